@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The kernel's own settings and figures, from sysfs and procfs. */
+#ifndef SELFTESTS_SYSTEM_H
+#define SELFTESTS_SYSTEM_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <sys/types.h>
+
+#define WSET_PARAMETER(name) "/sys/module/wset/parameters/" name
+#define THP_SETTING(name) "/sys/kernel/mm/transparent_hugepage/" name
+
+/* These two return false, with errno, on failure. */
+bool file_read(const char *path, char *text, size_t size);
+bool file_write(const char *path, const char *text);
+
+long setting_number(const char *path);
+/* Lasts until undo_all(). Knows the form "always [madvise] never". */
+void setting_change(const char *path, const char *format, ...)
+	__attribute__((format(printf, 2, 3)));
+
+/* The number after @key, such as "VmRSS:", in a file like /proc/PID/status. */
+long file_field(const char *path, const char *key);
+long proc_field(pid_t pid, const char *file, const char *key);
+/* A field of smaps, in pages, for the mapping that holds @address. */
+long smaps_pages(pid_t pid, unsigned long address, const char *key);
+
+/* An unlinked, written and synced file in $WSET_SCRATCH, or else /var/tmp. */
+int scratch_file(size_t size);
+bool swap_available(void);
+
+#endif /* SELFTESTS_SYSTEM_H */
