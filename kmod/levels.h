@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _WSET_LEVELS_H
+#define _WSET_LEVELS_H
+
+#include "node.h"
+
+/* Distinct units in a window, scaled up if they were sampled. */
+struct wset_count {
+	u64 pages;
+	u64 huge; /* of those pages, the ones inside a touched huge page */
+	u64 hinted; /* of those pages, the ones that had hints */
+	u64 lines; /* in the hinted pages */
+};
+
+/* The eight levels of one address space. The target's lock guards them. */
+struct wset_levels {
+	struct wset_node *head[WSET_WINDOWS]; /* each level's non-empty nodes */
+	struct wset_count total;
+	u64 seed;
+	bool snapshots; /* if false, only the total is kept */
+};
+
+void wset_count_add(struct wset_count *to, const struct wset_count *from);
+void wset_levels_add_pages(struct wset_levels *levels, struct wset_node *node,
+			   const struct wset_plane *pages);
+void wset_levels_add_huge(struct wset_levels *levels, struct wset_node *node);
+void wset_levels_add_lines(struct wset_levels *levels, struct wset_node *node,
+			   unsigned int page, u64 lines);
+void wset_levels_close(struct wset_levels *levels, unsigned int level,
+		       unsigned int shift, struct wset_count *count);
+
+#endif /* _WSET_LEVELS_H */

@@ -1,0 +1,102 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Limits on the module's memory: for all targets, and for each. */
+
+#include <linux/mm.h>
+#include <linux/moduleparam.h>
+#include <linux/slab.h>
+
+#include "memory.h"
+
+#define DEFAULT_SHARE_OF_RAM 16
+#define DEFAULT_LEAST_MB 64UL
+#define DEFAULT_SHARE_OF_TARGET 4
+
+static unsigned int max_memory_mb;
+module_param(max_memory_mb, uint, 0644);
+MODULE_PARM_DESC(max_memory_mb, "MiB for all targets (RAM/16, at least 64)");
+
+static unsigned int max_target_mb;
+module_param(max_target_mb, uint, 0644);
+MODULE_PARM_DESC(max_target_mb, "MiB for one target (max_memory_mb/4)");
+
+static struct wset_account everyone;
+static atomic_long_t limit_hits;
+
+static u64 account_bytes(const struct wset_account *account)
+{
+	return atomic_long_read(&account->bytes[WSET_USE_NODES]) +
+	       atomic_long_read(&account->bytes[WSET_USE_SERIES]);
+}
+
+static bool charge_within(struct wset_account *account, enum wset_use use,
+			  size_t bytes, unsigned int limit_mb)
+{
+	u64 limit = (u64)limit_mb << 20;
+	u64 used = atomic_long_add_return(bytes, &account->bytes[use]);
+
+	/* History gets half, so that it cannot crowd out the counting. */
+	if (account_bytes(account) <= limit &&
+	    (use != WSET_USE_SERIES || used <= limit / 2))
+		return true;
+	atomic_long_sub(bytes, &account->bytes[use]);
+	return false;
+}
+
+bool wset_memory_charge(struct wset_account *account, enum wset_use use,
+			size_t bytes)
+{
+	if (charge_within(account, use, bytes, READ_ONCE(max_target_mb))) {
+		if (charge_within(&everyone, use, bytes,
+				  READ_ONCE(max_memory_mb)))
+			return true;
+		atomic_long_sub(bytes, &account->bytes[use]);
+	}
+	atomic_long_inc(&limit_hits);
+	return false;
+}
+
+void wset_memory_uncharge(struct wset_account *account, enum wset_use use,
+			  size_t bytes)
+{
+	atomic_long_sub(bytes, &account->bytes[use]);
+	atomic_long_sub(bytes, &everyone.bytes[use]);
+}
+
+void *wset_memory_alloc_series(struct wset_account *account, size_t bytes)
+{
+	void *series;
+
+	if (!wset_memory_charge(account, WSET_USE_SERIES, bytes))
+		return NULL;
+	series = kvmalloc(bytes, WSET_GFP);
+	if (!series)
+		wset_memory_uncharge(account, WSET_USE_SERIES, bytes);
+	return series;
+}
+
+void wset_memory_free_series(struct wset_account *account, void *series,
+			     size_t bytes)
+{
+	kvfree(series);
+	wset_memory_uncharge(account, WSET_USE_SERIES, bytes);
+}
+
+void wset_memory_status(struct wset_memory_status *status)
+{
+	status->bytes = account_bytes(&everyone);
+	status->max_bytes = (u64)READ_ONCE(max_memory_mb) << 20;
+	status->max_target_bytes = (u64)READ_ONCE(max_target_mb) << 20;
+	status->limit_hits = atomic_long_read(&limit_hits);
+}
+
+void __init wset_memory_init(void)
+{
+	unsigned long ram_mb = totalram_pages() >> (20 - PAGE_SHIFT);
+
+	if (!max_memory_mb)
+		max_memory_mb =
+			max(ram_mb / DEFAULT_SHARE_OF_RAM, DEFAULT_LEAST_MB);
+	if (!max_target_mb)
+		max_target_mb =
+			DIV_ROUND_UP(max_memory_mb, DEFAULT_SHARE_OF_TARGET);
+}

@@ -1,0 +1,92 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _WSET_NODE_H
+#define _WSET_NODE_H
+
+#include <linux/types.h>
+#include <uapi/wset_netlink.h>
+
+#define WSET_WINDOWS WSET_LEVEL_TOTAL
+#define WSET_WORD_SHIFT 6
+#define WSET_WORD_PAGES (1U << WSET_WORD_SHIFT)
+#define WSET_NODE_SHIFT 9
+#define WSET_NODE_PAGES (1U << WSET_NODE_SHIFT)
+#define WSET_NODE_WORDS (WSET_NODE_PAGES / WSET_WORD_PAGES)
+#define WSET_PAGE_LINES (WSET_PAGE_SIZE / WSET_LINE_SIZE)
+
+/* One bit for each page of a page table. */
+struct wset_plane {
+	u64 words[WSET_NODE_WORDS];
+};
+
+/* The lines of one word's pages: a bit per line, a word per level and page. */
+struct wset_line_block {
+	u64 lines[WSET_LEVELS][WSET_WORD_PAGES];
+};
+
+/* All that is known of the 2 MiB that one page table maps. */
+struct wset_node {
+	unsigned long index; /* the address, in units of 2 MiB */
+
+	/* Guarded by the target's lock. */
+	struct wset_line_block **blocks; /* one per word; NULL without hints */
+	struct wset_node *next[WSET_WINDOWS];
+	u64 hinted_commit; /* the last one that found hints in a huge page */
+	u8 listed; /* bit k: on level k's list */
+	u8 huge; /* bit k: a huge page filled level k's plane */
+	struct wset_plane levels[WSET_LEVELS];
+
+	/* Guarded by the space's spinlock. */
+	struct wset_node *next_fresh;
+	bool is_fresh; /* on a list of fresh nodes */
+	bool fresh_huge;
+	struct wset_plane fresh; /* found young, and not yet in a level */
+	struct wset_plane owed; /* cleared by us, and not yet told to reclaim */
+	struct wset_plane zero; /* ever read through the zero page */
+};
+
+/* Runs with @bit at each set bit of @word, lowest first; @rest is scratch. */
+#define wset_for_each_bit(bit, rest, word) \
+	for (rest = (word); rest && (bit = __ffs64(rest), 1); rest &= rest - 1)
+
+static inline bool wset_plane_any(const struct wset_plane *plane)
+{
+	unsigned int w;
+	u64 any = 0;
+
+	for (w = 0; w < WSET_NODE_WORDS; w++)
+		any |= plane->words[w];
+	return any;
+}
+
+static inline void wset_plane_or(struct wset_plane *to,
+				 const struct wset_plane *from)
+{
+	unsigned int w;
+
+	for (w = 0; w < WSET_NODE_WORDS; w++)
+		to->words[w] |= from->words[w];
+}
+
+static inline void wset_plane_fill(struct wset_plane *plane)
+{
+	unsigned int w;
+
+	for (w = 0; w < WSET_NODE_WORDS; w++)
+		plane->words[w] = ~0ULL;
+}
+
+/* Sets pages @first to @last, both included, and clears the others. */
+static inline void wset_plane_range(struct wset_plane *plane,
+				    unsigned int first, unsigned int last)
+{
+	unsigned int low = first / WSET_WORD_PAGES;
+	unsigned int high = last / WSET_WORD_PAGES;
+	unsigned int w;
+
+	for (w = 0; w < WSET_NODE_WORDS; w++)
+		plane->words[w] = w >= low && w <= high ? ~0ULL : 0;
+	plane->words[low] &= ~0ULL << first % WSET_WORD_PAGES;
+	plane->words[high] &= ~0ULL >> ~last % WSET_WORD_PAGES;
+}
+
+#endif /* _WSET_NODE_H */
