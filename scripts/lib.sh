@@ -1,0 +1,77 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# What the scripts share. Source it.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/wset
+
+say() {
+	echo "${0##*/}: $*" >&2
+}
+
+die() {
+	say "$@"
+	exit 2
+}
+
+# lock NAME WHAT: holds a lock of the cache until this shell exits.
+lock() {
+	local fd
+
+	mkdir -p "$cache"
+	exec {fd}>"$cache/$1.lock"
+	flock -n "$fd" && return
+	say "waiting for $2"
+	flock "$fd"
+}
+
+# A guest that is starved of CPU reports lockups that are not there.
+lock_machine() {
+	lock machine "another guest or kernel build to finish"
+}
+
+# Package lists of our own can be refreshed without root.
+apt_options=(-qq -o "Dir::State::Lists=$cache/apt/lists"
+	-o "Dir::Cache=$cache/apt" -o "APT::Sandbox::User=$(id -un)")
+
+# Debian drops old kernels from its mirrors, so stale lists name lost files.
+refresh_package_lists() {
+	mkdir -p "$cache/apt/lists/partial"
+	(
+		lock apt "another download"
+		apt-get "${apt_options[@]}" update
+	)
+}
+
+# unpack_packages DIR PACKAGE...: downloads and unpacks; installs nothing.
+unpack_packages() {
+	local dir=$1 deb
+
+	shift
+	mkdir -p "$dir"
+	(cd "$dir" && apt-get "${apt_options[@]}" download "$@")
+	for deb in "$dir"/*.deb; do
+		dpkg-deb -x "$deb" "$dir"
+		rm "$deb"
+	done
+}
+
+need() {
+	"$root/scripts/need" "$@"
+}
+
+installed_packages() {
+	dpkg-query -W -f '${db:Status-Status} ${Package}\n' |
+		sed -n 's/^installed //p'
+}
+
+install_packages() {
+	local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq
+		-o DPkg::Lock::Timeout=300 --no-install-recommends)
+
+	((EUID == 0)) || apt=(sudo "${apt[@]}")
+	say "installing from Debian: $*"
+	if ! "${apt[@]}" update >&2 || ! "${apt[@]}" install "$@" >/dev/null; then
+		die "that failed. As root, run: apt-get install $*"
+	fi
+}

@@ -1,0 +1,23 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# make        builds every selftest
+# make run    runs them here: as root, with the module loaded
+
+DIRS := $(filter-out bench,$(patsubst %/Makefile,%,$(wildcard */Makefile)))
+
+.PHONY: all run clean
+
+# One directory after another, as each brings the shared libraries up to date.
+all:
+	@for dir in $(DIRS); do $(MAKE) -s -C $$dir || exit; done
+
+list-%:
+	@for dir in $(DIRS); do $(MAKE) -s -C $$dir $@ || exit; done
+
+run: all
+	@../scripts/test here
+
+clean:
+	@for dir in $(DIRS) bench bench/hints; do \
+		$(MAKE) -s -C $$dir clean || exit; \
+	done

@@ -1,0 +1,27 @@
+# SPDX-License-Identifier: GPL-2.0
+# Native tests: kmod_* of the module's arithmetic, user_* of user/.
+
+KMOD_TESTS := $(basename $(wildcard kmod_*.c))
+USER_TESTS := $(basename $(wildcard user_*.c))
+NATIVE_TESTS := $(KMOD_TESTS) $(USER_TESTS) tally.sh
+LIBRARIES = $(LIBWSETCTL)
+
+include ../rules.mk
+
+LIBWSETCLI := $(PRODUCTS)/user/libwsetcli.a
+ARITHMETIC := $(patsubst %,$(OUT)module-%.o, \
+	budget figure levels ranks series windows)
+
+$(addprefix $(OUT),$(USER_TESTS)): $(LIBWSETCLI)
+$(addprefix $(OUT),$(KMOD_TESTS)): $(ARITHMETIC) $(OUT)fake_memory.o
+$(ARITHMETIC) $(KMOD_TESTS:%=$(OUT)%.o) $(OUT)fake_memory.o: \
+	private CPPFLAGS += -Ishim -I$(TOP)/kmod
+
+$(ARITHMETIC): $(OUT)module-%.o: $(TOP)/kmod/%.c
+	$(compile)
+
+$(LIBWSETCLI): wsetctl ;
+
+.PHONY: wsetctl
+wsetctl: $(LIBWSETCTL)
+	@$(MAKE) -s -C $(TOP)/user cli $(VARIANT_ARGUMENTS)

@@ -1,0 +1,52 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# The tally decides whether a run is green: no way of failing may get past it.
+top=$(dirname "$0")/../..
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+number=0
+
+# judge NAME STATUS LAST-LINE: what the tally must make of $work/log.
+judge() {
+	local output status
+
+	output=$("$top/scripts/tally" "$work/log" 2>/dev/null)
+	status=$?
+	[[ $status == "$2" && ${output##*$'\n'} == "$3" ]] || printf 'not '
+	echo "ok $((++number)) $1"
+}
+
+# run SCRIPT [STAGE-STATUS]
+run() {
+	echo "$1" >"$work/program"
+	"$top/selftests/run-programs" "bash $work/program" >"$work/log" 2>&1
+	echo "# stage exit: ${2:-0}" >>"$work/log"
+}
+
+one='echo 1..1; echo ok 1 a'
+two='echo 1..2; echo ok 1 a'
+
+run "$two; echo ok 2 b"
+judge passes_are_counted 0 '2 passed, 0 failed'
+run "$two; echo not ok 2 b; exit 1"
+judge a_failure_counts_once 1 '1 passed, 1 failed'
+run "$two; echo 'ok 2 b # SKIP no swap'"
+judge a_skip_is_no_pass 0 '1 passed, 0 failed, 1 skipped'
+run "$two; printf cut; kill -KILL \$\$"
+judge a_crash_fails 1 '1 passed, 1 failed'
+run "$two"
+judge a_missing_result_fails 1 '1 passed, 1 failed'
+run "$one; exit 23"
+judge a_bad_status_fails 1 '1 passed, 1 failed'
+run 'exec /nonexistent'
+judge a_missing_program_fails 1 '0 passed, 1 failed'
+run 'echo 1..0'
+judge an_empty_program_fails 1 '0 passed, 1 failed'
+run "$one" 99
+judge a_kernel_warning_fails 1 '1 passed, 1 failed'
+run "$one"
+sed -i '/^# program exit/d' "$work/log"
+judge a_hang_fails 1 '1 passed, 2 failed'
+rm "$work/log"
+judge a_missing_log_fails 1 '0 passed, 1 failed'
+echo "1..$number"
