@@ -22,13 +22,13 @@ static struct undo_queue {
 	pid_t harness;
 	unsigned int count;
 	struct undo_entry entries[UNDO_MAX];
-} *queue;
+} * queue;
 
 void fatal(const char *format, ...)
 {
 	va_list args;
 
-	fputs("# fatal: ", stderr);
+	fputs("# gave up: ", stderr);
 	va_start(args, format);
 	vfprintf(stderr, format, args);
 	va_end(args);
@@ -58,7 +58,7 @@ void wait_more(uint64_t since_ns, const char *condition)
 	uint64_t waited = monotonic_ns() - since_ns;
 
 	if (waited > WAIT_SECONDS * SECOND)
-		fatal("gave up waiting for %s", condition);
+		fatal("waited too long for %s", condition);
 	sleep_ns(waited < 40 * MSEC ? waited / 4 : 10 * MSEC);
 }
 

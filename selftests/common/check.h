@@ -36,7 +36,7 @@ void wait_more(uint64_t since_ns, const char *condition);
 #define WAIT_UNTIL(condition)                            \
 	do {                                             \
 		uint64_t since_ns = monotonic_ns();      \
-							 \
+                                                         \
 		while (!(condition))                     \
 			wait_more(since_ns, #condition); \
 	} while (0)

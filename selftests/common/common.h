@@ -5,6 +5,7 @@
 
 #include "check.h"
 #include "puppet.h"
+#include "shadow.h"
 #include "system.h"
 #include "tracking.h"
 

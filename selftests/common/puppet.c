@@ -268,6 +268,28 @@ long puppet_succeeded(long result, const char *what)
 	return result;
 }
 
+int puppet_lend(struct puppet *puppet, int fd)
+{
+	long test = puppet_syscall(puppet, SYS_pidfd_open, getpid());
+
+	return (int)puppet_syscall(puppet, SYS_pidfd_getfd, test, fd);
+}
+
+void puppet_pin(struct puppet *puppet, unsigned int nth)
+{
+	cpu_set_t cpus;
+	int cpu = 0;
+
+	nth %= cpu_count();
+	sched_getaffinity(0, sizeof(cpus), &cpus);
+	while (!CPU_ISSET(cpu, &cpus) || nth--)
+		cpu++;
+	CPU_ZERO(&cpus);
+	CPU_SET(cpu, &cpus);
+	if (sched_setaffinity(puppet->tid, sizeof(cpus), &cpus))
+		fatal("cannot move puppet %d to CPU %d: %m", puppet->pid, cpu);
+}
+
 /* The slack stays reserved, so that no two mappings ever merge. */
 unsigned long puppet_map_file(struct puppet *puppet, size_t size, int flags,
 			      int fd)

@@ -54,7 +54,15 @@ long puppet_finish(struct puppet *puppet);
 long step_syscall(const unsigned long *arg);
 long puppet_succeeded(long result, const char *what);
 
-enum thp { THP_OFF, THP_ON };
+/* Returns the puppet's number for a file that the test has opened since. */
+int puppet_lend(struct puppet *puppet, int fd);
+/* Binds it to the @nth of the test's CPUs, counting round and round. */
+void puppet_pin(struct puppet *puppet, unsigned int nth);
+
+enum thp {
+	THP_OFF,
+	THP_ON
+};
 
 /* Both return untouched memory that starts on a 2 MiB boundary. */
 unsigned long puppet_map(struct puppet *puppet, size_t size, enum thp thp);

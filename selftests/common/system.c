@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <sched.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -163,4 +164,13 @@ int scratch_file(size_t size)
 bool swap_available(void)
 {
 	return file_field("/proc/meminfo", "SwapFree:") > 0;
+}
+
+unsigned int cpu_count(void)
+{
+	cpu_set_t cpus;
+
+	if (sched_getaffinity(0, sizeof(cpus), &cpus))
+		fatal("cannot list the CPUs: %m");
+	return CPU_COUNT(&cpus);
 }

@@ -28,5 +28,7 @@ long smaps_pages(pid_t pid, unsigned long address, const char *key);
 /* An unlinked, written and synced file in $WSET_SCRATCH, or else /var/tmp. */
 int scratch_file(size_t size);
 bool swap_available(void);
+/* The CPUs that this process may run on. */
+unsigned int cpu_count(void);
 
 #endif /* SELFTESTS_SYSTEM_H */

@@ -18,8 +18,9 @@ uint64_t track_with(pid_t pid, const struct wset_track_options *options);
 #define track_manual(pid, ...)                                            \
 	track_with(pid, &(struct wset_track_options){ .has_period = true, \
 						      __VA_ARGS__ })
-#define track_timed(pid, period, ...) \
-	track_manual(pid, .period_ns = (period), .has_budget = true, __VA_ARGS__)
+#define track_timed(pid, period, ...)                                \
+	track_manual(pid, .period_ns = (period), .has_budget = true, \
+		     __VA_ARGS__)
 
 void untrack(uint64_t id);
 /* Returns level 0's last sample. */
@@ -38,21 +39,21 @@ struct wset_sample *samples_of(uint64_t id, unsigned int level, size_t *count);
 void await_exit(uint64_t id);
 
 /* For kselftest_harness.h: @low <= @seen <= @high. */
-#define EXPECT_BETWEEN(low, high, seen)                \
-	do {                                           \
-		const uint64_t value = (seen);         \
-						       \
-		EXPECT_LE((uint64_t)(low), value);     \
-		EXPECT_GE((uint64_t)(high), value);    \
+#define EXPECT_BETWEEN(low, high, seen)               \
+	do {                                          \
+		const uint64_t __value = (seen);      \
+                                                      \
+		EXPECT_LE((uint64_t)(low), __value);  \
+		EXPECT_GE((uint64_t)(high), __value); \
 	} while (0)
 
 /* The sample has exactly @count pages, beside at most @own of the puppet's. */
-#define EXPECT_PAGES_BESIDE(count, own, sample)                     \
-	do {                                                        \
-		const struct wset_figure pages = (sample).pages;    \
-								    \
-		EXPECT_BETWEEN(count, (count) + (own), pages.value); \
-		EXPECT_EQ((uint32_t)WSET_KIND_EXACT, pages.kind);   \
+#define EXPECT_PAGES_BESIDE(count, own, sample)                        \
+	do {                                                           \
+		const struct wset_figure __pages = (sample).pages;     \
+                                                                       \
+		EXPECT_BETWEEN(count, (count) + (own), __pages.value); \
+		EXPECT_EQ((uint32_t)WSET_KIND_EXACT, __pages.kind);    \
 	} while (0)
 #define EXPECT_PAGES(count, sample) \
 	EXPECT_PAGES_BESIDE(count, OWN_PAGES, sample)
