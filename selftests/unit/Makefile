@@ -9,12 +9,13 @@ LIBRARIES = $(LIBWSETCTL)
 include ../rules.mk
 
 LIBWSETCLI := $(PRODUCTS)/user/libwsetcli.a
+RIG := $(OUT)rig.o $(OUT)fake_memory.o
 ARITHMETIC := $(patsubst %,$(OUT)module-%.o, \
 	budget figure levels ranks series windows)
 
 $(addprefix $(OUT),$(USER_TESTS)): $(LIBWSETCLI)
-$(addprefix $(OUT),$(KMOD_TESTS)): $(ARITHMETIC) $(OUT)fake_memory.o
-$(ARITHMETIC) $(KMOD_TESTS:%=$(OUT)%.o) $(OUT)fake_memory.o: \
+$(addprefix $(OUT),$(KMOD_TESTS)): $(ARITHMETIC) $(RIG)
+$(ARITHMETIC) $(RIG) $(KMOD_TESTS:%=$(OUT)%.o): \
 	private CPPFLAGS += -Ishim -I$(TOP)/kmod
 
 $(ARITHMETIC): $(OUT)module-%.o: $(TOP)/kmod/%.c

@@ -1,0 +1,27 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Stands in for kmod/memory.c. */
+
+#include <stdlib.h>
+
+#include "fake_memory.h"
+#include "memory.h"
+
+size_t fake_memory_bytes;
+size_t fake_memory_limit = SIZE_MAX;
+
+void *wset_memory_alloc_series(struct wset_account *account, size_t bytes)
+{
+	(void)account;
+	if (fake_memory_bytes + bytes > fake_memory_limit)
+		return NULL;
+	fake_memory_bytes += bytes;
+	return malloc(bytes);
+}
+
+void wset_memory_free_series(struct wset_account *account, void *series,
+			     size_t bytes)
+{
+	(void)account;
+	fake_memory_bytes -= bytes;
+	free(series);
+}

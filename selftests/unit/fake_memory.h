@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _FAKE_MEMORY_H
+#define _FAKE_MEMORY_H
+
+#include <stddef.h>
+
+/* What the series hold, and the most that they may. */
+extern size_t fake_memory_bytes;
+extern size_t fake_memory_limit;
+
+#endif /* _FAKE_MEMORY_H */
