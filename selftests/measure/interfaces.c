@@ -22,16 +22,16 @@ static json_t *read_rows(const char *path, pid_t pid)
 		fatal("cannot read %s: %m", path);
 	while (fgets(line, sizeof(line), table)) {
 		char *names = strdup(header), *name_rest, *field_rest;
-		char *name = strtok_r(names, " \n", &name_rest);
-		char *field = strtok_r(line, " \n", &field_rest);
+		char *name = strtok_r(names, "\n ", &name_rest);
+		char *field = strtok_r(line, "\n ", &field_rest);
 		json_t *row = json_object();
 
 		if (field && strtol(field, NULL, 10) == pid)
 			json_array_append(rows, row);
 		while (name && field) {
 			json_object_set_new(row, name, json_string(field));
-			name = strtok_r(NULL, " \n", &name_rest);
-			field = strtok_r(NULL, " \n", &field_rest);
+			name = strtok_r(NULL, "\n ", &name_rest);
+			field = strtok_r(NULL, "\n ", &field_rest);
 		}
 		if (name || field)
 			fatal("a row of %s does not fit the header", path);
