@@ -45,7 +45,7 @@ void wset_levels_add_pages(struct wset_levels *levels, struct wset_node *node,
 		if (!first_time)
 			continue;
 		levels->total.pages += hweight64(first_time);
-		/* wset_space_repay() reads the total without our lock. */
+		/* wset_space_disturb() reads the total without our lock. */
 		WRITE_ONCE(total[w], total[w] | first_time);
 	}
 	if (levels->snapshots)

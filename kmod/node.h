@@ -58,6 +58,17 @@ static inline bool wset_plane_any(const struct wset_plane *plane)
 	return any;
 }
 
+static inline bool wset_plane_test(const struct wset_plane *plane,
+				   unsigned int bit)
+{
+	return plane->words[bit / WSET_WORD_PAGES] >> bit % WSET_WORD_PAGES & 1;
+}
+
+static inline void wset_plane_set(struct wset_plane *plane, unsigned int bit)
+{
+	plane->words[bit / WSET_WORD_PAGES] |= 1ULL << bit % WSET_WORD_PAGES;
+}
+
 static inline void wset_plane_or(struct wset_plane *to,
 				 const struct wset_plane *from)
 {

@@ -5,7 +5,8 @@
  * Every command needs CAP_SYS_ADMIN in the initial user namespace (EPERM).
  * There are no multicast groups. PIDs are read and written in the caller's PID
  * namespace, and a target that has no PID there does not exist for the caller.
- * Times are CLOCK_MONOTONIC. A refusal carries an extack message.
+ * Times are CLOCK_MONOTONIC. A refusal carries an extack message, except that
+ * Linux 6.1 has no room for one when it refuses to start a dump.
  *
  * A "selector" is exactly one of WSET_A_ID and WSET_A_PID. A PID selects the
  * running target with that PID, or else the newest exited one. ENOENT: none.

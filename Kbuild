@@ -1,0 +1,18 @@
+# SPDX-License-Identifier: GPL-2.0
+
+obj-m := wset.o
+wset-y := $(addprefix kmod/, \
+	main.o registry.o target.o tick.o clock.o process.o \
+	watch.o scan.o unmap.o walk.o x86.o canary.o hints.o commit.o \
+	space.o memory.o levels.o ranks.o windows.o series.o figure.o budget.o \
+	netlink.o message.o debugfs.o)
+
+ccflags-y := -I$(src)/include -D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt'
+
+# Stable kernels got this in a backport, so the version does not tell.
+ccflags-y += $(shell grep -qsw hugetlb_pmd_shared \
+	$(srctree)/include/linux/hugetlb.h && echo -DWSET_HAVE_HUGETLB_PMD_SHARED)
+
+ifeq ($(WSET_COVERAGE),1)
+GCOV_PROFILE := y
+endif

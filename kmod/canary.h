@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _WSET_CANARY_H
+#define _WSET_CANARY_H
+
+#include <linux/mm_types.h>
+
+#define WSET_CANARIES 2
+
+/* The target's lock guards it. */
+struct wset_canary {
+	unsigned long pfn[WSET_CANARIES]; /* zero where none is set */
+};
+
+bool wset_canary_check(struct wset_canary *canary, struct mm_struct *mm);
+
+#endif /* _WSET_CANARY_H */

@@ -1,0 +1,106 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Moves a space's fresh pages into its levels, with their hints if it has any.
+ *
+ * This follows the TLB flush. Before it, an access could store a hint and set
+ * no accessed bit, and a hint left behind then might never be taken.
+ */
+
+#include "commit.h"
+
+/* Takes the hints of @pages into the levels; leaves the pages that had any. */
+static void take_lines(struct wset_commit *commit, struct wset_space *space,
+		       struct mm_struct *mm, struct wset_node *node,
+		       struct wset_plane *pages)
+{
+	unsigned int w, slot;
+	u64 rest;
+
+	for (w = 0; w < WSET_NODE_WORDS; w++) {
+		unsigned int first = w * WSET_WORD_PAGES;
+		unsigned long addr = (node->index << PMD_SHIFT) +
+				     first * PAGE_SIZE;
+
+		if (!pages->words[w])
+			continue;
+		if (wset_hints_take(&commit->hints, mm, addr, &pages->words[w],
+				    commit->lines))
+			wset_space_flag(space, WSET_SAMPLE_INCOMPLETE);
+		if (!pages->words[w] || !wset_space_get_block(space, node, w))
+			continue;
+		wset_for_each_bit(slot, rest, pages->words[w])
+			wset_levels_add_lines(&space->levels, node,
+					      first + slot,
+					      commit->lines[slot]);
+	}
+}
+
+static void apply_hints(struct wset_commit *commit, struct wset_space *space,
+			struct mm_struct *mm, struct wset_node *node,
+			struct wset_found *found)
+{
+	struct wset_plane hinted = found->young;
+
+	if (found->huge)
+		wset_plane_fill(&hinted);
+	take_lines(commit, space, mm, node, &hinted);
+
+	if (commit->hinted_only || commit->hints.complete) {
+		found->young = hinted;
+		found->huge = false;
+	} else if (found->huge && wset_plane_any(&hinted)) {
+		wset_plane_or(&found->young, &hinted);
+		found->huge = false;
+		node->hinted_commit = commit->number;
+	} else if (node->hinted_commit &&
+		   node->hinted_commit + 1 == commit->number) {
+		/* Accesses just after the last flush, whose hints we took then. */
+		found->huge = false;
+	}
+}
+
+static void commit_node(struct wset_commit *commit, struct wset_space *space,
+			struct mm_struct *locked_mm, struct wset_node *node,
+			struct wset_found *found)
+{
+	if (wset_hints_own(&commit->hints, node->index << PMD_SHIFT))
+		return;
+	if (locked_mm)
+		apply_hints(commit, space, locked_mm, node, found);
+	else if (commit->hinted_only || commit->hints.complete)
+		return;
+
+	if (found->huge)
+		wset_levels_add_huge(&space->levels, node);
+	else if (wset_plane_any(&found->young))
+		wset_levels_add_pages(&space->levels, node, &found->young);
+}
+
+void wset_commit_run(struct wset_commit *commit, struct wset_space *space,
+		     struct wset_hold *hold)
+{
+	struct wset_node *next = wset_space_take_list(space);
+	bool hints = commit->hints.producer, locked = false;
+
+	commit->number++;
+	while (next) {
+		struct wset_node *node = next;
+		struct wset_found found;
+
+		if (hints && !locked) {
+			locked = !wset_hold_lock(hold);
+			hints = locked;
+			if (!locked)
+				wset_space_flag(space, WSET_SAMPLE_INCOMPLETE);
+		}
+		next = wset_space_take_fresh(space, node, &found);
+		commit_node(commit, space, locked ? hold->mm : NULL, node,
+			    &found);
+		if (!locked) {
+			cond_resched();
+		} else if (!next || wset_hold_should_yield(hold)) {
+			wset_hold_unlock(hold);
+			locked = false;
+		}
+	}
+}

@@ -1,0 +1,123 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _WSET_COMPAT_H
+#define _WSET_COMPAT_H
+
+/* Every difference between kernels. Callers have no #if. */
+
+#include <linux/hrtimer.h>
+#include <linux/hugetlb.h>
+#include <linux/memcontrol.h>
+#include <linux/mm.h>
+#include <linux/version.h>
+#include <net/genetlink.h>
+
+#ifndef CONFIG_X86_64
+#error "wset supports x86-64 only"
+#endif
+#if !defined(CONFIG_MMU_NOTIFIER) || !defined(CONFIG_TRACEPOINTS)
+#error "wset needs a kernel with CONFIG_MMU_NOTIFIER and CONFIG_TRACEPOINTS"
+#endif
+#ifdef CONFIG_PREEMPT_RT
+#error "wset takes spinlocks in a tracepoint, which PREEMPT_RT forbids"
+#endif
+
+static inline void
+wset_hrtimer_setup(struct hrtimer *timer,
+		   enum hrtimer_restart (*function)(struct hrtimer *),
+		   enum hrtimer_mode mode)
+{
+#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 13, 0)
+	hrtimer_setup(timer, function, CLOCK_MONOTONIC, mode);
+#else
+	hrtimer_init(timer, CLOCK_MONOTONIC, mode);
+	timer->function = function;
+#endif
+}
+
+static inline struct nlattr **wset_dump_attrs(struct netlink_callback *cb)
+{
+#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 6, 0)
+	return genl_info_dump(cb)->attrs;
+#else
+	return genl_dumpit_info(cb)->attrs;
+#endif
+}
+
+static inline bool wset_task_on_cpu(struct task_struct *task)
+{
+#ifdef CONFIG_SMP
+	/* A switch is counted before finish_task() releases this. */
+	return smp_load_acquire(&task->on_cpu);
+#else
+	return task == current;
+#endif
+}
+
+/* Resident pages, with hugetlb. Per-CPU counters are summed, as /proc does. */
+static inline unsigned long wset_mm_resident(struct mm_struct *mm)
+{
+	unsigned long pages = 0;
+
+#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 2, 0)
+	pages += percpu_counter_sum_positive(&mm->rss_stat[MM_FILEPAGES]);
+	pages += percpu_counter_sum_positive(&mm->rss_stat[MM_ANONPAGES]);
+	pages += percpu_counter_sum_positive(&mm->rss_stat[MM_SHMEMPAGES]);
+#else
+	pages += get_mm_rss(mm);
+#endif
+#ifdef CONFIG_HUGETLB_PAGE
+	pages += atomic_long_read(&mm->hugetlb_usage);
+#endif
+	return pages;
+}
+
+/* With a global ASID, any CPU may hold entries of @mm, whatever its tlb_gen. */
+static inline bool wset_mm_has_global_asid(struct mm_struct *mm)
+{
+#ifdef CONFIG_BROADCAST_TLB_FLUSH
+	return READ_ONCE(mm->context.global_asid);
+#else
+	return false;
+#endif
+}
+
+static inline bool wset_hugetlb_table_shared(pmd_t *table)
+{
+#ifdef WSET_HAVE_HUGETLB_PMD_SHARED
+	return hugetlb_pmd_shared((pte_t *)table);
+#else
+	return page_count(virt_to_page(table)) > 1;
+#endif
+}
+
+/*
+ * Before 6.12, MGLRU clears accessed bits, those of PMD entries too, without
+ * telling MMU notifiers. Returns 0 if it is not doing so, and otherwise a number
+ * that changes each time it ages the memory of @mm's cgroup.
+ */
+static inline unsigned long wset_silent_aging(struct mm_struct *mm)
+{
+	unsigned long age = 0;
+
+#if defined(CONFIG_LRU_GEN) && LINUX_VERSION_CODE < KERNEL_VERSION(6, 12, 0)
+	struct mem_cgroup *memcg = get_mem_cgroup_from_mm(mm);
+	int nid;
+
+	for_each_node_state(nid, N_MEMORY)
+	{
+		struct lruvec *lruvec = &NODE_DATA(nid)->__lruvec;
+
+#ifdef CONFIG_MEMCG
+		/* mem_cgroup_lruvec() needs a symbol that is not exported. */
+		if (memcg)
+			lruvec = &memcg->nodeinfo[nid]->lruvec;
+#endif
+		if (READ_ONCE(lruvec->lrugen.enabled))
+			age += READ_ONCE(lruvec->lrugen.max_seq);
+	}
+	mem_cgroup_put(memcg);
+#endif
+	return age;
+}
+
+#endif /* _WSET_COMPAT_H */

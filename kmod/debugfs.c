@@ -1,0 +1,339 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Read-only tables for eyes and awk. No field has a space; comm comes last. */
+
+#include <linux/debugfs.h>
+#include <linux/module.h>
+#include <linux/seq_file.h>
+
+#include "debugfs.h"
+#include "registry.h"
+
+#define SAMPLE_HEADER                                                       \
+	"KIND         PAGES       LOW      HIGH        KIB   HUGE_KIB "     \
+	"LINE_KIND       LINES    LINE_LOW   LINE_HIGH PER_PAGE  UNHINTED " \
+	"FLAGS    COMM\n"
+
+/* Where a read has got to. It holds no lock or reference between rows. */
+struct position {
+	u64 id;
+	unsigned int level;
+	u64 index;
+};
+
+/* A file: @seek moves to the first row at or after a position, if any. */
+struct table {
+	const char *header;
+	bool (*seek)(const struct wset_target *target, struct position *at);
+	void (*step)(struct position *at);
+	void (*show)(struct seq_file *m, struct wset_target *target,
+		     const struct position *at);
+};
+
+struct reader {
+	const struct table *table;
+	struct position at;
+};
+
+static struct dentry *directory;
+
+static void show_figure(struct seq_file *m, struct wset_figure figure,
+			int kind_width, int width)
+{
+	static const char *const kinds[] = {
+		[WSET_KIND_EXACT] = "exact",
+		[WSET_KIND_ESTIMATE] = "estimate",
+		[WSET_KIND_BOUND] = "bound",
+	};
+
+	seq_printf(m, "%-*s %*llu %*llu ", kind_width, kinds[figure.kind],
+		   width, figure.value, width, figure.low);
+	if (figure.high == WSET_FIGURE_UNBOUNDED)
+		seq_printf(m, "%*s ", width, "-");
+	else
+		seq_printf(m, "%*llu ", width, figure.high);
+}
+
+static void show_flags(struct seq_file *m, unsigned int flags)
+{
+	/* In the order of enum wset_sample_flag. */
+	static const char letters[] = "psediltg";
+	unsigned int bit;
+
+	for (bit = 0; letters[bit]; bit++)
+		seq_putc(m, flags & BIT(bit) ? letters[bit] : '-');
+	seq_putc(m, ' ');
+}
+
+static void show_sample(struct seq_file *m, const struct wset_sample *sample)
+{
+	if (!sample) {
+		seq_printf(m, "%-8s %9s %9s %9s %10s %10s ", "-", "-", "-", "-",
+			   "-", "-");
+		seq_printf(m, "%-9s %11s %11s %11s %8s %9s ", "-", "-", "-",
+			   "-", "-", "-");
+		show_flags(m, 0);
+		return;
+	}
+	show_figure(m, wset_figure_pages(sample), 8, 9);
+	seq_printf(m, "%10llu %10llu ", sample->pages * (PAGE_SIZE >> 10),
+		   wset_sample_huge(sample) * (PAGE_SIZE >> 10));
+	show_figure(m, wset_figure_lines(sample), 9, 11);
+	if (sample->hinted) {
+		u64 tenths =
+			DIV_ROUND_CLOSEST(10 * sample->lines, sample->hinted);
+
+		seq_printf(m, "%6llu.%llu ", tenths / 10, tenths % 10);
+	} else {
+		seq_printf(m, "%8s ", "-");
+	}
+	seq_printf(m, "%9llu ", sample->pages - sample->hinted);
+	show_flags(m, sample->flags);
+}
+
+/* As one word of printable ASCII, whatever the process calls itself. */
+static void show_comm(struct seq_file *m, struct wset_target *target)
+{
+	char comm[TASK_COMM_LEN];
+	const u8 *c;
+
+	wset_process_comm(&target->process, comm);
+	if (!comm[0])
+		seq_puts(m, "\\000");
+	for (c = (const u8 *)comm; *c; c++) {
+		if (*c > ' ' && *c <= '~' && *c != '\\')
+			seq_putc(m, *c);
+		else
+			seq_printf(m, "\\%03o", *c);
+	}
+	seq_putc(m, '\n');
+}
+
+static void show_owner(struct seq_file *m, const struct wset_target *target,
+		       unsigned int level)
+{
+	seq_printf(m, "%7d %-7s %5u ", wset_registry_pid(target),
+		   target->state == WSET_STATE_RUNNING ? "running" : "exited",
+		   level);
+}
+
+static void show_window(struct seq_file *m, const struct wset_windows *windows,
+			unsigned int level)
+{
+	u64 us = wset_windows_length(windows, level) / NSEC_PER_USEC;
+
+	if (level == WSET_LEVEL_TOTAL)
+		seq_printf(m, "%11s ", "total");
+	else if (!us)
+		seq_printf(m, "%11s ", "manual");
+	else if (us % USEC_PER_MSEC)
+		seq_printf(m, "%7llu.%03llu ", us / USEC_PER_MSEC,
+			   us % USEC_PER_MSEC);
+	else
+		seq_printf(m, "%11llu ", us / USEC_PER_MSEC);
+}
+
+static bool seek_level(const struct wset_target *target, struct position *at)
+{
+	return at->level < WSET_LEVELS;
+}
+
+static void step_level(struct position *at)
+{
+	at->level++;
+}
+
+static void show_level(struct seq_file *m, struct wset_target *target,
+		       const struct position *at)
+{
+	const struct wset_series *series = &target->windows.series[at->level];
+	const struct wset_sample *last =
+		wset_windows_last(&target->windows, at->level);
+
+	show_owner(m, target, at->level);
+	show_window(m, &target->windows, at->level);
+	seq_printf(m, "%7llu %9llu ", series->taken - series->dropped,
+		   series->dropped);
+	show_sample(m, last);
+	show_comm(m, target);
+}
+
+static const struct table levels_table = {
+	.header =
+		"    PID STATE   LEVEL   WINDOW_MS SAMPLES   DROPPED " SAMPLE_HEADER,
+	.seek = seek_level,
+	.step = step_level,
+	.show = show_level,
+};
+
+static bool seek_sample(const struct wset_target *target, struct position *at)
+{
+	for (; at->level < WSET_LEVELS; at->level++, at->index = 0) {
+		const struct wset_series *series =
+			&target->windows.series[at->level];
+
+		at->index = max(at->index, series->dropped);
+		if (at->index < series->taken)
+			return true;
+	}
+	return false;
+}
+
+static void step_sample(struct position *at)
+{
+	at->index++;
+}
+
+static void show_series(struct seq_file *m, struct wset_target *target,
+			const struct position *at)
+{
+	const struct wset_sample *sample =
+		wset_series_at(&target->windows.series[at->level], at->index);
+
+	show_owner(m, target, at->level);
+	seq_printf(m, "%9llu %17llu %17llu ", at->index, sample->start_ns,
+		   sample->end_ns);
+	show_sample(m, sample);
+	show_comm(m, target);
+}
+
+static const struct table series_table = {
+	.header =
+		"    PID STATE   LEVEL     INDEX          START_NS            END_NS " SAMPLE_HEADER,
+	.seek = seek_sample,
+	.step = step_sample,
+	.show = show_series,
+};
+
+/* Returns the target of the next row, locked, or NULL at the end. */
+static struct wset_target *find_row(struct reader *reader)
+{
+	struct position *at = &reader->at;
+	struct wset_target *target;
+
+	while ((target = wset_registry_next(at->id))) {
+		int err = wset_target_read_begin(target);
+
+		if (err) {
+			wset_target_put(target);
+			return ERR_PTR(err);
+		}
+		if (target->id != at->id)
+			*at = (struct position){ .id = target->id };
+		if (reader->table->seek(target, at))
+			return target;
+		*at = (struct position){ .id = target->id + 1 };
+		wset_target_read_end(target);
+		wset_target_put(target);
+	}
+	return NULL;
+}
+
+static void table_stop(struct seq_file *m, void *row)
+{
+	if (IS_ERR_OR_NULL(row) || row == SEQ_START_TOKEN)
+		return;
+	wset_target_read_end(row);
+	wset_target_put(row);
+}
+
+/* seq_file resumes at the row that it left, and seeks by starting over. */
+static void *table_start(struct seq_file *m, loff_t *pos)
+{
+	struct reader *reader = m->private;
+
+	if (*pos)
+		return find_row(reader);
+	reader->at = (struct position){};
+	return SEQ_START_TOKEN;
+}
+
+static void *table_next(struct seq_file *m, void *row, loff_t *pos)
+{
+	struct reader *reader = m->private;
+
+	++*pos;
+	if (row != SEQ_START_TOKEN)
+		reader->table->step(&reader->at);
+	table_stop(m, row);
+	return find_row(reader);
+}
+
+static int table_show(struct seq_file *m, void *row)
+{
+	struct reader *reader = m->private;
+
+	if (row == SEQ_START_TOKEN)
+		seq_puts(m, reader->table->header);
+	else
+		reader->table->show(m, row, &reader->at);
+	return 0;
+}
+
+static const struct seq_operations table_seq_ops = {
+	.start = table_start,
+	.next = table_next,
+	.stop = table_stop,
+	.show = table_show,
+};
+
+/* The file mode alone would let in a root that has dropped its capabilities. */
+static int table_open(struct inode *inode, struct file *file)
+{
+	struct reader *reader;
+
+	if (!capable(CAP_SYS_ADMIN))
+		return -EPERM;
+	reader = __seq_open_private(file, &table_seq_ops, sizeof(*reader));
+	if (!reader)
+		return -ENOMEM;
+	reader->table = inode->i_private;
+	return 0;
+}
+
+static const struct file_operations table_fops = {
+	.owner = THIS_MODULE,
+	.open = table_open,
+	.read = seq_read,
+	.llseek = seq_lseek,
+	.release = seq_release_private,
+};
+
+static int status_show(struct seq_file *m, void *unused)
+{
+	struct wset_registry_status registry;
+	struct wset_memory_status memory;
+
+	if (!file_ns_capable(m->file, &init_user_ns, CAP_SYS_ADMIN))
+		return -EPERM;
+	wset_registry_status(&registry);
+	wset_memory_status(&memory);
+	seq_puts(m, "NAME                    VALUE\n");
+	seq_printf(m, "running          %12llu\n", registry.running);
+	seq_printf(m, "max_targets      %12llu\n", registry.max_targets);
+	seq_printf(m, "exited           %12llu\n", registry.exited);
+	seq_printf(m, "max_exited       %12llu\n", registry.max_exited);
+	seq_printf(m, "evicted          %12llu\n", registry.evicted);
+	seq_printf(m, "memory_bytes     %12llu\n", memory.bytes);
+	seq_printf(m, "max_memory_bytes %12llu\n", memory.max_bytes);
+	seq_printf(m, "max_target_bytes %12llu\n", memory.max_target_bytes);
+	seq_printf(m, "limit_hits       %12llu\n", memory.limit_hits);
+	seq_printf(m, "timers           %12u\n", wset_clock_count());
+	return 0;
+}
+DEFINE_SHOW_ATTRIBUTE(status);
+
+/* Failure is no error: netlink works without debugfs. */
+void __init wset_debugfs_init(void)
+{
+	directory = debugfs_create_dir("wset", NULL);
+	debugfs_create_file("levels", 0400, directory, (void *)&levels_table,
+			    &table_fops);
+	debugfs_create_file("series", 0400, directory, (void *)&series_table,
+			    &table_fops);
+	debugfs_create_file("status", 0400, directory, NULL, &status_fops);
+}
+
+void wset_debugfs_exit(void)
+{
+	debugfs_remove_recursive(directory);
+}

@@ -1,0 +1,185 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The attributes of netlink replies. */
+
+#include <net/netlink.h>
+
+#include "message.h"
+#include "registry.h"
+
+/* Every set of attributes has its padding at the same number. */
+#define PAD WSET_A_PAD
+
+struct number {
+	u16 type;
+	u64 value;
+};
+
+static int put_u64s(struct sk_buff *skb, const struct number *numbers,
+		    size_t count)
+{
+	for (; count; count--, numbers++)
+		if (nla_put_u64_64bit(skb, numbers->type, numbers->value, PAD))
+			return -EMSGSIZE;
+	return 0;
+}
+
+static int put_u32s(struct sk_buff *skb, const struct number *numbers,
+		    size_t count)
+{
+	for (; count; count--, numbers++)
+		if (nla_put_u32(skb, numbers->type, numbers->value))
+			return -EMSGSIZE;
+	return 0;
+}
+
+static int put_status(struct sk_buff *skb,
+		      const struct wset_registry_status *registry,
+		      const struct wset_memory_status *memory)
+{
+	const struct number numbers[] = {
+		{ WSET_A_STATUS_RUNNING, registry->running },
+		{ WSET_A_STATUS_MAX_TARGETS, registry->max_targets },
+		{ WSET_A_STATUS_EXITED, registry->exited },
+		{ WSET_A_STATUS_MAX_EXITED, registry->max_exited },
+		{ WSET_A_STATUS_EVICTED, registry->evicted },
+		{ WSET_A_STATUS_MEMORY_BYTES, memory->bytes },
+		{ WSET_A_STATUS_MAX_MEMORY_BYTES, memory->max_bytes },
+		{ WSET_A_STATUS_MAX_TARGET_BYTES, memory->max_target_bytes },
+		{ WSET_A_STATUS_LIMIT_HITS, memory->limit_hits },
+		{ WSET_A_STATUS_TIMERS, wset_clock_count() },
+	};
+
+	return put_u64s(skb, numbers, ARRAY_SIZE(numbers));
+}
+
+int wset_message_status(struct sk_buff *skb)
+{
+	struct wset_registry_status registry;
+	struct wset_memory_status memory;
+
+	wset_registry_status(&registry);
+	wset_memory_status(&memory);
+	return put_status(skb, &registry, &memory);
+}
+
+int wset_message_target(struct sk_buff *skb, struct wset_target *target)
+{
+	const atomic_long_t *bytes = target->watcher.account.bytes;
+	bool running = target->state == WSET_STATE_RUNNING;
+	const struct number small[] = {
+		{ WSET_A_PID, wset_registry_pid(target) },
+		{ WSET_A_STEP, target->config.step },
+		{ WSET_A_OPTIONS, target->config.options },
+		{ WSET_A_BUDGET_PPM, target->config.budget_ppm },
+		{ WSET_A_SHIFT, target->budget.shift },
+		{ WSET_A_STATE, target->state },
+		{ WSET_A_PRODUCER, target->producer },
+	};
+	const struct number large[] = {
+		{ WSET_A_ID, target->id },
+		{ WSET_A_PERIOD_NS, target->config.period_ns },
+		{ WSET_A_SEED, target->config.seed },
+		{ WSET_A_START_NS, target->windows.lifetime.start_ns },
+		{ WSET_A_END_NS, running ? ktime_get_ns() : target->end_ns },
+		{ WSET_A_TICKS, target->windows.tick },
+		{ WSET_A_MISSED_TICKS, target->missed_ticks },
+		{ WSET_A_EXECS, target->execs },
+		{ WSET_A_RSS_BYTES, target->resident * PAGE_SIZE },
+		{ WSET_A_PEAK_RSS_BYTES, target->peak_resident * PAGE_SIZE },
+		{ WSET_A_ZERO_PAGES, wset_target_zero_pages(target) },
+		{ WSET_A_NODE_BYTES, atomic_long_read(&bytes[WSET_USE_NODES]) },
+		{ WSET_A_SERIES_BYTES,
+		  atomic_long_read(&bytes[WSET_USE_SERIES]) },
+		{ WSET_A_SCANS, target->scans },
+		{ WSET_A_SCAN_NS, target->cost.scan_ns },
+		{ WSET_A_FLUSHES, target->cost.flushes },
+		{ WSET_A_TABLES, target->cost.tables },
+		{ WSET_A_CLEARED, target->cost.cleared },
+		{ WSET_A_RESET_NS, target->reset_ns },
+		{ WSET_A_STRANDED, target->cost.stranded },
+		{ WSET_A_LOCK_MAX_NS, target->cost.lock_max_ns },
+	};
+	char comm[TASK_COMM_LEN];
+
+	wset_process_comm(&target->process, comm);
+	if (put_u32s(skb, small, ARRAY_SIZE(small)) ||
+	    put_u64s(skb, large, ARRAY_SIZE(large)))
+		return -EMSGSIZE;
+	return nla_put_string(skb, WSET_A_COMM, comm);
+}
+
+static int put_figure(struct sk_buff *skb, int type, struct wset_figure figure)
+{
+	const struct number numbers[] = {
+		{ WSET_A_FIGURE_VALUE, figure.value },
+		{ WSET_A_FIGURE_LOW, figure.low },
+		{ WSET_A_FIGURE_HIGH, figure.high },
+	};
+	bool unbounded = figure.high == WSET_FIGURE_UNBOUNDED;
+	struct nlattr *nest = nla_nest_start(skb, type);
+
+	if (!nest || nla_put_u32(skb, WSET_A_FIGURE_KIND, figure.kind) ||
+	    put_u64s(skb, numbers, ARRAY_SIZE(numbers) - unbounded))
+		return -EMSGSIZE;
+	nla_nest_end(skb, nest);
+	return 0;
+}
+
+static int put_sample(struct sk_buff *skb, const struct wset_sample *sample)
+{
+	const struct number numbers[] = {
+		{ WSET_A_SAMPLE_START_NS, sample->start_ns },
+		{ WSET_A_SAMPLE_END_NS, sample->end_ns },
+		{ WSET_A_SAMPLE_HUGE_PAGES, wset_sample_huge(sample) },
+		{ WSET_A_SAMPLE_HINTED_PAGES, sample->hinted },
+		{ WSET_A_SAMPLE_HINTED_LINES, sample->lines },
+	};
+
+	if (put_u64s(skb, numbers, ARRAY_SIZE(numbers)) ||
+	    nla_put_u32(skb, WSET_A_SAMPLE_FLAGS, sample->flags) ||
+	    nla_put_u32(skb, WSET_A_SAMPLE_SHIFT, sample->shift) ||
+	    put_figure(skb, WSET_A_SAMPLE_PAGES, wset_figure_pages(sample)))
+		return -EMSGSIZE;
+	return put_figure(skb, WSET_A_SAMPLE_LINES, wset_figure_lines(sample));
+}
+
+static int nest_sample(struct sk_buff *skb, int type,
+		       const struct wset_sample *sample)
+{
+	struct nlattr *nest = nla_nest_start(skb, type);
+
+	if (!nest || put_sample(skb, sample))
+		return -EMSGSIZE;
+	nla_nest_end(skb, nest);
+	return 0;
+}
+
+int wset_message_level(struct sk_buff *skb, const struct wset_target *target,
+		       unsigned int level)
+{
+	const struct wset_series *series = &target->windows.series[level];
+	const struct wset_sample *last =
+		wset_windows_last(&target->windows, level);
+	bool total = level == WSET_LEVEL_TOTAL;
+
+	if (nla_put_u32(skb, WSET_A_LEVEL_NUMBER, level) ||
+	    nla_put_u64_64bit(skb, WSET_A_LEVEL_TAKEN, series->taken, PAD) ||
+	    nla_put_u64_64bit(skb, WSET_A_LEVEL_DROPPED, series->dropped, PAD))
+		return -EMSGSIZE;
+	if (!last)
+		return 0;
+	if (nest_sample(skb, WSET_A_LEVEL_LAST, last) ||
+	    nest_sample(skb, WSET_A_LEVEL_PEAK_PAGES,
+			total ? last : &series->peak_pages))
+		return -EMSGSIZE;
+	return nest_sample(skb, WSET_A_LEVEL_PEAK_LINES,
+			   total ? last : &series->peak_lines);
+}
+
+int wset_message_sample(struct sk_buff *skb, const struct wset_series *series,
+			u64 index)
+{
+	if (nla_put_u64_64bit(skb, WSET_A_SAMPLE_INDEX, index, PAD))
+		return -EMSGSIZE;
+	return put_sample(skb, wset_series_at(series, index));
+}

@@ -1,0 +1,212 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What the task structs say of a process: its mm, name and execs, and if it ran. */
+
+#include <linux/binfmts.h>
+#include <linux/hashtable.h>
+#include <linux/sched/mm.h>
+#include <linux/sched/signal.h>
+#include <linux/tracepoint.h>
+
+#include "compat.h"
+#include "main.h"
+#include "process.h"
+
+/* Past this many threads, finding out if one ran costs more than a scan. */
+#define MAX_STAMPED_THREADS 1024
+
+/* Guards the table and parts of each process. task_lock() nests inside it. */
+static DEFINE_SPINLOCK(hooks_lock);
+static DEFINE_HASHTABLE(hooks, 8);
+static struct tracepoint *exec_tracepoint;
+
+static void drop_exec(struct wset_process *process)
+{
+	lockdep_assert_held(&hooks_lock);
+
+	if (process->exec.mm)
+		mmput_async(process->exec.mm);
+	process->exec = (struct wset_exec){};
+}
+
+/* This cannot sleep, so it keeps the new mm for the work to register. */
+static void on_exec(void *data, struct task_struct *task, pid_t old_pid,
+		    struct linux_binprm *bprm)
+{
+	struct pid *pid = task_tgid(task);
+	struct mm_struct *mm = task->mm;
+	struct wset_process *process;
+
+	spin_lock(&hooks_lock);
+	hash_for_each_possible(hooks, process, hook, (unsigned long)pid) {
+		bool lost;
+
+		if (process->pid != pid)
+			continue;
+		get_task_comm(process->comm, task);
+		if (process->watched == mm)
+			continue;
+		lost = process->exec.lost ||
+		       (process->exec.mm &&
+			process->exec.mm != process->watched);
+		drop_exec(process);
+		mmget(mm);
+		process->exec.mm = mm;
+		process->exec.hiwater_vm = mm->hiwater_vm;
+		process->exec.hiwater_rss = mm->hiwater_rss;
+		process->exec.lost = lost;
+		queue_work(wset_workqueue, process->work);
+	}
+	spin_unlock(&hooks_lock);
+}
+
+/* Has anything been unmapped since the exec? That moves a high-water mark. */
+bool wset_exec_lost_memory(const struct wset_exec *exec)
+{
+	return exec->lost ||
+	       READ_ONCE(exec->mm->hiwater_vm) != exec->hiwater_vm ||
+	       READ_ONCE(exec->mm->hiwater_rss) != exec->hiwater_rss;
+}
+
+void wset_process_hook(struct wset_process *process)
+{
+	spin_lock(&hooks_lock);
+	hash_add(hooks, &process->hook, (unsigned long)process->pid);
+	spin_unlock(&hooks_lock);
+}
+
+/* Afterwards, no exec queues the work. It may be called again. */
+void wset_process_unhook(struct wset_process *process)
+{
+	spin_lock(&hooks_lock);
+	hash_del(&process->hook);
+	drop_exec(process);
+	spin_unlock(&hooks_lock);
+}
+
+void wset_process_watching(struct wset_process *process,
+			   const struct mm_struct *mm)
+{
+	spin_lock(&hooks_lock);
+	process->watched = mm;
+	spin_unlock(&hooks_lock);
+}
+
+/* A quick test that nothing has changed. False is not certain. */
+bool wset_process_uses(struct wset_process *process, const struct mm_struct *mm)
+{
+	struct task_struct *leader;
+	bool uses;
+
+	rcu_read_lock();
+	leader = pid_task(process->pid, PIDTYPE_TGID);
+	uses = leader && READ_ONCE(leader->mm) == mm;
+	rcu_read_unlock();
+	return uses && !READ_ONCE(process->exec.mm);
+}
+
+static void refresh_comm(struct wset_process *process)
+{
+	struct task_struct *leader = pid_task(process->pid, PIDTYPE_TGID);
+
+	if (leader)
+		get_task_comm(process->comm, leader);
+}
+
+/*
+ * Returns the process's mm, or NULL once it has exited, and hands over @exec,
+ * whose mm is that or an older one. Drop both with mmput_async(): the release
+ * callback takes the target's lock.
+ */
+struct mm_struct *wset_process_get_mm(struct wset_process *process,
+				      struct wset_exec *exec)
+{
+	struct task_struct *leader, *thread;
+	struct mm_struct *mm = NULL;
+
+	rcu_read_lock();
+	spin_lock(&hooks_lock);
+	*exec = process->exec;
+	process->exec = (struct wset_exec){};
+	refresh_comm(process);
+	leader = pid_task(process->pid, PIDTYPE_TGID);
+	if (leader) {
+		/* The leader may have exited before the others. */
+		for_each_thread(leader, thread) {
+			mm = get_task_mm(thread);
+			if (mm)
+				break;
+		}
+	}
+	spin_unlock(&hooks_lock);
+	rcu_read_unlock();
+	return mm;
+}
+
+void wset_process_comm(struct wset_process *process, char comm[TASK_COMM_LEN])
+{
+	rcu_read_lock();
+	spin_lock(&hooks_lock);
+	refresh_comm(process);
+	memcpy(comm, process->comm, TASK_COMM_LEN);
+	spin_unlock(&hooks_lock);
+	rcu_read_unlock();
+}
+
+static u64 count_switches(struct task_struct *leader, struct mm_struct *mm)
+{
+	struct signal_struct *signal = leader->signal;
+	unsigned int threads = 0, users = 0;
+	struct task_struct *thread;
+	u64 switches = 1;
+
+	for_each_thread(leader, thread) {
+		if (wset_task_on_cpu(thread) || ++threads > MAX_STAMPED_THREADS)
+			return 0;
+		switches += READ_ONCE(thread->nvcsw) +
+			    READ_ONCE(thread->nivcsw);
+		users += mm && READ_ONCE(thread->mm) == mm;
+	}
+	if (mm && atomic_read(&mm->mm_users) != users)
+		return 0;
+	/* Last, since a dying thread is added here before it leaves the list. */
+	smp_rmb();
+	return switches + READ_ONCE(signal->nvcsw) + READ_ONCE(signal->nivcsw);
+}
+
+/*
+ * If two calls return the same number, no thread ran between them. Returns zero
+ * if one is running, or if anything else uses @mm, which may be NULL.
+ */
+u64 wset_process_stamp(struct wset_process *process, struct mm_struct *mm)
+{
+	struct task_struct *leader;
+	u64 stamp = 0;
+
+	rcu_read_lock();
+	leader = pid_task(process->pid, PIDTYPE_TGID);
+	if (leader)
+		stamp = count_switches(leader, mm);
+	rcu_read_unlock();
+	return stamp;
+}
+
+/* The tracepoint's symbol is not exported, but the list of all is. */
+static void __init match_tracepoint(struct tracepoint *tracepoint, void *unused)
+{
+	if (!strcmp(tracepoint->name, "sched_process_exec"))
+		exec_tracepoint = tracepoint;
+}
+
+int __init wset_process_init(void)
+{
+	for_each_kernel_tracepoint(match_tracepoint, NULL);
+	if (!exec_tracepoint)
+		return -ENOENT;
+	return tracepoint_probe_register(exec_tracepoint, on_exec, NULL);
+}
+
+void wset_process_exit(void)
+{
+	tracepoint_probe_unregister(exec_tracepoint, on_exec, NULL);
+	tracepoint_synchronize_unregister();
+}

@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _WSET_PROCESS_H
+#define _WSET_PROCESS_H
+
+#include <linux/pid.h>
+#include <linux/sched.h>
+#include <linux/workqueue.h>
+
+/* The address space that an exec made. */
+struct wset_exec {
+	struct mm_struct *mm; /* holds mm_users, so even a short life is seen */
+	unsigned long hiwater_vm; /* as they were before its first instruction */
+	unsigned long hiwater_rss;
+	bool lost; /* an earlier exec came and went unseen */
+};
+
+/* A thread group, whichever thread leads it and whichever program it runs. */
+struct wset_process {
+	struct pid *pid; /* so a reused number is never mistaken for it */
+	struct work_struct *work; /* queued after an exec, and by the clock */
+
+	/* Guarded by the lock in process.c. */
+	struct hlist_node hook;
+	const struct mm_struct *watched; /* only ever compared */
+	struct wset_exec exec;
+	char comm[TASK_COMM_LEN];
+};
+
+void wset_process_hook(struct wset_process *process);
+void wset_process_unhook(struct wset_process *process);
+void wset_process_watching(struct wset_process *process,
+			   const struct mm_struct *mm);
+bool wset_process_uses(struct wset_process *process,
+		       const struct mm_struct *mm);
+struct mm_struct *wset_process_get_mm(struct wset_process *process,
+				      struct wset_exec *exec);
+bool wset_exec_lost_memory(const struct wset_exec *exec);
+void wset_process_comm(struct wset_process *process, char comm[TASK_COMM_LEN]);
+u64 wset_process_stamp(struct wset_process *process, struct mm_struct *mm);
+int wset_process_init(void);
+void wset_process_exit(void);
+
+#endif /* _WSET_PROCESS_H */

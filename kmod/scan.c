@@ -1,0 +1,358 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The scan: moves accessed bits from the page tables to a space's fresh planes.
+ *
+ * It goes a gigabyte at a time. One pass over the PMD entries finds the tables
+ * that are due, and each of those is then read whole, once, however many VMAs
+ * it serves. So the cost follows the tables touched, not the memory or the VMAs.
+ *
+ * A CPU that has a PMD entry in its paging-structure cache sets PTE bits without
+ * setting the PMD's. So a table whose PMD entry we make old is rechecked in the
+ * next full visit, after a flush. That is done only once a full visit has found
+ * the table empty, so a hot table pays nothing, and a sampled visit cannot hide
+ * young pages from the full one.
+ */
+
+#include <linux/fs.h>
+
+#include "compat.h"
+#include "ranks.h"
+#include "scan.h"
+
+/* Software makes PTEs young with no walk, so each idle table is read in turn. */
+#define SWEEP_TABLES 4096
+
+/* The gigabyte being scanned. */
+struct region {
+	pmd_t *pmds;
+	unsigned long first; /* the index of its first node */
+	struct wset_plane rechecks;
+};
+
+/* Fills @reach for a node, and says whether there is anything to look at. */
+static bool plan_table(const struct wset_scan *scan, unsigned long index,
+		       const struct wset_node *node, struct wset_reach *reach)
+{
+	unsigned int w;
+
+	reach->clear_zero = scan->kind == WSET_SCAN_BASELINE;
+	if (scan->clear)
+		wset_ranks_pages(scan->space->levels.seed, index, scan->shift,
+				 &reach->clear);
+	else
+		reach->clear = (struct wset_plane){};
+	reach->look = reach->clear;
+	if (!scan->peek)
+		return true;
+
+	/* A page of the total can still bring new lines. */
+	if (!node || scan->hints->producer || scan->kind == WSET_SCAN_LAST) {
+		wset_plane_fill(&reach->look);
+		return true;
+	}
+	for (w = 0; w < WSET_NODE_WORDS; w++)
+		reach->look.words[w] |=
+			~node->levels[WSET_LEVEL_TOTAL].words[w];
+	return wset_plane_any(&reach->look);
+}
+
+static void note(struct wset_scan *scan, unsigned long index,
+		 struct wset_node *node, const struct wset_found *found)
+{
+	if (node)
+		wset_space_note(scan->space, node, found);
+	else
+		wset_space_note_at(scan->space, index, found);
+}
+
+static bool owes(struct wset_scan *scan, struct wset_node *node,
+		 struct wset_plane *owed)
+{
+	return scan->kind == WSET_SCAN_LAST && node &&
+	       wset_space_owed(scan->space, node, owed);
+}
+
+/* The lock keeps the entry a table; RCU is not needed just to change it. */
+static void age_table(struct wset_scan *scan, pmd_t *pmdp, bool young)
+{
+	spinlock_t *lock = pmd_lock(scan->hold.mm, pmdp);
+
+	if (wset_pmd_is_table(READ_ONCE(*pmdp))) {
+		if (young)
+			wset_x86_make_young(pmdp);
+		else
+			wset_x86_make_old(pmdp);
+	}
+	spin_unlock(lock);
+}
+
+/* Moves a table on from young to rechecked, and from there to skipped. */
+static void settle_table(struct wset_scan *scan, pmd_t *pmdp,
+			 struct wset_node *node, bool recheck,
+			 const struct wset_found *found)
+{
+	bool empty = !wset_plane_any(&found->young);
+	bool young = pmd_young(READ_ONCE(*pmdp));
+	bool make_old = young && (empty || scan->kind == WSET_SCAN_BASELINE);
+	unsigned int w;
+
+	if (make_old)
+		age_table(scan, pmdp, false);
+	if (make_old != recheck)
+		wset_space_recheck(scan->space, node, make_old);
+	if (young || recheck || scan->kind == WSET_SCAN_BASELINE)
+		return;
+	for (w = 0; w < WSET_NODE_WORDS; w++)
+		scan->stranded += hweight64(found->cleared.words[w]);
+}
+
+/* This and scan_huge() return false if the entry is no longer of their kind. */
+static bool scan_table(struct wset_scan *scan, pmd_t *pmdp, unsigned long index,
+		       struct wset_node *node, bool recheck)
+{
+	struct wset_found found;
+	struct wset_reach reach;
+	struct wset_plane owed;
+	bool gave_back = false;
+	spinlock_t *lock;
+	pte_t *table;
+
+	if (plan_table(scan, index, node, &reach)) {
+		table = wset_walk_lock_table(scan->hold.mm, pmdp, &lock);
+		if (!table)
+			return false;
+		scan->cleared += wset_x86_harvest(table, &reach, &found);
+		note(scan, index, node, &found);
+		gave_back = owes(scan, node, &owed);
+		if (gave_back)
+			wset_x86_give_back(table, &owed);
+		wset_walk_unlock(lock);
+		scan->tables++;
+	} else {
+		found = (struct wset_found){};
+	}
+
+	/* MGLRU looks under young entries only. */
+	if (gave_back)
+		age_table(scan, pmdp, true);
+	if (scan->skip_idle && wset_scan_is_full(scan))
+		settle_table(scan, pmdp, node, recheck, &found);
+	return true;
+}
+
+static bool scan_huge(struct wset_scan *scan, pmd_t *pmdp, unsigned long index,
+		      struct wset_node *node, bool clear)
+{
+	spinlock_t *lock = pmd_lock(scan->hold.mm, pmdp);
+	pmd_t pmd = READ_ONCE(*pmdp);
+	struct wset_found found;
+	struct wset_plane owed;
+
+	if (!wset_pmd_is_huge(pmd)) {
+		spin_unlock(lock);
+		return false;
+	}
+	if (wset_x86_huge_found(pmd, &found)) {
+		if (clear && (found.huge || scan->kind == WSET_SCAN_BASELINE)) {
+			wset_x86_make_old(pmdp);
+			wset_plane_fill(&found.cleared);
+			scan->cleared++;
+		}
+		note(scan, index, node, &found);
+	} else if (owes(scan, node, &owed)) {
+		wset_x86_make_young(pmdp);
+	}
+	spin_unlock(lock);
+	return true;
+}
+
+static void scan_entry(struct wset_scan *scan, const struct region *region,
+		       unsigned int slot)
+{
+	bool recheck = wset_plane_test(&region->rechecks, slot);
+	unsigned long index = region->first + slot;
+	pmd_t *pmdp = region->pmds + slot;
+	pmd_t pmd = READ_ONCE(*pmdp);
+	struct wset_node *node;
+	bool clear;
+
+	if (!pmd_present(pmd) && !recheck)
+		return;
+	clear = scan->clear && wset_ranks_has_node(scan->space->levels.seed,
+						   index, scan->shift);
+	if (!clear && !scan->peek)
+		return;
+
+	/* A bit is cleared only when there is a node to remember it. */
+	if (scan->kind == WSET_SCAN_LAST) {
+		node = wset_space_find(scan->space, index);
+	} else {
+		node = wset_space_get(scan->space, index);
+		if (!node)
+			return;
+	}
+
+	/* It goes round again only after a split or a collapse. */
+	for (;; pmd = READ_ONCE(*pmdp)) {
+		if (wset_pmd_is_table(pmd)) {
+			if (scan_table(scan, pmdp, index, node, recheck))
+				return;
+		} else if (!wset_pmd_is_huge(pmd) ||
+			   scan_huge(scan, pmdp, index, node, clear)) {
+			break;
+		}
+	}
+	if (recheck)
+		wset_space_recheck(scan->space, node, false);
+}
+
+static void find_due(const struct wset_scan *scan, struct region *region,
+		     struct wset_plane *due)
+{
+	unsigned long swept = (scan->sweep - region->first) % SWEEP_TABLES;
+
+	if (!scan->skip_idle || scan->kind == WSET_SCAN_BASELINE) {
+		region->rechecks = (struct wset_plane){};
+		wset_plane_fill(due);
+		return;
+	}
+	wset_x86_young_entries(region->pmds, due);
+	wset_space_rechecks(scan->space, region->first, &region->rechecks);
+	wset_plane_or(due, &region->rechecks);
+	if (swept < PTRS_PER_PMD && wset_scan_is_full(scan))
+		wset_plane_set(due, swept);
+}
+
+/*
+ * Scans from @addr, which lies in @vma, to the end of its gigabyte or until it
+ * should yield. Returns where to go on.
+ */
+static unsigned long scan_pmds(struct wset_scan *scan,
+			       struct vm_area_struct *vma, pmd_t *pmds,
+			       unsigned long addr)
+{
+	unsigned long base = addr & PUD_MASK;
+	struct region region = { .pmds = pmds, .first = base >> PMD_SHIFT };
+	struct wset_plane due, ahead;
+	unsigned int w, bit;
+	u64 rest;
+
+	find_due(scan, &region, &due);
+	wset_plane_range(&ahead, pmd_index(addr), PTRS_PER_PMD - 1);
+	for (w = 0; w < WSET_NODE_WORDS; w++) {
+		wset_for_each_bit(bit, rest, due.words[w] & ahead.words[w]) {
+			unsigned int slot = w * WSET_WORD_PAGES + bit;
+
+			addr = base + slot * PMD_SIZE;
+			if (vma->vm_end <= addr)
+				vma = find_vma(scan->hold.mm, addr);
+			if (!vma)
+				return TASK_SIZE_MAX;
+			/* Outside every VMA, munmap may be freeing the table. */
+			if (vma->vm_start >= addr + PMD_SIZE ||
+			    wset_hints_own(scan->hints, addr))
+				continue;
+			/* Device memory, where no other VMA shares the entry. */
+			if (vma->vm_flags & (VM_IO | VM_PFNMAP) &&
+			    vma->vm_end >= addr + PMD_SIZE)
+				continue;
+			scan_entry(scan, &region, slot);
+			if (wset_hold_should_yield(&scan->hold))
+				return addr + PMD_SIZE;
+		}
+	}
+	return base + PUD_SIZE;
+}
+
+/* Such a page is never reclaimed, so nothing is owed for it. */
+static void scan_gigantic(struct wset_scan *scan, pud_t *pudp,
+			  unsigned long addr)
+{
+	spinlock_t *lock = pud_lock(scan->hold.mm, pudp);
+	bool young = wset_x86_pud_young(READ_ONCE(*pudp));
+
+	if (young && scan->clear) {
+		wset_x86_make_old(pudp);
+		scan->cleared++;
+	}
+	spin_unlock(lock);
+	if (young && scan->kind != WSET_SCAN_BASELINE)
+		wset_space_note_gigantic(scan->space, addr);
+}
+
+static unsigned long scan_region(struct wset_scan *scan,
+				 struct vm_area_struct *vma, unsigned long addr,
+				 bool may_be_shared)
+{
+	unsigned long next;
+	pud_t *pudp, pud;
+
+	pudp = wset_walk_pud(scan->hold.mm, addr, &pud, &next);
+	if (!pudp)
+		return next;
+	if (pud_leaf(pud)) {
+		if (!(vma->vm_flags & (VM_IO | VM_PFNMAP)))
+			scan_gigantic(scan, pudp, addr);
+		return next;
+	}
+	if (may_be_shared && wset_hugetlb_table_shared(pud_pgtable(pud)))
+		wset_space_flag(scan->space, WSET_SAMPLE_SHARED_TABLES);
+	return scan_pmds(scan, vma, pud_pgtable(pud), addr);
+}
+
+/* Scans the first stretch at or after *@addr. Returns false if it must wait. */
+static bool scan_step(struct wset_scan *scan, unsigned long *addr)
+{
+	struct vm_area_struct *vma = find_vma(scan->hold.mm, *addr);
+	const struct wset_hints *hints = scan->hints;
+	struct address_space *shared = NULL;
+
+	if (!vma) {
+		*addr = TASK_SIZE_MAX;
+		return true;
+	}
+	*addr = max(*addr, vma->vm_start);
+	if (*addr - hints->shadow < hints->shadow_size) {
+		*addr = hints->shadow + hints->shadow_size;
+		return true;
+	}
+
+	/* Truncation can unshare and free a hugetlb table with no mmap lock. */
+	if (is_vm_hugetlb_page(vma) && vma->vm_flags & VM_MAYSHARE) {
+		shared = vma->vm_file->f_mapping;
+		if (!i_mmap_trylock_read(shared))
+			return false;
+	}
+	*addr = scan_region(scan, vma, *addr, shared);
+	if (shared)
+		i_mmap_unlock_read(shared);
+	return true;
+}
+
+/*
+ * The caller flushes the TLB afterwards, even on -EAGAIN, which says that part
+ * of the address space was not reached. Its bits stay where they are.
+ */
+int wset_scan_run(struct wset_scan *scan)
+{
+	unsigned long addr = 0;
+	u64 blocked_ns = 0;
+
+	while (addr < TASK_SIZE_MAX) {
+		int err = wset_hold_lock(&scan->hold);
+		bool moved;
+
+		if (err)
+			return err;
+		do {
+			moved = scan_step(scan, &addr);
+			if (moved)
+				blocked_ns = 0;
+		} while (moved && addr < TASK_SIZE_MAX &&
+			 !wset_hold_should_yield(&scan->hold));
+		wset_hold_unlock(&scan->hold);
+		if (!moved && !wset_hold_pause(&scan->hold, &blocked_ns))
+			return -EAGAIN;
+	}
+	return 0;
+}

@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _WSET_SCAN_H
+#define _WSET_SCAN_H
+
+#include "hints.h"
+#include "space.h"
+
+enum wset_scan_kind {
+	WSET_SCAN_BASELINE, /* clears every bit, to begin from nothing */
+	WSET_SCAN_TICK,
+	WSET_SCAN_LAST, /* clears none, and gives back those that we owe */
+};
+
+/* One walk over an address space. */
+struct wset_scan {
+	struct wset_hold hold;
+	struct wset_space *space;
+	const struct wset_hints *hints;
+
+	/* What to do. */
+	enum wset_scan_kind kind;
+	bool clear; /* take and clear one page in 2^shift */
+	unsigned int shift;
+	bool peek; /* of the others, read those that the total could lack */
+	bool skip_idle; /* trust, and clear, the accessed bits of PMD entries */
+	unsigned long sweep; /* picks the idle tables that are read regardless */
+
+	/* What was done. */
+	u64 tables;
+	u64 cleared;
+	u64 stranded;
+};
+
+/* Does the scan leave no young page behind that a later one would want? */
+static inline bool wset_scan_is_full(const struct wset_scan *scan)
+{
+	return !scan->clear || !scan->shift;
+}
+
+int wset_scan_run(struct wset_scan *scan);
+
+#endif /* _WSET_SCAN_H */

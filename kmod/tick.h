@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _WSET_TICK_H
+#define _WSET_TICK_H
+
+#include "target.h"
+
+void wset_tick_catch_up(struct wset_target *target);
+void wset_tick_timed(struct wset_target *target);
+int wset_tick_manual(struct wset_target *target);
+
+#endif /* _WSET_TICK_H */

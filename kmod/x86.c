@@ -1,0 +1,201 @@
+// SPDX-License-Identifier: GPL-2.0
+/* All that is particular to x86-64: the accessed bit and the TLB. */
+
+#include <linux/memory_hotplug.h>
+#include <linux/moduleparam.h>
+#include <linux/smp.h>
+#include <asm/tlbflush.h>
+
+#include "compat.h"
+#include "x86.h"
+
+#define ENTRIES_PER_LINE 8
+
+static bool flush_all_cpus;
+module_param(flush_all_cpus, bool, 0644);
+MODULE_PARM_DESC(flush_all_cpus, "Flush every CPU, to check the normal flush");
+
+/* Xen PV owns the page tables, and sets no accessed bit in upper entries. */
+bool wset_x86_supported(void)
+{
+	return !cpu_feature_enabled(X86_FEATURE_XENPV);
+}
+
+/* The accessed bits of 64 entries. An idle cache line costs a single branch. */
+static u64 accessed_bits(const unsigned long *entries)
+{
+	unsigned int line, i;
+	u64 bits = 0;
+
+	for (line = 0; line < WSET_WORD_PAGES; line += ENTRIES_PER_LINE) {
+		const unsigned long *e = entries + line;
+
+		if (!((READ_ONCE(e[0]) | READ_ONCE(e[1]) | READ_ONCE(e[2]) |
+		       READ_ONCE(e[3]) | READ_ONCE(e[4]) | READ_ONCE(e[5]) |
+		       READ_ONCE(e[6]) | READ_ONCE(e[7])) &
+		      _PAGE_ACCESSED))
+			continue;
+		for (i = 0; i < ENTRIES_PER_LINE; i++)
+			bits |= (u64)(READ_ONCE(e[i]) >> _PAGE_BIT_ACCESSED & 1)
+				<< (line + i);
+	}
+	return bits;
+}
+
+/* A superset: in an entry that is not present, the bit means something else. */
+void wset_x86_young_entries(const pmd_t *table, struct wset_plane *young)
+{
+	unsigned int w;
+
+	for (w = 0; w < WSET_NODE_WORDS; w++)
+		young->words[w] =
+			accessed_bits(&table[w * WSET_WORD_PAGES].pmd);
+}
+
+/* PROT_NONE and NUMA hinting entries keep their accessed bit, so they count. */
+static bool is_mapped(unsigned long entry)
+{
+	return entry & (_PAGE_PRESENT | _PAGE_PROTNONE);
+}
+
+/* Both need the entry's lock, which keeps out all writers but the CPU. */
+void wset_x86_make_old(void *entry)
+{
+	clear_bit(_PAGE_BIT_ACCESSED, entry);
+}
+
+void wset_x86_make_young(void *entry)
+{
+	set_bit(_PAGE_BIT_ACCESSED, entry);
+}
+
+/*
+ * Clearing must not lose a dirty bit that a CPU sets meanwhile. A CPU has
+ * nothing to write to an entry that is young and dirty already, so there, which
+ * is nearly all anonymous memory, a plain store does instead of a locked one.
+ */
+static void clear_young(unsigned long *entry, unsigned long young_value)
+{
+	if (young_value & _PAGE_DIRTY)
+		WRITE_ONCE(*entry, young_value & ~_PAGE_ACCESSED);
+	else
+		wset_x86_make_old(entry);
+}
+
+static void harvest_word(unsigned long *entries, unsigned int w,
+			 const struct wset_reach *reach,
+			 struct wset_found *found)
+{
+	u64 look = reach->look.words[w], clear = reach->clear.words[w];
+	u64 young = 0, zero = 0;
+
+	if (look == ~0ULL)
+		look = accessed_bits(entries);
+	for (; look; look &= look - 1) {
+		unsigned long *entry = entries + __ffs64(look);
+		unsigned long value = READ_ONCE(*entry);
+		u64 bit = look & -look;
+
+		if (!(value & _PAGE_ACCESSED) || !is_mapped(value))
+			continue;
+		if (likely(!(value & _PAGE_SPECIAL))) {
+			young |= bit;
+			if (clear & bit)
+				clear_young(entry, value);
+		} else if (is_zero_pfn(pte_pfn(native_make_pte(value)))) {
+			zero |= bit;
+			if (reach->clear_zero)
+				clear_young(entry, value);
+		}
+	}
+	found->young.words[w] = young;
+	found->zero.words[w] = zero;
+	found->cleared.words[w] = young & clear;
+}
+
+/*
+ * Reads the accessed bits of a page table, and returns how many it cleared.
+ * Device memory is ignored. To clear any, hold the table's lock.
+ */
+unsigned int wset_x86_harvest(pte_t *table, const struct wset_reach *reach,
+			      struct wset_found *found)
+{
+	unsigned int w, cleared = 0;
+
+	for (w = 0; w < WSET_NODE_WORDS; w++) {
+		harvest_word(&table[w * WSET_WORD_PAGES].pte, w, reach, found);
+		cleared += hweight64(found->cleared.words[w]);
+	}
+	found->huge = false;
+	return cleared;
+}
+
+/* Makes young again what we made old. Needs the table's lock. */
+void wset_x86_give_back(pte_t *table, const struct wset_plane *owed)
+{
+	unsigned int w, bit;
+	u64 rest;
+
+	for (w = 0; w < WSET_NODE_WORDS; w++, table += WSET_WORD_PAGES) {
+		wset_for_each_bit(bit, rest, owed->words[w]) {
+			unsigned long value = READ_ONCE(table[bit].pte);
+
+			if (is_mapped(value) && !(value & _PAGE_ACCESSED))
+				wset_x86_make_young(&table[bit]);
+		}
+	}
+}
+
+/*
+ * Reads a present huge entry into @found, and says whether it is young. It
+ * needs no lock: a struct page that has been freed or reused is still safe to
+ * read, and was harvested on its way out.
+ */
+bool wset_x86_huge_found(pmd_t entry, struct wset_found *found)
+{
+	struct page *page;
+
+	*found = (struct wset_found){};
+	if (!pmd_young(entry))
+		return false;
+	page = pfn_to_online_page(pmd_pfn(entry));
+	/* The huge zero page is not exported, but it alone belongs to nobody. */
+	if (page && !pmd_write(entry) && !READ_ONCE(page_folio(page)->mapping))
+		wset_plane_fill(&found->zero);
+	else
+		found->huge = !(pmd_flags(entry) & _PAGE_SPECIAL);
+	return true;
+}
+
+bool wset_x86_pud_young(pud_t entry)
+{
+	return pud_leaf(entry) && pud_young(entry) &&
+	       !(pud_flags(entry) & _PAGE_SPECIAL);
+}
+
+bool wset_x86_same_table(pmd_t a, pmd_t b)
+{
+	return !((pmd_val(a) ^ pmd_val(b)) & ~_PAGE_ACCESSED);
+}
+
+static void flush_if_running(void *mm)
+{
+	if (!mm || current->mm == mm)
+		__flush_tlb_all();
+}
+
+/*
+ * A translation that stays in a TLB never sets its accessed bit again, so
+ * without this the hottest pages would look idle. flush_tlb_mm_range() is not
+ * exported. CPUs that run @mm flush now; lazy ones, and those that only hold an
+ * old PCID, find the new generation when they next switch to it.
+ */
+void wset_x86_flush(struct mm_struct *mm)
+{
+	/* Also orders the clears before the read of mm_cpumask(). */
+	atomic64_inc_return(&mm->context.tlb_gen);
+	if (READ_ONCE(flush_all_cpus) || wset_mm_has_global_asid(mm))
+		on_each_cpu(flush_if_running, NULL, true);
+	else
+		on_each_cpu_mask(mm_cpumask(mm), flush_if_running, mm, true);
+}
