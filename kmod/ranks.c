@@ -13,7 +13,7 @@
 /* The finaliser of splitmix64, over a run's number and the round. */
 static u64 toss(u64 seed, u64 run, unsigned int round)
 {
-	u64 x = seed + (run << 5 | round) * 0x9e3779b97f4a7c15ULL;
+	u64 x = seed + ((run << 5 | round) + 1) * 0x9e3779b97f4a7c15ULL;
 
 	x = (x ^ x >> 30) * 0xbf58476d1ce4e5b9ULL;
 	x = (x ^ x >> 27) * 0x94d049bb133111ebULL;
