@@ -12,8 +12,11 @@ struct field {
 	size_t offset, size;
 };
 
-#define FIELD(type, member) \
-	{ offsetof(struct type, member), sizeof(((struct type *)0)->member) }
+#define FIELD(type, member)                                \
+	{                                                  \
+		offsetof(struct type, member),             \
+			sizeof(((struct type *)0)->member) \
+	}
 
 static const struct field target_fields[] = {
 	[WSET_A_ID] = FIELD(wset_target, id),

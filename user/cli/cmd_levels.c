@@ -1,0 +1,75 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <stdlib.h>
+
+#include "cli/errors.h"
+#include "cli/json.h"
+#include "cli/pids.h"
+#include "cli/text.h"
+
+/* Reports are rendered one by one, since each can hold 10 MiB of samples. */
+struct rendering {
+	json_t *array; /* NULL for text */
+	bool any, any_without_hints;
+};
+
+static void render(struct rendering *rendering,
+		   const struct wset_report *report)
+{
+	if (rendering->array) {
+		json_push(rendering->array, json_of_report(report, false));
+		return;
+	}
+	if (rendering->any)
+		putchar('\n');
+	text_levels(stdout, report);
+	rendering->any = true;
+	rendering->any_without_hints |= !wset_report_has_hints(report);
+}
+
+static int levels(struct wset_client *client, const struct request *request)
+{
+	struct rendering rendering = { 0 };
+	struct wset_target *targets;
+	int status = EXIT_SUCCESS;
+	size_t count;
+
+	if (!pids_resolve(client, request, &targets, &count))
+		return EXIT_FAILURE;
+	if (request->json)
+		rendering.array = or_out_of_memory(json_array());
+	for (size_t i = 0; i < count; i++) {
+		struct wset_report report;
+		int err = wset_report_fetch(&report, client, targets[i].id,
+					    WSET_ALL_LEVELS);
+
+		if (!err) {
+			render(&rendering, &report);
+			wset_report_free(&report);
+		} else if (err != -ENOENT || request->pid_count) {
+			explain(client, err, targets[i].pid);
+			status = EXIT_FAILURE;
+		}
+	}
+	if (request->json)
+		json_print_reports(stdout, rendering.array);
+	else if (rendering.any_without_hints)
+		text_hints_advice(stdout);
+	else if (!count)
+		puts("Nothing is tracked. Start with 'wsetctl track PID'.");
+	free(targets);
+	return status;
+}
+
+const struct command levels_command = {
+	.name = "levels",
+	.synopsis = "[--json] [PID...]",
+	.summary = "Show the working set at each window length, and in total",
+	.details =
+		"Without a PID, shows every target. Before a figure, ~ marks an estimate, <= an\n"
+		"upper bound, and >~ one that may be low. * marks a partial or stretched window;\n"
+		"those stay out of the median and p95.\n",
+	.options = OPTIONS_JSON,
+	.operands = OPERANDS_ANY_PIDS,
+	.run = levels,
+};

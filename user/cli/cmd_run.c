@@ -1,0 +1,195 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cli/child.h"
+#include "cli/command.h"
+#include "cli/errors.h"
+#include "cli/json.h"
+#include "cli/text.h"
+
+/* As env and timeout have them. */
+#define EXIT_OWN_FAILURE 125
+#define EXIT_CANNOT_EXECUTE 126
+#define EXIT_NOT_FOUND 127
+
+#define EXIT_POLL_US 2000
+#define EXIT_POLLS 5000
+
+struct run {
+	struct wset_client *client;
+	const struct request *request;
+	FILE *out;
+	struct child child;
+	uint64_t id;
+};
+
+static bool is_same_file(const struct stat *file, int fd)
+{
+	struct stat other;
+
+	return !fstat(fd, &other) && other.st_dev == file->st_dev &&
+	       other.st_ino == file->st_ino;
+}
+
+/*
+ * An older report stays until there is a new one. A file that also takes the
+ * program's output, as with -o /dev/stdout, is only added to.
+ */
+static bool discard_old_report(FILE *out)
+{
+	struct stat file;
+
+	if (fstat(fileno(out), &file) || !S_ISREG(file.st_mode) ||
+	    is_same_file(&file, STDOUT_FILENO) ||
+	    is_same_file(&file, STDERR_FILENO) || !ftruncate(fileno(out), 0))
+		return true;
+	complain("cannot replace the old report: %s", strerror(errno));
+	return false;
+}
+
+static void print_report(FILE *out, const struct request *request,
+			 const struct wset_report *report)
+{
+	if (request->json) {
+		json_t *targets = json_array();
+
+		json_push(targets, json_of_report(report, request->samples));
+		json_print_reports(out, targets);
+		return;
+	}
+	for (unsigned int k = 0; request->samples && k < WSET_LEVELS; k++) {
+		text_series(out, report, k);
+		fputc('\n', out);
+	}
+	text_levels(out, report);
+	if (!wset_report_has_hints(report))
+		text_hints_advice(out);
+}
+
+/*
+ * The last scan can end after wait() has returned. If another process keeps
+ * the memory alive, the report says "running" rather than never coming.
+ */
+static void await_last_scan(const struct run *run)
+{
+	struct wset_target target;
+
+	for (int i = 0; i < EXIT_POLLS; i++) {
+		if (wset_client_target(run->client, WSET_BY_ID(run->id),
+				       &target) ||
+		    target.state == WSET_STATE_EXITED)
+			return;
+		usleep(EXIT_POLL_US);
+	}
+}
+
+static bool deliver_report(const struct run *run)
+{
+	const char *name = run->request->output;
+	struct wset_report report;
+	bool written;
+	int err;
+
+	await_last_scan(run);
+	err = wset_report_fetch(&report, run->client, run->id, WSET_ALL_LEVELS);
+	if (err == -ENOENT) {
+		complain(
+			"no report: the target was untracked by another process, or evicted at the limit /sys/module/wset/parameters/max_exited");
+		return false;
+	}
+	if (err) {
+		explain(run->client, err, run->child.pid);
+		return false;
+	}
+	written = discard_old_report(run->out);
+	if (written) {
+		print_report(run->out, run->request, &report);
+		written = output_succeeded(run->out,
+					   name ? name : "standard error");
+	}
+	if (!written)
+		complain(
+			"the figures are kept: read them with 'wsetctl levels %d', then untrack it",
+			run->child.pid);
+	wset_report_free(&report);
+	return written;
+}
+
+static int explain_exec(const char *program, int err)
+{
+	bool missing = err == -ENOENT || err == -ENOTDIR;
+
+	complain("cannot run '%s': %s; %s", program, strerror(-err),
+		 missing ? "check the name, and PATH" :
+			   "check that it is a program, and executable");
+	return missing ? EXIT_NOT_FOUND : EXIT_CANNOT_EXECUTE;
+}
+
+static int track_and_report(struct run *run)
+{
+	struct wset_track_options options = run->request->track;
+	int status, err;
+
+	options.options |= WSET_OPT_FROM_EXEC;
+	if (run->request->lines)
+		options.options |= WSET_OPT_HINTED_ONLY;
+	err = wset_client_track(run->client, run->child.pid, &options,
+				&run->id);
+	if (err) {
+		explain_track(run->client, err, run->child.pid);
+		return EXIT_OWN_FAILURE;
+	}
+	err = child_release(&run->child);
+	status = child_wait(&run->child);
+	if (err)
+		status = explain_exec(run->request->program[0], err);
+	else if (!deliver_report(run))
+		return status ? status : EXIT_OWN_FAILURE;
+	wset_client_untrack(run->client, WSET_BY_ID(run->id));
+	return status;
+}
+
+static int run_program(struct wset_client *client,
+		       const struct request *request)
+{
+	struct run run = { .client = client, .request = request };
+	int status = EXIT_OWN_FAILURE, err;
+
+	run.out = request->output ? fopen(request->output, "ae") : stderr;
+	if (!run.out) {
+		complain(
+			"cannot open '%s' for the report: %s; give -o a file that can be written",
+			request->output, strerror(errno));
+		return status;
+	}
+	err = child_fork(&run.child, request->program, request->lines);
+	if (err) {
+		complain("cannot start a process: %s", strerror(-err));
+	} else {
+		status = track_and_report(&run);
+		child_reap(&run.child);
+	}
+	if (request->output)
+		fclose(run.out);
+	return status;
+}
+
+const struct command run_command = {
+	.name = "run",
+	.synopsis = "[OPTION...] -- CMD [ARGUMENT...]",
+	.summary = "Measure a program from its first instruction to its exit",
+	.details =
+		"The report goes to standard error or FILE, also after Ctrl-C. All threads count\n"
+		"and exec is followed, but child processes are not: name the program itself, not\n"
+		"a script that starts it.\n\n"
+		"The exit status is CMD's, or 128 plus the signal that ended it; 127 if CMD was\n"
+		"not found, 126 if it could not be run, and 125 if wsetctl itself failed.\n",
+	.options = OPTIONS_TRACK | OPTIONS_RUN | OPTIONS_JSON,
+	.operands = OPERANDS_PROGRAM,
+	.failure_status = EXIT_OWN_FAILURE,
+	.run = run_program,
+};

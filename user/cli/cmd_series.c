@@ -1,0 +1,47 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+
+#include "cli/errors.h"
+#include "cli/json.h"
+#include "cli/pids.h"
+#include "cli/text.h"
+
+static int series(struct wset_client *client, const struct request *request)
+{
+	struct wset_target *target;
+	struct wset_report report;
+	size_t count;
+	int err;
+
+	if (!pids_resolve(client, request, &target, &count))
+		return EXIT_FAILURE;
+	err = wset_report_fetch(&report, client, target->id,
+				1U << request->level);
+	if (err)
+		explain(client, err, target->pid);
+	else if (request->json)
+		json_print_series(stdout, &report, request->level);
+	else
+		text_series(stdout, &report, request->level);
+	if ((report.target.options & WSET_OPT_NO_SNAPSHOTS) &&
+	    request->level != WSET_LEVEL_TOTAL)
+		complain(
+			"PID %d is tracked with --no-snapshots, so only '--level total' has samples",
+			target->pid);
+	wset_report_free(&report);
+	free(target);
+	return err ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+const struct command series_command = {
+	.name = "series",
+	.synopsis = "[--json] PID [--level K]",
+	.summary = "List the samples of one level, oldest first",
+	.details =
+		"END is in seconds since tracking began. Before a figure, ~ marks an estimate,\n"
+		"<= an upper bound, and >~ one that may be low. '1/16:900..1100' says that one\n"
+		"page in 16 was watched, and gives the 95% interval of PAGES.\n",
+	.options = OPTIONS_LEVEL | OPTIONS_JSON,
+	.operands = OPERANDS_ONE_PID,
+	.run = series,
+};

@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Messages on stderr. Each names the cause, and then the fix. */
+#ifndef WSET_CLI_ERRORS_H
+#define WSET_CLI_ERRORS_H
+
+#include <stdio.h>
+
+#include "lib/client.h"
+
+#define EXIT_USAGE 2
+
+void complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Explains the module's @err. @client may be NULL, and @pid 0. */
+void explain(const struct wset_client *client, int err, pid_t pid);
+void explain_track(const struct wset_client *client, int err, pid_t pid);
+void explain_tick(const struct wset_client *client, int err, pid_t pid);
+
+/* Returns @pointer, or exits if the allocation that made it has failed. */
+void *or_out_of_memory(void *pointer);
+
+/* Flushes @out, and complains if any write to it has failed. */
+bool output_succeeded(FILE *out, const char *name);
+
+#endif /* WSET_CLI_ERRORS_H */
