@@ -21,12 +21,16 @@
 #error "wset takes spinlocks in a tracepoint, which PREEMPT_RT forbids"
 #endif
 
+#define WSET_KERNEL_FROM(major, minor)                           \
+	(LINUX_VERSION_MAJOR * 100 + LINUX_VERSION_PATCHLEVEL >= \
+	 100 * (major) + (minor))
+
 static inline void
 wset_hrtimer_setup(struct hrtimer *timer,
 		   enum hrtimer_restart (*function)(struct hrtimer *),
 		   enum hrtimer_mode mode)
 {
-#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 13, 0)
+#if WSET_KERNEL_FROM(6, 13)
 	hrtimer_setup(timer, function, CLOCK_MONOTONIC, mode);
 #else
 	hrtimer_init(timer, CLOCK_MONOTONIC, mode);
@@ -36,7 +40,7 @@ wset_hrtimer_setup(struct hrtimer *timer,
 
 static inline struct nlattr **wset_dump_attrs(struct netlink_callback *cb)
 {
-#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 6, 0)
+#if WSET_KERNEL_FROM(6, 6)
 	return genl_info_dump(cb)->attrs;
 #else
 	return genl_dumpit_info(cb)->attrs;
@@ -58,7 +62,7 @@ static inline unsigned long wset_mm_resident(struct mm_struct *mm)
 {
 	unsigned long pages = 0;
 
-#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 2, 0)
+#if WSET_KERNEL_FROM(6, 2)
 	pages += percpu_counter_sum_positive(&mm->rss_stat[MM_FILEPAGES]);
 	pages += percpu_counter_sum_positive(&mm->rss_stat[MM_ANONPAGES]);
 	pages += percpu_counter_sum_positive(&mm->rss_stat[MM_SHMEMPAGES]);
@@ -99,12 +103,11 @@ static inline unsigned long wset_silent_aging(struct mm_struct *mm)
 {
 	unsigned long age = 0;
 
-#if defined(CONFIG_LRU_GEN) && LINUX_VERSION_CODE < KERNEL_VERSION(6, 12, 0)
+#if defined(CONFIG_LRU_GEN) && !WSET_KERNEL_FROM(6, 12)
 	struct mem_cgroup *memcg = get_mem_cgroup_from_mm(mm);
 	int nid;
 
-	for_each_node_state(nid, N_MEMORY)
-	{
+	for_each_node_state(nid, N_MEMORY) {
 		struct lruvec *lruvec = &NODE_DATA(nid)->__lruvec;
 
 #ifdef CONFIG_MEMCG

@@ -15,7 +15,7 @@
 #define WORDS_PER_PAGE (BYTES_PER_PAGE / sizeof(u64))
 
 /* One page of shadow has the hints of one word of a plane. */
-static_assert(PAGE_SIZE == WSET_WORD_PAGES * BYTES_PER_PAGE);
+static_assert(WSET_WORD_PAGES * BYTES_PER_PAGE == PAGE_SIZE);
 static_assert(WSET_HINTS_ALIGN == PMD_SIZE);
 
 static bool header_is_valid(const struct wset_hints_header *header)
@@ -50,8 +50,8 @@ static bool read_header(struct mm_struct *mm, struct wset_hints_header *header)
 		/* The producer stores the magic last. */
 		u64 magic = smp_load_acquire(&live->magic);
 
+		/* It may be changing, so only the copy is ever checked and used. */
 		*header = data_race(*live);
-		/* From here on, only the copy may be read. */
 		barrier();
 		header->magic = magic;
 	}
