@@ -123,8 +123,12 @@ pte_t *wset_walk_lock_table(struct mm_struct *mm, pmd_t *pmdp,
 		/* Both from the copy, since the entry may be changing. */
 		*lock = pte_lockptr(mm, &pmd);
 		spin_lock(*lock);
-		if (wset_x86_same_table(pmd, READ_ONCE(*pmdp)))
+		if (wset_x86_same_table(pmd, READ_ONCE(*pmdp))) {
+			/* Sparse cannot follow a lock that is held on success. */
+			__release(*lock);
+			__release(RCU);
 			return pte_offset_kernel(&pmd, 0);
+		}
 		spin_unlock(*lock);
 		rcu_read_unlock();
 	}
@@ -132,6 +136,8 @@ pte_t *wset_walk_lock_table(struct mm_struct *mm, pmd_t *pmdp,
 
 void wset_walk_unlock(spinlock_t *lock)
 {
+	__acquire(RCU);
+	__acquire(lock);
 	spin_unlock(lock);
 	rcu_read_unlock();
 }
