@@ -1,0 +1,8 @@
+# SPDX-License-Identifier: GPL-2.0
+# The cost of wset beside its peers: see "bench --help".
+
+PROGRAMS := bench
+
+include ../rules.mk
+
+$(OUT)bench: $(patsubst %.c,$(OUT)%.o,$(wildcard *.c))

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The table of goals, which the sections fill in. */
+#ifndef BENCH_GOALS_H
+#define BENCH_GOALS_H
+
+enum goal {
+	GOAL_DENSE_SCAN,
+	GOAL_SPARSE_SCAN,
+	GOAL_SCAN_GROWTH,
+	GOAL_DAMON,
+	GOAL_SAMPLING,
+	GOAL_DELAY,
+	GOAL_MEMORY,
+	GOAL_IDLE,
+	GOALS,
+};
+
+/* A condition converts to one of the first two. */
+enum verdict {
+	VERDICT_MISSED,
+	VERDICT_MET,
+	VERDICT_UNCLEAR, /* missed, but by less than the repeats differ */
+};
+
+void goal_record(enum goal goal, int verdict, const char *format, ...)
+	__attribute__((format(printf, 3, 4)));
+void goals_print(void);
+
+#endif /* BENCH_GOALS_H */

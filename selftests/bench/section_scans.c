@@ -1,0 +1,174 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The time of single scans of a running target. wset's are manual ticks, timed
+ * from outside as the peer's are, and so with their netlink round trip.
+ */
+#include <math.h>
+#include <stdio.h>
+
+#include "goals.h"
+#include "heap.h"
+#include "monitor.h"
+#include "spread.h"
+
+/* Enough for tables to go idle; and whole cycles of the first levels. */
+#define SETTLING_TICKS 8
+#define SPARSE_TICKS 64
+#define DENSE_TICKS 4
+#define PAGES_PER_TABLE (HUGE_PAGE / PAGE)
+#define ROW "%-22s%-28s%-28s%s\n"
+
+struct scans {
+	struct spread request_us, own_us, peer_us;
+	uint64_t node_bytes;
+};
+
+static void time_wset(struct scans *scans, struct heap *heap,
+		      unsigned int ticks)
+{
+	uint64_t id = track_manual(heap->workload.pid), total_ns = 0;
+	uint64_t hot = heap->workload.hot_pages;
+	struct wset_target before, after;
+
+	for (unsigned int i = 0; i < ticks && i < SETTLING_TICKS; i++) {
+		heap_await_pass(heap);
+		tick(id);
+	}
+	before = target_of(id);
+	for (unsigned int i = 0; i < ticks; i++) {
+		uint64_t start_ns, pages;
+
+		heap_await_pass(heap);
+		start_ns = monotonic_ns();
+		if (wset_client_tick(client(), WSET_BY_ID(id)))
+			fatal("cannot tick: %s", wset_client_message(client()));
+		total_ns += monotonic_ns() - start_ns;
+		/* A scan that is quick because it is wrong counts for nothing. */
+		pages = last_of(id, 0).pages.value;
+		if (pages < hot || pages > hot + OWN_PAGES)
+			fatal("wset saw %lu pages of %lu", pages, hot);
+	}
+	after = target_of(id);
+	untrack(id);
+	spread_add(&scans->request_us, (double)total_ns / ticks / 1000);
+	spread_add(&scans->own_us,
+		   (double)(after.scan_ns - before.scan_ns) / ticks / 1000);
+	scans->node_bytes = after.node_bytes;
+}
+
+static void time_peer(struct scans *scans, struct heap *heap)
+{
+	uint64_t start_ns;
+
+	refs_scan(heap->workload.pid);
+	heap_await_pass(heap);
+	start_ns = monotonic_ns();
+	refs_scan(heap->workload.pid);
+	spread_add(&scans->peer_us, (double)(monotonic_ns() - start_ns) / 1000);
+}
+
+static void time_both(struct scans *scans, struct heap *heap,
+		      struct pattern pattern, unsigned int ticks)
+{
+	heap_run(heap, pattern);
+	time_wset(scans, heap, ticks * settings.stretch);
+	time_peer(scans, heap);
+	heap_stop(heap);
+}
+
+static void print_heading(void)
+{
+	printf(ROW, "ONE SCAN, in us", "wset, THE WHOLE REQUEST",
+	       "wset, BY ITS OWN COUNT", "clear_refs + smaps_rollup");
+}
+
+static void print_scans(const char *name, const struct scans *scans)
+{
+	printf(ROW, name, spread_format(&scans->request_us, 0).text,
+	       spread_format(&scans->own_us, 0).text,
+	       spread_format(&scans->peer_us, 0).text);
+}
+
+static double ratio(const struct spread *dividend, const struct spread *divisor)
+{
+	return spread_median(dividend) / spread_median(divisor);
+}
+
+static void record_speedup(enum goal goal, const struct scans *scans,
+			   double bar)
+{
+	double speedup = ratio(&scans->peer_us, &scans->request_us);
+
+	goal_record(goal, speedup >= bar, "1/%.1f (%.3f ms against %.0f ms)",
+		    speedup, spread_median(&scans->request_us) / 1000,
+		    spread_median(&scans->peer_us) / 1000);
+}
+
+/* What the larger case costs beyond the smaller, in nanoseconds. */
+static double extra_ns(const struct scans *larger, const struct scans *smaller)
+{
+	return 1000 * (spread_median(&larger->own_us) -
+		       spread_median(&smaller->own_us));
+}
+
+void section_sparse(void)
+{
+	struct heap *large = heap_large(4), small;
+	struct scans in_large = { 0 }, in_small = { 0 };
+	double request_growth, own_growth;
+
+	heap_create(&small, large->pages / 10 * PAGE, THP_OFF);
+	for (unsigned int i = 0; i < settings.repeats; i++) {
+		time_both(&in_small, &small, pattern_block(&small),
+			  SPARSE_TICKS);
+		time_both(&in_large, large, pattern_block(large), SPARSE_TICKS);
+	}
+	print_heading();
+	print_scans("4 MiB in 0.4 GiB", &in_small);
+	print_scans("4 MiB in 4 GiB", &in_large);
+	printf("Cost per idle page table: %.1f ns\n",
+	       extra_ns(&in_large, &in_small) * PAGES_PER_TABLE /
+		       (double)(large->pages - small.pages));
+	heap_destroy(&small);
+
+	record_speedup(GOAL_SPARSE_SCAN, &in_large, 1000);
+	/* The round trip, which is fixed, would hide some of the growth. */
+	request_growth = ratio(&in_large.request_us, &in_small.request_us);
+	own_growth = ratio(&in_large.own_us, &in_small.own_us);
+	goal_record(GOAL_SCAN_GROWTH, fmax(request_growth, own_growth) <= 1.5,
+		    "%.2f times (the whole request: %.2f)", own_growth,
+		    request_growth);
+}
+
+void section_dense(void)
+{
+	struct heap *heap = heap_large(1);
+	const struct pattern one_per_table = {
+		.count = heap->pages / PAGES_PER_TABLE,
+		.stride = PAGES_PER_TABLE,
+	};
+	const struct pattern one_page = { .count = 1, .stride = 1 };
+	struct scans all = { 0 }, tables = { 0 }, least = { 0 };
+	double percent;
+
+	for (unsigned int i = 0; i < settings.repeats; i++) {
+		time_both(&all, heap, pattern_whole(heap), DENSE_TICKS);
+		time_both(&tables, heap, one_per_table, 4 * DENSE_TICKS);
+		time_both(&least, heap, one_page, 4 * DENSE_TICKS);
+	}
+	print_heading();
+	print_scans("all of 1 GiB", &all);
+	print_scans("a page in each table", &tables);
+	print_scans("one page", &least);
+	printf("Cost per touched page table: %.0f ns\n",
+	       extra_ns(&tables, &least) / (double)(one_per_table.count - 1));
+	printf("Cost per touched page, beyond its table: %.1f ns\n",
+	       extra_ns(&all, &tables) /
+		       (double)(heap->pages - one_per_table.count));
+
+	record_speedup(GOAL_DENSE_SCAN, &all, 15);
+	percent = 100 * (double)all.node_bytes / (double)(heap->pages * PAGE);
+	goal_record(GOAL_MEMORY, percent <= 0.05,
+		    "%.4f%% (%lu KiB for %lu MiB, by the module's count)",
+		    percent, all.node_bytes / KIB, heap->pages * PAGE / MIB);
+}
