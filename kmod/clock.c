@@ -29,11 +29,12 @@ struct wset_clock {
 	struct list_head link;
 	unsigned int beats;
 
-	/* A beat moves between the lists with both locks held, in this order. */
+	/* The lists change with both locks held, in this order. */
 	struct mutex parked_lock;
-	struct list_head parked;
+	struct list_head parked; /* of struct wset_sleep */
+	u64 patrolled; /* all those slept up to this tick */
 	spinlock_t awake_lock; /* taken by the timer, in softirq context */
-	struct list_head awake;
+	struct list_head awake; /* of struct wset_beat */
 };
 
 /* Nests inside a target's lock, which no timer or patrol takes. */
@@ -62,38 +63,53 @@ static u64 tick_at(const struct wset_clock *clock, u64 time_ns)
 	return (time_ns - clock->origin_ns) / clock->period_ns;
 }
 
-/* Parks @beat, or with a @stamp of zero wakes it. */
-static void move(struct wset_beat *beat, u64 stamp)
+static void note_idle_tick(struct wset_beat *beat)
 {
 	struct wset_clock *clock = beat->clock;
 
 	lockdep_assert_held(&clock->parked_lock);
 
+	if (beat->sleep && clock->patrolled > beat->first_tick)
+		WRITE_ONCE(beat->idle_tick,
+			   clock->patrolled - beat->first_tick);
+}
+
+static void unpark(struct wset_beat *beat)
+{
+	struct wset_clock *clock = beat->clock;
+	struct wset_sleep *sleep = beat->sleep;
+
+	if (!sleep)
+		return;
+	note_idle_tick(beat);
 	spin_lock_bh(&clock->awake_lock);
-	list_move_tail(&beat->link, stamp ? &clock->parked : &clock->awake);
+	list_del(&sleep->link);
+	list_add_tail(&beat->link, &clock->awake);
 	spin_unlock_bh(&clock->awake_lock);
-	WRITE_ONCE(beat->parked_stamp, stamp);
+	/* Whoever sees it awake without the lock also sees idle_tick. */
+	smp_store_release(&beat->sleep, NULL);
+	wset_sleep_free(sleep);
 }
 
 static void patrol(struct work_struct *work)
 {
 	struct wset_clock *clock =
 		container_of(work, struct wset_clock, patrol);
-	struct wset_beat *beat, *next;
+	struct wset_sleep *sleep, *next;
 	u64 tick;
 
 	mutex_lock(&clock->parked_lock);
 	tick = tick_at(clock, ktime_get_ns());
-	list_for_each_entry_safe(beat, next, &clock->parked, link) {
-		if (wset_process_stamp(beat->process, NULL) ==
-		    beat->parked_stamp) {
-			WRITE_ONCE(beat->idle_tick, tick - beat->first_tick);
-		} else {
-			move(beat, 0);
+	list_for_each_entry_safe(sleep, next, &clock->parked, link) {
+		if (!wset_sleep_lasts(sleep)) {
+			struct wset_beat *beat = sleep->beat;
+
+			unpark(beat);
 			queue_work(wset_workqueue, beat->process->work);
 		}
 		cond_resched();
 	}
+	clock->patrolled = tick;
 	mutex_unlock(&clock->parked_lock);
 }
 
@@ -161,10 +177,10 @@ void wset_clock_leave(struct wset_beat *beat)
 	if (!clock)
 		return;
 	mutex_lock(&clock->parked_lock);
+	unpark(beat);
 	spin_lock_bh(&clock->awake_lock);
 	list_del(&beat->link);
 	spin_unlock_bh(&clock->awake_lock);
-	WRITE_ONCE(beat->parked_stamp, 0);
 	mutex_unlock(&clock->parked_lock);
 	beat->clock = NULL;
 
@@ -179,19 +195,50 @@ void wset_clock_leave(struct wset_beat *beat)
 	mutex_unlock(&clocks_lock);
 }
 
-/* Stops queueing the work for as long as the process's stamp is @stamp. */
+/* Stops queueing the work until the process runs, if it still has @stamp. */
 void wset_clock_park(struct wset_beat *beat, u64 stamp)
 {
+	struct wset_sleep *sleep = wset_sleep_record(beat->process->pid, stamp);
+	struct wset_clock *clock = beat->clock;
+
+	if (!sleep)
+		return;
+	mutex_lock(&clock->parked_lock);
+	/* Under the lock, since the last patrol will now vouch for it. */
+	if (wset_sleep_lasts(sleep)) {
+		sleep->beat = beat;
+		WRITE_ONCE(beat->sleep, sleep);
+		spin_lock_bh(&clock->awake_lock);
+		list_del(&beat->link);
+		list_add_tail(&sleep->link, &clock->parked);
+		spin_unlock_bh(&clock->awake_lock);
+	} else {
+		wset_sleep_free(sleep);
+	}
+	mutex_unlock(&clock->parked_lock);
+}
+
+static void if_parked(struct wset_beat *beat, void (*act)(struct wset_beat *))
+{
+	/* Pairs with unpark(). Only our caller can make it parked. */
+	if (!smp_load_acquire(&beat->sleep))
+		return;
 	mutex_lock(&beat->clock->parked_lock);
-	move(beat, stamp);
+	act(beat);
 	mutex_unlock(&beat->clock->parked_lock);
 }
 
-/* Undoes that, if the patrol has not. Afterwards idle_tick stands still. */
+/* Ends the parking, if the patrol has not. */
 void wset_clock_wake(struct wset_beat *beat)
 {
-	if (READ_ONCE(beat->parked_stamp))
-		wset_clock_park(beat, 0);
+	if_parked(beat, unpark);
+}
+
+/* The last tick that the process is known to have slept through, parked. */
+u64 wset_clock_idle_tick(struct wset_beat *beat)
+{
+	if_parked(beat, note_idle_tick);
+	return READ_ONCE(beat->idle_tick);
 }
 
 unsigned int wset_clock_count(void)

@@ -3,6 +3,7 @@
 #define _WSET_CLOCK_H
 
 #include "process.h"
+#include "sleep.h"
 
 struct wset_clock;
 
@@ -13,10 +14,10 @@ struct wset_beat {
 	u64 origin_ns; /* its tick N is N periods after this */
 	u64 first_tick; /* the clock's number for its tick 0 */
 
-	struct list_head link; /* see struct wset_clock */
+	struct list_head link; /* while awake; under the clock's awake_lock */
 	/* Written under the clock's parked_lock. */
-	u64 parked_stamp; /* see wset_process_stamp(); zero while awake */
-	u64 idle_tick; /* the process did not run up to this tick */
+	struct wset_sleep *sleep; /* while parked */
+	u64 idle_tick; /* its last sleep is known to have lasted to this tick */
 };
 
 int wset_clock_join(struct wset_beat *beat, struct wset_process *process,
@@ -24,6 +25,7 @@ int wset_clock_join(struct wset_beat *beat, struct wset_process *process,
 void wset_clock_leave(struct wset_beat *beat);
 void wset_clock_park(struct wset_beat *beat, u64 stamp);
 void wset_clock_wake(struct wset_beat *beat);
+u64 wset_clock_idle_tick(struct wset_beat *beat);
 unsigned int wset_clock_count(void);
 
 #endif /* _WSET_CLOCK_H */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What the task structs say of a process: its mm, name and execs, and if it ran. */
+/* What the task structs say of a process: its mm, its name, and its execs. */
 
 #include <linux/binfmts.h>
 #include <linux/hashtable.h>
@@ -7,12 +7,8 @@
 #include <linux/sched/signal.h>
 #include <linux/tracepoint.h>
 
-#include "compat.h"
 #include "main.h"
 #include "process.h"
-
-/* Past this many threads, finding out if one ran costs more than a scan. */
-#define MAX_STAMPED_THREADS 1024
 
 /* Guards the table and parts of each process. task_lock() nests inside it. */
 static DEFINE_SPINLOCK(hooks_lock);
@@ -150,44 +146,6 @@ void wset_process_comm(struct wset_process *process, char comm[TASK_COMM_LEN])
 	memcpy(comm, process->comm, TASK_COMM_LEN);
 	spin_unlock(&hooks_lock);
 	rcu_read_unlock();
-}
-
-static u64 count_switches(struct task_struct *leader, struct mm_struct *mm)
-{
-	struct signal_struct *signal = leader->signal;
-	unsigned int threads = 0, users = 0;
-	struct task_struct *thread;
-	u64 switches = 1;
-
-	for_each_thread(leader, thread) {
-		if (wset_task_on_cpu(thread) || ++threads > MAX_STAMPED_THREADS)
-			return 0;
-		switches += READ_ONCE(thread->nvcsw) +
-			    READ_ONCE(thread->nivcsw);
-		users += mm && READ_ONCE(thread->mm) == mm;
-	}
-	if (mm && atomic_read(&mm->mm_users) != users)
-		return 0;
-	/* Last, since a dying thread is added here before it leaves the list. */
-	smp_rmb();
-	return switches + READ_ONCE(signal->nvcsw) + READ_ONCE(signal->nivcsw);
-}
-
-/*
- * If two calls return the same number, no thread ran between them. Returns zero
- * if one is running, or if anything else uses @mm, which may be NULL.
- */
-u64 wset_process_stamp(struct wset_process *process, struct mm_struct *mm)
-{
-	struct task_struct *leader;
-	u64 stamp = 0;
-
-	rcu_read_lock();
-	leader = pid_task(process->pid, PIDTYPE_TGID);
-	if (leader)
-		stamp = count_switches(leader, mm);
-	rcu_read_unlock();
-	return stamp;
 }
 
 /* The tracepoint's symbol is not exported, but the list of all is. */

@@ -36,7 +36,6 @@ struct mm_struct *wset_process_get_mm(struct wset_process *process,
 				      struct wset_exec *exec);
 bool wset_exec_lost_memory(const struct wset_exec *exec);
 void wset_process_comm(struct wset_process *process, char comm[TASK_COMM_LEN]);
-u64 wset_process_stamp(struct wset_process *process, struct mm_struct *mm);
 int wset_process_init(void);
 void wset_process_exit(void);
 

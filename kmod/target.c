@@ -328,7 +328,7 @@ int wset_target_read_begin(struct wset_target *target)
 	if (mutex_lock_killable(&target->lock))
 		return -EINTR;
 	follow(target);
-	if (target->beat.clock)
+	if (target->state == WSET_STATE_RUNNING)
 		wset_tick_catch_up(target);
 	if (target->watch && !target->awaits_exec)
 		refresh_from_watch(target);

@@ -31,7 +31,7 @@ void wset_tick_catch_up(struct wset_target *target)
 {
 	lockdep_assert_held(&target->lock);
 
-	play_idle(target, READ_ONCE(target->beat.idle_tick));
+	play_idle(target, wset_clock_idle_tick(&target->beat));
 }
 
 static void close_levels(struct wset_target *target,
@@ -106,8 +106,8 @@ static int run_tick(struct wset_target *target, u64 tick, u64 now)
 	lockdep_assert_held(&target->lock);
 
 	if (current_levels(target)) {
-		stamp = wset_process_stamp(&target->process,
-					   wset_watch_mm(target->watch));
+		stamp = wset_sleep_stamp(target->process.pid,
+					 wset_watch_mm(target->watch));
 		idle = stamp && stamp == target->settled_stamp;
 	} else if (!target->awaits_exec) {
 		wset_windows_flag(&target->windows, WSET_SAMPLE_INCOMPLETE,

@@ -1,0 +1,121 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Has a process run? Its threads' counts of context switches say. */
+
+#include <linux/sched/signal.h>
+#include <linux/sched/task.h>
+#include <linux/slab.h>
+
+#include "compat.h"
+#include "memory.h"
+#include "sleep.h"
+
+/* Past this many threads, finding out costs more than a scan. */
+#define MAX_THREADS 1024
+
+/* One more than the times that @task has left a CPU, or zero if it is on one. */
+static u64 switches_of(struct task_struct *task)
+{
+	if (wset_task_on_cpu(task))
+		return 0;
+	return READ_ONCE(task->nvcsw) + READ_ONCE(task->nivcsw) + 1;
+}
+
+static u64 stamp_threads(struct task_struct *leader, struct mm_struct *mm)
+{
+	struct signal_struct *signal = leader->signal;
+	unsigned int threads = 0, users = 0;
+	struct task_struct *thread;
+	u64 stamp = 1;
+
+	for_each_thread(leader, thread) {
+		u64 switches = switches_of(thread);
+
+		if (!switches || ++threads > MAX_THREADS)
+			return 0;
+		stamp += switches - 1;
+		users += READ_ONCE(thread->mm) == mm;
+	}
+	if (mm && atomic_read(&mm->mm_users) != users)
+		return 0;
+	/* Last, since a dying thread is added here before it leaves the list. */
+	smp_rmb();
+	return stamp + READ_ONCE(signal->nvcsw) + READ_ONCE(signal->nivcsw);
+}
+
+/*
+ * If two calls return the same number, no thread of @pid ran between them. It
+ * is zero if one is running, or if anything else uses @mm, which may be NULL.
+ */
+u64 wset_sleep_stamp(struct pid *pid, struct mm_struct *mm)
+{
+	struct task_struct *leader;
+	u64 stamp = 0;
+
+	rcu_read_lock();
+	leader = pid_task(pid, PIDTYPE_TGID);
+	if (leader)
+		stamp = stamp_threads(leader, mm);
+	rcu_read_unlock();
+	return stamp;
+}
+
+static struct wset_sleep *record_threads(struct task_struct *leader)
+{
+	unsigned int room = get_nr_threads(leader);
+	struct task_struct *thread;
+	struct wset_sleep *sleep;
+
+	if (room > MAX_THREADS)
+		return NULL;
+	sleep = kzalloc(struct_size(sleep, threads, room), WSET_GFP_NOWAIT);
+	if (!sleep)
+		return NULL;
+	for_each_thread(leader, thread) {
+		/* Then one has run, and the caller will see that. */
+		if (sleep->count == room)
+			break;
+		sleep->threads[sleep->count].task = get_task_struct(thread);
+		sleep->threads[sleep->count++].switches = switches_of(thread);
+	}
+	return sleep;
+}
+
+/* Returns NULL if @pid has run since @stamp, or if there is no memory. */
+struct wset_sleep *wset_sleep_record(struct pid *pid, u64 stamp)
+{
+	struct wset_sleep *sleep = NULL;
+	struct task_struct *leader;
+
+	rcu_read_lock();
+	leader = pid_task(pid, PIDTYPE_TGID);
+	if (leader)
+		sleep = record_threads(leader);
+	rcu_read_unlock();
+
+	if (sleep && wset_sleep_stamp(pid, NULL) != stamp) {
+		wset_sleep_free(sleep);
+		return NULL;
+	}
+	return sleep;
+}
+
+/* There can be no new thread unless one of these has run. */
+bool wset_sleep_lasts(const struct wset_sleep *sleep)
+{
+	unsigned int i;
+
+	for (i = 0; i < sleep->count; i++)
+		if (switches_of(sleep->threads[i].task) !=
+		    sleep->threads[i].switches)
+			return false;
+	return true;
+}
+
+void wset_sleep_free(struct wset_sleep *sleep)
+{
+	unsigned int i;
+
+	for (i = 0; i < sleep->count; i++)
+		put_task_struct(sleep->threads[i].task);
+	kfree(sleep);
+}
