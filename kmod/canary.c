@@ -10,46 +10,69 @@
 #include "canary.h"
 #include "walk.h"
 
-static bool check_page(unsigned long *pfn, struct mm_struct *mm,
-		       unsigned long addr)
+/* How many pages are tried for each canary. */
+#define CANDIDATES 8
+
+/* Returns whether the flag of @canary's page was cleared, and sets it again. */
+static bool check_page(struct wset_canary_page *canary, struct mm_struct *mm)
 {
-	struct vm_area_struct *vma = vma_lookup(mm, addr);
-	unsigned long old_pfn = *pfn;
+	struct wset_canary_page old = *canary;
+	struct vm_area_struct *vma = vma_lookup(mm, old.addr);
 	bool cleared = false;
 	struct page *page;
 	spinlock_t *lock;
 	pte_t *ptep;
 
-	*pfn = 0;
-	ptep = vma ? wset_walk_lock_pte(vma, addr, &lock, NULL) : NULL;
+	*canary = (struct wset_canary_page){};
+	ptep = vma ? wset_walk_lock_pte(vma, old.addr, &lock, NULL) : NULL;
 	if (IS_ERR_OR_NULL(ptep))
 		return false;
 	page = wset_walk_anon_page(ptep_get(ptep));
 	if (page) {
 		struct folio *folio = page_folio(page);
+		bool set = folio_test_referenced(folio);
 
-		*pfn = page_to_pfn(page);
-		if (!folio_test_referenced(folio)) {
-			cleared = *pfn == old_pfn;
-			folio_set_referenced(folio);
+		cleared = !set && page_to_pfn(page) == old.pfn;
+		/* A page that is shared after a fork would speak for both. */
+		if (PageAnonExclusive(page)) {
+			canary->addr = old.addr;
+			canary->pfn = page_to_pfn(page);
+			if (!set)
+				folio_set_referenced(folio);
 		}
 	}
 	wset_walk_unlock(lock);
 	return cleared;
 }
 
+/*
+ * The page at @top is the last choice: on the stack it has the arguments, and
+ * reading /proc/PID/cmdline can clear its flag.
+ */
+static bool check_below(struct wset_canary_page *canary, struct mm_struct *mm,
+			unsigned long top)
+{
+	bool cleared = canary->addr && check_page(canary, mm);
+	unsigned int i;
+
+	for (i = 1; !canary->addr && i <= CANDIDATES; i++) {
+		canary->addr = top - i % CANDIDATES * PAGE_SIZE;
+		check_page(canary, mm);
+	}
+	return cleared;
+}
+
 /* Was a flag cleared since the last call? Sets them again for the next. */
 bool wset_canary_check(struct wset_canary *canary, struct mm_struct *mm)
 {
-	/* Not the arguments' page: reading /proc/PID/cmdline moves its flag. */
-	unsigned long stack = READ_ONCE(mm->start_stack) - PAGE_SIZE;
-	/* The loader's zeroing of .bss has made this one anonymous. */
-	unsigned long data = READ_ONCE(mm->end_data) - 1;
 	bool cleared;
 
 	mmap_assert_locked(mm);
 
-	cleared = check_page(&canary->pfn[0], mm, stack);
-	cleared |= check_page(&canary->pfn[1], mm, data);
+	cleared =
+		check_below(&canary->pages[0], mm, READ_ONCE(mm->start_stack));
+	/* Relocation and the zeroing of .bss leave anonymous pages there. */
+	cleared |=
+		check_below(&canary->pages[1], mm, READ_ONCE(mm->end_data) - 1);
 	return cleared;
 }

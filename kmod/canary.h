@@ -8,7 +8,10 @@
 
 /* The target's lock guards it. */
 struct wset_canary {
-	unsigned long pfn[WSET_CANARIES]; /* zero where none is set */
+	struct wset_canary_page {
+		unsigned long addr; /* zero if none is set */
+		unsigned long pfn;
+	} pages[WSET_CANARIES];
 };
 
 bool wset_canary_check(struct wset_canary *canary, struct mm_struct *mm);

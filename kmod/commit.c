@@ -7,6 +7,7 @@
  */
 
 #include "commit.h"
+#include "peek.h"
 
 /* Takes the hints of @pages into the levels; leaves the pages that had any. */
 static void take_lines(struct wset_commit *commit, struct wset_space *space,
@@ -51,10 +52,10 @@ static void apply_hints(struct wset_commit *commit, struct wset_space *space,
 	} else if (found->huge && wset_plane_any(&hinted)) {
 		wset_plane_or(&found->young, &hinted);
 		found->huge = false;
-		node->hinted_commit = commit->number;
-	} else if (node->hinted_commit &&
-		   node->hinted_commit + 1 == commit->number) {
-		/* Accesses just after the last flush, whose hints we took then. */
+		/* Touched since the flush, and those hints are in this take. */
+		if (wset_peek_huge(mm, node->index << PMD_SHIFT))
+			node->echo_commit = commit->number + 1;
+	} else if (node->echo_commit == commit->number) {
 		found->huge = false;
 	}
 }

@@ -30,7 +30,7 @@ struct wset_node {
 	/* Guarded by the target's lock. */
 	struct wset_line_block **blocks; /* one per word; NULL without hints */
 	struct wset_node *next[WSET_WINDOWS];
-	u64 hinted_commit; /* the last one that found hints in a huge page */
+	u64 echo_commit; /* its huge page's hints were taken a commit early */
 	u8 listed; /* bit k: on level k's list */
 	u8 huge; /* bit k: a huge page filled level k's plane */
 	struct wset_plane levels[WSET_LEVELS];

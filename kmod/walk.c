@@ -18,6 +18,7 @@
 /* A writer waits this long and one table at most; less would starve the scan. */
 #define HOLD_QUANTUM_NS (50 * NSEC_PER_USEC)
 #define MIN_PAUSE_US 50
+#define MAX_PAUSE_US 400
 #define PATIENCE_NS NSEC_PER_SEC
 
 /*
@@ -26,7 +27,8 @@
  */
 bool wset_hold_pause(struct wset_hold *hold, u64 *blocked_ns)
 {
-	u64 pause_us = MIN_PAUSE_US + *blocked_ns / NSEC_PER_USEC / 8;
+	u64 pause_us = clamp_t(u64, *blocked_ns / NSEC_PER_USEC / 8,
+			       MIN_PAUSE_US, MAX_PAUSE_US);
 	u64 start = ktime_get_ns(), slept_ns;
 
 	if (*blocked_ns >= PATIENCE_NS)

@@ -15,7 +15,7 @@
 
 #include "compat.h"
 #include "main.h"
-#include "unmap.h"
+#include "peek.h"
 #include "watch.h"
 
 /* Watches that have not been freed yet, which unloading waits for. */
@@ -50,7 +50,7 @@ static int on_invalidate(struct mmu_notifier *notifier,
 	    (range->event != MMU_NOTIFY_UNMAP &&
 	     range->event != MMU_NOTIFY_CLEAR))
 		return 0;
-	wset_unmap_harvest(&watch->space, range);
+	wset_peek_range(&watch->space, range);
 	/* MADV_PAGEOUT cleared the bits earlier, and this is our only sign. */
 	if (current->flags & PF_MEMALLOC)
 		disturb(watch, range->start, range->end);

@@ -44,7 +44,8 @@ enum wset_cmd {
 	 * ESRCH: no such process, or it has exited. EINVAL: a kernel thread.
 	 * EEXIST: tracked already. EBUSY: shares its memory with a target.
 	 * ERANGE: a value is out of range. ENOSPC: max_targets reached.
-	 * ENOMEM: out of memory, or max_memory_mb reached.
+	 * ENOMEM: out of memory, or max_memory_mb or max_target_mb reached.
+	 * EAGAIN: the process kept its mmap lock busy for a second.
 	 */
 	WSET_CMD_TRACK,
 	/* do: a selector. Stops tracking and forgets the figures. */
