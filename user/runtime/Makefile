@@ -1,0 +1,30 @@
+# SPDX-License-Identifier: GPL-2.0
+# libwset.a: the runtime that is linked into a program that carries hints.
+
+OBJECTS := $(patsubst %.c,%.o,$(wildcard *.c))
+PKG_CONFIG_FILES := ../wset.pc ../wset-touch.pc
+
+# The wrappers must call exactly what they name, and start.c runs before a
+# static program has its stack canary.
+RUNTIME_CFLAGS := -std=gnu11 -O2 -g -Wall -Wextra -Werror -D_GNU_SOURCE \
+	-I../../include -fPIC -fvisibility=hidden -fno-plt -fno-builtin \
+	-U_FORTIFY_SOURCE -fno-stack-protector
+
+all: libwset.a $(PKG_CONFIG_FILES)
+
+# Their paths are absolute, and follow a checkout that has moved.
+../%.pc: ../%.pc.in FORCE
+	@sed 's|@TOP@|$(abspath ../..)|' $< >$@
+
+%.o: %.c $(wildcard *.h) ../../include/wset.h ../../include/uapi/wset_hints.h
+	$(CC) $(RUNTIME_CFLAGS) -c -o $@ $<
+
+# One member, so that it can come before the program's files in a link.
+libwset.a: $(OBJECTS)
+	$(LD) -r -o libwset.o $^
+	$(AR) rcs $@ libwset.o
+
+clean:
+	$(RM) *.o libwset.a $(PKG_CONFIG_FILES)
+
+.PHONY: all clean FORCE

@@ -1,0 +1,93 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Setting up a shadow and its header, for the runtime and the Valgrind tool.
+ * Neither has a C library to call at that point, so system calls are raw.
+ */
+#ifndef WSET_RUNTIME_SHADOW_H
+#define WSET_RUNTIME_SHADOW_H
+
+#include <asm/unistd.h>
+#include <linux/errno.h>
+#include <linux/mman.h>
+
+#include "uapi/wset_hints.h"
+
+#define SHADOW_PAGE_SIZE 4096UL
+
+/* The first address that has no hint. */
+#define SHADOW_REACH (WSET_HINTS_SHADOW_SIZE << WSET_HINTS_LINE_SHIFT)
+
+/*
+ * Valgrind leaves no room for a whole shadow at WSET_HINTS_SHADOW. A rebuilt
+ * program maps a decoy there for its stores to land in, large enough for the
+ * 128 GiB that Valgrind hands out, and the tool ignores it.
+ */
+#define SHADOW_DECOY_SIZE (1UL << (37 - WSET_HINTS_LINE_SHIFT))
+
+/* Returns a negative errno on failure. The last two arguments suit mmap. */
+static inline long raw_syscall(long number, unsigned long a, unsigned long b,
+			       unsigned long c, unsigned long d)
+{
+	register unsigned long r10 __asm__("r10") = d;
+	register long no_file __asm__("r8") = -1;
+	register long no_offset __asm__("r9") = 0;
+
+	__asm__ volatile("syscall"
+			 : "+a"(number)
+			 : "D"(a), "S"(b), "d"(c), "r"(r10), "r"(no_file),
+			   "r"(no_offset)
+			 : "rcx", "r11", "memory");
+	return number;
+}
+
+/* Map sparse memory at @address, or anywhere if that is 0. */
+static inline long shadow_reserve(unsigned long address, unsigned long size)
+{
+	long mapped = raw_syscall(__NR_mmap, address, size,
+				  PROT_READ | PROT_WRITE,
+				  MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE);
+
+	if (mapped < 0)
+		return mapped;
+	if (address && (unsigned long)mapped != address) {
+		raw_syscall(__NR_munmap, mapped, size, 0, 0);
+		return -EEXIST;
+	}
+	/* This fails only in a kernel that has no huge pages to avoid. */
+	raw_syscall(__NR_madvise, mapped, size, MADV_NOHUGEPAGE, 0);
+	raw_syscall(__NR_madvise, mapped, size, MADV_DONTDUMP, 0);
+	return mapped;
+}
+
+/* Hand a reserved shadow to the module, through the reserved header. */
+static inline long shadow_publish(unsigned long shadow,
+				  enum wset_producer producer, __u32 flags)
+{
+	struct wset_hints_header *header = (void *)WSET_HINTS_HEADER;
+	long error = raw_syscall(__NR_madvise, shadow, WSET_HINTS_SHADOW_SIZE,
+				 MADV_WIPEONFORK, 0);
+
+	if (error)
+		return error;
+	header->version = WSET_HINTS_VERSION;
+	header->flags = flags;
+	header->shadow = shadow;
+	header->shadow_size = WSET_HINTS_SHADOW_SIZE;
+	header->producer = producer;
+	__atomic_store_n(&header->magic, WSET_HINTS_MAGIC, __ATOMIC_RELEASE);
+	return 0;
+}
+
+/*
+ * The module takes a page's hints only after an access to it. Hints that come
+ * after a long access may have missed their tick, so read each page once more.
+ */
+static inline void shadow_revisit(unsigned long address, unsigned long size)
+{
+	unsigned long end = address + size;
+
+	for (; address < end; address = (address | (SHADOW_PAGE_SIZE - 1)) + 1)
+		(void)*(const volatile char *)address;
+}
+
+#endif /* WSET_RUNTIME_SHADOW_H */
