@@ -1,0 +1,14 @@
+# SPDX-License-Identifier: GPL-2.0
+
+TESTS := abi policy malformed privilege limits identity dumps unload \
+	disturbance harm
+CHECKING_TESTS := faults
+
+include ../rules.mk
+
+SUPPORT := $(patsubst %.c,$(OUT)%.o,$(wildcard support/*.c))
+CLEAN += support/*.o support/*.d
+
+$(BINARIES): $(SUPPORT)
+
+-include $(wildcard $(SUPPORT:.o=.d))

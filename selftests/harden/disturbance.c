@@ -1,0 +1,238 @@
+// SPDX-License-Identifier: GPL-2.0
+/* When others clear accessed bits, the figures stay right or say otherwise. */
+#include <fcntl.h>
+
+#include "harden.h"
+
+#define SIZE (4 * MIB)
+#define PAGES (SIZE / PAGE)
+#define IDLE_BITMAP "/sys/kernel/mm/page_idle/bitmap"
+#define KDAMONDS "/sys/kernel/mm/damon/admin/kdamonds/"
+#define CONTEXT KDAMONDS "0/contexts/0/"
+#define PFN_MASK (BIT(55) - 1)
+
+struct scene {
+	pid_t pid;
+	uint64_t id;
+	unsigned long start;
+};
+
+/* The pages are touched in the open window, and no tick has seen that yet. */
+static struct scene set_scene(struct puppet *puppet, unsigned long start)
+{
+	struct scene scene = { puppet->pid, track_manual(puppet->pid), start };
+
+	puppet_read(puppet, start, SIZE, PAGE);
+	return scene;
+}
+
+static struct scene anonymous_scene(struct puppet *puppet)
+{
+	return set_scene(puppet, fill(puppet, SIZE));
+}
+
+static void expect_right_or_disturbed(struct __test_metadata *_metadata,
+				      struct scene scene)
+{
+	struct wset_sample window = tick(scene.id);
+	bool flagged = right_or_flagged(_metadata, window, PAGES, OWN_PAGES,
+					WSET_SAMPLE_DISTURBED);
+
+	TH_LOG("%lu pages for %lu, %s", window.pages.value, PAGES,
+	       flagged ? "flagged" : "not flagged");
+	right_or_flagged(_metadata, total_of(scene.id), PAGES, OWN_PAGES,
+			 WSET_SAMPLE_DISTURBED);
+	ticks(scene.id, 3);
+	right_or_flagged(_metadata, last_of(scene.id, 1), PAGES, OWN_PAGES,
+			 WSET_SAMPLE_DISTURBED);
+}
+
+static void expect_undisturbed(struct __test_metadata *_metadata, uint64_t id)
+{
+	struct wset_sample window = tick(id);
+
+	EXPECT_PAGES(PAGES, window);
+	EXPECT_EQ(0U, window.flags);
+}
+
+static void put(const char *path, const char *text)
+{
+	if (!file_write(path, text))
+		fatal("cannot write %s to %s: %m", text, path);
+}
+
+static void put_number(const char *path, unsigned long number)
+{
+	char text[32];
+
+	snprintf(text, sizeof(text), "%lu", number);
+	put(path, text);
+}
+
+static void clear_refs(pid_t pid, int mode)
+{
+	char path[64];
+
+	snprintf(path, sizeof(path), "/proc/%d/clear_refs", pid);
+	put_number(path, mode);
+}
+
+static long referenced(struct scene scene)
+{
+	return smaps_pages(scene.pid, scene.start, "Referenced:");
+}
+
+TEST_PUPPET(nobody)
+{
+	struct scene scene = anonymous_scene(puppet);
+
+	/* Reading the bits does not disturb them. */
+	EXPECT_EQ((long)PAGES, referenced(scene));
+	expect_undisturbed(_metadata, scene.id);
+	EXPECT_EQ(0U, total_of(scene.id).flags);
+}
+
+/* The two share every page that neither has written since the fork. */
+TEST_PUPPET(clear_refs_of_a_sibling)
+{
+	struct puppet sibling;
+	struct scene scene;
+
+	puppet_start(&sibling);
+	scene = anonymous_scene(puppet);
+	clear_refs(sibling.pid, 1);
+	expect_undisturbed(_metadata, scene.id);
+}
+
+static void test_clear_refs(TEST_PARAMETERS, struct scene scene, int mode)
+{
+	clear_refs(scene.pid, mode);
+	ASSERT_EQ(0, referenced(scene));
+	expect_right_or_disturbed(_metadata, scene);
+
+	/* The flag ends with the trouble, or one scan later. */
+	puppet_read(puppet, scene.start, SIZE, PAGE);
+	tick(scene.id);
+	puppet_read(puppet, scene.start, SIZE, PAGE);
+	expect_undisturbed(_metadata, scene.id);
+}
+
+TEST_PUPPET(clear_refs_of_all_pages)
+{
+	test_clear_refs(_metadata, puppet, anonymous_scene(puppet), 1);
+}
+
+TEST_PUPPET(clear_refs_of_anonymous_pages)
+{
+	test_clear_refs(_metadata, puppet, anonymous_scene(puppet), 2);
+}
+
+TEST_F_TIMEOUT(wset, clear_refs_of_file_pages, TEST_SECONDS)
+{
+	int fd = scratch_file(SIZE);
+	struct puppet reader;
+	unsigned long start;
+
+	puppet_start(&reader);
+	start = puppet_map_file(&reader, SIZE, MAP_SHARED, fd);
+	puppet_read(&reader, start, SIZE, PAGE);
+	test_clear_refs(_metadata, &reader, set_scene(&reader, start), 3);
+}
+
+static void test_reclaim(TEST_PARAMETERS, bool mglru)
+{
+	struct cgroup group;
+	struct scene scene;
+
+	SKIP_UNLESS(cgroups_available(), NO_CGROUPS);
+	SKIP_UNLESS(swap_available(), "there is no swap");
+	SKIP_UNLESS(choose_mglru(mglru), NO_MGLRU);
+	cgroup_make(&group, 16 * SIZE);
+	cgroup_set(&group, "cgroup.procs", puppet->pid);
+	scene = anonymous_scene(puppet);
+	/* The write fails if it reclaims less than it was asked to. */
+	WAIT_UNTIL((file_write(cgroup_file(&group, "memory.reclaim"), "1M"),
+		    smaps_pages(scene.pid, scene.start, "Swap:")));
+	expect_right_or_disturbed(_metadata, scene);
+}
+
+TEST_PUPPET(reclaim_with_the_classic_lru)
+{
+	test_reclaim(_metadata, puppet, false);
+}
+
+TEST_PUPPET(reclaim_with_mglru)
+{
+	test_reclaim(_metadata, puppet, true);
+}
+
+static void mark_idle(struct __test_metadata *_metadata, struct scene scene)
+{
+	uint64_t entries[PAGES];
+	int pagemap, bitmap;
+	char path[64];
+
+	snprintf(path, sizeof(path), "/proc/%d/pagemap", scene.pid);
+	pagemap = open(path, O_RDONLY);
+	bitmap = open(IDLE_BITMAP, O_WRONLY);
+	ASSERT_EQ((ssize_t)sizeof(entries),
+		  pread(pagemap, entries, sizeof(entries),
+			scene.start / PAGE * sizeof(*entries)));
+	for (size_t i = 0; i < PAGES; i++) {
+		uint64_t pfn = entries[i] & PFN_MASK, word = BIT(pfn % 64);
+
+		ASSERT_EQ((ssize_t)sizeof(word),
+			  pwrite(bitmap, &word, sizeof(word),
+				 pfn / 64 * sizeof(word)));
+	}
+}
+
+TEST_PUPPET(page_idle)
+{
+	struct scene scene;
+
+	SKIP_UNLESS(!access(IDLE_BITMAP, W_OK),
+		    "the kernel has no idle page tracking");
+	scene = anonymous_scene(puppet);
+	mark_idle(_metadata, scene);
+	expect_right_or_disturbed(_metadata, scene);
+}
+
+static void stop_damon(const void *unused __attribute__((unused)))
+{
+	file_write(KDAMONDS "0/state", "off");
+}
+
+static void start_damon(struct scene scene)
+{
+	setting_change(KDAMONDS "nr_kdamonds", "1");
+	put(KDAMONDS "0/contexts/nr_contexts", "1");
+	put(CONTEXT "operations", "fvaddr");
+	put(CONTEXT "monitoring_attrs/intervals/sample_us", "1000");
+	put(CONTEXT "targets/nr_targets", "1");
+	put_number(CONTEXT "targets/0/pid_target", scene.pid);
+	put(CONTEXT "targets/0/regions/nr_regions", "1");
+	put_number(CONTEXT "targets/0/regions/0/start", scene.start);
+	put_number(CONTEXT "targets/0/regions/0/end", scene.start + SIZE);
+	undo_later(stop_damon, "", 0);
+	put(KDAMONDS "0/state", "on");
+}
+
+TEST_PUPPET(damon)
+{
+	struct scene scene;
+	pid_t kdamond;
+
+	SKIP_UNLESS(!access(KDAMONDS, F_OK), "the kernel has no DAMON");
+	SKIP_UNLESS(!setting_number(KDAMONDS "nr_kdamonds"), "DAMON is in use");
+	scene = anonymous_scene(puppet);
+	start_damon(scene);
+	/* It clears a random page's bit each time that it wakes. */
+	kdamond = (pid_t)setting_number(KDAMONDS "0/pid");
+	WAIT_UNTIL(proc_field(kdamond, "status", "voluntary_ctxt_switches:") >
+		   100);
+	stop_damon(NULL);
+	expect_right_or_disturbed(_metadata, scene);
+}
+
+TEST_HARNESS_MAIN

@@ -1,0 +1,399 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Fails the first allocation of an operation, then in a new trial the second,
+ * and so on until a trial has none left to fail. The operation must fail
+ * cleanly, or leave figures that are right or flagged.
+ */
+#include <fcntl.h>
+#include <glob.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+
+#include "harden.h"
+
+#define FAILSLAB "/sys/kernel/debug/failslab/"
+/* The module's caches. Failing the checking kernel's own would only be slow. */
+#define CACHES \
+	"/sys/kernel/slab/{kmalloc-[0-9]*,radix_tree_node,skbuff_*,wset*}/failslab"
+#define MAX_TRIALS 300
+
+/* Far enough apart to need a node, and a branch of the tree, each. */
+#define PATCHES 3
+#define PATCH_PAGES 64UL
+#define PATCH_STRIDE (256 * MIB)
+#define AREA (PATCHES * PATCH_STRIDE)
+#define PAGES (PATCHES * PATCH_PAGES)
+
+#define AFTER_EXEC "wset-after-exec"
+#define PAGES_AFTER_EXEC 1024UL
+
+struct trial {
+	struct __test_metadata *metadata;
+	struct puppet puppet;
+	unsigned int nth;
+	bool injected; /* there was an nth allocation */
+	bool felt; /* the module refused, or flagged its figures */
+};
+
+/* Makes the calling thread's @nth allocation from now fail. */
+static int arm(unsigned int nth)
+{
+	int fd = open("/proc/thread-self/fail-nth", O_RDWR | O_CLOEXEC);
+	char text[16];
+
+	if (write(fd, text, snprintf(text, sizeof(text), "%u", nth)) < 0)
+		abort();
+	return fd;
+}
+
+/* Returns whether it did. */
+static bool disarm(int fd)
+{
+	char left = 0;
+
+	if (pread(fd, &left, 1, 0) != 1 || write(fd, "0", 1) != 1)
+		abort();
+	close(fd);
+	return left == '0';
+}
+
+static void allow_faults(void)
+{
+	glob_t caches;
+
+	if (glob(CACHES, GLOB_BRACE, NULL, &caches))
+		fatal("the kernel has no CONFIG_FAILSLAB: see make test-debug");
+	for (size_t i = 0; i < caches.gl_pathc; i++)
+		setting_change(caches.gl_pathv[i], "1");
+	globfree(&caches);
+	setting_change(FAILSLAB "cache-filter", "Y");
+	setting_change(FAILSLAB "ignore-gfp-wait", "N");
+	setting_change(FAILSLAB "verbose", "0");
+}
+
+static void run_trials(struct __test_metadata *_metadata,
+		       void (*operation)(struct trial *))
+{
+	unsigned int nth = 0, felt = 0;
+	struct trial trial;
+
+	NEED_MODULE_TO_ITSELF();
+	allow_faults();
+	do {
+		trial = (struct trial){ .metadata = _metadata, .nth = ++nth };
+		puppet_start(&trial.puppet);
+		operation(&trial);
+		wset_client_untrack(client(), WSET_BY_PID(trial.puppet.pid));
+		puppet_kill(&trial.puppet);
+		await_no_memory();
+		felt += trial.felt;
+		ASSERT_TRUE(__test_passed(_metadata))
+		TH_LOG("at allocation %u", nth);
+		ASSERT_GT(MAX_TRIALS, nth);
+	} while (trial.injected);
+	TH_LOG("%u allocations failed, %u of them with a refusal or a flag",
+	       nth - 1, felt);
+	EXPECT_FALSE(trial.felt);
+	EXPECT_LT(0U, felt);
+}
+
+#define TEST_FAULTS(name)                                           \
+	static void name(struct __test_metadata *, struct trial *); \
+	static void try_##name(struct trial *trial)                 \
+	{                                                           \
+		name(trial->metadata, trial);                       \
+	}                                                           \
+	TEST_F_TIMEOUT(wset, name, TEST_SECONDS)                    \
+	{                                                           \
+		run_trials(_metadata, try_##name);                  \
+	}                                                           \
+	static void name(struct __test_metadata *_metadata, struct trial *trial)
+
+/* ENOBUFS is netlink's own: the request or its reply was lost on the way. */
+static struct raw_reply ask_failing(struct trial *trial,
+				    struct raw_request request)
+{
+	struct __test_metadata *_metadata = trial->metadata;
+	struct raw_socket raw = raw_connect();
+	int armed = arm(trial->nth);
+	struct raw_reply reply = raw_ask(&raw, &request);
+
+	trial->injected = disarm(armed);
+	raw_close(&raw);
+	if (reply.error && reply.error != ENOBUFS)
+		EXPECT_EQ(ENOMEM, reply.error);
+	return reply;
+}
+
+/* Ticks again if the request was lost or refused. */
+static void tick_failing(struct trial *trial, uint64_t id)
+{
+	uint64_t before = target_of(id).ticks;
+
+	if (ask_failing(trial, raw_about(WSET_CMD_TICK, WSET_A_ID, id)).error &&
+	    target_of(id).ticks == before)
+		tick(id);
+}
+
+static unsigned long touch_patches(struct puppet *puppet, bool hinted)
+{
+	unsigned long start = puppet_map(puppet, AREA, THP_OFF);
+
+	for (size_t offset = 0; offset < AREA; offset += PATCH_STRIDE)
+		(hinted ? shadow_write : puppet_write)(
+			puppet, start + offset, PATCH_PAGES * PAGE, PAGE);
+	return start;
+}
+
+static void check(struct trial *trial, struct wset_sample sample,
+		  uint64_t count, uint64_t own)
+{
+	trial->felt |= right_or_flagged(trial->metadata, sample, count, own,
+					WSET_SAMPLE_INCOMPLETE);
+}
+
+static void check_window_and_total(struct trial *trial, uint64_t id)
+{
+	check(trial, last_of(id, 0), PAGES, OWN_PAGES);
+	check(trial, total_of(id), PAGES, OWN_PAGES);
+}
+
+TEST_FAULTS(track)
+{
+	struct puppet *puppet = &trial->puppet;
+	struct raw_request request =
+		raw_about(WSET_CMD_TRACK, WSET_A_PID, puppet->pid);
+	unsigned long start = touch_patches(puppet, false);
+	struct wset_target target;
+	struct raw_reply reply;
+
+	raw_put_value(&request, WSET_A_PERIOD_NS, WSET_PERIOD_MANUAL);
+	reply = ask_failing(trial, request);
+	trial->felt = reply.error == ENOMEM;
+	if (wset_client_target(client(), WSET_BY_PID(puppet->pid), &target)) {
+		EXPECT_NE(0, reply.error);
+		await_no_memory();
+		target.id = track_manual(puppet->pid);
+	} else {
+		EXPECT_NE(ENOMEM, reply.error);
+	}
+	/* What was touched before must not count, cleared or not. */
+	puppet_write(puppet, start, PATCH_PAGES * PAGE, PAGE);
+	check(trial, tick(target.id), PATCH_PAGES, OWN_PAGES);
+}
+
+TEST_FAULTS(track_on_a_new_timer)
+{
+	struct raw_reply reply =
+		ask_failing(trial, raw_about(WSET_CMD_TRACK, WSET_A_PID,
+					     trial->puppet.pid));
+	struct wset_target target;
+
+	trial->felt = reply.error == ENOMEM;
+	if (wset_client_target(client(), WSET_BY_PID(trial->puppet.pid),
+			       &target)) {
+		EXPECT_NE(0, reply.error);
+		WAIT_UNTIL(!status_of_module().timers);
+	} else {
+		EXPECT_NE(ENOMEM, reply.error);
+		WAIT_UNTIL(target_of(target.id).ticks);
+	}
+}
+
+TEST_FAULTS(manual_tick)
+{
+	uint64_t id = track_manual(trial->puppet.pid);
+
+	touch_patches(&trial->puppet, false);
+	tick_failing(trial, id);
+	EXPECT_EQ(1U, target_of(id).ticks);
+	check_window_and_total(trial, id);
+}
+
+TEST_FAULTS(hint_lines)
+{
+	struct wset_sample sample;
+	uint64_t id;
+
+	shadow_start(&trial->puppet, 0);
+	id = track_manual(trial->puppet.pid);
+	touch_patches(&trial->puppet, true);
+	tick_failing(trial, id);
+	check_window_and_total(trial, id);
+	sample = last_of(id, 0);
+	if (!(sample.flags & WSET_SAMPLE_INCOMPLETE))
+		EXPECT_EQ(PAGES, sample.hinted_lines);
+}
+
+/* A series that cannot grow drops its oldest sample, and says so. */
+TEST_FAULTS(series_growth)
+{
+	uint64_t id = track_manual(trial->puppet.pid), bytes, full = 0;
+	struct wset_sample *samples;
+	struct wset_level level;
+	size_t count;
+
+	for (bytes = target_of(id).series_bytes;
+	     target_of(id).series_bytes == bytes; full++)
+		tick(id);
+	untrack(id);
+	id = track_manual(trial->puppet.pid);
+	ticks(id, full - 1);
+	tick_failing(trial, id);
+
+	level = level_of(id, 0);
+	samples = samples_of(id, 0, &count);
+	EXPECT_EQ(full, level.taken);
+	EXPECT_EQ(full - level.dropped, count);
+	for (size_t i = 0; i < count; i++)
+		EXPECT_EQ(level.dropped + i, samples[i].index);
+	free(samples);
+	trial->felt = level.dropped;
+}
+
+static long step_unmap_failing(const unsigned long *arg)
+{
+	int armed = arm(arg[0]);
+	int error = munmap((void *)arg[1], AREA);
+	bool injected = disarm(armed);
+
+	if (error)
+		munmap((void *)arg[1], AREA);
+	return injected;
+}
+
+TEST_FAULTS(harvest_at_unmap)
+{
+	struct puppet *puppet = &trial->puppet;
+	uint64_t id = track_manual(puppet->pid);
+	unsigned long start = touch_patches(puppet, false);
+
+	trial->injected =
+		puppet_run(puppet, step_unmap_failing, trial->nth, start);
+	EXPECT_LT(0U, tick(id).pages.value);
+	/* Arming touches more of the C library than a step does. */
+	check(trial, last_of(id, 0), PAGES, 2 * OWN_PAGES);
+	check(trial, total_of(id), PAGES, 2 * OWN_PAGES);
+}
+
+static long step_die_failing(const unsigned long *arg)
+{
+	arm(arg[0]);
+	if (arg[1])
+		execl("/proc/self/exe", AFTER_EXEC, NULL);
+	_exit(1);
+}
+
+static void __attribute__((constructor(102))) touch_after_exec(void)
+{
+	static volatile char pages[PAGES_AFTER_EXEC][PAGE];
+
+	if (strcmp(program_invocation_name, AFTER_EXEC) != 0)
+		return;
+	prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
+	for (size_t i = 0; i < ARRAY_SIZE(pages); i++)
+		pages[i][0] = 1;
+	_exit(0);
+}
+
+/* Returns whether the puppet got as far as touch_after_exec(), and through it. */
+static bool die_failing(struct trial *trial, uint64_t id, bool exec)
+{
+	pid_t pid = trial->puppet.pid;
+	siginfo_t info;
+	char path[64];
+
+	puppet_begin(&trial->puppet, step_die_failing, trial->nth, exec);
+	if (waitid(P_PID, pid, &info, WEXITED | WNOWAIT))
+		fatal("cannot wait for a puppet: %m");
+	snprintf(path, sizeof(path), "/proc/%d/fail-nth", pid);
+	trial->injected = !setting_number(path);
+	await_exit(id);
+	return info.si_code == CLD_EXITED && !info.si_status;
+}
+
+TEST_FAULTS(harvest_at_exit)
+{
+	uint64_t id = track_manual(trial->puppet.pid);
+
+	touch_patches(&trial->puppet, false);
+	EXPECT_FALSE(die_failing(trial, id, false));
+	check(trial, last_of(id, 0), PAGES, 2 * OWN_PAGES);
+	check(trial, total_of(id), PAGES, 2 * OWN_PAGES);
+}
+
+TEST_FAULTS(exec)
+{
+	uint64_t id = track_manual(trial->puppet.pid), count = PAGES_AFTER_EXEC;
+
+	/* So that a lost node outweighs the program's own pages. */
+	fill(&trial->puppet, count * PAGE);
+	if (die_failing(trial, id, true))
+		count += PAGES_AFTER_EXEC;
+	else
+		EXPECT_TRUE(trial->injected);
+	check(trial, total_of(id), count, EXEC_PAGES);
+}
+
+static void try_reading(struct trial *trial, uint8_t command, size_t messages)
+{
+	struct __test_metadata *_metadata = trial->metadata;
+	uint64_t id = track_manual(trial->puppet.pid);
+	struct raw_reply reply;
+
+	ticks(id, 4);
+	reply = ask_failing(trial, raw_about(command, WSET_A_ID, id));
+	trial->felt = reply.error;
+	if (!reply.error)
+		EXPECT_EQ(messages, reply.count);
+	EXPECT_EQ(4U, level_of(id, 0).taken);
+}
+
+#define TEST_READING(name, command, messages)          \
+	static void try_##name(struct trial *trial)    \
+	{                                              \
+		try_reading(trial, command, messages); \
+	}                                              \
+	TEST_F_TIMEOUT(wset, name, TEST_SECONDS)       \
+	{                                              \
+		run_trials(_metadata, try_##name);     \
+	}
+
+TEST_READING(get_status, WSET_CMD_GET_STATUS, 1)
+TEST_READING(get_targets, WSET_CMD_GET_TARGETS, 1)
+TEST_READING(get_levels, WSET_CMD_GET_LEVELS, WSET_LEVELS)
+TEST_READING(get_samples, WSET_CMD_GET_SAMPLES, 4)
+
+static int count_rows(const char *text)
+{
+	int rows = 0;
+
+	for (; *text; text++)
+		rows += *text == '\n';
+	return rows;
+}
+
+TEST_FAULTS(debugfs)
+{
+	static char text[64 * KIB];
+
+	ticks(track_manual(trial->puppet.pid), 4);
+	for (int i = 0; i < DEBUGFS_FILES; i++) {
+		int armed, rows, error;
+
+		ASSERT_TRUE(file_read(debugfs_files[i], text, sizeof(text)));
+		rows = count_rows(text);
+		armed = arm(trial->nth);
+		error = file_read(debugfs_files[i], text, sizeof(text)) ? 0 :
+									  errno;
+		trial->injected |= disarm(armed);
+		trial->felt |= error != 0;
+		if (error) {
+			EXPECT_EQ(ENOMEM, error);
+		} else {
+			EXPECT_EQ(rows, count_rows(text));
+		}
+	}
+}
+
+TEST_HARNESS_MAIN

@@ -1,0 +1,139 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Do no harm: in a 256 MiB cgroup with swap, 128 MiB is kept hot beside a
+ * stream of file reads, and tracking must not get it evicted.
+ *
+ * Half of it is anonymous and half is a mapped file, since reclaim may never
+ * look at anonymous memory while there is cache to drop. One thread takes turns
+ * at the hot memory and the stream, so by the time that reclaim looks at a hot
+ * page, a scan has had every chance to take its accessed bit.
+ */
+#include <sys/param.h>
+#include <sys/resource.h>
+
+#include "harden.h"
+
+#define LIMIT (256 * MIB)
+#define HOT_HALF (64 * MIB)
+#define STREAM (3 * LIMIT)
+#define READ_PER_TURN (16 * MIB)
+/* Two runs can agree by chance, so this much always counts as noise. */
+#define LEAST_NOISE 16
+
+enum run {
+	UNTRACKED,
+	TRACKED,
+	ROBBED, /* its accessed bits are cleared, and reclaim is not told */
+};
+
+static long step_stream(const unsigned long *arg)
+{
+	static char buffer[64 * KIB];
+
+	for (size_t done = 0; done < STREAM; done += sizeof(buffer)) {
+		if (read((int)arg[0], buffer, sizeof(buffer)) != sizeof(buffer))
+			return -EIO;
+		if (done % READ_PER_TURN)
+			continue;
+		for (size_t offset = 0; offset < HOT_HALF; offset += PAGE) {
+			*(volatile char *)(arg[1] + offset) = 1;
+			(void)*(volatile char *)(arg[2] + offset);
+		}
+		if (arg[3] == ROBBED &&
+		    !file_write("/proc/self/clear_refs", "1"))
+			return -errno;
+	}
+	return 0;
+}
+
+static int sparse_file(size_t size)
+{
+	int fd = scratch_file(0);
+
+	if (ftruncate(fd, (off_t)size))
+		fatal("cannot make a sparse file: %m");
+	return fd;
+}
+
+static long count_of(const struct cgroup *group, const char *key)
+{
+	return file_field(cgroup_file(group, "memory.stat"), key);
+}
+
+static long step_major_faults(const unsigned long *arg __attribute__((unused)))
+{
+	struct rusage usage;
+
+	getrusage(RUSAGE_SELF, &usage);
+	return usage.ru_majflt;
+}
+
+/* Returns the major faults that the stream caused. */
+static long run_once(struct __test_metadata *_metadata, enum run run)
+{
+	static const char *const names[] = { "untracked", "tracked", "robbed" };
+	int stream = sparse_file(STREAM), hot_file = sparse_file(HOT_HALF);
+	long faults, refaults, reclaimed;
+	unsigned long anonymous, mapped;
+	struct puppet puppet;
+	struct cgroup group;
+	uint64_t id = 0;
+
+	cgroup_make(&group, LIMIT);
+	puppet_start(&puppet);
+	cgroup_set(&group, "cgroup.procs", puppet.pid);
+	if (run == TRACKED)
+		id = track_timed(puppet.pid, WSET_PERIOD_DEFAULT_NS);
+	anonymous = fill(&puppet, HOT_HALF);
+	mapped = puppet_map_file(&puppet, HOT_HALF, MAP_SHARED, hot_file);
+	puppet_read(&puppet, mapped, HOT_HALF, PAGE);
+
+	faults = -puppet_run(&puppet, step_major_faults, 0);
+	EXPECT_EQ(0, puppet_run(&puppet, step_stream, stream, anonymous, mapped,
+				run));
+	faults += puppet_run(&puppet, step_major_faults, 0);
+	refaults = count_of(&group, "workingset_refault_anon ") +
+		   count_of(&group, "workingset_refault_file ");
+	reclaimed = count_of(&group, "pgsteal ");
+	TH_LOG(" %s: %ld major faults, %ld pages read again, %lu MiB reclaimed",
+	       names[run], faults, refaults, reclaimed * PAGE / MIB);
+
+	/* There was real reclaim, and the scans did take the hot pages' bits. */
+	EXPECT_LE(2 * LIMIT, reclaimed * PAGE);
+	if (run == TRACKED)
+		EXPECT_LE(4 * HOT_HALF / PAGE, target_of(id).cleared);
+	puppet_kill(&puppet);
+	close(stream);
+	close(hot_file);
+	return faults;
+}
+
+static void compare(struct __test_metadata *_metadata, bool mglru)
+{
+	long before, tracked, after, bar;
+
+	SKIP_UNLESS(cgroups_available(), NO_CGROUPS);
+	SKIP_UNLESS(swap_available(), "there is no swap");
+	SKIP_UNLESS(choose_mglru(mglru), NO_MGLRU);
+	before = run_once(_metadata, UNTRACKED);
+	tracked = run_once(_metadata, TRACKED);
+	after = run_once(_metadata, UNTRACKED);
+	bar = MAX(before, after) + MAX(labs(before - after), LEAST_NOISE);
+	EXPECT_GE(bar, tracked);
+
+	/* The trial can show harm. MGLRU bears this one even when robbed. */
+	if (!mglru)
+		EXPECT_LT(bar, run_once(_metadata, ROBBED));
+}
+
+TEST_F_TIMEOUT(wset, classic_lru, TEST_SECONDS)
+{
+	compare(_metadata, false);
+}
+
+TEST_F_TIMEOUT(wset, mglru, TEST_SECONDS)
+{
+	compare(_metadata, true);
+}
+
+TEST_HARNESS_MAIN

@@ -1,0 +1,119 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A target is one process and one address space, whatever the PIDs say. */
+#include "harden.h"
+
+#define LAST_PID "/proc/sys/kernel/ns_last_pid"
+#define NO_LAST_PID "the kernel has no ns_last_pid"
+#define OLD_PAGES 300
+#define NEW_PAGES 100
+
+/* Another process of the machine may take the PID first, for a while. */
+static bool try_start_as(struct puppet *puppet, pid_t pid)
+{
+	char text[16];
+
+	snprintf(text, sizeof(text), "%d", pid - 1);
+	if (!file_write(LAST_PID, text))
+		fatal("cannot write " LAST_PID ": %m");
+	puppet_start(puppet);
+	if (puppet->pid != pid)
+		puppet_kill(puppet);
+	return puppet->pid == pid;
+}
+
+/* Returns the ID of the target that has exited and left its PID to @puppet. */
+static uint64_t reuse_pid(struct puppet *puppet)
+{
+	pid_t pid = puppet->pid;
+	uint64_t id = track_manual(pid);
+
+	fill(puppet, OLD_PAGES * PAGE);
+	puppet_exit(puppet);
+	WAIT_UNTIL(try_start_as(puppet, pid));
+	return id;
+}
+
+static uint64_t id_of(pid_t pid)
+{
+	struct wset_target target;
+
+	return wset_client_target(client(), WSET_BY_PID(pid), &target) ?
+		       0 :
+		       target.id;
+}
+
+TEST_PUPPET(heir_to_a_pid_is_not_tracked)
+{
+	uint64_t old;
+
+	SKIP_UNLESS(!access(LAST_PID, W_OK), NO_LAST_PID);
+	old = reuse_pid(puppet);
+	fill(puppet, NEW_PAGES * PAGE);
+	puppet_exec(puppet);
+	await_exit(old);
+	EXPECT_EQ(-ESRCH, wset_client_tick(client(), WSET_BY_PID(puppet->pid)));
+	EXPECT_PAGES(OLD_PAGES, total_of(old));
+	EXPECT_EQ(0U, target_of(old).execs);
+}
+
+TEST_PUPPET(heir_to_a_pid_is_a_target_of_its_own)
+{
+	uint64_t old, new;
+
+	SKIP_UNLESS(!access(LAST_PID, W_OK), NO_LAST_PID);
+	old = reuse_pid(puppet);
+	new = track_manual(puppet->pid);
+	EXPECT_LT(old, new);
+	EXPECT_EQ(new, id_of(puppet->pid));
+	fill(puppet, NEW_PAGES * PAGE);
+	EXPECT_PAGES(NEW_PAGES, tick(new));
+
+	exit_and_await(puppet, new);
+	await_exit(old);
+	EXPECT_PAGES(OLD_PAGES, total_of(old));
+	EXPECT_PAGES(NEW_PAGES, total_of(new));
+	EXPECT_EQ(new, id_of(puppet->pid));
+	EXPECT_EQ(0, wset_client_untrack(client(), WSET_BY_PID(puppet->pid)));
+	EXPECT_EQ(old, id_of(puppet->pid));
+}
+
+static void expect_refused(struct __test_metadata *_metadata, pid_t pid,
+			   int error)
+{
+	EXPECT_EQ(-error, wset_client_track(client(), pid, NULL, NULL));
+	EXPECT_STRNE("", wset_client_message(client()));
+}
+
+TEST_PUPPET(child_that_shares_the_memory_of_a_target)
+{
+	uint64_t id = track_manual(puppet->pid);
+
+	puppet_hand_over(puppet, HEIR_VFORK);
+	expect_refused(_metadata, puppet->tid, EBUSY);
+	EXPECT_EQ(0U, id_of(puppet->tid));
+	tick(id);
+	fill(puppet, NEW_PAGES * PAGE);
+	EXPECT_PAGES(NEW_PAGES, tick(id));
+	puppet_hand_back(puppet);
+}
+
+TEST_PUPPET(parent_that_shares_the_memory_of_a_target)
+{
+	uint64_t id;
+
+	puppet_hand_over(puppet, HEIR_VFORK);
+	id = track_manual(puppet->tid);
+	expect_refused(_metadata, puppet->pid, EBUSY);
+	untrack(id);
+	track_manual(puppet->pid);
+	puppet_hand_back(puppet);
+}
+
+TEST_PUPPET(thread_of_a_target)
+{
+	track_manual(puppet->pid);
+	puppet_hand_over(puppet, HEIR_THREAD);
+	expect_refused(_metadata, puppet->tid, EEXIST);
+}
+
+TEST_HARNESS_MAIN
