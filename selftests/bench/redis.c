@@ -114,16 +114,16 @@ static uint64_t worst_delay(struct workload *workload, uint64_t ns)
 static void start_server(struct redis *redis, char *port,
 			 const struct sockaddr_in *address, enum thp thp)
 {
-	char *argv[] = { "redis-server",
-			 "--bind",
-			 "127.0.0.1",
-			 "--port",
-			 port,
-			 "--save",
-			 "",
-			 "--disable-thp",
-			 thp == THP_ON ? "no" : "yes",
-			 NULL };
+	char *const argv[] = { "redis-server",
+			       "--bind",
+			       "127.0.0.1",
+			       "--port",
+			       port,
+			       "--save",
+			       "",
+			       "--disable-thp",
+			       thp == THP_ON ? "no" : "yes",
+			       NULL };
 
 	setting_change(THP_SETTING("enabled"),
 		       thp == THP_ON ? "always" : "never");
@@ -154,21 +154,21 @@ void redis_start(struct redis *redis, enum thp thp)
 {
 	struct sockaddr_in address = free_address();
 	char port[8], keys[16];
-	char *argv[] = { "redis-benchmark",
-			 "-p",
-			 port,
-			 "-t",
-			 "get",
-			 "-r",
-			 keys,
-			 "-c",
-			 "4",
-			 "-P",
-			 "16",
-			 "-n",
-			 "2000000000",
-			 "-q",
-			 NULL };
+	char *const argv[] = { "redis-benchmark",
+			       "-p",
+			       port,
+			       "-t",
+			       "get",
+			       "-r",
+			       keys,
+			       "-c",
+			       "4",
+			       "-P",
+			       "16",
+			       "-n",
+			       "2000000000",
+			       "-q",
+			       NULL };
 
 	snprintf(port, sizeof(port), "%u", ntohs(address.sin_port));
 	snprintf(keys, sizeof(keys), "%u", KEYS / settings.shrink);

@@ -56,7 +56,7 @@ static void try_seed(struct heap *heap, unsigned int shift, uint64_t seed,
 			   100 * fabs((double)sample.pages.value / HOT_PAGES -
 				      1));
 		errors[k].held += sample.pages.low <= HOT_PAGES &&
-				  HOT_PAGES <= sample.pages.high;
+				  sample.pages.high >= HOT_PAGES;
 		errors[k].shift = sample.shift;
 	}
 	untrack(id);

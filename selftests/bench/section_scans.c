@@ -16,10 +16,12 @@
 #define SPARSE_TICKS 64
 #define DENSE_TICKS 4
 #define PAGES_PER_TABLE (HUGE_PAGE / PAGE)
-#define ROW "%-22s%-28s%-28s%s\n"
+#define ROW "%-22s%-25s%-25s%-12s%s\n"
 
 struct scans {
 	struct spread request_us, own_us, peer_us;
+	/* A mean far above the median means that something else held a CPU. */
+	struct spread each_request_us;
 	uint64_t node_bytes;
 };
 
@@ -36,13 +38,15 @@ static void time_wset(struct scans *scans, struct heap *heap,
 	}
 	before = target_of(id);
 	for (unsigned int i = 0; i < ticks; i++) {
-		uint64_t start_ns, pages;
+		uint64_t start_ns, took_ns, pages;
 
 		heap_await_pass(heap);
 		start_ns = monotonic_ns();
 		if (wset_client_tick(client(), WSET_BY_ID(id)))
 			fatal("cannot tick: %s", wset_client_message(client()));
-		total_ns += monotonic_ns() - start_ns;
+		took_ns = monotonic_ns() - start_ns;
+		total_ns += took_ns;
+		spread_add(&scans->each_request_us, (double)took_ns / 1000);
 		/* A scan that is quick because it is wrong counts for nothing. */
 		pages = last_of(id, 0).pages.value;
 		if (pages < hot || pages > hot + OWN_PAGES)
@@ -78,14 +82,19 @@ static void time_both(struct scans *scans, struct heap *heap,
 
 static void print_heading(void)
 {
-	printf(ROW, "ONE SCAN, in us", "wset, THE WHOLE REQUEST",
-	       "wset, BY ITS OWN COUNT", "clear_refs + smaps_rollup");
+	printf(ROW, "MEAN SCAN, in us", "wset, THE WHOLE REQUEST",
+	       "wset, BY ITS OWN COUNT", "MEDIAN REQ.",
+	       "clear_refs + smaps_rollup");
 }
 
 static void print_scans(const char *name, const struct scans *scans)
 {
+	char median[32];
+
+	snprintf(median, sizeof(median), "%.0f",
+		 spread_median(&scans->each_request_us));
 	printf(ROW, name, spread_format(&scans->request_us, 0).text,
-	       spread_format(&scans->own_us, 0).text,
+	       spread_format(&scans->own_us, 0).text, median,
 	       spread_format(&scans->peer_us, 0).text);
 }
 

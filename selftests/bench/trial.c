@@ -46,6 +46,15 @@ static struct turn take_turn(struct workload *workload, struct outcome *outcome,
 	return turn;
 }
 
+/* An emulator sizes its TLB only when it is flushed, and is far slower before. */
+static void warm_up(struct workload *workload, const struct monitor *monitor)
+{
+	monitor->start(workload->pid);
+	bench_sleep(WATCH_NS);
+	workload->worst_delay(workload, PROBE_NS);
+	monitor->stop();
+}
+
 static void print_outcome(const struct outcome *outcome)
 {
 	char error[32] = "-";
@@ -64,6 +73,7 @@ void trial_run(struct workload *workload, struct outcome *outcomes,
 	       size_t count, unsigned int length)
 {
 	length *= settings.stretch;
+	warm_up(workload, outcomes[1].monitor);
 	for (unsigned int repeat = 0; repeat < settings.repeats; repeat++) {
 		struct turn base = take_turn(workload, &outcomes[0], length);
 

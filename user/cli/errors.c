@@ -78,6 +78,11 @@ void explain_track(const struct wset_client *client, int err, pid_t pid)
 			"PID %d shares its memory with a tracked process, as after vfork; read that one ('wsetctl list'), or try again after exec",
 			pid);
 		break;
+	case EAGAIN:
+		complain(
+			"cannot track PID %d: it kept its memory map locked for too long; try again",
+			pid);
+		break;
 	case ENOSPC:
 		complain(
 			"cannot track PID %d: the limit on targets is reached; untrack one, or raise %s/max_targets",

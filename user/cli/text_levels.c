@@ -196,7 +196,7 @@ static void print_total(FILE *out, const struct wset_sample *total,
 			     unit == WSET_UNIT_PAGES ? "page" : "line")
 			.text,
 		mark, format_units(figure->value, unit).text);
-	if (*mark)
+	if (figure->low < figure->value)
 		fprintf(out, ", at least %" PRIu64, figure->low);
 	if (unit == WSET_UNIT_PAGES && total->huge_pages)
 		fprintf(out, "; %s huge-mapped",

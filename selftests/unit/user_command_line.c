@@ -1,0 +1,190 @@
+// SPDX-License-Identifier: GPL-2.0
+/* All that wsetctl decides before it speaks to the module. */
+#include <errno.h>
+
+#include "cli/command.h"
+#include "cli/errors.h"
+#include "cli/options.h"
+#include "kselftest_harness.h"
+#include "lib/util.h"
+#include "user_capture.h"
+
+#define MAX_WORDS 16
+
+/* glibc lets a program assign to these two. */
+#define CAPTURE_BOTH(statement)          \
+	CAPTURE({                        \
+		FILE *real_out = stdout; \
+		FILE *real_err = stderr; \
+                                         \
+		stdout = stderr = out;   \
+		statement;               \
+		stdout = real_out;       \
+		stderr = real_err;       \
+	})
+
+/* Words are parted by '|', so that they can hold blanks or be empty. */
+static int split(const char *line, char **argv)
+{
+	static char words[256];
+	char *rest = strcpy(words, line);
+	int argc = 0;
+
+	while (rest)
+		argv[argc++] = strsep(&rest, "|");
+	argv[argc] = NULL;
+	return argc;
+}
+
+static int dispatch(const char *line)
+{
+	char *argv[MAX_WORDS] = { "wsetctl" };
+	int argc = 1 + (*line ? split(line, argv + 1) : 0), status;
+
+	CAPTURE_BOTH(status = command_dispatch(argc, argv));
+	return status;
+}
+
+TEST(bad_command_lines)
+{
+	static const struct {
+		const char *line, *message;
+	} cases[] = {
+		{ "", "Usage: wsetctl COMMAND" },
+		{ "lev", "'lev' is not a command; 'wsetctl --help'" },
+		{ "\033[2J", "'\\033[2J' is not a command" },
+		{ "list|--all", "list has no option '--all'" },
+		{ "list|-xy", "list has no option '-x'" },
+		{ "list|1", "list takes no arguments" },
+		{ "--json|tick|1", "tick has no option '--json'" },
+		{ "track", "track needs a PID" },
+		{ "track|1|--period", "'--period' needs a value" },
+		{ "track|--period|20|1", "ambiguous without a unit" },
+		{ "track|--period|soon|1", "'soon' is not a time" },
+		{ "track|--period|0.5ms|1", "out of range; give a time from" },
+		{ "track|--step|two|1", "'two' is not a whole number" },
+		{ "track|--step|4294967297|1", "out of range" },
+		{ "track|--sample-shift|25|1", "from 0 to 24" },
+		{ "track|--seed|-1|1", "out of range" },
+		{ "track|--max-overhead|0|1", "use --exact for no limit" },
+		{ "track|--max-overhead|lots|1", "not a percentage" },
+		{ "track|--exact|--max-overhead|1|1", "contradict" },
+		{ "track|--max-overhead|1|--sample-shift|1|1", "contradict" },
+		{ "track|--sample-shift|1|--exact|1", "contradict" },
+		{ "track|nginx", "'nginx' is not a PID" },
+		{ "track|0", "PID 0 is out of range" },
+		{ "track|4294967297", "out of range" },
+		{ "levels|", "'' is not a PID" },
+		{ "untrack", "untrack needs a PID" },
+		{ "untrack|--all|1", "not both" },
+		{ "series|1|2", "takes one PID" },
+		{ "series|1|--level|8", "from 0 to 7" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		EXPECT_EQ(2, dispatch(cases[i].line));
+		EXPECT_CAPTURED(cases[i].message);
+	}
+	EXPECT_EQ(125, dispatch("run|--"));
+	EXPECT_CAPTURED("needs a command to run");
+}
+
+static bool parse(struct request *request, const struct command *command,
+		  const char *line)
+{
+	static char *argv[MAX_WORDS];
+	int argc = split(line, argv);
+
+	*request = (struct request){ 0 };
+	return options_parse(request, command, argc, argv);
+}
+
+TEST(pids_as_tools_print_them)
+{
+	const pid_t expected[] = { 30, 10, 20, 40 };
+	struct request request;
+
+	ASSERT_TRUE(parse(&request, &levels_command,
+			  "levels|30\r\n10\r\n|--json|20,10 40"));
+	ASSERT_EQ(4U, request.pid_count);
+	EXPECT_EQ(0, memcmp(expected, request.pids, sizeof(expected)));
+	EXPECT_TRUE(request.json);
+	free(request.pids);
+
+	ASSERT_TRUE(parse(&request, &series_command, "series|1|--level|Total"));
+	EXPECT_EQ(7U, request.level);
+	free(request.pids);
+}
+
+TEST(a_program_keeps_its_own_options)
+{
+	struct request request;
+
+	ASSERT_TRUE(parse(&request, &run_command, "run|-o|x|sort|-o|y|--json"));
+	EXPECT_STREQ("x", request.output);
+	EXPECT_STREQ("sort", request.program[0]);
+	EXPECT_STREQ("--json", request.program[3]);
+	EXPECT_FALSE(request.json);
+}
+
+TEST(help_covers_every_command_and_fits_the_screen)
+{
+	for (size_t i = 0; commands[i]; i++) {
+		char line[64];
+
+		EXPECT_EQ(0, dispatch("--help"));
+		EXPECT_CAPTURED(commands[i]->summary);
+		EXPECT_GE(80U, widest_line(captured));
+		snprintf(line, sizeof(line), "%s|--help", commands[i]->name);
+		EXPECT_EQ(0, dispatch(line));
+		EXPECT_CAPTURED(commands[i]->synopsis);
+		EXPECT_GE(80U, widest_line(captured));
+	}
+	EXPECT_EQ(0, dispatch("help|run"));
+	EXPECT_CAPTURED("child processes are not");
+	EXPECT_EQ(0, dispatch("--version"));
+	EXPECT_CAPTURED("(netlink ABI 1, hint ABI 1)");
+}
+
+TEST(the_manual_has_every_option)
+{
+	char *source = strdup(__FILE__), *path, *manual = NULL;
+	size_t size = 0;
+	FILE *file;
+
+	*strrchr(source, '/') = '\0';
+	ASSERT_LT(0, asprintf(&path, "%s/../../docs/usage.md", source));
+	file = fopen(path, "re");
+	ASSERT_NE(NULL, file);
+	ASSERT_LT(0, getdelim(&manual, &size, '\0', file));
+	for (size_t i = 0; commands[i]; i++) {
+		CAPTURE(options_print_help(out, commands[i]));
+		for (char *word = strtok(captured, "\n "); word;
+		     word = strtok(NULL, "\n ")) {
+			if (!strncmp(word, "--", 2) && !strstr(manual, word))
+				EXPECT_STREQ("an option of the manual", word);
+		}
+	}
+	fclose(file);
+	free(manual);
+	free(path);
+	free(source);
+}
+
+TEST(refusals_that_are_hard_to_provoke)
+{
+	CAPTURE_BOTH(explain_track(NULL, -ENOMEM, 7));
+	EXPECT_CAPTURED("raise /sys/module/wset/parameters/max_memory_mb");
+	CAPTURE_BOTH(explain_track(NULL, -EAGAIN, 7));
+	EXPECT_CAPTURED("locked for too long; try again");
+	CAPTURE_BOTH(explain_tick(NULL, -EAGAIN, 7));
+	EXPECT_CAPTURED("nothing is lost, so tick again");
+	CAPTURE_BOTH(explain_tick(NULL, -EPROTO, 7));
+	EXPECT_CAPTURED("another version");
+	CAPTURE_BOTH(explain(NULL, -EINTR, 0));
+	EXPECT_CAPTURED("try again, or name the PIDs");
+	CAPTURE_BOTH(explain(NULL, -EIO, 0));
+	EXPECT_CAPTURED("failed: Input/output error\n");
+}
+
+TEST_HARNESS_MAIN

@@ -1,0 +1,256 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Text and JSON of reports that are made by hand. */
+#include "cli/json.h"
+#include "cli/text.h"
+#include "kselftest_harness.h"
+#include "user_capture.h"
+
+#define SAMPLES 4
+
+static struct wset_sample samples[SAMPLES];
+static struct wset_report report;
+
+static struct wset_sample plain_sample(uint64_t index, uint64_t pages)
+{
+	return (struct wset_sample){
+		.index = index,
+		.start_ns = index * 20000000,
+		.end_ns = (index + 1) * 20000000,
+		.pages = { WSET_KIND_EXACT, pages, pages, pages },
+		.lines = { WSET_KIND_BOUND, 64 * pages, pages, 64 * pages },
+	};
+}
+
+/* Level 0 has 1, 4, 2 and 3 MiB. The total is 8 MiB, and the rest is empty. */
+static void begin_report(void)
+{
+	static const uint64_t pages[SAMPLES] = { 256, 1024, 512, 768 };
+
+	report.target = (struct wset_target){
+		.pid = 812,
+		.comm = "sort",
+		.period_ns = 20000000,
+		.step = 2,
+		.budget_ppm = 20000,
+		.end_ns = 80000000,
+		.ticks = SAMPLES,
+		.scan_ns = 800000,
+		.reset_ns = 400000,
+		.rss_bytes = 9 << 20,
+		.peak_rss_bytes = 10 << 20,
+	};
+	for (uint64_t i = 0; i < SAMPLES; i++)
+		samples[i] = plain_sample(i, pages[i]);
+	report.series[0].samples = samples;
+	report.series[0].count = SAMPLES;
+	report.series[0].level.taken = SAMPLES;
+	report.series[WSET_LEVEL_TOTAL].level.last = plain_sample(0, 2048);
+}
+
+static void end_report(void)
+{
+	struct wset_level *first = &report.series[0].level;
+	struct wset_level *total = &report.series[WSET_LEVEL_TOTAL].level;
+
+	first->has_last = total->has_last = true;
+	first->last = samples[SAMPLES - 1];
+	first->peak_pages = first->peak_lines = samples[1];
+	total->peak_pages = total->peak_lines = total->last;
+	for (unsigned int k = 0; k < WSET_LEVELS; k++) {
+		report.series[k].level.number = k;
+		if (wset_series_settle(&report.series[k]))
+			abort();
+	}
+}
+
+static const char *as_text(void)
+{
+	end_report();
+	return CAPTURE(text_levels(out, &report));
+}
+
+static const char *as_json(void)
+{
+	end_report();
+	return CAPTURE(json_print_reports(
+		out, json_pack("[o]", json_of_report(&report, true))));
+}
+
+TEST(a_plain_table)
+{
+	begin_report();
+	EXPECT_STREQ(
+		"PID 812 (sort), running, tracked for 80 ms\n"
+		"Period 20 ms, step 2, 4 ticks; RSS 9.00 MiB, peak RSS 10.0 MiB\n\n"
+		"Touched pages (4 KiB):\n"
+		"LEVEL    WINDOW       LAST     MEDIAN        P95       PEAK  SAMPLES HISTORY\n"
+		"    0     20 ms   3.00 MiB   2.00 MiB   4.00 MiB   4.00 MiB        4 :#=+\n"
+		"    1     80 ms          -          -          -          -        0\n"
+		"    2    320 ms          -          -          -          -        0\n"
+		"    3    1.28 s          -          -          -          -        0\n"
+		"    4    5.12 s          -          -          -          -        0\n"
+		"    5   20.48 s          -          -          -          -        0\n"
+		"    6   81.92 s          -          -          -          -        0\n"
+		"    7     total   8.00 MiB          -          -   8.00 MiB        0\n\n"
+		"Total: 2048 pages (8.00 MiB)\n"
+		"       <=131072 lines (<=8.00 MiB), at least 2048; 2048 pages had no hints\n"
+		"Cost:  1.00% of a CPU in scans, ~0.50% in the target (estimated); budget 2%\n",
+		as_text());
+}
+
+TEST(the_promised_json_keys)
+{
+	begin_report();
+	as_json();
+	EXPECT_CAPTURED(
+		"{\"version\": 1, \"targets\": [{\"pid\": 812, \"comm\": \"sort\",");
+	EXPECT_CAPTURED(
+		"\"state\": \"running\", \"period_ms\": 20, \"step\": 2,");
+	EXPECT_CAPTURED("\"ticks\": 4, \"missed_ticks\": 0,");
+	EXPECT_CAPTURED("\"scan_ns\": 800000, \"scan_percent\": 1,");
+	EXPECT_CAPTURED("\"rss_bytes\": 9437184,");
+	EXPECT_CAPTURED(
+		"{\"level\": 0, \"period_ms\": 20, \"period_ticks\": 1, \"samples\": 4, \"dropped\": 0, "
+		"\"pages\": {\"kind\": \"exact\", \"last\": 768, \"low\": 768, \"high\": 768, "
+		"\"may_be_low\": false, \"median\": 512, \"p95\": 1024, \"max\": 1024}, "
+		"\"lines\": {\"kind\": \"bound\", \"last\": 49152, \"low\": 768, \"high\": 49152, "
+		"\"may_be_low\": false, \"median\": 32768, \"p95\": 65536, \"max\": 65536}");
+	EXPECT_CAPTURED("{\"level\": 6, \"period_ms\": 81920,");
+	EXPECT_CAPTURED("{\"kind\": null, \"last\": null,");
+	EXPECT_CAPTURED("{\"level\": 7, \"period_ms\": null,");
+	report.target.period_ns = 1100000;
+	as_json();
+	EXPECT_CAPTURED("\"period_ms\": 1.1,");
+}
+
+TEST(an_estimate_never_looks_exact)
+{
+	begin_report();
+	samples[3].shift = 4;
+	samples[3].pages =
+		(struct wset_figure){ WSET_KIND_ESTIMATE, 768, 640, 896 };
+	as_text();
+	EXPECT_CAPTURED(" ~3.00 MiB  ~2.00 MiB  ~4.00 MiB   4.00 MiB ");
+	EXPECT_CAPTURED("(~ estimate)");
+	EXPECT_CAPTURED("at level 0: 1 of 4 windows.");
+	EXPECT_CAPTURED("2.50 MiB to 3.50 MiB (1 page in");
+	as_json();
+	EXPECT_CAPTURED(
+		"{\"kind\": \"estimate\", \"last\": 768, \"low\": 640, \"high\": 896,");
+	CAPTURE(text_series(out, &report, 0));
+	EXPECT_CAPTURED(
+		"     3     0.080     20 ms      ~768  ~3.00 MiB     <=49152 1/16:640..896\n");
+}
+
+TEST(a_figure_that_may_be_low_has_no_high_end)
+{
+	begin_report();
+	samples[3].flags = WSET_SAMPLE_LIMITED;
+	samples[3].pages.kind = WSET_KIND_ESTIMATE;
+	samples[3].pages.high = WSET_UNBOUNDED;
+	as_text();
+	EXPECT_CAPTURED(">~3.00 MiB >~2.00 MiB");
+	EXPECT_CAPTURED("Raise max_target_mb");
+	as_json();
+	EXPECT_CAPTURED("\"low\": 768, \"high\": null, \"may_be_low\": true,");
+	EXPECT_CAPTURED("\"flags\": [\"limited\"]");
+}
+
+TEST(huge_pages_partial_windows_and_drops_are_shown)
+{
+	begin_report();
+	samples[1].pages.kind = WSET_KIND_BOUND;
+	samples[1].huge_pages = 512;
+	samples[1].flags = WSET_SAMPLE_PARTIAL | WSET_SAMPLE_EXEC;
+	samples[2].flags = WSET_SAMPLE_STRETCHED;
+	report.series[WSET_LEVEL_TOTAL].level.last.huge_pages = 1024;
+	report.series[0].level.taken += 5;
+	report.target.execs = 1;
+	report.target.missed_ticks = 2;
+	EXPECT_GE(80U, widest_line(as_text()));
+	EXPECT_CAPTURED("1.00 MiB   3.00 MiB <=4.00 MiB*");
+	EXPECT_CAPTURED("(<= upper bound, * partial or stretched window)");
+	EXPECT_CAPTURED("(8.00 MiB); 4.00 MiB huge-mapped\n");
+	EXPECT_CAPTURED("dropped (the peak is kept) at level 0: 5.");
+	EXPECT_CAPTURED("p95, at level 0: 1.");
+	EXPECT_CAPTURED("called exec 1 time.");
+	EXPECT_CAPTURED("4 ticks (2 missed)");
+	CAPTURE(text_series(out, &report, 0));
+	EXPECT_CAPTURED("4 samples, 5 dropped\n");
+	EXPECT_CAPTURED(" partial exec huge-mapped=512\n");
+	as_json();
+	EXPECT_CAPTURED("\"peak_huge_bytes\": 2097152,");
+}
+
+TEST(hints_add_a_table_of_lines)
+{
+	begin_report();
+	for (int i = 0; i < SAMPLES; i++) {
+		samples[i].hinted_pages = samples[i].pages.value - 10;
+		samples[i].hinted_lines = 5 * samples[i].hinted_pages;
+	}
+	report.target.producer = WSET_PRODUCER_VALGRIND;
+	EXPECT_GE(80U, widest_line(as_text()));
+	EXPECT_CAPTURED("<=4.00 MiB         5.0       10\n");
+	EXPECT_CAPTURED("ran slower under Valgrind");
+	EXPECT_CAPTURED("multiply --period by the ratio");
+	EXPECT_GE(80U, widest_line(CAPTURE(text_series(out, &report, 0))));
+	EXPECT_CAPTURED("<=16384        5.0       10\n");
+	as_json();
+	EXPECT_CAPTURED("\"unhinted_pages\": 10, \"lines_per_page\": 5,");
+	EXPECT_CAPTURED("RSS includes Valgrind");
+}
+
+TEST(without_snapshots_only_the_total_is_a_row)
+{
+	begin_report();
+	report.target.options = WSET_OPT_NO_SNAPSHOTS;
+	report.target.period_ns = WSET_PERIOD_MANUAL;
+	report.target.budget_ppm = WSET_BUDGET_EXACT;
+	as_text();
+	EXPECT_CAPTURED("HISTORY\n    7     total ");
+	EXPECT_CAPTURED("Period manual,");
+	EXPECT_CAPTURED("; no budget\n");
+}
+
+TEST(any_name_makes_valid_json)
+{
+	srand48(1);
+	begin_report();
+	strcpy(report.target.comm, "\u00e9\xe2\x82\"\xed\xa0\x80");
+	CAPTURE(json_print_series(out, &report, 1));
+	EXPECT_CAPTURED(
+		"\"comm\": \"\\u00E9\\uFFFD\\uFFFD\\\"\\uFFFD\\uFFFD\\uFFFD\", \"comm_hex\": \"c3a9e28222eda080\"");
+	for (int i = 0; i < 3000; i++) {
+		json_t *root;
+
+		for (int at = 0; at < WSET_COMM_SIZE - 1; at++)
+			report.target.comm[at] = (char)(1 + lrand48() % 255);
+		root = json_loads(CAPTURE(json_print_series(out, &report, 1)),
+				  0, NULL);
+		ASSERT_LE(15U,
+			  json_string_length(json_object_get(root, "comm")));
+		json_decref(root);
+	}
+}
+
+TEST(a_list_shows_the_limits_that_were_reached)
+{
+	struct wset_status status = { .running = 1, .max_targets = 2 };
+
+	begin_report();
+	CAPTURE(text_list(out, &report.target, 1, &status));
+	EXPECT_CAPTURED(
+		"    812 running    20 ms    2        4      0  9.00 MiB  ~1.50% sort\n");
+	EXPECT_EQ(NULL, strstr(captured, "Limit"));
+	status.evicted = 3;
+	status.limit_hits = 7;
+	CAPTURE(text_list(out, NULL, 0, &status));
+	EXPECT_CAPTURED("max_exited. 3 exited targets evicted.");
+	EXPECT_CAPTURED("max_target_mb. 7 allocations refused.");
+	CAPTURE(json_print_list(out, NULL, 0, &status));
+	EXPECT_CAPTURED("\"evicted\": 3,");
+	EXPECT_CAPTURED("\"limit_hits\": 7,");
+}
+
+TEST_HARNESS_MAIN
