@@ -18,6 +18,6 @@ run: all
 	@../scripts/test here
 
 clean:
-	@for dir in $(DIRS) bench bench/hints; do \
+	@for dir in $(dir $(wildcard */Makefile */*/Makefile)); do \
 		$(MAKE) -s -C $$dir clean || exit; \
 	done
