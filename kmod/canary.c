@@ -13,35 +13,55 @@
 /* How many pages are tried for each canary. */
 #define CANDIDATES 8
 
-/* Returns whether the flag of @canary's page was cleared, and sets it again. */
-static bool check_page(struct wset_canary_page *canary, struct mm_struct *mm)
+/* For the MMU notifier: a new page's flag is clear for no sinister reason. */
+void wset_canary_moved(struct wset_canary *canary, unsigned long start,
+		       unsigned long end)
 {
-	struct wset_canary_page old = *canary;
-	struct vm_area_struct *vma = vma_lookup(mm, old.addr);
+	unsigned int i;
+
+	for (i = 0; i < WSET_CANARIES; i++)
+		if (READ_ONCE(canary->pages[i].addr) - start < end - start)
+			atomic_set(&canary->pages[i].moved, 1);
+}
+
+/*
+ * Makes the page at @addr the canary, if it can be one. Returns whether it was
+ * that already, and has had its flag cleared.
+ */
+static bool check_page(struct wset_canary_page *canary, struct mm_struct *mm,
+		       unsigned long addr)
+{
+	struct vm_area_struct *vma = vma_lookup(mm, addr);
 	bool cleared = false;
-	struct page *page;
+	struct page *page = NULL;
 	spinlock_t *lock;
 	pte_t *ptep;
 
-	*canary = (struct wset_canary_page){};
-	ptep = vma ? wset_walk_lock_pte(vma, old.addr, &lock, NULL) : NULL;
-	if (IS_ERR_OR_NULL(ptep))
-		return false;
-	page = wset_walk_anon_page(ptep_get(ptep));
+	ptep = vma ? wset_walk_lock_pte(vma, addr, &lock, NULL) : NULL;
+	if (!IS_ERR_OR_NULL(ptep))
+		page = wset_walk_anon_page(ptep_get(ptep));
 	if (page) {
 		struct folio *folio = page_folio(page);
-		bool set = folio_test_referenced(folio);
+		bool on_lru = folio_test_lru(folio);
 
-		cleared = !set && page_to_pfn(page) == old.pfn;
+		/* MGLRU clears the flag when a new page first reaches a list. */
+		cleared = !folio_test_referenced(folio) &&
+			  addr == canary->addr &&
+			  page_to_pfn(page) == canary->pfn &&
+			  on_lru == canary->on_lru &&
+			  !atomic_read(&canary->moved);
 		/* A page that is shared after a fork would speak for both. */
-		if (PageAnonExclusive(page)) {
-			canary->addr = old.addr;
-			canary->pfn = page_to_pfn(page);
-			if (!set)
-				folio_set_referenced(folio);
-		}
+		if (!PageAnonExclusive(page))
+			page = NULL;
+		else if (!folio_test_referenced(folio))
+			folio_set_referenced(folio);
+		canary->on_lru = on_lru;
 	}
-	wset_walk_unlock(lock);
+	canary->pfn = page ? page_to_pfn(page) : 0;
+	atomic_set(&canary->moved, 0);
+	WRITE_ONCE(canary->addr, page ? addr : 0);
+	if (!IS_ERR_OR_NULL(ptep))
+		wset_walk_unlock(lock);
 	return cleared;
 }
 
@@ -52,12 +72,15 @@ static bool check_page(struct wset_canary_page *canary, struct mm_struct *mm)
 static bool check_below(struct wset_canary_page *canary, struct mm_struct *mm,
 			unsigned long top)
 {
-	bool cleared = canary->addr && check_page(canary, mm);
+	bool cleared = canary->addr && check_page(canary, mm, canary->addr);
 	unsigned int i;
 
-	for (i = 1; !canary->addr && i <= CANDIDATES; i++) {
-		canary->addr = top - i % CANDIDATES * PAGE_SIZE;
-		check_page(canary, mm);
+	if (canary->addr && canary->addr != top)
+		return cleared;
+	for (i = 1; i <= CANDIDATES; i++) {
+		check_page(canary, mm, top - i % CANDIDATES * PAGE_SIZE);
+		if (canary->addr)
+			break;
 	}
 	return cleared;
 }
@@ -69,10 +92,10 @@ bool wset_canary_check(struct wset_canary *canary, struct mm_struct *mm)
 
 	mmap_assert_locked(mm);
 
-	cleared =
-		check_below(&canary->pages[0], mm, READ_ONCE(mm->start_stack));
+	cleared = check_below(&canary->pages[0], mm,
+			      READ_ONCE(mm->start_stack) & PAGE_MASK);
 	/* Relocation and the zeroing of .bss leave anonymous pages there. */
-	cleared |=
-		check_below(&canary->pages[1], mm, READ_ONCE(mm->end_data) - 1);
+	cleared |= check_below(&canary->pages[1], mm,
+			       (READ_ONCE(mm->end_data) - 1) & PAGE_MASK);
 	return cleared;
 }

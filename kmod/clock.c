@@ -107,7 +107,8 @@ static void patrol(struct work_struct *work)
 			unpark(beat);
 			queue_work(wset_workqueue, beat->process->work);
 		}
-		cond_resched();
+		if (need_resched())
+			cond_resched();
 	}
 	clock->patrolled = tick;
 	mutex_unlock(&clock->parked_lock);

@@ -47,16 +47,6 @@ static inline struct nlattr **wset_dump_attrs(struct netlink_callback *cb)
 #endif
 }
 
-static inline bool wset_task_on_cpu(struct task_struct *task)
-{
-#ifdef CONFIG_SMP
-	/* A switch is counted before finish_task() releases this. */
-	return smp_load_acquire(&task->on_cpu);
-#else
-	return task == current;
-#endif
-}
-
 /* Resident pages, with hugetlb. Per-CPU counters are summed, as /proc does. */
 static inline unsigned long wset_mm_resident(struct mm_struct *mm)
 {

@@ -24,6 +24,20 @@ static void drop_exec(struct wset_process *process)
 	process->exec = (struct wset_exec){};
 }
 
+static void keep_exec(struct wset_process *process, struct mm_struct *mm)
+{
+	struct wset_exec *exec = &process->exec;
+	bool lost = exec->lost || (exec->mm && exec->mm != process->watched);
+
+	drop_exec(process);
+	mmget(mm);
+	exec->hiwater_vm = mm->hiwater_vm;
+	exec->hiwater_rss = mm->hiwater_rss;
+	exec->lost = lost;
+	/* wset_process_uses() peeks at it. */
+	WRITE_ONCE(exec->mm, mm);
+}
+
 /* This cannot sleep, so it keeps the new mm for the work to register. */
 static void on_exec(void *data, struct task_struct *task, pid_t old_pid,
 		    struct linux_binprm *bprm)
@@ -34,22 +48,11 @@ static void on_exec(void *data, struct task_struct *task, pid_t old_pid,
 
 	spin_lock(&hooks_lock);
 	hash_for_each_possible(hooks, process, hook, (unsigned long)pid) {
-		bool lost;
-
 		if (process->pid != pid)
 			continue;
 		get_task_comm(process->comm, task);
-		if (process->watched == mm)
-			continue;
-		lost = process->exec.lost ||
-		       (process->exec.mm &&
-			process->exec.mm != process->watched);
-		drop_exec(process);
-		mmget(mm);
-		process->exec.mm = mm;
-		process->exec.hiwater_vm = mm->hiwater_vm;
-		process->exec.hiwater_rss = mm->hiwater_rss;
-		process->exec.lost = lost;
+		if (process->watched != mm)
+			keep_exec(process, mm);
 		queue_work(wset_workqueue, process->work);
 	}
 	spin_unlock(&hooks_lock);
@@ -84,6 +87,9 @@ void wset_process_watching(struct wset_process *process,
 {
 	spin_lock(&hooks_lock);
 	process->watched = mm;
+	/* The exec ended while the watch was being made. */
+	if (mm && process->exec.mm == mm)
+		process->exec.lost = wset_exec_lost_memory(&process->exec);
 	spin_unlock(&hooks_lock);
 }
 

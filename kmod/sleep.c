@@ -5,20 +5,11 @@
 #include <linux/sched/task.h>
 #include <linux/slab.h>
 
-#include "compat.h"
 #include "memory.h"
 #include "sleep.h"
 
 /* Past this many threads, finding out costs more than a scan. */
 #define MAX_THREADS 1024
-
-/* One more than the times that @task has left a CPU, or zero if it is on one. */
-static u64 switches_of(struct task_struct *task)
-{
-	if (wset_task_on_cpu(task))
-		return 0;
-	return READ_ONCE(task->nvcsw) + READ_ONCE(task->nivcsw) + 1;
-}
 
 static u64 stamp_threads(struct task_struct *leader, struct mm_struct *mm)
 {
@@ -28,7 +19,7 @@ static u64 stamp_threads(struct task_struct *leader, struct mm_struct *mm)
 	u64 stamp = 1;
 
 	for_each_thread(leader, thread) {
-		u64 switches = switches_of(thread);
+		u64 switches = wset_sleep_switches(thread);
 
 		if (!switches || ++threads > MAX_THREADS)
 			return 0;
@@ -37,9 +28,13 @@ static u64 stamp_threads(struct task_struct *leader, struct mm_struct *mm)
 	}
 	if (mm && atomic_read(&mm->mm_users) != users)
 		return 0;
-	/* Last, since a dying thread is added here before it leaves the list. */
+	/*
+	 * Last, since a dying thread is added here before it leaves the list. Its
+	 * final switch never is, so its run time has to show that it died.
+	 */
 	smp_rmb();
-	return stamp + READ_ONCE(signal->nvcsw) + READ_ONCE(signal->nivcsw);
+	return stamp + READ_ONCE(signal->nvcsw) + READ_ONCE(signal->nivcsw) +
+	       READ_ONCE(signal->sum_sched_runtime);
 }
 
 /*
@@ -75,7 +70,8 @@ static struct wset_sleep *record_threads(struct task_struct *leader)
 		if (sleep->count == room)
 			break;
 		sleep->threads[sleep->count].task = get_task_struct(thread);
-		sleep->threads[sleep->count++].switches = switches_of(thread);
+		sleep->threads[sleep->count++].switches =
+			wset_sleep_switches(thread);
 	}
 	return sleep;
 }
@@ -97,18 +93,6 @@ struct wset_sleep *wset_sleep_record(struct pid *pid, u64 stamp)
 		return NULL;
 	}
 	return sleep;
-}
-
-/* There can be no new thread unless one of these has run. */
-bool wset_sleep_lasts(const struct wset_sleep *sleep)
-{
-	unsigned int i;
-
-	for (i = 0; i < sleep->count; i++)
-		if (switches_of(sleep->threads[i].task) !=
-		    sleep->threads[i].switches)
-			return false;
-	return true;
 }
 
 void wset_sleep_free(struct wset_sleep *sleep)

@@ -31,9 +31,11 @@ void wset_target_put(struct wset_target *target)
 }
 
 /* Needs a reference to @mm's users. */
-static int begin_watch(struct wset_target *target, struct mm_struct *mm)
+static int begin_watch(struct wset_target *target, struct mm_struct *mm,
+		       bool requested)
 {
-	struct wset_watch *watch = wset_watch_create(mm, &target->watcher);
+	struct wset_watch *watch =
+		wset_watch_create(mm, &target->watcher, requested);
 
 	if (IS_ERR(watch))
 		return PTR_ERR(watch);
@@ -107,7 +109,7 @@ static void switch_to(struct wset_target *target, struct mm_struct *mm)
 		mark_exec(target);
 	}
 	/* From inside the exec, nothing is lost yet: its tracepoint will retry. */
-	if (begin_watch(target, mm) && !current->in_execve)
+	if (begin_watch(target, mm, false) && !current->in_execve)
 		mark_incomplete(target);
 }
 
@@ -215,6 +217,8 @@ static void target_work(struct work_struct *work)
 
 	mutex_lock(&target->lock);
 	follow(target);
+	if (target->watch && !target->awaits_exec)
+		wset_watch_arm(target->watch);
 	if (target->beat.clock) {
 		wake(target);
 		wset_tick_timed(target);
@@ -260,7 +264,7 @@ static int start_on(struct wset_target *target, struct mm_struct *mm)
 	u64 start_ns;
 	int err;
 
-	err = begin_watch(target, mm);
+	err = begin_watch(target, mm, true);
 	if (!err && !target->awaits_exec)
 		err = wset_watch_baseline(target->watch, &target->cost);
 	if (err)

@@ -17,7 +17,7 @@ static struct wset_levels *current_levels(struct wset_target *target)
 	return &target->watch->space.levels;
 }
 
-static void play_idle(struct wset_target *target, u64 tick)
+static void sleep_through(struct wset_target *target, u64 tick)
 {
 	if (tick <= target->windows.tick)
 		return;
@@ -31,7 +31,7 @@ void wset_tick_catch_up(struct wset_target *target)
 {
 	lockdep_assert_held(&target->lock);
 
-	play_idle(target, wset_clock_idle_tick(&target->beat));
+	sleep_through(target, wset_clock_idle_tick(&target->beat));
 }
 
 static void close_levels(struct wset_target *target,

@@ -19,7 +19,9 @@
 #define HOLD_QUANTUM_NS (50 * NSEC_PER_USEC)
 #define MIN_PAUSE_US 50
 #define MAX_PAUSE_US 400
+/* A scan waits a second in all, and in proportion to the work that it got done. */
 #define PATIENCE_NS NSEC_PER_SEC
+#define PATIENCE_PER_WORK 32
 
 /*
  * Sleeps before another try at a lock, longer as *@blocked_ns, which starts at
@@ -31,11 +33,13 @@ bool wset_hold_pause(struct wset_hold *hold, u64 *blocked_ns)
 			       MIN_PAUSE_US, MAX_PAUSE_US);
 	u64 start = ktime_get_ns(), slept_ns;
 
-	if (*blocked_ns >= PATIENCE_NS)
+	if (READ_ONCE(*hold->give_up) ||
+	    hold->blocked_ns >= PATIENCE_NS + PATIENCE_PER_WORK * hold->held_ns)
 		return false;
 	usleep_range(pause_us, pause_us + MIN_PAUSE_US);
 	slept_ns = ktime_get_ns() - start;
 	*blocked_ns += slept_ns;
+	hold->blocked_ns += slept_ns;
 	hold->waited_ns += slept_ns;
 	return true;
 }
@@ -59,11 +63,24 @@ int wset_hold_lock(struct wset_hold *hold)
 	return -EAGAIN;
 }
 
+/* The same for the write lock, which the caller drops itself. */
+int wset_hold_write_lock(struct wset_hold *hold)
+{
+	u64 blocked_ns = 0;
+
+	/* mmap_write_trylock() is gone from later kernels. */
+	while (!down_write_trylock(&hold->mm->mmap_lock))
+		if (!wset_hold_pause(hold, &blocked_ns))
+			return -EAGAIN;
+	return 0;
+}
+
 void wset_hold_unlock(struct wset_hold *hold)
 {
 	u64 now = ktime_get_ns();
 
 	mmap_read_unlock(hold->mm);
+	hold->held_ns += now - hold->since_ns;
 	hold->longest_ns = max(hold->longest_ns, now - hold->since_ns);
 	if (cond_resched())
 		hold->waited_ns += ktime_get_ns() - now;

@@ -50,7 +50,11 @@ static int on_invalidate(struct mmu_notifier *notifier,
 	    (range->event != MMU_NOTIFY_UNMAP &&
 	     range->event != MMU_NOTIFY_CLEAR))
 		return 0;
+	/* Exec moves the new stack, which would count its pages twice. */
+	if (range->event == MMU_NOTIFY_UNMAP && current->in_execve)
+		return 0;
 	wset_peek_range(&watch->space, range);
+	wset_canary_moved(&watch->canary, range->start, range->end);
 	/* MADV_PAGEOUT cleared the bits earlier, and this is our only sign. */
 	if (current->flags & PF_MEMALLOC)
 		disturb(watch, range->start, range->end);
@@ -150,13 +154,19 @@ static const struct mmu_notifier_ops notifier_ops = {
  * freed() is called once after wset_watch_destroy().
  */
 struct wset_watch *wset_watch_create(struct mm_struct *mm,
-				     struct wset_watcher *watcher)
+				     struct wset_watcher *watcher,
+				     bool requested)
 {
+	struct wset_hold hold = { .mm = mm, .give_up = &watcher->stopping };
 	struct mmu_notifier *notifier;
 	struct wset_watch *watch;
+	int err;
 
-	if (mmap_write_lock_killable(mm))
-		return ERR_PTR(-EINTR);
+	/* Only a task that asked to track, and can be killed, may queue for it. */
+	err = requested ? mmap_write_lock_killable(mm) :
+			  wset_hold_write_lock(&hold);
+	if (err)
+		return ERR_PTR(err);
 	notifier = mmu_notifier_get_locked(&notifier_ops, mm);
 	if (IS_ERR(notifier)) {
 		mmap_write_unlock(mm);
@@ -171,6 +181,7 @@ struct wset_watch *wset_watch_create(struct mm_struct *mm,
 				!(watcher->options & WSET_OPT_NO_SNAPSHOTS));
 		watch->commit.hinted_only = watcher->options &
 					    WSET_OPT_HINTED_ONLY;
+		watch->silent_age = wset_silent_aging(mm);
 		/* Pairs with ready_watch(). */
 		smp_store_release(&watch->watcher, watcher);
 	}
@@ -218,6 +229,18 @@ static int inspect(struct wset_watch *watch, struct wset_hold *hold)
 		wset_space_flag(&watch->space, WSET_SAMPLE_DISTURBED);
 	wset_hold_unlock(hold);
 	return 0;
+}
+
+/* After an exec there is no baseline to set the canaries. Needs no reference. */
+void wset_watch_arm(struct wset_watch *watch)
+{
+	struct wset_hold hold = { .mm = wset_watch_mm(watch),
+				  .give_up = &watch->watcher->stopping };
+
+	if (watch->canary.pages[0].addr || !mmget_not_zero(hold.mm))
+		return;
+	inspect(watch, &hold);
+	mmput_async(hold.mm);
 }
 
 static void note_hold(struct wset_cost *cost, const struct wset_scan *scan)

@@ -56,7 +56,9 @@ static inline struct mm_struct *wset_watch_mm(const struct wset_watch *watch)
 }
 
 struct wset_watch *wset_watch_create(struct mm_struct *mm,
-				     struct wset_watcher *watcher);
+				     struct wset_watcher *watcher,
+				     bool requested);
+void wset_watch_arm(struct wset_watch *watch);
 void wset_watch_destroy(struct wset_watch *watch);
 int wset_watch_baseline(struct wset_watch *watch, struct wset_cost *cost);
 int wset_watch_tick(struct wset_watch *watch, struct wset_windows *windows,

@@ -82,6 +82,40 @@ static void clear_young(unsigned long *entry, unsigned long young_value)
 		wset_x86_make_old(entry);
 }
 
+/*
+ * Dense use is the costly case, so a cache line of entries that are all young,
+ * dirty and ordinary is cleared with no further branch. Returns the pages that
+ * it cleared, and leaves in @mixed those of the other lines with any young.
+ */
+static u64 clear_dense_lines(unsigned long *entries, u64 *mixed)
+{
+	const unsigned long hot = _PAGE_PRESENT | _PAGE_ACCESSED | _PAGE_DIRTY;
+	u64 cleared = 0, line;
+
+	*mixed = 0;
+	for (line = GENMASK_ULL(ENTRIES_PER_LINE - 1, 0); line;
+	     line <<= ENTRIES_PER_LINE, entries += ENTRIES_PER_LINE) {
+		unsigned long value[ENTRIES_PER_LINE], any = 0, all = ~0UL;
+		unsigned int i;
+
+#pragma GCC unroll 8
+		for (i = 0; i < ENTRIES_PER_LINE; i++) {
+			value[i] = READ_ONCE(entries[i]);
+			any |= value[i];
+			all &= value[i];
+		}
+		if ((all & hot) != hot || any & _PAGE_SPECIAL) {
+			*mixed |= any & _PAGE_ACCESSED ? line : 0;
+			continue;
+		}
+#pragma GCC unroll 8
+		for (i = 0; i < ENTRIES_PER_LINE; i++)
+			WRITE_ONCE(entries[i], value[i] & ~_PAGE_ACCESSED);
+		cleared |= line;
+	}
+	return cleared;
+}
+
 static void harvest_word(unsigned long *entries, unsigned int w,
 			 const struct wset_reach *reach,
 			 struct wset_found *found)
@@ -89,7 +123,9 @@ static void harvest_word(unsigned long *entries, unsigned int w,
 	u64 look = reach->look.words[w], clear = reach->clear.words[w];
 	u64 young = 0, zero = 0;
 
-	if (look == ~0ULL)
+	if (clear == ~0ULL)
+		young = clear_dense_lines(entries, &look);
+	else if (look == ~0ULL)
 		look = accessed_bits(entries);
 	for (; look; look &= look - 1) {
 		unsigned long *entry = entries + __ffs64(look);
