@@ -144,9 +144,12 @@ static void test_reclaim(TEST_PARAMETERS, bool mglru)
 	struct cgroup group;
 	struct scene scene;
 
-	SKIP_UNLESS(cgroups_available(), NO_CGROUPS);
-	SKIP_UNLESS(swap_available(), "there is no swap");
-	SKIP_UNLESS(choose_mglru(mglru), NO_MGLRU);
+	if (!cgroups_available())
+		SKIP(return, NO_CGROUPS);
+	if (!swap_available())
+		SKIP(return, "there is no swap");
+	if (!choose_mglru(mglru))
+		SKIP(return, NO_MGLRU);
 	cgroup_make(&group, 16 * SIZE);
 	cgroup_set(&group, "cgroup.procs", puppet->pid);
 	scene = anonymous_scene(puppet);
@@ -191,8 +194,8 @@ TEST_PUPPET(page_idle)
 {
 	struct scene scene;
 
-	SKIP_UNLESS(!access(IDLE_BITMAP, W_OK),
-		    "the kernel has no idle page tracking");
+	if (access(IDLE_BITMAP, W_OK))
+		SKIP(return, "the kernel has no idle page tracking");
 	scene = anonymous_scene(puppet);
 	mark_idle(_metadata, scene);
 	expect_right_or_disturbed(_metadata, scene);
@@ -223,8 +226,10 @@ TEST_PUPPET(damon)
 	struct scene scene;
 	pid_t kdamond;
 
-	SKIP_UNLESS(!access(KDAMONDS, F_OK), "the kernel has no DAMON");
-	SKIP_UNLESS(!setting_number(KDAMONDS "nr_kdamonds"), "DAMON is in use");
+	if (access(KDAMONDS, F_OK))
+		SKIP(return, "the kernel has no DAMON");
+	if (setting_number(KDAMONDS "nr_kdamonds"))
+		SKIP(return, "DAMON is in use");
 	scene = anonymous_scene(puppet);
 	start_damon(scene);
 	/* It clears a random page's bit each time that it wakes. */

@@ -70,7 +70,8 @@ TEST_PUPPET(targets_come_and_go)
 	uint64_t ids[CROWD];
 	struct dump dump;
 
-	NEED_MODULE_TO_ITSELF();
+	if (known_targets())
+		SKIP(return, IN_USE);
 	for (int i = 0; i < CROWD; i++) {
 		struct puppet member;
 
@@ -125,7 +126,8 @@ TEST_PUPPET(samples_are_dropped)
 	struct dump dump;
 	uint64_t id;
 
-	NEED_MODULE_TO_ITSELF();
+	if (known_targets())
+		SKIP(return, IN_USE);
 	id = track_for_a_while(puppet);
 	begin_samples(&dump, id);
 	/* The series may grow no more, so it wraps. */
@@ -160,11 +162,8 @@ TEST_PUPPET(target_is_replaced)
 	untrack(id);
 	ticks(track_manual(puppet->pid), SAMPLES - 1);
 	finish(&dump);
-	if (dump.reply.error) {
-		EXPECT_EQ(ENOENT, dump.reply.error);
-	} else {
-		EXPECT_EQ(SAMPLES, dump.reply.count);
-	}
+	EXPECT_TRUE(dump.reply.error ? dump.reply.error == ENOENT :
+				       dump.reply.count == SAMPLES);
 }
 
 TEST_PUPPET(abandoned_readers_keep_no_memory)
@@ -174,7 +173,8 @@ TEST_PUPPET(abandoned_readers_keep_no_memory)
 	uint64_t id;
 	int fd;
 
-	NEED_MODULE_TO_ITSELF();
+	if (known_targets())
+		SKIP(return, IN_USE);
 	id = track_for_a_while(puppet);
 	begin_samples(&dump, id);
 	fd = open(WSET_DEBUGFS("series"), O_RDONLY);

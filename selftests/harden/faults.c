@@ -77,7 +77,8 @@ static void run_trials(struct __test_metadata *_metadata,
 	unsigned int nth = 0, felt = 0;
 	struct trial trial;
 
-	NEED_MODULE_TO_ITSELF();
+	if (known_targets())
+		SKIP(return, IN_USE);
 	allow_faults();
 	do {
 		trial = (struct trial){ .metadata = _metadata, .nth = ++nth };
@@ -290,7 +291,6 @@ static void __attribute__((constructor(102))) touch_after_exec(void)
 
 	if (strcmp(program_invocation_name, AFTER_EXEC) != 0)
 		return;
-	prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
 	for (size_t i = 0; i < ARRAY_SIZE(pages); i++)
 		pages[i][0] = 1;
 	_exit(0);
@@ -326,6 +326,7 @@ TEST_FAULTS(exec)
 {
 	uint64_t id = track_manual(trial->puppet.pid), count = PAGES_AFTER_EXEC;
 
+	puppet_syscall(&trial->puppet, SYS_prctl, PR_SET_THP_DISABLE, 1);
 	/* So that a lost node outweighs the program's own pages. */
 	fill(&trial->puppet, count * PAGE);
 	if (die_failing(trial, id, true))
@@ -388,11 +389,7 @@ TEST_FAULTS(debugfs)
 									  errno;
 		trial->injected |= disarm(armed);
 		trial->felt |= error != 0;
-		if (error) {
-			EXPECT_EQ(ENOMEM, error);
-		} else {
-			EXPECT_EQ(rows, count_rows(text));
-		}
+		EXPECT_TRUE(error ? error == ENOMEM : rows == count_rows(text));
 	}
 }
 

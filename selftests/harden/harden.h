@@ -14,12 +14,6 @@
 	for (uint8_t command = WSET_CMD_TRACK; \
 	     command <= WSET_CMD_GET_SAMPLES; command++)
 
-#define SKIP_UNLESS(condition, reason)              \
-	do {                                        \
-		if (!(condition))                   \
-			SKIP(return, "%s", reason); \
-	} while (0)
-
 static inline uint64_t known_targets(void)
 {
 	struct wset_status status = status_of_module();
@@ -27,9 +21,8 @@ static inline uint64_t known_targets(void)
 	return status.running + status.exited;
 }
 
-/* For a test that would hurt other people's targets, or be misled by them. */
-#define NEED_MODULE_TO_ITSELF() \
-	SKIP_UNLESS(!known_targets(), "the module has other targets")
+/* Skips a test that would hurt others' targets, or be misled by them. */
+#define IN_USE "the module has other targets"
 
 /* Memory may be freed a little after its target has gone. */
 static inline void await_no_memory(void)

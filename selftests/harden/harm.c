@@ -112,9 +112,12 @@ static void compare(struct __test_metadata *_metadata, bool mglru)
 {
 	long before, tracked, after, bar;
 
-	SKIP_UNLESS(cgroups_available(), NO_CGROUPS);
-	SKIP_UNLESS(swap_available(), "there is no swap");
-	SKIP_UNLESS(choose_mglru(mglru), NO_MGLRU);
+	if (!cgroups_available())
+		SKIP(return, NO_CGROUPS);
+	if (!swap_available())
+		SKIP(return, "there is no swap");
+	if (!choose_mglru(mglru))
+		SKIP(return, NO_MGLRU);
 	before = run_once(_metadata, UNTRACKED);
 	tracked = run_once(_metadata, TRACKED);
 	after = run_once(_metadata, UNTRACKED);

@@ -46,7 +46,8 @@ TEST_PUPPET(heir_to_a_pid_is_not_tracked)
 {
 	uint64_t old;
 
-	SKIP_UNLESS(!access(LAST_PID, W_OK), NO_LAST_PID);
+	if (access(LAST_PID, W_OK))
+		SKIP(return, NO_LAST_PID);
 	old = reuse_pid(puppet);
 	fill(puppet, NEW_PAGES * PAGE);
 	puppet_exec(puppet);
@@ -60,7 +61,8 @@ TEST_PUPPET(heir_to_a_pid_is_a_target_of_its_own)
 {
 	uint64_t old, new;
 
-	SKIP_UNLESS(!access(LAST_PID, W_OK), NO_LAST_PID);
+	if (access(LAST_PID, W_OK))
+		SKIP(return, NO_LAST_PID);
 	old = reuse_pid(puppet);
 	new = track_manual(puppet->pid);
 	EXPECT_LT(old, new);

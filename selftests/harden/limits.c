@@ -41,7 +41,8 @@ TEST_PUPPET(max_exited)
 	uint64_t evicted = status_of_module().evicted, running, ids[5];
 	struct wset_target target;
 
-	NEED_MODULE_TO_ITSELF();
+	if (known_targets())
+		SKIP(return, IN_USE);
 	setting_change(WSET_PARAMETER("max_exited"), "2");
 	running = track_manual(puppet->pid);
 	for (size_t i = 0; i < ARRAY_SIZE(ids); i++) {
@@ -106,7 +107,8 @@ TEST_PUPPET(max_memory_mb)
 	struct puppet latecomer;
 	uint64_t id;
 
-	NEED_MODULE_TO_ITSELF();
+	if (known_targets())
+		SKIP(return, IN_USE);
 	await_no_memory();
 	puppet_start(&latecomer);
 	setting_change(WSET_PARAMETER("max_memory_mb"), "1");
@@ -124,7 +126,8 @@ TEST_PUPPET(max_target_mb)
 {
 	struct puppet neighbour;
 
-	NEED_MODULE_TO_ITSELF();
+	if (known_targets())
+		SKIP(return, IN_USE);
 	puppet_start(&neighbour);
 	setting_change(WSET_PARAMETER("max_target_mb"), "1");
 	overreach(_metadata, puppet);
@@ -139,7 +142,8 @@ TEST_PUPPET(hints_count_against_the_limit)
 	unsigned long start = puppet_map(puppet, pages * stride, THP_OFF);
 	uint64_t id;
 
-	NEED_MODULE_TO_ITSELF();
+	if (known_targets())
+		SKIP(return, IN_USE);
 	setting_change(WSET_PARAMETER("max_target_mb"), "1");
 	shadow_start(puppet, 0);
 	id = track_manual(puppet->pid);
@@ -170,7 +174,8 @@ TEST_PUPPET(endless_spray_of_sparse_pages)
 	unsigned long start = puppet_map(puppet, size, THP_OFF);
 	uint64_t hits, id;
 
-	NEED_MODULE_TO_ITSELF();
+	if (known_targets())
+		SKIP(return, IN_USE);
 	setting_change(WSET_PARAMETER("max_target_mb"), "1");
 	hits = status_of_module().limit_hits;
 	id = track_timed(puppet->pid, WSET_PERIOD_MIN_NS);

@@ -249,9 +249,9 @@ TEST_F(wset, kernel_thread)
 {
 	char name[32];
 
-	SKIP_UNLESS(file_read("/proc/2/comm", name, sizeof(name)) &&
-			    !strcmp(name, "kthreadd\n"),
-		    "this PID namespace has no kernel threads");
+	if (!file_read("/proc/2/comm", name, sizeof(name)) ||
+	    strcmp(name, "kthreadd\n"))
+		SKIP(return, "this PID namespace has no kernel threads");
 	expect_refusal(_metadata, about(WSET_CMD_TRACK, KTHREADD), EINVAL, 0);
 }
 

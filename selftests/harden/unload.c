@@ -5,9 +5,12 @@
 #define SIZE (2 * MIB)
 #define DYING 8
 
-#define NEED_TO_UNLOAD()                                          \
-	SKIP_UNLESS(machine_is_disposable() && getenv("WSET_KO"), \
-		    "unloads the module: needs WSET_DISPOSABLE=1 and WSET_KO")
+#define NOT_ASKED "unloads the module: needs WSET_DISPOSABLE=1 and WSET_KO"
+
+static bool may_unload(void)
+{
+	return machine_is_disposable() && getenv("WSET_KO");
+}
 
 static void load_if_missing(const void *unused __attribute__((unused)))
 {
@@ -59,7 +62,8 @@ TEST_PUPPET(targets_of_every_kind_live_on)
 	unsigned long start, hinted_start;
 	uint64_t id;
 
-	NEED_TO_UNLOAD();
+	if (!may_unload())
+		SKIP(return, NOT_ASKED);
 	puppet_start(&busy);
 	puppet_start(&hinted);
 	puppet_start(&waiting);
@@ -94,7 +98,8 @@ TEST_PUPPET(accessed_bits_are_given_back)
 	unsigned long start;
 	uint64_t id;
 
-	NEED_TO_UNLOAD();
+	if (!may_unload())
+		SKIP(return, NOT_ASKED);
 	id = track_until_unload(puppet, WSET_PERIOD_MANUAL, 0);
 	start = fill(puppet, SIZE);
 	tick(id);
@@ -114,7 +119,8 @@ TEST_F_TIMEOUT(wset, targets_exit_and_exec_meanwhile, TEST_SECONDS)
 	struct puppet dying[DYING];
 	int status;
 
-	NEED_TO_UNLOAD();
+	if (!may_unload())
+		SKIP(return, NOT_ASKED);
 	for (int i = 0; i < DYING; i++) {
 		puppet_start(&dying[i]);
 		track_until_unload(&dying[i], WSET_PERIOD_MIN_NS, 0);
@@ -139,7 +145,8 @@ TEST_PUPPET(dump_under_way_pins_the_module)
 	struct raw_socket raw;
 	uint64_t id;
 
-	NEED_TO_UNLOAD();
+	if (!may_unload())
+		SKIP(return, NOT_ASKED);
 	id = track_until_unload(puppet, WSET_PERIOD_MANUAL, 0);
 	ticks(id, 256);
 	raw = raw_connect();

@@ -36,9 +36,10 @@ extern const struct activity reader_activities[];
 extern const struct activity machine_activities[];
 
 struct tally {
-	const struct activity *activity;
-	atomic_ulong tries, rounds; /* all rounds, and those that count */
 	const char *_Atomic lacking;
+	const struct activity *activity;
+	atomic_ulong tries;
+	atomic_ulong rounds; /* the tries that count */
 	/* When each of its threads began the current round, or 0. */
 	atomic_ulong busy_since_ns[TARGETS];
 };
@@ -147,7 +148,7 @@ void publish_hints(void);
  */
 bool run_tracked(void (*life)(void), int *status);
 void require_clean_exit(int status);
-void exec_self(void) __attribute__((noreturn));
+_Noreturn void exec_self(void);
 /* Maps, fills, checks and unmaps some memory. */
 void live_a_little(void);
 

@@ -87,6 +87,9 @@ static bool run_stressor(void)
 	for (size_t i = 0; i < count; i++)
 		try_untrack(WSET_BY_ID(ids[i]));
 
+	/* A signal to the whole process group reaches it too. */
+	if (board->stop && (status == SIGINT || status == SIGTERM))
+		return false;
 	if (status == W_EXITCODE(NOT_INSTALLED, 0))
 		return lacks("stress-ng is not installed");
 	if (status && status != W_EXITCODE(NO_RESOURCE, 0) &&

@@ -2,6 +2,7 @@
 /* The processes and threads that run the activities. */
 #include <malloc.h>
 #include <pthread.h>
+#include <semaphore.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -12,12 +13,15 @@
 
 /* Until an activity has counted once, it is tried again soon. */
 #define EAGER_NAP_MS 100
+/* In one target. With more, a slow kernel only queues them on the mmap lock. */
+#define ROUNDS_AT_ONCE 6
+#define BACK_OFF 8
 #define STOP_POLL_MS 200UL
 
 struct board *board;
 unsigned int target_number;
 
-static bool in_target;
+static sem_t turns;
 static pthread_barrier_t threads_started;
 static __thread struct tally *own_tally;
 
@@ -31,6 +35,8 @@ void fail(const char *format, ...)
 	va_end(args);
 	dprintf(STDOUT_FILENO, "# %s: %s\n",
 		own_tally ? own_tally->activity->name : "worker", text);
+	if (own_tally)
+		own_tally->busy_since_ns[target_number] = 0;
 	board->failures++;
 	_exit(1);
 }
@@ -54,28 +60,54 @@ void nap_up_to(unsigned int ms)
 	}
 }
 
-/* What a target does counts only if it is being tracked. */
-static void run_rounds(struct tally *tally)
+static bool run_round(struct tally *tally)
 {
-	const struct activity *activity = tally->activity;
+	bool ran;
 
+	tally->busy_since_ns[target_number] = monotonic_ns();
+	ran = tally->activity->round();
+	tally->busy_since_ns[target_number] = 0;
+	tally->tries++;
+	return ran;
+}
+
+/*
+ * What a target does counts only if it is being tracked. If it is not, it
+ * slows down, since the module will not wait for an mmap lock for ever.
+ */
+static bool run_round_in_target(struct tally *tally)
+{
+	uint64_t start_ns;
+	bool ran;
+
+	while (sem_wait(&turns))
+		;
+	start_ns = monotonic_ns();
+	ran = !board->stop && run_round(tally);
+	if (!is_tracked(getpid())) {
+		ran = false;
+		nap_up_to(1 + BACK_OFF * (monotonic_ns() - start_ns) / MSEC);
+	}
+	sem_post(&turns);
+	return ran;
+}
+
+static void run_rounds(struct tally *tally, bool (*run)(struct tally *tally))
+{
 	own_tally = tally;
 	random_seed(board->seed,
 		    (tally - board->tallies) * TARGETS + target_number);
 	while (!board->stop && !tally->lacking) {
-		tally->busy_since_ns[target_number] = monotonic_ns();
-		if (activity->round() && (!in_target || is_tracked(getpid())))
-			tally->rounds++;
-		tally->tries++;
-		tally->busy_since_ns[target_number] = 0;
-		nap_up_to(tally->rounds ? activity->nap_ms : EAGER_NAP_MS);
+		tally->rounds += run(tally);
+		nap_up_to(tally->rounds ? tally->activity->nap_ms :
+					  EAGER_NAP_MS);
 	}
 }
 
 static void *run_thread(void *tally)
 {
 	pthread_barrier_wait(&threads_started);
-	run_rounds(tally);
+	run_rounds(tally, run_round_in_target);
 	return NULL;
 }
 
@@ -96,7 +128,7 @@ static void be_target(size_t count)
 {
 	pthread_t threads[MAX_ACTIVITIES];
 
-	in_target = true;
+	sem_init(&turns, 0, ROUNDS_AT_ONCE);
 	mallopt(M_ARENA_MAX, 2 * MAX_ACTIVITIES);
 	pthread_barrier_init(&threads_started, NULL, count + 1);
 	for (size_t i = 0; i < count; i++)
@@ -154,7 +186,7 @@ void start_workers(void)
 	for (size_t i = hinted; i < all; i++) {
 		if (fork_worker())
 			continue;
-		run_rounds(&board->tallies[i]);
+		run_rounds(&board->tallies[i], run_round);
 		_exit(0);
 	}
 }
