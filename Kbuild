@@ -3,7 +3,7 @@
 obj-m := wset.o
 wset-y := $(addprefix kmod/, \
 	main.o registry.o target.o tick.o clock.o process.o sleep.o \
-	watch.o scan.o peek.o walk.o x86.o canary.o hints.o commit.o \
+	watch.o scan.o peek.o walk.o hold.o ticket.o pace.o x86.o canary.o hints.o commit.o \
 	space.o memory.o levels.o ranks.o windows.o series.o figure.o budget.o \
 	netlink.o message.o debugfs.o)
 

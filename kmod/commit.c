@@ -98,7 +98,7 @@ void wset_commit_run(struct wset_commit *commit, struct wset_space *space,
 		commit_node(commit, space, locked ? hold->mm : NULL, node,
 			    &found);
 		if (!locked) {
-			cond_resched();
+			wset_pace_breathe(&hold->pace);
 		} else if (!next || wset_hold_should_yield(hold)) {
 			wset_hold_unlock(hold);
 			locked = false;

@@ -10,6 +10,7 @@
 #include <linux/mm.h>
 
 #include "hints.h"
+#include "walk.h"
 
 #define BYTES_PER_PAGE WSET_PAGE_LINES
 #define WORDS_PER_PAGE (BYTES_PER_PAGE / sizeof(u64))

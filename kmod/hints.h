@@ -4,8 +4,8 @@
 
 #include <uapi/wset_hints.h>
 
+#include "hold.h"
 #include "node.h"
-#include "walk.h"
 
 /* The header that an address space last showed. The target's lock guards it. */
 struct wset_hints {

@@ -9,10 +9,11 @@
 
 #include <linux/bitops.h>
 #include <linux/compiler.h>
-#include <linux/sched.h>
 
 #include "levels.h"
 #include "ranks.h"
+
+#define NODES_PER_BREATH 32
 
 void wset_count_add(struct wset_count *to, const struct wset_count *from)
 {
@@ -139,13 +140,15 @@ void wset_levels_close(struct wset_levels *levels, unsigned int level,
 {
 	struct wset_count seen = {};
 	struct wset_node *node;
-	u8 batch = 0;
+	struct wset_pace pace = {};
+	unsigned int nodes = 0;
 
 	for (node = levels->head[level]; node; node = node->next[level]) {
 		close_node(levels, node, level, shift, &seen);
-		if (!++batch)
-			cond_resched();
+		if (++nodes % NODES_PER_BREATH == 0)
+			wset_pace_breathe(&pace);
 	}
+	levels->waited_ns += pace.waited_ns;
 	levels->head[level] = NULL;
 
 	count->pages += seen.pages << shift;

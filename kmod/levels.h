@@ -3,6 +3,7 @@
 #define _WSET_LEVELS_H
 
 #include "node.h"
+#include "pace.h"
 
 /* Distinct units in a window, scaled up if they were sampled. */
 struct wset_count {
@@ -17,6 +18,7 @@ struct wset_levels {
 	struct wset_node *head[WSET_WINDOWS]; /* each level's non-empty nodes */
 	struct wset_count total;
 	u64 seed;
+	u64 waited_ns; /* by closes, for others that wanted the CPU */
 	bool snapshots; /* if false, only the total is kept */
 };
 

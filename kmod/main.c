@@ -26,9 +26,12 @@ static int __init wset_init(void)
 	wset_workqueue = alloc_workqueue("wset", WQ_UNBOUND | WQ_HIGHPRI, 0);
 	if (!wset_workqueue)
 		goto err_cache;
-	err = wset_process_init();
+	err = wset_ticket_init();
 	if (err)
 		goto err_workqueue;
+	err = wset_process_init();
+	if (err)
+		goto err_ticket;
 	err = wset_netlink_init();
 	if (err)
 		goto err_process;
@@ -37,6 +40,8 @@ static int __init wset_init(void)
 
 err_process:
 	wset_process_exit();
+err_ticket:
+	wset_ticket_exit();
 err_workqueue:
 	destroy_workqueue(wset_workqueue);
 err_cache:
@@ -51,7 +56,9 @@ static void __exit wset_exit(void)
 	wset_registry_exit();
 	wset_watch_drain();
 	wset_process_exit();
+	wset_ticket_exit();
 	destroy_workqueue(wset_workqueue);
+	wset_x86_exit();
 	wset_space_cache_exit();
 }
 

@@ -18,6 +18,7 @@
 #include "compat.h"
 #include "ranks.h"
 #include "scan.h"
+#include "walk.h"
 
 /* Software makes PTEs young with no walk, so each idle table is read in turn. */
 #define SWEEP_TABLES 4096
@@ -336,7 +337,6 @@ static bool scan_step(struct wset_scan *scan, unsigned long *addr)
 int wset_scan_run(struct wset_scan *scan)
 {
 	unsigned long addr = 0;
-	u64 blocked_ns = 0;
 
 	while (addr < TASK_SIZE_MAX) {
 		int err = wset_hold_lock(&scan->hold);
@@ -344,14 +344,12 @@ int wset_scan_run(struct wset_scan *scan)
 
 		if (err)
 			return err;
-		do {
+		do
 			moved = scan_step(scan, &addr);
-			if (moved)
-				blocked_ns = 0;
-		} while (moved && addr < TASK_SIZE_MAX &&
-			 !wset_hold_should_yield(&scan->hold));
+		while (moved && addr < TASK_SIZE_MAX &&
+		       !wset_hold_should_yield(&scan->hold));
 		wset_hold_unlock(&scan->hold);
-		if (!moved && !wset_hold_pause(&scan->hold, &blocked_ns))
+		if (!moved && !wset_hold_pause(&scan->hold))
 			return -EAGAIN;
 	}
 	return 0;

@@ -71,10 +71,11 @@ static int scan_and_close(struct wset_target *target, struct wset_visit *visit)
 			      &target->cost);
 	mmput_async(mm);
 	if (!err) {
-		u64 start_ns = ktime_get_ns();
+		const u64 *waited_ns = &current_levels(target)->waited_ns;
+		u64 start_ns = ktime_get_ns() - *waited_ns;
 
 		close_levels(target, visit);
-		target->cost.scan_ns += ktime_get_ns() - start_ns;
+		target->cost.scan_ns += ktime_get_ns() - *waited_ns - start_ns;
 	}
 
 	spent.scan_ns = target->cost.scan_ns - before.scan_ns;

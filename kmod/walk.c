@@ -7,92 +7,11 @@
  * tables can also be retracted with no mmap lock, and are then freed by RCU.
  */
 
-#include <linux/delay.h>
 #include <linux/hugetlb_inline.h>
-#include <linux/ktime.h>
 #include <linux/memory_hotplug.h>
 
 #include "walk.h"
 #include "x86.h"
-
-/* A writer waits this long and one table at most; less would starve the scan. */
-#define HOLD_QUANTUM_NS (50 * NSEC_PER_USEC)
-#define MIN_PAUSE_US 50
-#define MAX_PAUSE_US 400
-/* A scan waits a second in all, and in proportion to the work that it got done. */
-#define PATIENCE_NS NSEC_PER_SEC
-#define PATIENCE_PER_WORK 32
-
-/*
- * Sleeps before another try at a lock, longer as *@blocked_ns, which starts at
- * zero, grows. Returns false when it is time to give up.
- */
-bool wset_hold_pause(struct wset_hold *hold, u64 *blocked_ns)
-{
-	u64 pause_us = clamp_t(u64, *blocked_ns / NSEC_PER_USEC / 8,
-			       MIN_PAUSE_US, MAX_PAUSE_US);
-	u64 start = ktime_get_ns(), slept_ns;
-
-	if (READ_ONCE(*hold->give_up) ||
-	    hold->blocked_ns >= PATIENCE_NS + PATIENCE_PER_WORK * hold->held_ns)
-		return false;
-	usleep_range(pause_us, pause_us + MIN_PAUSE_US);
-	slept_ns = ktime_get_ns() - start;
-	*blocked_ns += slept_ns;
-	hold->blocked_ns += slept_ns;
-	hold->waited_ns += slept_ns;
-	return true;
-}
-
-/*
- * Never queues on the lock: nothing waits behind us, and a process that sits on
- * its own lock cannot keep us from stopping. Returns -EAGAIN on giving up.
- */
-int wset_hold_lock(struct wset_hold *hold)
-{
-	u64 blocked_ns = 0;
-
-	while (!READ_ONCE(*hold->give_up)) {
-		if (mmap_read_trylock(hold->mm)) {
-			hold->since_ns = ktime_get_ns();
-			return 0;
-		}
-		if (!wset_hold_pause(hold, &blocked_ns))
-			break;
-	}
-	return -EAGAIN;
-}
-
-/* The same for the write lock, which the caller drops itself. */
-int wset_hold_write_lock(struct wset_hold *hold)
-{
-	u64 blocked_ns = 0;
-
-	/* mmap_write_trylock() is gone from later kernels. */
-	while (!down_write_trylock(&hold->mm->mmap_lock))
-		if (!wset_hold_pause(hold, &blocked_ns))
-			return -EAGAIN;
-	return 0;
-}
-
-void wset_hold_unlock(struct wset_hold *hold)
-{
-	u64 now = ktime_get_ns();
-
-	mmap_read_unlock(hold->mm);
-	hold->held_ns += now - hold->since_ns;
-	hold->longest_ns = max(hold->longest_ns, now - hold->since_ns);
-	if (cond_resched())
-		hold->waited_ns += ktime_get_ns() - now;
-}
-
-bool wset_hold_should_yield(const struct wset_hold *hold)
-{
-	if (need_resched() || READ_ONCE(*hold->give_up))
-		return true;
-	return mmap_lock_is_contended(hold->mm) &&
-	       ktime_get_ns() - hold->since_ns >= HOLD_QUANTUM_NS;
-}
 
 static unsigned long span_end(unsigned long addr, unsigned long size)
 {

@@ -110,6 +110,7 @@ static void free_watch(struct work_struct *work)
 		wset_space_destroy(&watch->space);
 		watch->watcher->freed(watch->watcher);
 	}
+	wset_ticket_put(watch->ticket);
 	kfree(watch);
 	if (atomic_dec_and_test(&watches))
 		wake_up_var(&watches);
@@ -195,13 +196,22 @@ void wset_watch_destroy(struct wset_watch *watch)
 	mmu_notifier_put(&watch->notifier);
 }
 
+static struct wset_hold begin_hold(struct wset_watch *watch)
+{
+	return (struct wset_hold){
+		.mm = wset_watch_mm(watch),
+		.ticket = &watch->ticket,
+		.give_up = &watch->watcher->stopping,
+		.pace.since_ns = ktime_get_ns(),
+	};
+}
+
 static struct wset_scan begin_scan(struct wset_watch *watch,
 				   enum wset_scan_kind kind)
 {
 	unsigned long age = wset_silent_aging(wset_watch_mm(watch));
 	struct wset_scan scan = {
-		.hold = { .mm = wset_watch_mm(watch),
-			  .give_up = &watch->watcher->stopping },
+		.hold = begin_hold(watch),
 		.space = &watch->space,
 		.hints = &watch->commit.hints,
 		.kind = kind,
@@ -234,8 +244,7 @@ static int inspect(struct wset_watch *watch, struct wset_hold *hold)
 /* After an exec there is no baseline to set the canaries. Needs no reference. */
 void wset_watch_arm(struct wset_watch *watch)
 {
-	struct wset_hold hold = { .mm = wset_watch_mm(watch),
-				  .give_up = &watch->watcher->stopping };
+	struct wset_hold hold = begin_hold(watch);
 
 	if (watch->canary.pages[0].addr || !mmget_not_zero(hold.mm))
 		return;
@@ -258,7 +267,7 @@ int wset_watch_baseline(struct wset_watch *watch, struct wset_cost *cost)
 	err = inspect(watch, &scan.hold)		      ?:
 		      wset_hints_wipe(scan.hints, &scan.hold) ?:
 		      wset_scan_run(&scan);
-	wset_x86_flush(scan.hold.mm);
+	wset_x86_flush(scan.hold.mm, true);
 	wset_space_discard_fresh(&watch->space);
 	note_hold(cost, &scan);
 
@@ -294,14 +303,17 @@ int wset_watch_tick(struct wset_watch *watch, struct wset_windows *windows,
 	scan.shift = visit->shift;
 	scan.peek = !scan.clear || (visit->shift && visit->whole);
 	err = wset_scan_run(&scan);
-	wset_x86_flush(scan.hold.mm);
+	/* A timed tick has no instant to keep to, unless there are hints to take. */
+	wset_x86_flush(scan.hold.mm,
+		       !windows->period_ns || scan.hints->producer);
 	err = err ?: inspect(watch, &scan.hold);
 	if (!err)
 		wset_commit_run(&watch->commit, &watch->space, &scan.hold);
 	collect_flags(watch, windows, earlier);
 	watch->sweep += wset_scan_is_full(&scan);
 
-	cost->scan_ns += ktime_get_ns() - visit->time_ns - scan.hold.waited_ns;
+	cost->scan_ns += ktime_get_ns() - visit->time_ns -
+			 scan.hold.pace.waited_ns;
 	cost->flushes++;
 	cost->tables += scan.tables;
 	cost->cleared += scan.cleared;

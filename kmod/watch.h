@@ -46,6 +46,7 @@ struct wset_watch {
 	/* Guarded by the target's lock; callbacks peek at silent_age. */
 	struct wset_commit commit;
 	struct wset_canary canary;
+	struct wset_ticket *ticket;
 	unsigned long silent_age; /* see wset_silent_aging() */
 	unsigned long sweep;
 };

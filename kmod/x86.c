@@ -224,14 +224,27 @@ static void flush_if_running(void *mm)
  * A translation that stays in a TLB never sets its accessed bit again, so
  * without this the hottest pages would look idle. flush_tlb_mm_range() is not
  * exported. CPUs that run @mm flush now; lazy ones, and those that only hold an
- * old PCID, find the new generation when they next switch to it.
+ * old PCID, find the new generation when they next switch to it. Without
+ * @wait, a CPU that is slow to answer, as a virtual one can be, costs us nothing.
  */
-void wset_x86_flush(struct mm_struct *mm)
+void wset_x86_flush(struct mm_struct *mm, bool wait)
 {
 	/* Also orders the clears before the read of mm_cpumask(). */
 	atomic64_inc_return(&mm->context.tlb_gen);
 	if (READ_ONCE(flush_all_cpus) || wset_mm_has_global_asid(mm))
-		on_each_cpu(flush_if_running, NULL, true);
+		on_each_cpu(flush_if_running, NULL, wait);
 	else
-		on_each_cpu_mask(mm_cpumask(mm), flush_if_running, mm, true);
+		on_each_cpu_mask(mm_cpumask(mm), flush_if_running, mm, wait);
+}
+
+static void nothing(void *unused)
+{
+}
+
+/* Outlasts every flush that is still on its way. */
+void wset_x86_exit(void)
+{
+	/* Twice, since within one interrupt the calls that are awaited run first. */
+	on_each_cpu(nothing, NULL, true);
+	on_each_cpu(nothing, NULL, true);
 }

@@ -9,7 +9,7 @@ LIBRARIES = $(LIBWSETCTL)
 include ../rules.mk
 
 LIBWSETCLI := $(PRODUCTS)/user/libwsetcli.a
-RIG := $(OUT)rig.o $(OUT)fake_memory.o
+RIG := $(OUT)rig.o $(OUT)fake_kernel.o
 ARITHMETIC := $(patsubst %,$(OUT)module-%.o, \
 	budget figure levels ranks series windows)
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The series when memory is short. kmod_windows.c has them when it is not. */
 
-#include "fake_memory.h"
+#include "fake_kernel.h"
 #include "kselftest_harness.h"
 #include "windows.h"
 

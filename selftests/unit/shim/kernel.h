@@ -28,7 +28,6 @@ typedef long atomic_long_t;
 
 /* The tests have one thread. */
 #define WRITE_ONCE(to, value) ((to) = (value))
-#define cond_resched() ((void)0)
 
 /* A long double holds every 64-bit integer. */
 #define int_sqrt64(x) ((u32)__builtin_sqrtl(x))

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef _FAKE_MEMORY_H
-#define _FAKE_MEMORY_H
+#ifndef _FAKE_KERNEL_H
+#define _FAKE_KERNEL_H
 
 #include <stddef.h>
 
@@ -8,4 +8,4 @@
 extern size_t fake_memory_bytes;
 extern size_t fake_memory_limit;
 
-#endif /* _FAKE_MEMORY_H */
+#endif /* _FAKE_KERNEL_H */

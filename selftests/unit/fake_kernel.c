@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Stands in for kmod/memory.c. */
+/* Stands in for kmod/memory.c and kmod/pace.c. */
 
 #include <stdlib.h>
 
-#include "fake_memory.h"
+#include "fake_kernel.h"
 #include "memory.h"
+#include "pace.h"
 
 size_t fake_memory_bytes;
 size_t fake_memory_limit = SIZE_MAX;
@@ -24,4 +25,9 @@ void wset_memory_free_series(struct wset_account *account, void *series,
 	(void)account;
 	fake_memory_bytes -= bytes;
 	free(series);
+}
+
+void wset_pace_breathe(struct wset_pace *pace)
+{
+	(void)pace;
 }
