@@ -10,6 +10,7 @@
 
 #include "goals.h"
 #include "heap.h"
+#include "noise.h"
 
 struct settings settings = { .repeats = 3, .stretch = 1, .shrink = 1 };
 
@@ -139,6 +140,19 @@ static void describe_machine(void)
 	       settings.repeats);
 }
 
+static void run_section(const struct section *section)
+{
+	uint64_t start_ns = monotonic_ns();
+	double noise_before = noise_percent();
+
+	printf("\n== %s: %s\n", section->name, section->summary);
+	setting_change(THP_SETTING("enabled"), "madvise");
+	section->run();
+	printf("(%.0f s. CPUs stalled %.0f%% of the time before, %.0f%% after: over 10%%, distrust the times.)\n",
+	       (double)(monotonic_ns() - start_ns) / NSEC_PER_SEC, noise_before,
+	       noise_percent());
+}
+
 int main(int argc, char **argv)
 {
 	parse_options(argc, argv);
@@ -150,17 +164,10 @@ int main(int argc, char **argv)
 		puts("Other targets are tracked: their cost disturbs the figures.");
 	describe_machine();
 	for (size_t i = 0; i < ARRAY_SIZE(sections); i++) {
-		uint64_t start_ns = monotonic_ns();
-
 		if (!sections[i].large)
 			heap_drop_large();
-		if (!sections[i].chosen)
-			continue;
-		printf("\n== %s: %s\n", sections[i].name, sections[i].summary);
-		setting_change(THP_SETTING("enabled"), "madvise");
-		sections[i].run();
-		printf("(%.0f s)\n",
-		       (double)(monotonic_ns() - start_ns) / NSEC_PER_SEC);
+		if (sections[i].chosen)
+			run_section(&sections[i]);
 	}
 	goals_print();
 	return EXIT_SUCCESS;
