@@ -1,11 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Each limit holds against a greedy target, and reaching it is reported. */
+#include <pthread.h>
+
 #include "harden.h"
 
 /* At a node of over 512 bytes for each, these need more than 1 MiB. */
 #define SPARSE_PAGES 2048
 #define MANY_MAPPINGS 60000
 #define MODEST_PAGES 256
+#define WRITERS 6
+#define WRITER_SIZE (8 * MIB)
 
 static void expect_track_refused(TEST_PARAMETERS, int error, const char *limit)
 {
@@ -222,6 +226,46 @@ TEST_PUPPET(sixty_thousand_mappings)
 	WAIT_UNTIL(target_of(id).scans >= 3);
 	untrack(id);
 	puppet_stop_loop(puppet);
+}
+
+/* Each call holds the mmap lock for writing while it changes every entry. */
+static void *protect_for_ever(void *start)
+{
+	while (!mprotect(start, WRITER_SIZE, PROT_READ) &&
+	       !mprotect(start, WRITER_SIZE, PROT_READ | PROT_WRITE))
+		;
+	_exit(1);
+}
+
+static long step_start_writer(const unsigned long *arg)
+{
+	pthread_t thread;
+
+	return -pthread_create(&thread, NULL, protect_for_ever, (void *)arg[0]);
+}
+
+/* A lock that has waiters refuses every trylock, however often it is tried. */
+TEST_PUPPET(mmap_lock_that_always_has_waiters)
+{
+	const size_t size = MODEST_PAGES * PAGE;
+	unsigned long start = fill(puppet, size), areas[WRITERS];
+	uint64_t id;
+
+	for (int i = 0; i < WRITERS; i++)
+		areas[i] = fill(puppet, WRITER_SIZE);
+	for (int i = 0; i < WRITERS; i++)
+		ASSERT_EQ(0, puppet_run(puppet, step_start_writer, areas[i]));
+	id = track_manual(puppet->pid);
+	for (int i = 0; i < 3; i++) {
+		puppet_write(puppet, start, size, PAGE);
+		EXPECT_PAGES_BESIDE(MODEST_PAGES, (1 + WRITERS) * OWN_PAGES,
+				    tick(id));
+	}
+	untrack(id);
+
+	id = track_timed(puppet->pid, WSET_PERIOD_MIN_NS);
+	WAIT_UNTIL(level_of(id, 0).taken >= 3);
+	untrack(id);
 }
 
 TEST_HARNESS_MAIN

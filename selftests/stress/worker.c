@@ -15,7 +15,6 @@
 #define EAGER_NAP_MS 100
 /* In one target. With more, a slow kernel only queues them on the mmap lock. */
 #define ROUNDS_AT_ONCE 6
-#define BACK_OFF 8
 #define STOP_POLL_MS 200UL
 
 struct board *board;
@@ -71,25 +70,16 @@ static bool run_round(struct tally *tally)
 	return ran;
 }
 
-/*
- * What a target does counts only if it is being tracked. If it is not, it
- * slows down, since the module will not wait for an mmap lock for ever.
- */
+/* What a target does counts only if it is being tracked. */
 static bool run_round_in_target(struct tally *tally)
 {
-	uint64_t start_ns;
 	bool ran;
 
 	while (sem_wait(&turns))
 		;
-	start_ns = monotonic_ns();
 	ran = !board->stop && run_round(tally);
-	if (!is_tracked(getpid())) {
-		ran = false;
-		nap_up_to(1 + BACK_OFF * (monotonic_ns() - start_ns) / MSEC);
-	}
 	sem_post(&turns);
-	return ran;
+	return ran && is_tracked(getpid());
 }
 
 static void run_rounds(struct tally *tally, bool (*run)(struct tally *tally))
