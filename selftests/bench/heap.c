@@ -163,6 +163,12 @@ struct pattern pattern_whole(const struct heap *heap)
 	return (struct pattern){ .count = heap->pages, .stride = 1 };
 }
 
+struct pattern pattern_per_table(const struct heap *heap)
+{
+	return (struct pattern){ .count = heap->pages / (HUGE_PAGE / PAGE),
+				 .stride = HUGE_PAGE / PAGE };
+}
+
 struct pattern pattern_block(const struct heap *heap)
 {
 	uint64_t table = HUGE_PAGE / PAGE;

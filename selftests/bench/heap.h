@@ -31,6 +31,7 @@ struct heap *heap_large(unsigned int gib);
 void heap_drop_large(void);
 
 struct pattern pattern_whole(const struct heap *heap);
+struct pattern pattern_per_table(const struct heap *heap);
 /* 4 MiB that are aligned with no page table. */
 struct pattern pattern_block(const struct heap *heap);
 

@@ -3,6 +3,10 @@
  * The worst delay while a heap that is all hot is scanned: the longest scans
  * that there are. A maximum grows with the time spent looking for it, so the
  * heap of 1 GiB is scanned four times for each scan of the one of 4 GiB.
+ *
+ * An emulator's TLB grows with the pages touched, and so does the time to flush
+ * it. So the flush is also timed alone, and a second workload has every page
+ * table read while it touches few pages.
  */
 #include <stdio.h>
 
@@ -11,7 +15,7 @@
 #include "monitor.h"
 #include "spread.h"
 
-#define ROW "%-8s%-22s%-22s%-26s%s\n"
+#define ROW "%-21s%-20s%-22s%-27s%-20s%s\n"
 
 enum scanner {
 	WSET,
@@ -22,7 +26,8 @@ enum scanner {
 
 struct delays {
 	unsigned int gib;
-	struct spread worst_ms[SCANNERS], lock_ms;
+	bool page_per_table; /* otherwise all is hot */
+	struct spread worst_ms[SCANNERS], lock_ms, flush_ms;
 	uint64_t scan_ns; /* of wset's last scan, for NOBODY to wait as long */
 };
 
@@ -66,13 +71,30 @@ static void measure(struct delays *delays, struct heap *heap,
 	untrack(id);
 }
 
+/* At the thinnest sampling, a tick reads next to nothing but still flushes. */
+static void time_flush(struct delays *delays, struct heap *heap)
+{
+	uint64_t id = track_manual(heap->workload.pid, .has_shift = true,
+				   .shift = WSET_SHIFT_MAX);
+	uint64_t start_ns;
+
+	heap_await_pass(heap);
+	start_ns = monotonic_ns();
+	tick(id);
+	spread_add(&delays->flush_ms,
+		   (double)(monotonic_ns() - start_ns) / MSEC);
+	untrack(id);
+}
+
 static void measure_all(struct delays *delays)
 {
 	struct heap *heap = heap_large(delays->gib);
 
-	heap_run(heap, pattern_whole(heap));
+	heap_run(heap, delays->page_per_table ? pattern_per_table(heap) :
+						pattern_whole(heap));
 	for (enum scanner scanner = 0; scanner < SCANNERS; scanner++)
 		measure(delays, heap, scanner);
+	time_flush(delays, heap);
 	heap_stop(heap);
 }
 
@@ -81,32 +103,55 @@ static void print_delays(const char *name, const struct delays *delays)
 	printf(ROW, name, spread_format(&delays->worst_ms[NOBODY], 2).text,
 	       spread_format(&delays->worst_ms[WSET], 2).text,
 	       spread_format(&delays->worst_ms[PEER], 2).text,
-	       spread_format(&delays->lock_ms, 2).text);
+	       spread_format(&delays->lock_ms, 2).text,
+	       spread_format(&delays->flush_ms, 2).text);
+}
+
+static double median_ms(const struct delays *delays)
+{
+	return spread_median(&delays->worst_ms[WSET]);
+}
+
+static int judge(const struct delays *small, const struct delays *large)
+{
+	if (median_ms(large) <= median_ms(small))
+		return VERDICT_MET;
+	if (spread_least(&large->worst_ms[WSET]) <=
+	    spread_most(&small->worst_ms[WSET]))
+		return VERDICT_UNCLEAR;
+	return VERDICT_MISSED;
 }
 
 void section_delay(void)
 {
-	struct delays small = { .gib = 1 }, large = { .gib = 4 };
-	double before, after;
+	static const char *const names[] = { "all of 1 GiB", "all of 4 GiB",
+					     "1 GiB, a page/table",
+					     "4 GiB, a page/table" };
+	struct delays cases[] = {
+		{ .gib = 1 },
+		{ .gib = 4 },
+		{ .gib = 1, .page_per_table = true },
+		{ .gib = 4, .page_per_table = true },
+	};
 	int verdict;
 
-	for (unsigned int i = 0; i < settings.repeats; i++) {
-		measure_all(&small);
-		measure_all(&large);
-	}
+	for (unsigned int repeat = 0; repeat < settings.repeats; repeat++)
+		for (size_t i = 0; i < ARRAY_SIZE(cases); i++)
+			measure_all(&cases[i]);
 	printf(ROW, "in ms", "no monitor", "wset --exact",
-	       "clear_refs + smaps_rollup", "wset'S LONGEST LOCK HOLD");
-	print_delays("1 GiB", &small);
-	print_delays("4 GiB", &large);
+	       "clear_refs + smaps_rollup", "LONGEST LOCK HOLD",
+	       "A FLUSH ALONE");
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++)
+		print_delays(names[i], &cases[i]);
 
-	before = spread_median(&small.worst_ms[WSET]);
-	after = spread_median(&large.worst_ms[WSET]);
-	verdict = after <= before;
-	if (!verdict && spread_least(&large.worst_ms[WSET]) <=
-				spread_most(&small.worst_ms[WSET]))
-		verdict = VERDICT_UNCLEAR;
-	goal_record(GOAL_DELAY, verdict,
-		    "%.2f ms, then %.2f ms (clear_refs: %.0f, then %.0f)",
-		    before, after, spread_median(&small.worst_ms[PEER]),
-		    spread_median(&large.worst_ms[PEER]));
+	/* The goal is met only if it is for both workloads. */
+	verdict = judge(&cases[0], &cases[1]);
+	if (verdict != VERDICT_MISSED &&
+	    judge(&cases[2], &cases[3]) != VERDICT_MET)
+		verdict = judge(&cases[2], &cases[3]);
+	goal_record(
+		GOAL_DELAY, verdict,
+		"all hot: %.2f ms, then %.2f; a page a table: %.2f ms, then %.2f",
+		median_ms(&cases[0]), median_ms(&cases[1]),
+		median_ms(&cases[2]), median_ms(&cases[3]));
 }

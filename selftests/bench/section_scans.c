@@ -152,10 +152,7 @@ void section_sparse(void)
 void section_dense(void)
 {
 	struct heap *heap = heap_large(1);
-	const struct pattern one_per_table = {
-		.count = heap->pages / PAGES_PER_TABLE,
-		.stride = PAGES_PER_TABLE,
-	};
+	const struct pattern one_per_table = pattern_per_table(heap);
 	const struct pattern one_page = { .count = 1, .stride = 1 };
 	struct scans all = { 0 }, tables = { 0 }, least = { 0 };
 	double percent;
