@@ -186,9 +186,19 @@ TEST_PUPPET(hints_give_the_true_pages_of_a_huge_page)
 	puppet_syscall(puppet, SYS_munmap, start, 4 * MIB);
 	EXPECT_LINES(128, 128, tick(id));
 	EXPECT_LINES(256, 256, total_of(id));
+}
 
-	puppet_write(puppet, start + 4 * MIB, 1, 1);
-	EXPECT_HUGE_PAGES(1, tick(id));
+TEST_PUPPET(a_huge_page_is_a_bound_again_once_its_hints_stop)
+{
+	unsigned long start = fill_huge(puppet, HUGE_PAGE);
+	uint64_t id = track_hinted(puppet, 0);
+
+	shadow_write(puppet, start, 100 * PAGE, PAGE);
+	EXPECT_LINES(100, 100, tick(id));
+	for (int i = 0; i < 2; i++) {
+		puppet_write(puppet, start, HUGE_PAGE, PAGE);
+		EXPECT_HUGE_PAGES(1, tick(id));
+	}
 }
 
 TEST_PUPPET(the_shadow_is_left_out_of_the_figures)

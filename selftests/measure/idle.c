@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Skipping idle tables and idle targets saves work, and changes no figure. */
+#include <sched.h>
+
 #include "measure.h"
 
 #define TABLES 64
@@ -191,6 +193,70 @@ TEST_PUPPET(a_target_is_not_idle_while_another_thread_runs)
 	ticks(id, SETTLE);
 	puppet_write(puppet, start, MIB, PAGE);
 	EXPECT_PAGES(256, tick(id));
+}
+
+static struct errand {
+	int pipe;
+	unsigned long start;
+	char stack[4 * PAGE] __attribute__((aligned(16)));
+} errand;
+
+static int run_errand(void *unused __attribute__((unused)))
+{
+	char byte;
+
+	if (read(errand.pipe, &byte, 1) == 1)
+		for (size_t page = 0; page < 100; page++)
+			*(volatile char *)(errand.start + page * PAGE) = 1;
+	return 0;
+}
+
+static long step_start_errand(const unsigned long *arg)
+{
+	errand.pipe = (int)arg[0];
+	errand.start = arg[1];
+	return clone(run_errand, errand.stack + sizeof(errand.stack),
+		     CLONE_VM | CLONE_FILES | CLONE_SIGHAND | CLONE_THREAD,
+		     NULL);
+}
+
+/* A write to the result makes a new thread touch 100 pages and exit. */
+static int start_errand(TEST_PARAMETERS)
+{
+	int ends[2];
+
+	ASSERT_EQ(0, pipe(ends));
+	ASSERT_LT(0, puppet_run(puppet, step_start_errand,
+				puppet_lend(puppet, ends[0]),
+				fill(puppet, 100 * PAGE)));
+	return ends[1];
+}
+
+static void finish_errand(TEST_PARAMETERS, int pipe)
+{
+	ASSERT_EQ(1, write(pipe, "", 1));
+	WAIT_UNTIL(proc_field(puppet->pid, "status", "Threads:") == 1);
+}
+
+TEST_PUPPET(a_thread_that_wakes_and_exits_between_ticks_is_seen)
+{
+	int pipe = start_errand(_metadata, puppet);
+	uint64_t id = track_manual(puppet->pid);
+
+	ticks(id, SETTLE);
+	finish_errand(_metadata, puppet, pipe);
+	EXPECT_PAGES(100, tick(id));
+}
+
+TEST_PUPPET(a_thread_that_wakes_and_exits_is_seen_on_the_timer)
+{
+	int pipe = start_errand(_metadata, puppet);
+	uint64_t id = track_timed(puppet->pid, 50 * MSEC);
+
+	await_windows(id, SETTLE);
+	finish_errand(_metadata, puppet, pipe);
+	await_windows(id, 2);
+	EXPECT_PAGES(100, total_of(id));
 }
 
 TEST_HARNESS_MAIN

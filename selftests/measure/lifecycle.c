@@ -6,6 +6,16 @@
 
 #define MANY_TARGETS 24
 
+static void clear_refs(pid_t pid)
+{
+	char path[64];
+
+	/* The first clears the accessed bits, and the second flushes the TLB. */
+	snprintf(path, sizeof(path), "/proc/%d/clear_refs", pid);
+	if (!file_write(path, "1") || !file_write(path, "4"))
+		fatal("cannot write to %s: %m", path);
+}
+
 TEST_PUPPET(what_was_touched_before_tracking_is_not_counted)
 {
 	unsigned long start = fill(puppet, 4 * MIB);
@@ -101,6 +111,54 @@ TEST_PUPPET(from_exec_leaves_out_the_program_before)
 	EXPECT_NO_FLAG(WSET_SAMPLE_EXEC, window);
 	EXPECT_EQ(window.pages.value, total_of(id).pages.value);
 	EXPECT_EQ(0, target_of(id).execs);
+}
+
+/* The environment becomes @arg[1] times the 128 KiB at @arg[0]. */
+static long step_set_environment(const unsigned long *arg)
+{
+	static char *variables[9];
+	char *variable = (char *)arg[0];
+
+	memset(variable, '=', 128 * KIB - 1);
+	for (size_t i = 0; i < arg[1]; i++)
+		variables[i] = variable;
+	environ = variables;
+	return 0;
+}
+
+static uint64_t pages_of_an_exec(struct puppet *puppet, size_t environment)
+{
+	uint64_t id = track_manual(puppet->pid, .options = WSET_OPT_FROM_EXEC);
+
+	puppet_run(puppet, step_set_environment, fill(puppet, 128 * KIB),
+		   environment / (128 * KIB));
+	puppet_exec(puppet);
+	exit_and_await(puppet, id);
+	return total_of(id).pages.value;
+}
+
+/* The kernel builds it at one address, and then moves it to another. */
+TEST_PUPPET(a_large_environment_counts_once)
+{
+	struct puppet control;
+	uint64_t without;
+
+	puppet_start(&control);
+	without = pages_of_an_exec(&control, 0);
+	EXPECT_BETWEEN(without + 256 - OWN_PAGES, without + 256 + OWN_PAGES,
+		       pages_of_an_exec(puppet, MIB));
+}
+
+TEST_PUPPET(clear_refs_between_an_exec_and_the_first_tick_is_flagged)
+{
+	uint64_t id = track_manual(puppet->pid);
+
+	puppet_exec(puppet);
+	WAIT_UNTIL(target_of(id).execs == 1);
+	fill(puppet, MIB);
+	clear_refs(puppet->pid);
+	EXPECT_FLAG(WSET_SAMPLE_DISTURBED, tick(id));
+	EXPECT_FLAG(WSET_SAMPLE_DISTURBED, total_of(id));
 }
 
 /* The task that runs the steps is target @id, or one of its threads. */
@@ -199,6 +257,25 @@ TEST_PUPPET(a_forked_child_adds_nothing_to_its_parent)
 	EXPECT_EQ(WSET_STATE_RUNNING, target_of(id).state);
 }
 
+TEST_PUPPET(forking_like_a_shell_disturbs_nothing)
+{
+	uint64_t id = track_manual(puppet->pid, .options = WSET_OPT_FROM_EXEC);
+
+	puppet_exec(puppet);
+	for (unsigned int round = 0; round < 12; round++) {
+		puppet_pin(puppet, round);
+		puppet_hand_over(puppet, HEIR_FORK);
+		if (round % 2)
+			EXPECT_EQ(0, tick(id).flags);
+		if (round % 3 == 0)
+			puppet_exec(puppet);
+		puppet_hand_back(puppet);
+		EXPECT_EQ(0, tick(id).flags);
+	}
+	exit_and_await(puppet, id);
+	EXPECT_EQ(0, total_of(id).flags);
+}
+
 static bool leader_has_exited(pid_t pid)
 {
 	char path[64], text[512];
@@ -295,14 +372,9 @@ TEST_PUPPET(accessed_bits_are_given_back_at_untrack)
 {
 	unsigned long before = fill(puppet, MIB), during = fill(puppet, MIB);
 	unsigned long huge = fill_huge(puppet, HUGE_PAGE);
-	char clear_refs[64];
 	uint64_t id;
 
-	snprintf(clear_refs, sizeof(clear_refs), "/proc/%d/clear_refs",
-		 puppet->pid);
-	ASSERT_TRUE(file_write(clear_refs, "1"));
-	/* This one flushes the TLB. */
-	ASSERT_TRUE(file_write(clear_refs, "4"));
+	clear_refs(puppet->pid);
 	puppet_read(puppet, before, 50 * PAGE, PAGE);
 
 	id = track_manual(puppet->pid);

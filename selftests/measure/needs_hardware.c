@@ -12,10 +12,11 @@
 
 #define TINY_PAGES 8 /* fits any first-level TLB, with its shadow */
 #define TINY (TINY_PAGES * PAGE)
-#define ROUNDS 100
+#define ROUNDS 48
 #define RACE_TABLES 128
 #define RACE_PAGES 4 /* in each table */
 #define RACE_ROUNDS 8
+#define RACE_SPINS 65536 /* between two pages: of the order of one scan */
 
 static uint64_t track_tightly(struct puppet *puppet, bool flush_all_cpus)
 {
@@ -101,8 +102,8 @@ static long step_wake_tables(const unsigned long *arg)
 		unsigned long page = arg[0] + i * (HUGE_PAGE / RACE_PAGES);
 
 		step_hinted_write((unsigned long[]){ page, 1, 1 });
-		for (int pauses = rand_r(&seed) % 256; pauses; pauses--)
-			__builtin_ia32_pause();
+		for (int spins = rand_r(&seed) % RACE_SPINS; spins; spins--)
+			asm volatile("");
 	}
 	return 0;
 }

@@ -7,7 +7,7 @@
 #define SET_PAGES 2048UL
 #define SET_SIZE (SET_PAGES * PAGE)
 #define SET_PITCH 16
-#define SEEDS 200
+#define SEEDS 300
 
 #define track_sampled(pid, bits, ...)                         \
 	track_manual(pid, .has_shift = true, .shift = (bits), \
@@ -188,7 +188,7 @@ static void check_burst(TEST_PARAMETERS, bool target_runs, bool unmap)
 	ticks(id, 16);
 	puppet_write(puppet, start, SET_SIZE, PAGE);
 	check_dense_estimate(_metadata, tick(id), 4, SET_PAGES);
-	for (int number = 2; number <= 32; number++) {
+	for (int number = 2; number <= 16; number++) {
 		if (target_runs)
 			puppet_syscall(puppet, SYS_getpid);
 		if (unmap && (number == 2 || number == 10))
@@ -199,10 +199,13 @@ static void check_burst(TEST_PARAMETERS, bool target_runs, bool unmap)
 		if (number % 4 == 0)
 			check_dense_estimate(_metadata, last_of(id, 1), 2,
 					     number == 4 ? SET_PAGES : 0);
-		if (number % 16 == 0)
-			EXPECT_PAGES(number == 16 ? SET_PAGES : 0,
-				     last_of(id, 2));
 	}
+	EXPECT_PAGES(SET_PAGES, last_of(id, 2));
+
+	/* Nothing of the burst is left over for the next window. */
+	puppet_syscall(puppet, SYS_getpid);
+	ticks(id, 16);
+	EXPECT_PAGES(0, last_of(id, 2));
 	EXPECT_PAGES(SET_PAGES, total_of(id));
 }
 
