@@ -21,7 +21,9 @@ static char captured[32768];
 
 #define EXPECT_CAPTURED(part)                               \
 	do {                                                \
-		EXPECT_TRUE(strstr(captured, part) != NULL) \
+		const char *found = strstr(captured, part); \
+                                                            \
+		EXPECT_NE(NULL, found)                      \
 		TH_LOG("no '%s' in:\n%s", part, captured);  \
 	} while (0)
 

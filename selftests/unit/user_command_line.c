@@ -5,9 +5,9 @@
 #include "cli/command.h"
 #include "cli/errors.h"
 #include "cli/options.h"
-#include "kselftest_harness.h"
 #include "lib/util.h"
 #include "user_capture.h"
+#include "user_harness.h"
 
 #define MAX_WORDS 16
 

@@ -3,8 +3,8 @@
 #include <locale.h>
 
 #include "cli/format.h"
-#include "kselftest_harness.h"
 #include "user_capture.h"
+#include "user_harness.h"
 
 #define EXPECT_LABEL(expected, call)               \
 	do {                                       \

@@ -3,8 +3,8 @@
 #include <stdint.h>
 
 #include "cli/parse.h"
-#include "kselftest_harness.h"
 #include "lib/util.h"
+#include "user_harness.h"
 
 struct example {
 	const char *text;
@@ -14,8 +14,8 @@ struct example {
 
 #define EXPECT_PARSED(example, outcome, parsed)                                \
 	do {                                                                   \
-		EXPECT_TRUE((example).result == (outcome) &&                   \
-			    (example).value == (parsed))                       \
+		EXPECT_EQ((example).result, outcome);                          \
+		EXPECT_EQ((example).value, parsed)                             \
 		TH_LOG("'%s' gave %d and %lu", (example).text, (int)(outcome), \
 		       (uint64_t)(parsed));                                    \
 	} while (0)

@@ -2,8 +2,8 @@
 /* Text and JSON of reports that are made by hand. */
 #include "cli/json.h"
 #include "cli/text.h"
-#include "kselftest_harness.h"
 #include "user_capture.h"
+#include "user_harness.h"
 
 #define SAMPLES 4
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Medians, percentiles and kinds of a level. */
-#include "kselftest_harness.h"
 #include "lib/report.h"
+#include "user_harness.h"
 
 #define MAX_SAMPLES 200
 
