@@ -48,6 +48,18 @@ TEST(scalars)
 	EXPECT_LINES("8-9", AT(_Complex double, 568) = opaque(1));
 }
 
+static APART void read_and_drop(const volatile char *bytes)
+{
+	(void)bytes[0];
+	(void)bytes[128];
+	(void)bytes[256];
+}
+
+TEST(loads_whose_values_are_unused)
+{
+	EXPECT_LINES("0 2 4", read_and_drop(arena));
+}
+
 TEST(straddles)
 {
 	EXPECT_LINES("0-1", keep(AT(struct packed, 0).field));

@@ -13,7 +13,6 @@
 
 /* A descriptor of our own, since some programs close stderr before they exit. */
 static int report_fd;
-static void *heap_start;
 
 static void report(unsigned long start, unsigned long end)
 {
@@ -48,13 +47,14 @@ static int report_globals(struct dl_phdr_info *object, size_t size,
 static __attribute__((constructor)) void start_census(void)
 {
 	report_fd = dup(STDERR_FILENO);
-	heap_start = sbrk(0);
 	mallopt(M_MMAP_MAX, 0);
 	mallopt(M_TRIM_THRESHOLD, -1);
 }
 
 static __attribute__((destructor)) void finish_census(void)
 {
+	unsigned long heap_end = (unsigned long)sbrk(0);
+
+	report(heap_end - mallinfo2().arena, heap_end);
 	dl_iterate_phdr(report_globals, NULL);
-	report((unsigned long)heap_start, (unsigned long)sbrk(0));
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The runtime: wset_touch(), and the C library's functions that it wraps. */
 #include <fcntl.h>
+#include <malloc.h>
 #include <stdint.h>
 #include <strings.h>
 #include <sys/mman.h>
@@ -194,6 +195,23 @@ TEST_F(text, allocations)
 	EXPECT_LT(0UL, lines_unhinted(zeros + 20000, 1));
 	free(zeros);
 	free(copy);
+}
+
+TEST(calloc_hints_only_what_it_clears)
+{
+	const size_t size = 1 << 20;
+	char *mapped = calloc(1, N(size)), *grown, *reused;
+
+	EXPECT_STREQ("", hints_list(mapped + 64, size - 64));
+	ASSERT_EQ(1, mallopt(M_MMAP_MAX, 0));
+	ASSERT_EQ(1, mallopt(M_TRIM_THRESHOLD, -1));
+	grown = calloc(1, N(size));
+	EXPECT_STREQ("", hints_list(grown + size / 2, size / 2));
+	free(grown);
+	reused = calloc(1, N(size));
+	EXPECT_EQ(0UL, lines_unhinted(reused, size));
+	free(reused);
+	free(mapped);
 }
 
 TEST_F(text, files)

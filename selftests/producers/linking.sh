@@ -57,6 +57,17 @@ test_an_allocator_is_called_before_constructors() {
 	./a.out
 }
 
+test_pointers_that_the_loader_writes_are_hinted() {
+	echo '#include <uapi/wset_hints.h>
+		_Alignas(64) void *table[16] = { [8] = table };
+		int main(void) {
+			char *hints = (char *)WSET_HINTS_SHADOW + (long)table / 64;
+			return hints[0] || !hints[1];
+		}' >main.c
+	build cc -pie -fPIE main.c
+	./a.out
+}
+
 test_compiling_and_linking_apart() {
 	# shellcheck disable=SC2046
 	cc -O2 -flto $(pkg-config --cflags wset) -c "${early[@]}"
@@ -80,7 +91,7 @@ test_a_programs_own_names_are_left_alone() {
 		int main(void) { return send(1L << 60) != (1L << 60) + 1 || strsep + recv() != 7; }' >main.c
 	for flags in -O0 '-O2 -flto -flto-partition=max'; do
 		# shellcheck disable=SC2086
-		build cc $flags main.c own.c
+		build cc $flags main.c own.c 2>log || { cat log && false; }
 		./a.out
 	done
 }

@@ -4,13 +4,32 @@
  * many distinct lines of data it shows: in all, and in the ranges of census.so.
  * It shares nothing with the producers that it is a check on.
  */
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
 
 #define LINE_SIZE 64
 /* Valgrind keeps a client within 128 GiB. Pages of this stay untouched. */
 #define MAX_LINES ((128UL << 30) / LINE_SIZE)
+
+#define PIPE_SIZE (1 << 20)
+
+/* Lackey writes each line by itself. Waking for each would slow it down. */
+static char *read_line(char *text, int size)
+{
+	static unsigned int count;
+	int waiting;
+
+	if (!count)
+		fcntl(STDIN_FILENO, F_SETPIPE_SZ, PIPE_SIZE);
+	if (!(count++ % 1024) && !ioctl(STDIN_FILENO, FIONREAD, &waiting) &&
+	    waiting < PIPE_SIZE / 32)
+		usleep(10000);
+	return fgets_unlocked(text, size, stdin);
+}
 
 int main(void)
 {
@@ -20,7 +39,7 @@ int main(void)
 
 	if (!seen)
 		return 1;
-	while (fgets_unlocked(text, sizeof(text), stdin)) {
+	while (read_line(text, sizeof(text))) {
 		if (text[0] == ' ' && strchr("LSM", text[1]) &&
 		    text[2] == ' ') {
 			unsigned long address = strtoul(text + 3, &rest, 16);

@@ -19,10 +19,11 @@ all: libwset.a $(PKG_CONFIG_FILES)
 %.o: %.c $(wildcard *.h) ../../include/wset.h ../../include/uapi/wset_hints.h
 	$(CC) $(RUNTIME_CFLAGS) -c -o $@ $<
 
-# One member, so that it can come before the program's files in a link.
+# The .pc files name a symbol of each member, so that the library can come before
+# the program's files in a link.
 libwset.a: $(OBJECTS)
-	$(LD) -r -o libwset.o $^
-	$(AR) rcs $@ libwset.o
+	$(LD) -r -o libwset.o $(filter-out relocations.o,$^)
+	$(AR) rcs $@ libwset.o relocations.o
 
 clean:
 	$(RM) *.o libwset.a $(PKG_CONFIG_FILES)

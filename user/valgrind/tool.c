@@ -17,8 +17,8 @@
 #include "instrument.h"
 #include "runtime/shadow.h"
 
-/* The measured mean, from which Valgrind sizes its cache of translations. */
-#define TRANSLATION_BYTES 350
+/* A little over the mean, from which Valgrind sizes its cache of translations. */
+#define TRANSLATION_BYTES 300
 
 static Bool print_total;
 
@@ -111,6 +111,13 @@ static void register_tool(void)
 	("Part of wset, under the GNU GPL, version 2.");
 	VG_(details_bug_reports_to)("the wset project");
 	VG_(details_avg_translation_sizeB)(TRANSLATION_BYTES);
+
+	/*
+	 * By default a load is dropped if the next one overwrites its register.
+	 * This also suits runtimes that resume after a fault, such as the JVM.
+	 */
+	VG_(clo_vex_control).iropt_register_updates_default =
+		VexRegUpdAllregsAtMemAccess;
 
 	VG_(basic_tool_funcs)(start, instrument, finish);
 	VG_(needs_command_line_options)
