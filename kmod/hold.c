@@ -17,13 +17,11 @@
 #define PATIENCE_NS NSEC_PER_SEC
 #define PATIENCE_PER_WORK 32
 
-static u64 patience_left(const struct wset_hold *hold)
+static bool has_patience(const struct wset_hold *hold)
 {
-	u64 patience = PATIENCE_NS + PATIENCE_PER_WORK * hold->held_ns;
-
-	if (READ_ONCE(*hold->give_up))
-		return 0;
-	return patience - min(patience, hold->blocked_ns);
+	return !READ_ONCE(*hold->give_up) &&
+	       hold->blocked_ns <
+		       PATIENCE_NS + PATIENCE_PER_WORK * hold->held_ns;
 }
 
 static void note_blocked(struct wset_hold *hold, u64 start_ns)
@@ -38,26 +36,62 @@ bool wset_hold_pause(struct wset_hold *hold)
 {
 	u64 start_ns = ktime_get_ns();
 
-	if (!patience_left(hold))
+	if (!has_patience(hold))
 		return false;
 	usleep_range(PAUSE_US, 2 * PAUSE_US);
 	note_blocked(hold, start_ns);
 	return true;
 }
 
-static bool queue_for_lock(struct wset_hold *hold)
+static void *try_errand(struct wset_hold *hold,
+			const struct wset_errand *errand)
 {
 	u64 start_ns = ktime_get_ns();
-	bool locked;
+	void *result = wset_ticket_try(hold->ticket, errand, hold->mm);
 
-	if (!*hold->ticket)
-		*hold->ticket = wset_ticket_create(hold->mm);
-	locked = *hold->ticket &&
-		 wset_ticket_lock(*hold->ticket, patience_left(hold),
-				  hold->give_up);
 	note_blocked(hold, start_ns);
-	return locked;
+	return result;
 }
+
+/* Has a stand-in run @errand. Returns its result, or -EAGAIN on giving up. */
+void *wset_hold_errand(struct wset_hold *hold, const struct wset_errand *errand)
+{
+	void *result = NULL;
+
+	while (!result && has_patience(hold))
+		result = try_errand(hold, errand);
+	return result ?: ERR_PTR(-EAGAIN);
+}
+
+static void *get_read_lock(struct mm_struct *mm)
+{
+	/* Killable only so that a long wait is not taken for a hung task. */
+	if (mmap_read_lock_killable(mm))
+		return ERR_PTR(-EINTR);
+	/* A read lock can change hands, but lockdep has to be told. */
+	rwsem_release(&mm->mmap_lock.dep_map, _RET_IP_);
+	return mm;
+}
+
+static bool adopt_read_lock(struct mm_struct *mm)
+{
+	if (IS_ERR_OR_NULL(mm))
+		return false;
+	/* As a trylock, since we cannot have waited for ever. */
+	rwsem_acquire_read(&mm->mmap_lock.dep_map, 0, 1, _RET_IP_);
+	return true;
+}
+
+static void drop_read_lock(void *mm)
+{
+	if (adopt_read_lock(mm))
+		mmap_read_unlock(mm);
+}
+
+static const struct wset_errand read_lock_errand = {
+	.get = get_read_lock,
+	.drop = drop_read_lock,
+};
 
 /* Takes the read lock. Returns -EAGAIN on giving up. */
 int wset_hold_lock(struct wset_hold *hold)
@@ -68,25 +102,17 @@ int wset_hold_lock(struct wset_hold *hold)
 	if (READ_ONCE(*hold->give_up))
 		return -EAGAIN;
 	while (!mmap_read_trylock(hold->mm)) {
-		if (++tries > TRIES_BEFORE_QUEUEING && queue_for_lock(hold))
-			break;
-		if (!wset_hold_pause(hold))
+		if (!has_patience(hold))
 			return -EAGAIN;
+		if (++tries <= TRIES_BEFORE_QUEUEING)
+			wset_hold_pause(hold);
+		else if (adopt_read_lock(try_errand(hold, &read_lock_errand)))
+			break;
 	}
 	hold->since_ns = ktime_get_ns();
 	/* Where waits are long anyway, a longer turn is not noticed. */
 	hold->quantum_ns =
 		max_t(u64, QUANTUM_NS, (hold->blocked_ns - blocked_before) / 8);
-	return 0;
-}
-
-/* The same for the write lock, which the caller drops itself. It only tries. */
-int wset_hold_write_lock(struct wset_hold *hold)
-{
-	/* mmap_write_trylock() is gone from later kernels. */
-	while (!down_write_trylock(&hold->mm->mmap_lock))
-		if (!wset_hold_pause(hold))
-			return -EAGAIN;
 	return 0;
 }
 

@@ -10,7 +10,7 @@
 /* One scan's use of an address space's mmap lock. It needs an mm_users ref. */
 struct wset_hold {
 	struct mm_struct *mm;
-	struct wset_ticket **ticket; /* made when first needed, and kept there */
+	struct wset_ticket *ticket;
 	const bool *give_up; /* if it turns true, no more locks are taken */
 	struct wset_pace pace;
 
@@ -22,8 +22,9 @@ struct wset_hold {
 };
 
 bool wset_hold_pause(struct wset_hold *hold);
+void *wset_hold_errand(struct wset_hold *hold,
+		       const struct wset_errand *errand);
 int wset_hold_lock(struct wset_hold *hold);
-int wset_hold_write_lock(struct wset_hold *hold);
 void wset_hold_unlock(struct wset_hold *hold);
 bool wset_hold_should_yield(const struct wset_hold *hold);
 

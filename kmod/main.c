@@ -54,9 +54,9 @@ static void __exit wset_exit(void)
 	wset_debugfs_exit();
 	wset_netlink_exit();
 	wset_registry_exit();
+	wset_ticket_exit();
 	wset_watch_drain();
 	wset_process_exit();
-	wset_ticket_exit();
 	destroy_workqueue(wset_workqueue);
 	wset_x86_exit();
 	wset_space_cache_exit();

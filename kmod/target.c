@@ -19,6 +19,7 @@ static void free_target(struct kref *refs)
 		container_of(refs, struct wset_target, refs);
 
 	wset_windows_destroy(&target->windows);
+	wset_ticket_put(target->watcher.ticket);
 	put_pid(target->process.pid);
 	mutex_destroy(&target->lock);
 	kfree(target);
@@ -31,11 +32,9 @@ void wset_target_put(struct wset_target *target)
 }
 
 /* Needs a reference to @mm's users. */
-static int begin_watch(struct wset_target *target, struct mm_struct *mm,
-		       bool requested)
+static int begin_watch(struct wset_target *target, struct mm_struct *mm)
 {
-	struct wset_watch *watch =
-		wset_watch_create(mm, &target->watcher, requested);
+	struct wset_watch *watch = wset_watch_create(mm, &target->watcher);
 
 	if (IS_ERR(watch))
 		return PTR_ERR(watch);
@@ -109,7 +108,7 @@ static void switch_to(struct wset_target *target, struct mm_struct *mm)
 		mark_exec(target);
 	}
 	/* From inside the exec, nothing is lost yet: its tracepoint will retry. */
-	if (begin_watch(target, mm, false) && !current->in_execve)
+	if (begin_watch(target, mm) && !current->in_execve)
 		mark_incomplete(target);
 }
 
@@ -235,12 +234,14 @@ struct wset_target *wset_target_create(struct pid *pid,
 
 	if (!target)
 		return NULL;
+	target->watcher.ticket = wset_ticket_create();
+	if (!target->watcher.ticket)
+		goto err_free;
 	if (wset_windows_init(&target->windows, config->period_ns, config->step,
 			      !(config->options & WSET_OPT_NO_SNAPSHOTS),
-			      &target->watcher.account)) {
-		kfree(target);
-		return NULL;
-	}
+			      &target->watcher.account))
+		goto err_ticket;
+
 	kref_init(&target->refs);
 	mutex_init(&target->lock);
 	INIT_WORK(&target->work, target_work);
@@ -257,6 +258,12 @@ struct wset_target *wset_target_create(struct pid *pid,
 	target->budget.shift = config->shift;
 	target->state = WSET_STATE_RUNNING;
 	return target;
+
+err_ticket:
+	wset_ticket_put(target->watcher.ticket);
+err_free:
+	kfree(target);
+	return NULL;
 }
 
 static int start_on(struct wset_target *target, struct mm_struct *mm)
@@ -264,7 +271,7 @@ static int start_on(struct wset_target *target, struct mm_struct *mm)
 	u64 start_ns;
 	int err;
 
-	err = begin_watch(target, mm, true);
+	err = begin_watch(target, mm);
 	if (!err && !target->awaits_exec)
 		err = wset_watch_baseline(target->watch, &target->cost);
 	if (err)

@@ -6,10 +6,18 @@
 
 struct wset_ticket;
 
-struct wset_ticket *wset_ticket_create(struct mm_struct *mm);
+/* Something that has to wait for an mmap lock. */
+struct wset_errand {
+	/* Runs in the stand-in. Returns anything but NULL. */
+	void *(*get)(struct mm_struct *mm);
+	/* Undoes that, if it is no longer wanted. */
+	void (*drop)(void *result);
+};
+
+struct wset_ticket *wset_ticket_create(void);
 void wset_ticket_put(struct wset_ticket *ticket);
-bool wset_ticket_lock(struct wset_ticket *ticket, u64 timeout_ns,
-		      const bool *give_up);
+void *wset_ticket_try(struct wset_ticket *ticket,
+		      const struct wset_errand *errand, struct mm_struct *mm);
 int wset_ticket_init(void);
 void wset_ticket_exit(void);
 

@@ -110,7 +110,6 @@ static void free_watch(struct work_struct *work)
 		wset_space_destroy(&watch->space);
 		watch->watcher->freed(watch->watcher);
 	}
-	wset_ticket_put(watch->ticket);
 	kfree(watch);
 	if (atomic_dec_and_test(&watches))
 		wake_up_var(&watches);
@@ -149,44 +148,73 @@ static const struct mmu_notifier_ops notifier_ops = {
 	.free_notifier = on_free,
 };
 
+static void *get_notifier(struct mm_struct *mm)
+{
+	struct mmu_notifier *notifier = ERR_PTR(-EINTR);
+
+	if (!mmget_not_zero(mm))
+		return ERR_PTR(-ESRCH);
+	if (!mmap_write_lock_killable(mm)) {
+		notifier = mmu_notifier_get_locked(&notifier_ops, mm);
+		mmap_write_unlock(mm);
+	}
+	mmput_async(mm);
+	return notifier;
+}
+
+static void drop_notifier(void *notifier)
+{
+	if (!IS_ERR(notifier))
+		mmu_notifier_put(notifier);
+}
+
+static const struct wset_errand notifier_errand = {
+	.get = get_notifier,
+	.drop = drop_notifier,
+};
+
+static struct wset_hold begin_hold(struct mm_struct *mm,
+				   struct wset_watcher *watcher)
+{
+	return (struct wset_hold){
+		.mm = mm,
+		.ticket = watcher->ticket,
+		.give_up = &watcher->stopping,
+		.pace.since_ns = ktime_get_ns(),
+	};
+}
+
 /*
  * Needs a reference to mm_users. -EBUSY: @mm has a watch, and two would take
- * each other's bits. -EINTR: a signal is pending. On success, the watcher's
- * freed() is called once after wset_watch_destroy().
+ * each other's bits. On success, the watcher's freed() is called once, after
+ * wset_watch_destroy().
  */
 struct wset_watch *wset_watch_create(struct mm_struct *mm,
-				     struct wset_watcher *watcher,
-				     bool requested)
+				     struct wset_watcher *watcher)
 {
-	struct wset_hold hold = { .mm = mm, .give_up = &watcher->stopping };
+	struct wset_hold hold = begin_hold(mm, watcher);
 	struct mmu_notifier *notifier;
 	struct wset_watch *watch;
-	int err;
 
-	/* Only a task that asked to track, and can be killed, may queue for it. */
-	err = requested ? mmap_write_lock_killable(mm) :
-			  wset_hold_write_lock(&hold);
-	if (err)
-		return ERR_PTR(err);
-	notifier = mmu_notifier_get_locked(&notifier_ops, mm);
-	if (IS_ERR(notifier)) {
-		mmap_write_unlock(mm);
+	/* Nothing can keep the lock of an mm that has yet to map its program. */
+	if (current->in_execve && current->mm == mm)
+		notifier = get_notifier(mm);
+	else
+		notifier = wset_hold_errand(&hold, &notifier_errand);
+	if (IS_ERR(notifier))
 		return ERR_CAST(notifier);
-	}
+
 	watch = container_of(notifier, struct wset_watch, notifier);
-	if (watch->watcher) {
+	if (atomic_xchg(&watch->claimed, 1)) {
 		mmu_notifier_put(notifier);
-		watch = ERR_PTR(-EBUSY);
-	} else {
-		wset_space_init(&watch->space, &watcher->account, watcher->seed,
-				!(watcher->options & WSET_OPT_NO_SNAPSHOTS));
-		watch->commit.hinted_only = watcher->options &
-					    WSET_OPT_HINTED_ONLY;
-		watch->silent_age = wset_silent_aging(mm);
-		/* Pairs with ready_watch(). */
-		smp_store_release(&watch->watcher, watcher);
+		return ERR_PTR(-EBUSY);
 	}
-	mmap_write_unlock(mm);
+	wset_space_init(&watch->space, &watcher->account, watcher->seed,
+			!(watcher->options & WSET_OPT_NO_SNAPSHOTS));
+	watch->commit.hinted_only = watcher->options & WSET_OPT_HINTED_ONLY;
+	watch->silent_age = wset_silent_aging(mm);
+	/* Pairs with ready_watch(). */
+	smp_store_release(&watch->watcher, watcher);
 	return watch;
 }
 
@@ -196,22 +224,12 @@ void wset_watch_destroy(struct wset_watch *watch)
 	mmu_notifier_put(&watch->notifier);
 }
 
-static struct wset_hold begin_hold(struct wset_watch *watch)
-{
-	return (struct wset_hold){
-		.mm = wset_watch_mm(watch),
-		.ticket = &watch->ticket,
-		.give_up = &watch->watcher->stopping,
-		.pace.since_ns = ktime_get_ns(),
-	};
-}
-
 static struct wset_scan begin_scan(struct wset_watch *watch,
 				   enum wset_scan_kind kind)
 {
 	unsigned long age = wset_silent_aging(wset_watch_mm(watch));
 	struct wset_scan scan = {
-		.hold = begin_hold(watch),
+		.hold = begin_hold(wset_watch_mm(watch), watch->watcher),
 		.space = &watch->space,
 		.hints = &watch->commit.hints,
 		.kind = kind,
@@ -244,10 +262,14 @@ static int inspect(struct wset_watch *watch, struct wset_hold *hold)
 /* After an exec there is no baseline to set the canaries. Needs no reference. */
 void wset_watch_arm(struct wset_watch *watch)
 {
-	struct wset_hold hold = begin_hold(watch);
+	struct wset_hold hold =
+		begin_hold(wset_watch_mm(watch), watch->watcher);
 
-	if (watch->canary.pages[0].addr || !mmget_not_zero(hold.mm))
+	/* The exec sets end_data when it has mapped the program. */
+	if (watch->armed || !READ_ONCE(hold.mm->end_data) ||
+	    !mmget_not_zero(hold.mm))
 		return;
+	watch->armed = true;
 	inspect(watch, &hold);
 	mmput_async(hold.mm);
 }
@@ -263,6 +285,7 @@ int wset_watch_baseline(struct wset_watch *watch, struct wset_cost *cost)
 	struct wset_scan scan = begin_scan(watch, WSET_SCAN_BASELINE);
 	int err;
 
+	watch->armed = true;
 	scan.clear = true;
 	err = inspect(watch, &scan.hold)		      ?:
 		      wset_hints_wipe(scan.hints, &scan.hold) ?:

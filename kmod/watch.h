@@ -15,6 +15,7 @@ struct wset_watch;
 /* Whoever a watch works for. It outlives its watches. */
 struct wset_watcher {
 	struct wset_account account;
+	struct wset_ticket *ticket;
 	u64 seed;
 	u32 options; /* enum wset_option */
 	bool stopping; /* ends scans early; set without a lock */
@@ -39,14 +40,15 @@ struct wset_cost {
 /* One address space under observation. It pins the mm, but not its memory. */
 struct wset_watch {
 	struct mmu_notifier notifier;
-	struct wset_watcher *watcher; /* set once, under the mmap write lock */
+	atomic_t claimed; /* by the first target that registered it */
+	struct wset_watcher *watcher; /* set once, when the space is ready */
 	struct wset_space space;
 	struct work_struct free_work;
 
 	/* Guarded by the target's lock; callbacks peek at silent_age. */
 	struct wset_commit commit;
 	struct wset_canary canary;
-	struct wset_ticket *ticket;
+	bool armed; /* the canaries were set, if they could be */
 	unsigned long silent_age; /* see wset_silent_aging() */
 	unsigned long sweep;
 };
@@ -57,8 +59,7 @@ static inline struct mm_struct *wset_watch_mm(const struct wset_watch *watch)
 }
 
 struct wset_watch *wset_watch_create(struct mm_struct *mm,
-				     struct wset_watcher *watcher,
-				     bool requested);
+				     struct wset_watcher *watcher);
 void wset_watch_arm(struct wset_watch *watch);
 void wset_watch_destroy(struct wset_watch *watch);
 int wset_watch_baseline(struct wset_watch *watch, struct wset_cost *cost);
