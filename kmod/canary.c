@@ -29,7 +29,7 @@ void wset_canary_moved(struct wset_canary *canary, unsigned long start,
  * that already, and has had its flag cleared.
  */
 static bool check_page(struct wset_canary_page *canary, struct mm_struct *mm,
-		       unsigned long addr)
+		       unsigned long addr, bool last_choice)
 {
 	struct vm_area_struct *vma = vma_lookup(mm, addr);
 	bool cleared = false;
@@ -51,7 +51,7 @@ static bool check_page(struct wset_canary_page *canary, struct mm_struct *mm,
 			  on_lru == canary->on_lru &&
 			  !atomic_read(&canary->moved);
 		/* A page that is shared after a fork would speak for both. */
-		if (!PageAnonExclusive(page))
+		if (!PageAnonExclusive(page) && !last_choice)
 			page = NULL;
 		else if (!folio_test_referenced(folio))
 			folio_set_referenced(folio);
@@ -66,19 +66,21 @@ static bool check_page(struct wset_canary_page *canary, struct mm_struct *mm,
 }
 
 /*
- * The page at @top is the last choice: on the stack it has the arguments, and
- * reading /proc/PID/cmdline can clear its flag.
+ * The page at @top is the last choice, shared or not, since a false alarm is
+ * better than none. On the stack, reading /proc/PID/cmdline can give one.
  */
 static bool check_below(struct wset_canary_page *canary, struct mm_struct *mm,
 			unsigned long top)
 {
-	bool cleared = canary->addr && check_page(canary, mm, canary->addr);
+	bool cleared = canary->addr && check_page(canary, mm, canary->addr,
+						  canary->addr == top);
 	unsigned int i;
 
 	if (canary->addr && canary->addr != top)
 		return cleared;
 	for (i = 1; i <= CANDIDATES; i++) {
-		check_page(canary, mm, top - i % CANDIDATES * PAGE_SIZE);
+		check_page(canary, mm, top - i % CANDIDATES * PAGE_SIZE,
+			   i == CANDIDATES);
 		if (canary->addr)
 			break;
 	}

@@ -92,13 +92,26 @@ TEST_PUPPET(nobody)
 	EXPECT_EQ(0U, total_of(scene.id).flags);
 }
 
-/* The two share every page that neither has written since the fork. */
+static long step_write_data(const unsigned long *arg __attribute__((unused)))
+{
+	extern char edata[];
+	volatile char *last = (volatile char *)((uintptr_t)edata - 1);
+
+	*last = *last;
+	return 0;
+}
+
+/*
+ * The two share every page that neither has written since the fork. A process
+ * with no data page of its own gets a false alarm, so as not to miss a real one.
+ */
 TEST_PUPPET(clear_refs_of_a_sibling)
 {
 	struct puppet sibling;
 	struct scene scene;
 
 	puppet_start(&sibling);
+	puppet_run(puppet, step_write_data, 0);
 	scene = anonymous_scene(puppet);
 	clear_refs(sibling.pid, 1);
 	expect_undisturbed(_metadata, scene.id);
