@@ -68,8 +68,13 @@ static long step_major_faults(const unsigned long *arg __attribute__((unused)))
 	return usage.ru_majflt;
 }
 
-/* Returns the major faults that the stream caused. */
-static long run_once(struct __test_metadata *_metadata, enum run run)
+/* What the stream caused. With readahead, one fault can bring many pages. */
+struct harm {
+	long faults;
+	long refaults;
+};
+
+static struct harm run_once(struct __test_metadata *_metadata, enum run run)
 {
 	static const char *const names[] = { "untracked", "tracked", "robbed" };
 	int stream = sparse_file(STREAM), hot_file = sparse_file(HOT_HALF);
@@ -105,12 +110,17 @@ static long run_once(struct __test_metadata *_metadata, enum run run)
 	puppet_kill(&puppet);
 	close(stream);
 	close(hot_file);
-	return faults;
+	return (struct harm){ faults, refaults };
+}
+
+static long with_noise(long before, long after)
+{
+	return MAX(before, after) + MAX(labs(before - after), LEAST_NOISE);
 }
 
 static void compare(struct __test_metadata *_metadata, bool mglru)
 {
-	long before, tracked, after, bar;
+	struct harm before, tracked, after, bar;
 
 	if (!cgroups_available())
 		SKIP(return, NO_CGROUPS);
@@ -121,12 +131,14 @@ static void compare(struct __test_metadata *_metadata, bool mglru)
 	before = run_once(_metadata, UNTRACKED);
 	tracked = run_once(_metadata, TRACKED);
 	after = run_once(_metadata, UNTRACKED);
-	bar = MAX(before, after) + MAX(labs(before - after), LEAST_NOISE);
-	EXPECT_GE(bar, tracked);
+	bar.faults = with_noise(before.faults, after.faults);
+	bar.refaults = with_noise(before.refaults, after.refaults);
+	EXPECT_GE(bar.faults, tracked.faults);
+	EXPECT_GE(bar.refaults, tracked.refaults);
 
 	/* The trial can show harm. MGLRU bears this one even when robbed. */
 	if (!mglru)
-		EXPECT_LT(bar, run_once(_metadata, ROBBED));
+		EXPECT_LT(bar.refaults, run_once(_metadata, ROBBED).refaults);
 }
 
 TEST_F_TIMEOUT(wset, classic_lru, TEST_SECONDS)
