@@ -23,7 +23,7 @@ static int __init wset_init(void)
 	if (err)
 		return err;
 	err = -ENOMEM;
-	wset_workqueue = alloc_workqueue("wset", WQ_UNBOUND | WQ_HIGHPRI, 0);
+	wset_workqueue = alloc_workqueue("wset", WQ_UNBOUND, 0);
 	if (!wset_workqueue)
 		goto err_cache;
 	err = wset_ticket_init();

@@ -4,7 +4,10 @@
 
 #include <linux/workqueue.h>
 
-/* Unbound, so scans run on idle CPUs; high priority, so they run on time. */
+/*
+ * Unbound, so that scans find idle CPUs. At normal priority: on a full machine
+ * it is better that ticks are late, and say so, than that programs starve.
+ */
 extern struct workqueue_struct *wset_workqueue;
 
 #endif /* _WSET_MAIN_H */

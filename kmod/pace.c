@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Scans run at high priority, so that they start on time. The scheduler would
- * then let a long one keep its CPU, perhaps from a thread of the target itself.
+ * The scheduler would let a long scan keep its CPU for milliseconds, perhaps
+ * from a thread of the target itself. So it steps aside sooner.
  */
 
 #include <linux/delay.h>
