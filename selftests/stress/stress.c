@@ -13,7 +13,9 @@
 #include "kselftest.h"
 #include "stress.h"
 
-#define PATIENCE_NS (WAIT_SECONDS * NSEC_PER_SEC)
+/* A round that takes this long has hung, even on the checking kernel. */
+#define PATIENCE_SECONDS 300
+#define PATIENCE_NS (PATIENCE_SECONDS * NSEC_PER_SEC)
 #define HUGETLB_POOL "/sys/kernel/mm/hugepages/hugepages-2048kB/nr_hugepages"
 #define VERDICTS 4
 
@@ -127,7 +129,7 @@ static void look_for_hangs(void)
 			    monotonic_ns() < since_ns + PATIENCE_NS)
 				continue;
 			ksft_print_msg("%s: stuck for %d s\n",
-				       tally->activity->name, WAIT_SECONDS);
+				       tally->activity->name, PATIENCE_SECONDS);
 			hung = true;
 		}
 	}

@@ -43,8 +43,8 @@ static pid_t start_stressor(const char *const *words)
 	if (pid)
 		return pid;
 	cgroup_set(&board->stress_ng_group, "cgroup.procs", 0);
-	/* It never naps, and would leave little time for the rest. */
-	setpriority(PRIO_PROCESS, 0, 5);
+	/* Its start-up is long, and would not end among so many busy threads. */
+	setpriority(PRIO_PROCESS, 0, -5);
 	MUST(!chdir(getenv("WSET_SCRATCH") ?: "/var/tmp"));
 	execlp("stress-ng", "stress-ng", "--quiet", "--verify", "--oomable",
 	       "--timeout=2", seed, words[0], words[1], words[2], NULL);
