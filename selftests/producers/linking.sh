@@ -142,9 +142,10 @@ test_no_room_for_the_shadow_is_explained() {
 	fails_with 'cannot map the hint shadow.*in use' ./a.out
 }
 
-test_other_targets_are_refused() {
+test_builds_that_could_not_run_are_refused() {
 	echo 'int x;' >main.c
 	fails_with 'only x86-64' build cc -m32 -c main.c
+	fails_with 'this sanitizer' build cc -fsanitize=address -c main.c
 }
 
 test_a_missing_package_is_named() {

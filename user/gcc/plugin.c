@@ -65,6 +65,10 @@ static void start_unit(void *, void *)
 		fatal_error(
 			UNKNOWN_LOCATION,
 			"the wset plugin supports only x86-64: build without %<-m32%> and %<-mx32%>");
+	if (flag_sanitize & (SANITIZE_ADDRESS | SANITIZE_THREAD))
+		fatal_error(
+			UNKNOWN_LOCATION,
+			"wset and this sanitizer need the same addresses: build without one of them");
 }
 
 static void finish_unit(void *, void *)
