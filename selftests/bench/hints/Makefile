@@ -1,0 +1,91 @@
+# SPDX-License-Identifier: GPL-2.0
+# The cost and accuracy of hints, on programs from Debian's source packages.
+#
+#   make run                              both of these
+#   make cost [ROUNDS=N] [ONLY=plugin|valgrind]
+#   make accuracy
+#
+# Sources and builds are kept in $(WORK).
+
+PROGRAMS := overhead
+LIBRARIES :=
+include ../../rules.mk
+
+WORK := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/wset/bench-hints
+ROUNDS := 7
+NAMES := sqlite3 xz lua bzip2
+SOURCE := $(WORK)/source
+INPUTS := $(addprefix $(WORK)/,work.lua work.sql text-32k text-2m text-8m)
+PLAIN := $(addprefix $(WORK)/plain/,$(NAMES))
+REBUILT := $(addprefix $(WORK)/rebuilt/,$(NAMES))
+
+# The two builds differ in these flags alone.
+HINTS_rebuilt = $(shell PKG_CONFIG_PATH=$(TOP)/user pkg-config --cflags --libs wset)
+COMPILE = $(CC) -O2 -w $(HINTS_$*)
+announce = @mkdir -p $(@D) && echo '  BUILD   $*/$(@F)'
+
+.PHONY: run cost accuracy
+.NOTPARALLEL:
+.DELETE_ON_ERROR:
+
+run: cost accuracy
+
+cost: overhead $(PLAIN) $(REBUILT) $(INPUTS)
+	@cd $(WORK) && VALGRIND_LIB=$(TOP)/user/valgrind $(CURDIR)/overhead $(ROUNDS) $(ONLY)
+
+accuracy: $(PLAIN) $(REBUILT) $(INPUTS)
+	@$(MAKE) -s -C ../../producers census.so trace_lines
+	@echo && cd $(WORK) && $(CURDIR)/against-lackey
+
+$(REBUILT): $(TOP)/user/gcc/wset.so $(TOP)/user/runtime/libwset.a
+
+$(addprefix $(SOURCE)/,sqlite3 xz-utils lua5.4 bzip2):
+	@./fetch $(@F) $@
+
+$(WORK)/amalgamation/sqlite3.c: | $(SOURCE)/sqlite3
+	@mkdir -p $(@D)
+	@cd $(@D) && { $(SOURCE)/sqlite3/configure --disable-tcl && \
+		MAKEFLAGS= make shell.c sqlite3.c; } >log 2>&1 || { tail log; false; }
+
+# The slowest step, so a change to the runtime does not repeat it.
+$(WORK)/rebuilt/sqlite3.o: $(TOP)/user/gcc/wset.so
+$(WORK)/plain/sqlite3.o $(WORK)/rebuilt/sqlite3.o: $(WORK)/%/sqlite3.o: \
+		$(WORK)/amalgamation/sqlite3.c
+	$(announce)
+	@$(COMPILE) -c -o $@ $<
+
+$(WORK)/%/sqlite3: $(WORK)/%/sqlite3.o
+	$(announce)
+	@$(COMPILE) -o $@ $@.o $(WORK)/amalgamation/shell.c -lm
+
+$(WORK)/xz-build/Makefile: | $(SOURCE)/xz-utils
+	@mkdir -p $(@D)
+	@cd $(@D) && $(SOURCE)/xz-utils/configure --disable-shared --disable-nls \
+		--disable-dependency-tracking CFLAGS= >log 2>&1 || { tail log; false; }
+
+# Debian's patches leave the files that autotools made looking out of date.
+XZ_MAKE = MAKEFLAGS= make -s ACLOCAL=: AUTOCONF=: AUTOHEADER=: AUTOMAKE=: CC='$(COMPILE)'
+
+$(WORK)/%/xz: $(WORK)/xz-build/Makefile
+	$(announce)
+	@cd $(<D) && { $(XZ_MAKE) -C src/liblzma clean all && \
+		$(XZ_MAKE) -C src/xz clean all; } >log 2>&1 || { tail log; false; }
+	@cp $(<D)/src/xz/xz $@
+
+# Debian's packaging writes this header, which names a directory of modules.
+$(WORK)/%/lua: | $(SOURCE)/lua5.4
+	$(announce)
+	@echo '#define DEB_HOST_MULTIARCH "x86_64-linux-gnu"' >$(@D)/lua5.4-deb-multiarch.h
+	@$(COMPILE) -DLUA_USE_POSIX -I$(@D) -o $@ \
+		$$(ls $(SOURCE)/lua5.4/src/*.c | grep -v /luac.c) -lm
+
+$(WORK)/%/bzip2: | $(SOURCE)/bzip2
+	$(announce)
+	@cd $(SOURCE)/bzip2 && $(COMPILE) -o $@ blocksort.c bzip2.c bzlib.c \
+		compress.c crctable.c decompress.c huffman.c randtable.c
+
+$(WORK)/work.%: work.%
+	@cp $< $@
+
+$(WORK)/text-%: $(WORK)/amalgamation/sqlite3.c
+	@head -c $* $< >$@
