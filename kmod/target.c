@@ -108,7 +108,8 @@ static void switch_to(struct wset_target *target, struct mm_struct *mm)
 		mark_exec(target);
 	}
 	/* From inside the exec, nothing is lost yet: its tracepoint will retry. */
-	if (begin_watch(target, mm) && !current->in_execve)
+	if (begin_watch(target, mm) &&
+	    !(current->in_execve && current->mm == mm))
 		mark_incomplete(target);
 }
 

@@ -6,7 +6,7 @@
  * starve us. But a worker that queues cannot be called back, and a process can
  * keep its own lock for ever, say in a fault on a stalled FUSE file. So a
  * stand-in queues, and hands over what it got if that is still wanted. A target
- * has one ticket, so it can strand one stand-in at most.
+ * has one at a time and so has an mm, so retries cannot pile them up.
  */
 
 #include <linux/kref.h>
@@ -22,6 +22,7 @@
 struct wset_ticket {
 	struct kref refs; /* its target, and the stand-in */
 	struct work_struct stand_in;
+	struct list_head busy_link;
 
 	wait_queue_head_t wait; /* its lock guards the rest */
 	const struct wset_errand *errand; /* NULL if the stand-in is free */
@@ -32,6 +33,26 @@ struct wset_ticket {
 
 /* Apart, so that stand-ins that are stuck can delay nothing else. */
 static struct workqueue_struct *stand_ins;
+
+/* The tickets whose stand-ins are out. The lock nests inside a ticket's. */
+static DEFINE_SPINLOCK(busy_lock);
+static LIST_HEAD(busy);
+
+static bool claim_mm(struct wset_ticket *ticket, struct mm_struct *mm)
+{
+	struct wset_ticket *other;
+	bool free = true;
+
+	spin_lock(&busy_lock);
+	list_for_each_entry(other, &busy, busy_link)
+		free &= other->mm != mm;
+	if (free) {
+		ticket->mm = mm;
+		list_add(&ticket->busy_link, &busy);
+	}
+	spin_unlock(&busy_lock);
+	return free;
+}
 
 static void free_ticket(struct kref *refs)
 {
@@ -54,6 +75,9 @@ static void stand_in(struct work_struct *work)
 	bool wanted;
 
 	spin_lock(&ticket->wait.lock);
+	spin_lock(&busy_lock);
+	list_del(&ticket->busy_link);
+	spin_unlock(&busy_lock);
 	wanted = ticket->wanted;
 	ticket->errand = NULL;
 	if (wanted) {
@@ -90,9 +114,8 @@ void *wset_ticket_try(struct wset_ticket *ticket,
 	void *result;
 
 	spin_lock(&ticket->wait.lock);
-	if (!ticket->errand) {
+	if (!ticket->errand && claim_mm(ticket, mm)) {
 		ticket->errand = errand;
-		ticket->mm = mm;
 		mmgrab(mm);
 		kref_get(&ticket->refs);
 		queue_work(stand_ins, &ticket->stand_in);

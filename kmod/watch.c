@@ -196,11 +196,7 @@ struct wset_watch *wset_watch_create(struct mm_struct *mm,
 	struct mmu_notifier *notifier;
 	struct wset_watch *watch;
 
-	/* Nothing can keep the lock of an mm that has yet to map its program. */
-	if (current->in_execve && current->mm == mm)
-		notifier = get_notifier(mm);
-	else
-		notifier = wset_hold_errand(&hold, &notifier_errand);
+	notifier = wset_hold_errand(&hold, &notifier_errand);
 	if (IS_ERR(notifier))
 		return ERR_CAST(notifier);
 
@@ -269,8 +265,7 @@ void wset_watch_arm(struct wset_watch *watch)
 	if (watch->armed || !READ_ONCE(hold.mm->end_data) ||
 	    !mmget_not_zero(hold.mm))
 		return;
-	watch->armed = true;
-	inspect(watch, &hold);
+	watch->armed = !inspect(watch, &hold);
 	mmput_async(hold.mm);
 }
 
@@ -287,9 +282,11 @@ int wset_watch_baseline(struct wset_watch *watch, struct wset_cost *cost)
 
 	watch->armed = true;
 	scan.clear = true;
-	err = inspect(watch, &scan.hold)		      ?:
-		      wset_hints_wipe(scan.hints, &scan.hold) ?:
-		      wset_scan_run(&scan);
+	err = inspect(watch, &scan.hold);
+	if (!err)
+		err = wset_hints_wipe(scan.hints, &scan.hold);
+	if (!err)
+		err = wset_scan_run(&scan);
 	wset_x86_flush(scan.hold.mm, true);
 	wset_space_discard_fresh(&watch->space);
 	note_hold(cost, &scan);
