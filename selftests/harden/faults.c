@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <glob.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 
 #include "harden.h"
@@ -16,6 +17,7 @@
 #define CACHES \
 	"/sys/kernel/slab/{kmalloc-[0-9]*,radix_tree_node,skbuff_*,wset*}/failslab"
 #define MAX_TRIALS 300
+#define MAX_WORKERS 256
 
 /* Far enough apart to need a node, and a branch of the tree, each. */
 #define PATCHES 3
@@ -35,10 +37,9 @@ struct trial {
 	bool felt; /* the module refused, or flagged its figures */
 };
 
-/* Makes the calling thread's @nth allocation from now fail. */
-static int arm(unsigned int nth)
+static int arm_file(const char *path, unsigned int nth)
 {
-	int fd = open("/proc/thread-self/fail-nth", O_RDWR | O_CLOEXEC);
+	int fd = open(path, O_RDWR | O_CLOEXEC);
 	char text[16];
 
 	if (write(fd, text, snprintf(text, sizeof(text), "%u", nth)) < 0)
@@ -46,12 +47,20 @@ static int arm(unsigned int nth)
 	return fd;
 }
 
+/* Makes the calling thread's @nth allocation from now fail. */
+static int arm(unsigned int nth)
+{
+	return arm_file("/proc/thread-self/fail-nth", nth);
+}
+
 /* Returns whether it did. */
 static bool disarm(int fd)
 {
 	char left = 0;
 
-	if (pread(fd, &left, 1, 0) != 1 || write(fd, "0", 1) != 1)
+	/* A worker may have retired meanwhile. */
+	if ((pread(fd, &left, 1, 0) != 1 || write(fd, "0", 1) != 1) &&
+	    errno != ESRCH)
 		abort();
 	close(fd);
 	return left == '0';
@@ -199,6 +208,78 @@ TEST_FAULTS(track_on_a_new_timer)
 		EXPECT_NE(ENOMEM, reply.error);
 		WAIT_UNTIL(target_of(target.id).ticks);
 	}
+}
+
+/* Arms the unbound workers of priority @nice. Returns how many went into @fds. */
+static size_t arm_workers(int nice, unsigned int nth, int *fds)
+{
+	size_t count = 0;
+	glob_t names;
+
+	if (glob("/proc/[0-9]*/comm", 0, NULL, &names))
+		fatal("cannot list the processes");
+	for (size_t i = 0; i < names.gl_pathc && count < MAX_WORKERS; i++) {
+		long pid =
+			strtol(names.gl_pathv[i] + strlen("/proc/"), NULL, 10);
+		char name[128], path[64];
+
+		if (!file_read(names.gl_pathv[i], name, sizeof(name)) ||
+		    strncmp(name, "kworker/u", strlen("kworker/u")) ||
+		    getpriority(PRIO_PROCESS, pid) != nice)
+			continue;
+		snprintf(path, sizeof(path), "/proc/%ld/fail-nth", pid);
+		fds[count++] = arm_file(path, nth);
+	}
+	globfree(&names);
+	return count;
+}
+
+static bool disarm_workers(const int *fds, size_t count)
+{
+	bool injected = false;
+
+	while (count--)
+		injected |= disarm(fds[count]);
+	return injected;
+}
+
+/* A stand-in of high priority registers the MMU notifier. */
+TEST_FAULTS(registration)
+{
+	struct puppet *puppet = &trial->puppet;
+	struct wset_track_options manual = { .has_period = true };
+	int fds[MAX_WORKERS], error;
+	size_t workers;
+	uint64_t id;
+
+	/* So that there is such a worker. */
+	untrack(track_manual(getpid()));
+	workers = arm_workers(-20, trial->nth, fds);
+	error = wset_client_track(client(), puppet->pid, &manual, &id);
+	trial->injected = disarm_workers(fds, workers);
+	trial->felt = error;
+	if (error) {
+		EXPECT_EQ(-ENOMEM, error);
+		await_no_memory();
+		id = track_manual(puppet->pid);
+	}
+	touch_patches(puppet, false);
+	EXPECT_PAGES(PAGES, tick(id));
+}
+
+/* The worker makes nodes, and then parks the target. */
+TEST_FAULTS(timed_tick)
+{
+	uint64_t id = track_timed(trial->puppet.pid, 100 * MSEC), until;
+	int fds[MAX_WORKERS];
+	size_t workers = arm_workers(0, trial->nth, fds);
+
+	touch_patches(&trial->puppet, false);
+	until = target_of(id).ticks + 4;
+	WAIT_UNTIL(target_of(id).ticks >= until);
+	trial->injected = disarm_workers(fds, workers);
+	EXPECT_LT(0U, workers);
+	check(trial, total_of(id), PAGES, OWN_PAGES);
 }
 
 TEST_FAULTS(manual_tick)
