@@ -17,6 +17,7 @@
 #define PATIENCE_SECONDS 300
 #define PATIENCE_NS (PATIENCE_SECONDS * NSEC_PER_SEC)
 #define HUGETLB_POOL "/sys/kernel/mm/hugepages/hugepages-2048kB/nr_hugepages"
+#define PROGRESS_NS (60 * NSEC_PER_SEC)
 #define VERDICTS 4
 
 #define for_each_tally(tally) \
@@ -151,10 +152,24 @@ static bool reap_workers(void)
 	return !pid;
 }
 
+static void report_progress(uint64_t elapsed_ns)
+{
+	unsigned long tries = 0, rounds = 0, waiting = 0;
+
+	for_each_tally(tally) {
+		tries += tally->tries;
+		rounds += tally->rounds;
+		waiting += !tally->rounds && !tally->lacking;
+	}
+	ksft_print_msg(
+		"%llu s: %lu rounds in %lu tries; %lu activities have yet to run\n",
+		elapsed_ns / NSEC_PER_SEC, rounds, tries, waiting);
+}
+
 static void supervise(void)
 {
 	uint64_t start_ns = monotonic_ns(), length_ns = seconds * NSEC_PER_SEC;
-	uint64_t elapsed_ns = 0, stopped_ns = 0;
+	uint64_t elapsed_ns = 0, stopped_ns = 0, reports = 0;
 
 	while (reap_workers() && !hung) {
 		elapsed_ns = monotonic_ns() - start_ns;
@@ -167,6 +182,10 @@ static void supervise(void)
 			stopped_ns = elapsed_ns;
 		hung = elapsed_ns > stopped_ns + PATIENCE_NS;
 		look_for_hangs();
+		if (elapsed_ns / PROGRESS_NS > reports) {
+			reports++;
+			report_progress(elapsed_ns);
+		}
 		sleep_ns(100 * MSEC);
 	}
 	board->stop = true;

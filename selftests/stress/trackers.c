@@ -14,8 +14,13 @@ static pid_t pick_target(void)
 
 static uint64_t retrack(pid_t pid, enum mode mode)
 {
+	uint64_t id;
+
 	try_untrack(WSET_BY_PID(pid));
-	return try_track(pid, mode);
+	/* A request gives up on a lock that is too busy, until the rounds pause. */
+	while (!(id = try_track(pid, mode)) && !board->stop && !is_tracked(pid))
+		nap_up_to(400);
+	return id;
 }
 
 static bool track_exact(void)
@@ -74,6 +79,6 @@ const struct activity tracker_activities[] = {
 	{ "untrack_track_no_snapshots", track_no_snapshots, 4000 },
 	{ "untrack_track_no_idle_skip", track_no_idle_skip, 4000 },
 	{ "manual_ticks", tick_manually, 4000 },
-	{ "competing_requests", meddle, 100 },
+	{ "competing_requests", meddle, 1000 },
 	{},
 };

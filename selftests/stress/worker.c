@@ -6,15 +6,19 @@
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <sys/param.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
 #include "stress.h"
 
 /* Until an activity has counted once, it is tried again soon. */
-#define EAGER_NAP_MS 100
+#define EAGER_NAP_MS 400
 /* In one target. With more, a slow kernel only queues them on the mmap lock. */
-#define ROUNDS_AT_ONCE 6
+#define ROUNDS_AT_ONCE 4
+/* The others rest in proportion to their rounds, so a slow kernel keeps up. */
+#define REST_PER_WORK 6
+#define MAX_REST_MS 60000
 #define STOP_POLL_MS 200UL
 
 struct board *board;
@@ -77,9 +81,24 @@ static bool run_round_in_target(struct tally *tally)
 
 	while (sem_wait(&turns))
 		;
+	/* Rounds that nobody watches would only hold up the next baseline. */
+	while (!board->stop && !is_tracked(getpid()))
+		nap_up_to(400);
 	ran = !board->stop && run_round(tally);
 	sem_post(&turns);
 	return ran && is_tracked(getpid());
+}
+
+static bool run_round_and_rest(struct tally *tally)
+{
+	uint64_t start_ns = monotonic_ns();
+	bool ran = run_round(tally);
+
+	if (ran && tally->rounds)
+		nap_up_to(1 + MIN(REST_PER_WORK * (monotonic_ns() - start_ns) /
+					  MSEC,
+				  MAX_REST_MS));
+	return ran;
 }
 
 static void run_rounds(struct tally *tally, bool (*run)(struct tally *tally))
@@ -176,7 +195,7 @@ void start_workers(void)
 	for (size_t i = hinted; i < all; i++) {
 		if (fork_worker())
 			continue;
-		run_rounds(&board->tallies[i], run_round);
+		run_rounds(&board->tallies[i], run_round_and_rest);
 		_exit(0);
 	}
 }
