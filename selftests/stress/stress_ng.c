@@ -4,6 +4,8 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/klog.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -11,6 +13,7 @@
 #include "stress.h"
 
 #define MAX_TRACKED 32
+#define SYSLOG_READ_ALL 3
 #define NOT_INSTALLED 127
 /* stress-ng's own exit statuses for a stressor that cannot run here. */
 #define NO_RESOURCE 3
@@ -67,6 +70,19 @@ static size_t track_members(uint64_t *ids, size_t count)
 	return count;
 }
 
+/* Where it crashed says whether to suspect its memory or its code. */
+static void show_segfaults(void)
+{
+	static char log[256 * KIB];
+	int size = klogctl(SYSLOG_READ_ALL, log, sizeof(log) - 1);
+	char *rest = log, *line;
+
+	log[size > 0 ? size : 0] = '\0';
+	while ((line = strsep(&rest, "\n")))
+		if (strstr(line, "segfault at") || strstr(line, "traps: "))
+			dprintf(STDOUT_FILENO, "# %s\n", line);
+}
+
 static bool run_stressor(void)
 {
 	static size_t turn;
@@ -92,6 +108,8 @@ static bool run_stressor(void)
 		return false;
 	if (status == W_EXITCODE(NOT_INSTALLED, 0))
 		return lacks("stress-ng is not installed");
+	if (WIFSIGNALED(status))
+		show_segfaults();
 	if (status && status != W_EXITCODE(NO_RESOURCE, 0) &&
 	    status != W_EXITCODE(NOT_IMPLEMENTED, 0))
 		fail("stress-ng %s ended with status %#x", words[0], status);
