@@ -5,7 +5,7 @@
 #include <linux/ktime.h>
 #include <linux/minmax.h>
 #include <linux/mmap_lock.h>
-#include <linux/sched.h>
+#include <linux/sched/signal.h>
 
 #include "hold.h"
 
@@ -16,12 +16,18 @@
 /* A scan waits a second in all, and more in proportion to the work it did. */
 #define PATIENCE_NS NSEC_PER_SEC
 #define PATIENCE_PER_WORK 32
+/* A tick comes again, but a request to track would have to be made again. */
+#define REQUEST_PATIENCE_NS (60 * NSEC_PER_SEC)
 
 static bool has_patience(const struct wset_hold *hold)
 {
-	return !READ_ONCE(*hold->give_up) &&
-	       hold->blocked_ns <
-		       PATIENCE_NS + PATIENCE_PER_WORK * hold->held_ns;
+	u64 patience_ns = hold->requested ? REQUEST_PATIENCE_NS : PATIENCE_NS;
+
+	if (READ_ONCE(*hold->give_up) ||
+	    (hold->requested && fatal_signal_pending(current)))
+		return false;
+	return hold->blocked_ns <
+	       patience_ns + PATIENCE_PER_WORK * hold->held_ns;
 }
 
 static void note_blocked(struct wset_hold *hold, u64 start_ns)

@@ -12,6 +12,7 @@ struct wset_hold {
 	struct mm_struct *mm;
 	struct wset_ticket *ticket;
 	const bool *give_up; /* if it turns true, no more locks are taken */
+	bool requested; /* by the current task, which can be killed instead */
 	struct wset_pace pace;
 
 	u64 since_ns; /* when the lock was taken */

@@ -272,9 +272,11 @@ static int start_on(struct wset_target *target, struct mm_struct *mm)
 	u64 start_ns;
 	int err;
 
+	target->watcher.starting = true;
 	err = begin_watch(target, mm);
 	if (!err && !target->awaits_exec)
 		err = wset_watch_baseline(target->watch, &target->cost);
+	target->watcher.starting = false;
 	if (err)
 		return err;
 

@@ -180,6 +180,7 @@ static struct wset_hold begin_hold(struct mm_struct *mm,
 		.mm = mm,
 		.ticket = watcher->ticket,
 		.give_up = &watcher->stopping,
+		.requested = watcher->starting,
 		.pace.since_ns = ktime_get_ns(),
 	};
 }

@@ -18,6 +18,7 @@ struct wset_watcher {
 	struct wset_ticket *ticket;
 	u64 seed;
 	u32 options; /* enum wset_option */
+	bool starting; /* for a request; guarded by the target's lock */
 	bool stopping; /* ends scans early; set without a lock */
 
 	/* The address space is being torn down, and can be scanned once more. */

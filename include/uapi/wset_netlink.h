@@ -45,7 +45,7 @@ enum wset_cmd {
 	 * EEXIST: tracked already. EBUSY: shares its memory with a target.
 	 * ERANGE: a value is out of range. ENOSPC: max_targets reached.
 	 * ENOMEM: out of memory, or max_memory_mb or max_target_mb reached.
-	 * EAGAIN: the process kept its mmap lock busy for a second.
+	 * EAGAIN: the process kept its mmap lock busy for a minute.
 	 */
 	WSET_CMD_TRACK,
 	/* do: a selector. Stops tracking and forgets the figures. */
