@@ -3,7 +3,8 @@
 # make        builds every selftest
 # make run    runs them here: as root, with the module loaded
 
-DIRS := $(filter-out bench,$(patsubst %/Makefile,%,$(wildcard */Makefile)))
+# The known answers come first: if they fail, the rest says little.
+DIRS := unit measure producers harden cli stress
 
 .PHONY: all run clean
 
