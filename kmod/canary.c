@@ -8,6 +8,7 @@
  */
 
 #include "canary.h"
+#include "compat.h"
 #include "walk.h"
 
 /* How many pages are tried for each canary. */
@@ -22,6 +23,30 @@ void wset_canary_moved(struct wset_canary *canary, unsigned long start,
 	for (i = 0; i < WSET_CANARIES; i++)
 		if (READ_ONCE(canary->pages[i].addr) - start < end - start)
 			atomic_set(&canary->pages[i].moved, 1);
+}
+
+enum standing {
+	ON_LRU = 1,
+	ACTIVE = 2,
+	IN_BATCH = 4, /* a pending activation holds a reference */
+};
+
+static unsigned int standing_of(struct folio *folio)
+{
+	if (!folio_test_lru(folio))
+		return folio_test_active(folio) ? ACTIVE : 0;
+	if (folio_test_active(folio))
+		return ON_LRU | ACTIVE;
+	if (wset_folio_has_extra_refs(folio))
+		return ON_LRU | IN_BATCH;
+	return ON_LRU;
+}
+
+/* The flag is also cleared when GUP activates a page, or MGLRU first lists it. */
+static bool was_promoted(unsigned int before, unsigned int now)
+{
+	return now & ~before & (ACTIVE | IN_BATCH) ||
+	       (before == ACTIVE && now & ON_LRU);
 }
 
 /*
@@ -42,20 +67,19 @@ static bool check_page(struct wset_canary_page *canary, struct mm_struct *mm,
 		page = wset_walk_anon_page(ptep_get(ptep));
 	if (page) {
 		struct folio *folio = page_folio(page);
-		bool on_lru = folio_test_lru(folio);
+		unsigned int standing = standing_of(folio);
 
-		/* MGLRU clears the flag when a new page first reaches a list. */
 		cleared = !folio_test_referenced(folio) &&
 			  addr == canary->addr &&
 			  page_to_pfn(page) == canary->pfn &&
-			  on_lru == canary->on_lru &&
+			  !was_promoted(canary->standing, standing) &&
 			  !atomic_read(&canary->moved);
 		/* A page that is shared after a fork would speak for both. */
 		if (!PageAnonExclusive(page) && !last_choice)
 			page = NULL;
 		else if (!folio_test_referenced(folio))
 			folio_set_referenced(folio);
-		canary->on_lru = on_lru;
+		canary->standing = standing;
 	}
 	canary->pfn = page ? page_to_pfn(page) : 0;
 	atomic_set(&canary->moved, 0);

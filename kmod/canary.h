@@ -11,7 +11,7 @@ struct wset_canary {
 	struct wset_canary_page {
 		unsigned long addr; /* zero if none is set */
 		unsigned long pfn;
-		bool on_lru;
+		unsigned int standing; /* on the LRU lists */
 		atomic_t moved; /* the address may have another page by now */
 	} pages[WSET_CANARIES];
 };

@@ -65,6 +65,13 @@ static inline unsigned long wset_mm_resident(struct mm_struct *mm)
 	return pages;
 }
 
+/* For small folios only, since 6.1 does not export folio_mapcount(). */
+static inline bool wset_folio_has_extra_refs(struct folio *folio)
+{
+	return !folio_test_large(folio) &&
+	       folio_ref_count(folio) > atomic_read(&folio->_mapcount) + 1;
+}
+
 /* With a global ASID, any CPU may hold entries of @mm, whatever its tlb_gen. */
 static inline bool wset_mm_has_global_asid(struct mm_struct *mm)
 {
