@@ -344,10 +344,22 @@ static long step_unmap_failing(const unsigned long *arg)
 	return injected;
 }
 
+static long step_rehearse(const unsigned long *arg __attribute__((unused)))
+{
+	return disarm(arm(0));
+}
+
+/* The first arming faults in parts of the C library, 16 pages at a time. */
+static uint64_t track_rehearsed(struct puppet *puppet)
+{
+	puppet_run(puppet, step_rehearse, 0);
+	return track_manual(puppet->pid);
+}
+
 TEST_FAULTS(harvest_at_unmap)
 {
 	struct puppet *puppet = &trial->puppet;
-	uint64_t id = track_manual(puppet->pid);
+	uint64_t id = track_rehearsed(puppet);
 	unsigned long start = touch_patches(puppet, false);
 
 	trial->injected =
@@ -395,7 +407,7 @@ static bool die_failing(struct trial *trial, uint64_t id, bool exec)
 
 TEST_FAULTS(harvest_at_exit)
 {
-	uint64_t id = track_manual(trial->puppet.pid);
+	uint64_t id = track_rehearsed(&trial->puppet);
 
 	touch_patches(&trial->puppet, false);
 	EXPECT_FALSE(die_failing(trial, id, false));
