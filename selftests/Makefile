@@ -3,8 +3,9 @@
 # make        builds every selftest
 # make run    runs them here: as root, with the module loaded
 
-# The known answers come first: if they fail, the rest says little.
-DIRS := unit measure producers harden cli stress
+# The known answers come first: if they fail, the rest says little. Those that
+# run Valgrind come last: an emulator is slow to reuse pages that held code.
+DIRS := unit measure harden stress producers cli
 
 .PHONY: all run clean
 
