@@ -15,20 +15,6 @@
 
 static bool ours;
 
-static void set(const char *path, const char *text)
-{
-	if (!file_write(path, text))
-		fatal("cannot write %s to %s: %m", text, path);
-}
-
-static void set_number(const char *path, unsigned long number)
-{
-	char text[32];
-
-	snprintf(text, sizeof(text), "%lu", number);
-	set(path, text);
-}
-
 /* Turning it off fails if it never came on, which is as well. */
 static void stop(void)
 {
@@ -36,7 +22,7 @@ static void stop(void)
 		return;
 	ours = false;
 	file_write(STATE, "off");
-	set(KDAMONDS "nr_kdamonds", "0");
+	file_put(KDAMONDS "nr_kdamonds", "0");
 }
 
 static void undo_start(const void *unused __attribute__((unused)))
@@ -50,38 +36,38 @@ static void configure(pid_t pid)
 		fatal("DAMON is in use; stop that first, or choose other sections");
 	ours = true;
 	undo_later(undo_start, "", 0);
-	set(KDAMONDS "nr_kdamonds", "1");
-	set(KDAMONDS "0/contexts/nr_contexts", "1");
-	set(CONTEXT "operations", "vaddr");
-	set(CONTEXT "targets/nr_targets", "1");
-	set_number(CONTEXT "targets/0/pid_target", pid);
-	set(CONTEXT "schemes/nr_schemes", "1");
-	set(SCHEME "action", "stat");
-	set_number(SCHEME "access_pattern/sz/max", ULONG_MAX);
-	set_number(SCHEME "access_pattern/nr_accesses/min", 1);
-	set_number(SCHEME "access_pattern/nr_accesses/max", UINT_MAX);
-	set_number(SCHEME "access_pattern/age/max", UINT_MAX);
+	file_put(KDAMONDS "nr_kdamonds", "1");
+	file_put(KDAMONDS "0/contexts/nr_contexts", "1");
+	file_put(CONTEXT "operations", "vaddr");
+	file_put(CONTEXT "targets/nr_targets", "1");
+	file_put_number(CONTEXT "targets/0/pid_target", pid);
+	file_put(CONTEXT "schemes/nr_schemes", "1");
+	file_put(SCHEME "action", "stat");
+	file_put_number(SCHEME "access_pattern/sz/max", ULONG_MAX);
+	file_put_number(SCHEME "access_pattern/nr_accesses/min", 1);
+	file_put_number(SCHEME "access_pattern/nr_accesses/max", UINT_MAX);
+	file_put_number(SCHEME "access_pattern/age/max", UINT_MAX);
 }
 
 static void start_default(pid_t pid)
 {
 	configure(pid);
-	set(STATE, "on");
+	file_put(STATE, "on");
 }
 
 /* With the upper limit alone raised, it merges back to a few dozen regions. */
 static void start_raised(pid_t pid)
 {
 	configure(pid);
-	set_number(CONTEXT "monitoring_attrs/nr_regions/max", 10000);
-	set_number(CONTEXT "monitoring_attrs/nr_regions/min", 1000);
-	set(STATE, "on");
+	file_put_number(CONTEXT "monitoring_attrs/nr_regions/max", 10000);
+	file_put_number(CONTEXT "monitoring_attrs/nr_regions/min", 1000);
+	file_put(STATE, "on");
 }
 
 /* It keeps no history, so this is its next window, the most settled one. */
 static double hot_pages(uint64_t since_ns __attribute__((unused)))
 {
-	set(STATE, "update_schemes_tried_bytes");
+	file_put(STATE, "update_schemes_tried_bytes");
 	return (double)setting_number(SCHEME "tried_regions/total_bytes") /
 	       PAGE;
 }

@@ -65,6 +65,20 @@ static void setting_read(const char *path, char *value, size_t size)
 	value[strcspn(value, "]\n")] = '\0';
 }
 
+void file_put(const char *path, const char *text)
+{
+	if (!file_write(path, text))
+		fatal("cannot write %s to %s: %m", text, path);
+}
+
+void file_put_number(const char *path, unsigned long number)
+{
+	char text[32];
+
+	snprintf(text, sizeof(text), "%lu", number);
+	file_put(path, text);
+}
+
 long setting_number(const char *path)
 {
 	char value[32];

@@ -14,6 +14,10 @@
 bool file_read(const char *path, char *text, size_t size);
 bool file_write(const char *path, const char *text);
 
+/* These two fail the test instead, and undo_all() does not undo them. */
+void file_put(const char *path, const char *text);
+void file_put_number(const char *path, unsigned long number);
+
 long setting_number(const char *path);
 /* Lasts until undo_all(). Knows the form "always [madvise] never". */
 void setting_change(const char *path, const char *format, ...)

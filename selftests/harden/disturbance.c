@@ -55,26 +55,12 @@ static void expect_undisturbed(struct __test_metadata *_metadata, uint64_t id)
 	EXPECT_EQ(0U, window.flags);
 }
 
-static void put(const char *path, const char *text)
-{
-	if (!file_write(path, text))
-		fatal("cannot write %s to %s: %m", text, path);
-}
-
-static void put_number(const char *path, unsigned long number)
-{
-	char text[32];
-
-	snprintf(text, sizeof(text), "%lu", number);
-	put(path, text);
-}
-
 static void clear_refs(pid_t pid, int mode)
 {
 	char path[64];
 
 	snprintf(path, sizeof(path), "/proc/%d/clear_refs", pid);
-	put_number(path, mode);
+	file_put_number(path, mode);
 }
 
 static long referenced(struct scene scene)
@@ -222,16 +208,16 @@ static void stop_damon(const void *unused __attribute__((unused)))
 static void start_damon(struct scene scene)
 {
 	setting_change(KDAMONDS "nr_kdamonds", "1");
-	put(KDAMONDS "0/contexts/nr_contexts", "1");
-	put(CONTEXT "operations", "fvaddr");
-	put(CONTEXT "monitoring_attrs/intervals/sample_us", "1000");
-	put(CONTEXT "targets/nr_targets", "1");
-	put_number(CONTEXT "targets/0/pid_target", scene.pid);
-	put(CONTEXT "targets/0/regions/nr_regions", "1");
-	put_number(CONTEXT "targets/0/regions/0/start", scene.start);
-	put_number(CONTEXT "targets/0/regions/0/end", scene.start + SIZE);
+	file_put(KDAMONDS "0/contexts/nr_contexts", "1");
+	file_put(CONTEXT "operations", "fvaddr");
+	file_put(CONTEXT "monitoring_attrs/intervals/sample_us", "1000");
+	file_put(CONTEXT "targets/nr_targets", "1");
+	file_put_number(CONTEXT "targets/0/pid_target", scene.pid);
+	file_put(CONTEXT "targets/0/regions/nr_regions", "1");
+	file_put_number(CONTEXT "targets/0/regions/0/start", scene.start);
+	file_put_number(CONTEXT "targets/0/regions/0/end", scene.start + SIZE);
 	undo_later(stop_damon, "", 0);
-	put(KDAMONDS "0/state", "on");
+	file_put(KDAMONDS "0/state", "on");
 }
 
 TEST_PUPPET(damon)
