@@ -5,7 +5,9 @@
 
 # The known answers come first: if they fail, the rest says little. Those that
 # run Valgrind come last: an emulator is slow to reuse pages that held code.
-DIRS := unit measure harden stress producers cli
+DIRS := $(patsubst %/Makefile,%,$(wildcard $(addsuffix /Makefile,unit measure \
+	groups harden stress recording heap attribution fields diff html fleet \
+	monitor producers cli)))
 
 .PHONY: all run clean
 

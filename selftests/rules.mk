@@ -4,6 +4,7 @@
 #
 #   TESTS           print TAP, and need the module: run in every guest
 #   CHECKING_TESTS  the same, but run on the checking kernel only
+#   SERVICE_TESTS   the same, but run real programs and servers: on 6.12 only
 #   NATIVE_TESTS    print TAP, and need no module: run on the host
 #   PROGRAMS        are built, and not run: workloads, benchmarks
 #
@@ -11,7 +12,7 @@
 # "NAME: more.o" links more objects, "NAME: CFLAGS += ..." adds flags, and
 # "all: FILE" with "CLEAN += FILE" adds a product that has its own rule.
 #
-# Programs are linked with selftests/common, user/lib, libnl and jansson, and
+# Programs are linked with selftests/common, user/lib and its libraries, and
 # can include "kselftest_harness.h", "common/NAME.h", "lib/NAME.h" and include/.
 #
 # VARIANT=sanitize or VARIANT=coverage builds under build/VARIANT/, which
@@ -21,6 +22,7 @@ TOP := $(abspath $(dir $(lastword $(MAKEFILE_LIST)))/..)
 HERE := $(CURDIR:$(TOP)/%=%)
 
 include $(TOP)/scripts/variants.mk
+include $(TOP)/user/libraries.mk
 
 PRODUCTS := $(TOP)$(if $(VARIANT),/build/$(VARIANT))
 OUT := $(if $(VARIANT),$(PRODUCTS)/$(HERE)/)
@@ -33,14 +35,15 @@ KERNEL_TOOLS = $(eval KERNEL_TOOLS := \
 
 CPPFLAGS += -D_GNU_SOURCE -I$(TOP)/include -I$(TOP)/user -I$(TOP)/selftests \
 	-isystem $(KERNEL_TOOLS)/tools/testing/selftests \
-	$(shell pkg-config --cflags libnl-genl-3.0 jansson)
+	$(LIBRARY_CFLAGS)
 CFLAGS += -std=gnu11 -O2 -g -Wall -Wextra -Werror -pthread $(VARIANT_FLAGS)
 # Lazy binding would touch the linker's pages in the middle of a measurement.
 LDFLAGS += -pthread -Wl,--as-needed,-z,now $(VARIANT_FLAGS)
-LDLIBS += $(shell pkg-config --libs libnl-genl-3.0 jansson) -lm
+LDLIBS += $(LIBRARY_LIBS)
 
 BINARIES := $(addprefix $(OUT),$(filter-out %.sh, \
-	$(TESTS) $(CHECKING_TESTS) $(NATIVE_TESTS) $(PROGRAMS)))
+	$(TESTS) $(CHECKING_TESTS) $(SERVICE_TESTS) $(NATIVE_TESTS) \
+	$(PROGRAMS)))
 COMMON_OBJECTS := $(patsubst $(TOP)/%.c,$(PRODUCTS)/%.o, \
 	$(wildcard $(TOP)/selftests/common/*.c))
 

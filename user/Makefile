@@ -8,23 +8,24 @@
 O ?= .
 CFLAGS ?= -O2 -g
 
-PACKAGES := libnl-genl-3.0 jansson
+include libraries.mk
+
 WSET_CFLAGS := -std=gnu11 -Wall -Wextra -Werror -D_GNU_SOURCE -I. -I../include \
-	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES)))
-WSET_LIBS := $(shell pkg-config --libs $(PACKAGES))
+	$(LIBRARY_CFLAGS)
 
-LIB_OBJECTS := $(patsubst %.c,$(O)/%.o,$(wildcard lib/*.c))
-CLI_OBJECTS := $(patsubst %.c,$(O)/%.o,$(wildcard cli/*.c))
-PRODUCERS := $(patsubst %/Makefile,%,\
-	$(wildcard runtime/Makefile gcc/Makefile valgrind/Makefile))
+LIB_OBJECTS := $(patsubst %.c,$(O)/%.o,$(wildcard lib/*.c lib/*/*.c))
+CLI_OBJECTS := $(patsubst %.c,$(O)/%.o,$(wildcard cli/*.c cli/*/*.c))
+OBJECTS := $(LIB_OBJECTS) $(CLI_OBJECTS)
+# What is built apart: the code that goes into targets, and other programs.
+PARTS := $(patsubst %/Makefile,%,$(wildcard */Makefile))
 
-.PHONY: all lib cli clean $(PRODUCERS)
+.PHONY: all lib cli clean $(PARTS)
 
-all: cli $(PRODUCERS)
+all: cli $(PARTS)
 lib: $(O)/libwsetctl.a
 cli: $(O)/wsetctl
 
-$(PRODUCERS):
+$(PARTS):
 	$(MAKE) -C $@
 
 $(O)/%.o: %.c
@@ -39,11 +40,11 @@ $(O)/libwsetctl.a $(O)/libwsetcli.a:
 	$(AR) rcs $@ $^
 
 $(O)/wsetctl: $(O)/cli/main.o $(O)/libwsetcli.a $(O)/libwsetctl.a
-	$(CC) $(CFLAGS) $(EXTRA_CFLAGS) $(LDFLAGS) -o $@ $^ $(WSET_LIBS)
+	$(CC) $(CFLAGS) $(EXTRA_CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARY_LIBS)
 
 clean:
 	$(RM) $(O)/wsetctl $(O)/libwsetctl.a $(O)/libwsetcli.a \
-		$(foreach dir,lib cli,$(addprefix $(O)/$(dir)/*.,o d gcda gcno))
-	for dir in $(PRODUCERS); do $(MAKE) -C $$dir clean || exit; done
+		$(foreach suffix,o d gcda gcno,$(OBJECTS:.o=.$(suffix)))
+	for dir in $(PARTS); do $(MAKE) -C $$dir clean || exit; done
 
--include $(LIB_OBJECTS:.o=.d) $(CLI_OBJECTS:.o=.d)
+-include $(wildcard cli/*/rules.mk) $(OBJECTS:.o=.d)

@@ -10,6 +10,10 @@
  *
  * A "selector" is exactly one of WSET_A_ID and WSET_A_PID. A PID selects the
  * running target with that PID, or else the newest exited one. ENOENT: none.
+ *
+ * A target is a process or a group: a process tree, or a cgroup with those below
+ * it. A group's figures are the union of its members'. Where a command says so,
+ * WSET_A_MEMBER beside the selector asks about one of those instead.
  */
 #ifndef _UAPI_WSET_NETLINK_H
 #define _UAPI_WSET_NETLINK_H
@@ -22,6 +26,8 @@
 #define WSET_PAGE_SIZE 4096
 #define WSET_LINE_SIZE 64
 #define WSET_COMM_SIZE 16
+#define WSET_CGROUP_SIZE 1024 /* with the NUL */
+#define WSET_RANGE_PAGES 512
 
 #define WSET_PERIOD_MANUAL 0
 #define WSET_PERIOD_MIN_NS 1000000ULL
@@ -46,6 +52,9 @@ enum wset_cmd {
 	 * ERANGE: a value is out of range. ENOSPC: max_targets reached.
 	 * ENOMEM: out of memory, or max_memory_mb or max_target_mb reached.
 	 * EAGAIN: the process kept its mmap lock busy for a minute.
+	 *
+	 * CGROUP in place of PID tracks a cgroup. ENOENT: no such cgroup.
+	 * EEXIST: tracked already. EBUSY: one above or below it is.
 	 */
 	WSET_CMD_TRACK,
 	/* do: a selector. Stops tracking and forgets the figures. */
@@ -59,26 +68,48 @@ enum wset_cmd {
 	/* do: no attributes. Replies with enum wset_status_attr. */
 	WSET_CMD_GET_STATUS,
 	/*
-	 * dump: an optional selector. One message per target, by rising ID.
-	 * NLM_F_DUMP_INTR says that targets came or went meanwhile.
+	 * dump: an optional selector, and then an optional MEMBER. One message
+	 * per target, by rising ID. NLM_F_DUMP_INTR says that targets came or
+	 * went meanwhile.
 	 */
 	WSET_CMD_GET_TARGETS,
-	/* dump: a selector. Eight messages of enum wset_level_attr. */
+	/*
+	 * dump: a selector and an optional MEMBER. Eight messages of enum
+	 * wset_level_attr.
+	 */
 	WSET_CMD_GET_LEVELS,
 	/*
-	 * dump: a selector, LEVEL and an optional FROM. One message of enum
-	 * wset_sample_attr per sample that existed when the dump began, oldest
-	 * first. A gap in INDEX is samples dropped meanwhile.
+	 * dump: a selector, LEVEL, and optionally MEMBER and FROM. One message
+	 * of enum wset_sample_attr per sample that existed when the dump began,
+	 * oldest first. A gap in INDEX is samples dropped meanwhile.
 	 */
 	WSET_CMD_GET_SAMPLES,
+	/*
+	 * do: a selector. Ends the tracking as an exit would, and keeps the
+	 * figures. If a process is exiting just then, the state follows soon.
+	 */
+	WSET_CMD_STOP,
+	/*
+	 * dump: a selector and an optional FROM, the first member number wanted.
+	 * Messages as for GET_TARGETS, by rising MEMBER: all that run, and the
+	 * newest max_exited of the others. A process has no members.
+	 */
+	WSET_CMD_GET_MEMBERS,
+	/*
+	 * dump: a selector and an optional FROM. Forgets the ranges whose SERIAL
+	 * is below FROM, and sends the others, as enum wset_range_attr. A
+	 * window's ranges exist before its sample does. Ranges that nobody reads
+	 * fill the target's memory for history, and later ones are lost.
+	 */
+	WSET_CMD_GET_RANGES,
 };
 
-/* Attributes of every request, and of the replies to TRACK and GET_TARGETS. */
+/* Attributes of every request, and of the replies that describe a target. */
 enum wset_attr {
 	WSET_A_UNSPEC,
 	WSET_A_PAD,
 	WSET_A_ID, /* u64: from 1, never reused while the module is loaded */
-	WSET_A_PID, /* u32 */
+	WSET_A_PID, /* u32: a tree's is its root's; a cgroup's is 0 */
 	WSET_A_PERIOD_NS, /* u64 */
 	WSET_A_STEP, /* u32 */
 	WSET_A_OPTIONS, /* u32: enum wset_option */
@@ -91,7 +122,7 @@ enum wset_attr {
 	WSET_A_SHIFT,
 	WSET_A_LEVEL, /* u32 */
 	WSET_A_FROM, /* u64: the first sample index wanted */
-	/* The rest are in replies only. */
+	/* These, up to LOCK_MAX_NS, are in replies only. */
 	WSET_A_COMM, /* string: any bytes but NUL */
 	WSET_A_STATE, /* u32: enum wset_state */
 	WSET_A_PRODUCER, /* u32: enum wset_producer in wset_hints.h */
@@ -100,7 +131,8 @@ enum wset_attr {
 	WSET_A_TICKS, /* u64: the number of the last tick */
 	WSET_A_MISSED_TICKS, /* u64: those among them that did not happen */
 	WSET_A_EXECS, /* u64 */
-	WSET_A_RSS_BYTES, /* u64: now, or at the exit; with hugetlb */
+	/* u64: now, or at the exit; with hugetlb. A group's is a plain sum. */
+	WSET_A_RSS_BYTES,
 	WSET_A_PEAK_RSS_BYTES, /* u64 */
 	WSET_A_ZERO_PAGES, /* u64: read as the zero page, so in no level */
 	WSET_A_NODE_BYTES, /* u64: module memory for the bit planes */
@@ -113,6 +145,13 @@ enum wset_attr {
 	WSET_A_RESET_NS, /* u64: estimate of what setting those again cost */
 	WSET_A_STRANDED, /* u64: young pages found in tables that seemed idle */
 	WSET_A_LOCK_MAX_NS, /* u64: the longest hold of the mmap lock */
+	/* string: a path from the root of cgroup v2, such as /system.slice */
+	WSET_A_CGROUP,
+	WSET_A_MEMBER, /* u64: from 1, in the order of joining; ID is the group's */
+	/* The rest are in replies only, and the first two for groups only. */
+	WSET_A_PROCESSES, /* u64: members ever */
+	WSET_A_RUNNING, /* u64: members now */
+	WSET_A_RANGES_LOST, /* u64 */
 	__WSET_A_COUNT,
 	WSET_A_MAX = __WSET_A_COUNT - 1
 };
@@ -122,13 +161,15 @@ enum wset_option {
 	WSET_OPT_FROM_EXEC = 1 << 1, /* count from the next exec, unmarked */
 	WSET_OPT_NO_IDLE_SKIP = 1 << 2, /* read every table at every tick */
 	WSET_OPT_HINTED_ONLY = 1 << 3, /* WSET_HINTS_COMPLETE from the start */
+	WSET_OPT_CHILDREN = 1 << 4, /* a group: PID and all its descendants */
+	WSET_OPT_RANGES = 1 << 5, /* keep them for GET_RANGES; needs snapshots */
 };
 
-#define WSET_OPT_ALL 0xf
+#define WSET_OPT_ALL 0x3f
 
 enum wset_state {
 	WSET_STATE_RUNNING,
-	WSET_STATE_EXITED,
+	WSET_STATE_EXITED, /* or stopped; a member may have left its cgroup */
 };
 
 enum wset_level_attr {
@@ -161,6 +202,9 @@ enum wset_sample_attr {
 	WSET_A_SAMPLE_HUGE_PAGES, /* u64: of PAGES, from a huge page's one bit */
 	WSET_A_SAMPLE_HINTED_PAGES, /* u64: of PAGES, those that had hints */
 	WSET_A_SAMPLE_HINTED_LINES, /* u64: the lines in those */
+	/* u64, for groups only. The rest of PAGES is anonymous. */
+	WSET_A_SAMPLE_FILE_PAGES,
+	WSET_A_SAMPLE_SHARED_PAGES, /* shmem, tmpfs and shared hugetlb */
 	__WSET_A_SAMPLE_COUNT,
 	WSET_A_SAMPLE_MAX = __WSET_A_SAMPLE_COUNT - 1
 };
@@ -206,6 +250,47 @@ enum wset_kind {
 	WSET_KIND_EXACT, /* LOW and HIGH are VALUE */
 	WSET_KIND_ESTIMATE, /* sampled, with a 95% interval; or may be low */
 	WSET_KIND_BOUND, /* VALUE is HIGH: huge pages, or lines without hints */
+};
+
+/*
+ * A range says which pages of an aligned 2 MiB one address space touched in one
+ * window. Bitmaps are eight u64: page 64 * i + j is bit j of the i-th.
+ *
+ * An exact sample's pages are those of its ranges, less the repeats. The ranges
+ * of a sampled window hold only some of what it touched. Level 7 has none: it is
+ * the union of the others.
+ */
+enum wset_range_attr {
+	WSET_A_RANGE_UNSPEC,
+	WSET_A_RANGE_PAD,
+	WSET_A_RANGE_SERIAL, /* u64: from 0; a gap is ranges that were lost */
+	WSET_A_RANGE_FLAGS, /* u32: enum wset_range_flag */
+	WSET_A_RANGE_LEVEL, /* u32 */
+	WSET_A_RANGE_INDEX, /* u64: of the target's sample at that level */
+	WSET_A_RANGE_PID, /* u32 */
+	WSET_A_RANGE_EXECS, /* u32: by that process before this address space */
+	/* u64: the last scan of that address space, so it existed then */
+	WSET_A_RANGE_TIME_NS,
+	WSET_A_RANGE_ADDRESS, /* u64 */
+	WSET_A_RANGE_BITMAP, /* bitmap */
+	/* bitmap, if any: frames that the window has from another mapping too */
+	WSET_A_RANGE_REPEATS,
+	/* If any has hints, a u64 per page of BITMAP: a bit per line, or 0. */
+	WSET_A_RANGE_LINES,
+	__WSET_A_RANGE_COUNT,
+	WSET_A_RANGE_MAX = __WSET_A_RANGE_COUNT - 1
+};
+
+enum wset_range_flag {
+	/* The pages come from a huge page's one bit. */
+	WSET_RANGE_HUGE = 1 << 0,
+	/*
+	 * Not touched but resident, at TIME_NS; LEVEL and INDEX are 0. All the
+	 * ranges of one such census have that time. If the process has run, one
+	 * is taken at its first tick, at each manual one, when level 3 closes
+	 * (less often if it would cost over 0.5% of a CPU), and at the end.
+	 */
+	WSET_RANGE_RESIDENT = 1 << 1,
 };
 
 enum wset_status_attr {

@@ -25,6 +25,10 @@ struct replies {
 	char *items;
 	size_t count, capacity;
 	bool raced;
+
+	/* Ranges are many, so they are passed on and not kept. */
+	wset_range_fn *take_range;
+	void *context;
 };
 
 #define REPLIES(decoder, type) \
@@ -49,6 +53,16 @@ static int add_reply(struct replies *replies, const struct nlmsghdr *header)
 	replies->decode(nlmsg_attrdata(header, GENL_HDRLEN),
 			nlmsg_attrlen(header, GENL_HDRLEN), item);
 	return 0;
+}
+
+static int pass_range(struct replies *replies, const struct nlmsghdr *header)
+{
+	uint64_t lines[WSET_RANGE_PAGES];
+	struct wset_range range;
+
+	wset_decode_range(nlmsg_attrdata(header, GENL_HDRLEN),
+			  nlmsg_attrlen(header, GENL_HDRLEN), &range, lines);
+	return replies->take_range(&range, replies->context);
 }
 
 /* An ack and the end of a dump both hold an errno, and then the extack. */
@@ -93,6 +107,8 @@ static int receive(struct wset_client *client, uint32_t sequence,
 				err = read_verdict(client, header);
 			else if (!err && replies->decode)
 				err = add_reply(replies, header);
+			else if (!err && replies->take_range)
+				err = pass_range(replies, header);
 		}
 		free(batch);
 	}
@@ -248,6 +264,8 @@ static struct nl_msg *new_selection(const struct wset_client *client,
 		nla_put_u64(request, WSET_A_ID, which.id);
 	else if (request)
 		nla_put_u32(request, WSET_A_PID, which.pid);
+	if (request && which.member)
+		nla_put_u64(request, WSET_A_MEMBER, which.member);
 	return request;
 }
 
@@ -271,12 +289,19 @@ static void put_options(struct nl_msg *request,
 int wset_client_track(struct wset_client *client, pid_t pid,
 		      const struct wset_track_options *options, uint64_t *id)
 {
-	struct nl_msg *request =
-		new_selection(client, WSET_CMD_TRACK, 0, WSET_BY_PID(pid));
+	const char *cgroup = options ? options->cgroup : NULL;
 	struct wset_target target;
 	struct replies replies = REPLIES(wset_decode_target, target);
+	struct nl_msg *request;
 	int err;
 
+	if (cgroup && strlen(cgroup) >= WSET_CGROUP_SIZE)
+		return -ENAMETOOLONG;
+	request = new_request(client->family, WSET_CMD_TRACK, 0);
+	if (request && cgroup)
+		nla_put_string(request, WSET_A_CGROUP, cgroup);
+	else if (request)
+		nla_put_u32(request, WSET_A_PID, pid);
 	if (request && options)
 		put_options(request, options);
 	err = ask_module(client, request, &replies);
@@ -303,6 +328,11 @@ int wset_client_untrack(struct wset_client *client, struct wset_selector which)
 int wset_client_tick(struct wset_client *client, struct wset_selector which)
 {
 	return send_command(client, WSET_CMD_TICK, which);
+}
+
+int wset_client_stop(struct wset_client *client, struct wset_selector which)
+{
+	return send_command(client, WSET_CMD_STOP, which);
 }
 
 int wset_client_status(struct wset_client *client, struct wset_status *status)
@@ -349,6 +379,32 @@ int wset_client_targets(struct wset_client *client,
 	return -EINTR;
 }
 
+static struct nl_msg *new_dump_from(const struct wset_client *client,
+				    int command, struct wset_selector which,
+				    uint64_t from)
+{
+	struct nl_msg *request =
+		new_selection(client, command, NLM_F_DUMP, which);
+
+	if (request && from)
+		nla_put_u64(request, WSET_A_FROM, from);
+	return request;
+}
+
+int wset_client_members(struct wset_client *client, struct wset_selector which,
+			uint64_t from, struct wset_target **members,
+			size_t *count)
+{
+	struct nl_msg *request =
+		new_dump_from(client, WSET_CMD_GET_MEMBERS, which, from);
+	struct replies replies = REPLIES(wset_decode_target, **members);
+	int err = ask_module(client, request, &replies);
+
+	*members = (struct wset_target *)replies.items;
+	*count = replies.count;
+	return err;
+}
+
 int wset_client_levels(struct wset_client *client, struct wset_selector which,
 		       struct wset_level levels[WSET_LEVELS])
 {
@@ -365,16 +421,24 @@ int wset_client_samples(struct wset_client *client, struct wset_selector which,
 			struct wset_sample **samples, size_t *count)
 {
 	struct nl_msg *request =
-		new_selection(client, WSET_CMD_GET_SAMPLES, NLM_F_DUMP, which);
+		new_dump_from(client, WSET_CMD_GET_SAMPLES, which, from);
 	struct replies replies = REPLIES(wset_decode_sample, **samples);
 	int err;
 
 	if (request)
 		nla_put_u32(request, WSET_A_LEVEL, level);
-	if (request && from)
-		nla_put_u64(request, WSET_A_FROM, from);
 	err = ask_module(client, request, &replies);
 	*samples = (struct wset_sample *)replies.items;
 	*count = replies.count;
 	return err;
+}
+
+int wset_client_ranges(struct wset_client *client, struct wset_selector which,
+		       uint64_t from, wset_range_fn *take, void *context)
+{
+	struct nl_msg *request =
+		new_dump_from(client, WSET_CMD_GET_RANGES, which, from);
+	struct replies replies = { .take_range = take, .context = context };
+
+	return ask_module(client, request, &replies);
 }

@@ -17,14 +17,17 @@
 
 struct wset_client;
 
-/* Names a target by @id or, if that is 0, by @pid. */
+/* Names a target by @id or, if that is 0, by @pid; and perhaps its @member. */
 struct wset_selector {
 	uint64_t id;
 	pid_t pid;
+	uint64_t member;
 };
 
 #define WSET_BY_ID(n) ((struct wset_selector){ .id = (n) })
 #define WSET_BY_PID(n) ((struct wset_selector){ .pid = (n) })
+#define WSET_BY_MEMBER(group, n) \
+	((struct wset_selector){ .id = (group), .member = (n) })
 
 /* A value is sent only if its has_ flag is set: all zeros asks for defaults. */
 struct wset_track_options {
@@ -35,6 +38,7 @@ struct wset_track_options {
 	uint32_t shift;
 	uint64_t seed;
 	uint32_t options; /* enum wset_option */
+	const char *cgroup; /* if set, it is tracked in place of the PID */
 };
 
 struct wset_target {
@@ -55,6 +59,11 @@ struct wset_target {
 	uint64_t node_bytes, series_bytes;
 	uint64_t scans, scan_ns, flushes, tables, cleared, reset_ns;
 	uint64_t stranded, lock_max_ns;
+	uint64_t ranges_lost;
+	uint64_t member; /* 0 unless it is a member of group @id */
+	bool is_group;
+	uint64_t processes, running;
+	char cgroup[WSET_CGROUP_SIZE]; /* or "" */
 };
 
 /* The @high of a figure that has no high end. */
@@ -72,6 +81,21 @@ struct wset_sample {
 	uint32_t shift;
 	struct wset_figure pages, lines;
 	uint64_t huge_pages, hinted_pages, hinted_lines;
+	uint64_t file_pages, shared_pages; /* a group's only */
+};
+
+#define WSET_RANGE_WORDS (WSET_RANGE_PAGES / 64)
+
+struct wset_range {
+	uint64_t serial;
+	uint32_t flags; /* enum wset_range_flag */
+	uint32_t level;
+	uint64_t index;
+	pid_t pid;
+	uint32_t execs;
+	uint64_t time_ns, address;
+	uint64_t bitmap[WSET_RANGE_WORDS], repeats[WSET_RANGE_WORDS];
+	const uint64_t *lines; /* one per page of @bitmap, or NULL */
 };
 
 struct wset_level {
@@ -100,6 +124,7 @@ int wset_client_track(struct wset_client *client, pid_t pid,
 		      const struct wset_track_options *options, uint64_t *id);
 int wset_client_untrack(struct wset_client *client, struct wset_selector which);
 int wset_client_tick(struct wset_client *client, struct wset_selector which);
+int wset_client_stop(struct wset_client *client, struct wset_selector which);
 int wset_client_status(struct wset_client *client, struct wset_status *status);
 int wset_client_target(struct wset_client *client, struct wset_selector which,
 		       struct wset_target *target);
@@ -111,6 +136,11 @@ int wset_client_target(struct wset_client *client, struct wset_selector which,
 int wset_client_targets(struct wset_client *client,
 			struct wset_target **targets, size_t *count);
 
+/* A group's members from number @from on; the caller frees *@members. */
+int wset_client_members(struct wset_client *client, struct wset_selector which,
+			uint64_t from, struct wset_target **members,
+			size_t *count);
+
 int wset_client_levels(struct wset_client *client, struct wset_selector which,
 		       struct wset_level levels[WSET_LEVELS]);
 
@@ -118,5 +148,12 @@ int wset_client_levels(struct wset_client *client, struct wset_selector which,
 int wset_client_samples(struct wset_client *client, struct wset_selector which,
 			uint32_t level, uint64_t from,
 			struct wset_sample **samples, size_t *count);
+
+/* @range lasts for the call. Returns 0, or a negative errno to give up with. */
+typedef int wset_range_fn(const struct wset_range *range, void *context);
+
+/* Has the module forget the ranges before serial @from, and gets the others. */
+int wset_client_ranges(struct wset_client *client, struct wset_selector which,
+		       uint64_t from, wset_range_fn *take, void *context);
 
 #endif /* WSET_LIB_CLIENT_H */

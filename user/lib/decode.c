@@ -7,7 +7,7 @@
 #include "lib/client.h"
 #include "lib/util.h"
 
-/* Where an integer attribute goes. Tables are indexed by attribute type. */
+/* Where an attribute of fixed size goes. Tables are indexed by attribute type. */
 struct field {
 	size_t offset, size;
 };
@@ -47,6 +47,10 @@ static const struct field target_fields[] = {
 	[WSET_A_RESET_NS] = FIELD(wset_target, reset_ns),
 	[WSET_A_STRANDED] = FIELD(wset_target, stranded),
 	[WSET_A_LOCK_MAX_NS] = FIELD(wset_target, lock_max_ns),
+	[WSET_A_MEMBER] = FIELD(wset_target, member),
+	[WSET_A_PROCESSES] = FIELD(wset_target, processes),
+	[WSET_A_RUNNING] = FIELD(wset_target, running),
+	[WSET_A_RANGES_LOST] = FIELD(wset_target, ranges_lost),
 };
 
 static const struct field level_fields[] = {
@@ -64,6 +68,21 @@ static const struct field sample_fields[] = {
 	[WSET_A_SAMPLE_HUGE_PAGES] = FIELD(wset_sample, huge_pages),
 	[WSET_A_SAMPLE_HINTED_PAGES] = FIELD(wset_sample, hinted_pages),
 	[WSET_A_SAMPLE_HINTED_LINES] = FIELD(wset_sample, hinted_lines),
+	[WSET_A_SAMPLE_FILE_PAGES] = FIELD(wset_sample, file_pages),
+	[WSET_A_SAMPLE_SHARED_PAGES] = FIELD(wset_sample, shared_pages),
+};
+
+static const struct field range_fields[] = {
+	[WSET_A_RANGE_SERIAL] = FIELD(wset_range, serial),
+	[WSET_A_RANGE_FLAGS] = FIELD(wset_range, flags),
+	[WSET_A_RANGE_LEVEL] = FIELD(wset_range, level),
+	[WSET_A_RANGE_INDEX] = FIELD(wset_range, index),
+	[WSET_A_RANGE_PID] = FIELD(wset_range, pid),
+	[WSET_A_RANGE_EXECS] = FIELD(wset_range, execs),
+	[WSET_A_RANGE_TIME_NS] = FIELD(wset_range, time_ns),
+	[WSET_A_RANGE_ADDRESS] = FIELD(wset_range, address),
+	[WSET_A_RANGE_BITMAP] = FIELD(wset_range, bitmap),
+	[WSET_A_RANGE_REPEATS] = FIELD(wset_range, repeats),
 };
 
 static const struct field figure_fields[] = {
@@ -104,12 +123,28 @@ static void decode_integers(const struct nlattr *head, int length,
 void wset_decode_target(const struct nlattr *head, int length, void *target)
 {
 	const struct nlattr *comm = nla_find(head, length, WSET_A_COMM);
+	const struct nlattr *cgroup = nla_find(head, length, WSET_A_CGROUP);
 	struct wset_target *out = target;
 
 	decode_integers(head, length, target_fields, ARRAY_SIZE(target_fields),
 			out);
 	if (comm)
 		nla_strlcpy(out->comm, comm, sizeof(out->comm));
+	if (cgroup)
+		nla_strlcpy(out->cgroup, cgroup, sizeof(out->cgroup));
+	out->is_group = nla_find(head, length, WSET_A_PROCESSES);
+}
+
+void wset_decode_range(const struct nlattr *head, int length,
+		       struct wset_range *range, uint64_t *lines)
+{
+	const struct nlattr *hints = nla_find(head, length, WSET_A_RANGE_LINES);
+
+	*range = (struct wset_range){ .lines = hints ? lines : NULL };
+	decode_integers(head, length, range_fields, ARRAY_SIZE(range_fields),
+			range);
+	if (hints)
+		nla_memcpy(lines, hints, WSET_RANGE_PAGES * sizeof(*lines));
 }
 
 static void decode_figure(const struct nlattr *nest, struct wset_figure *figure)
