@@ -1,14 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cli/producers.h"
 
-#include <libgen.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "cli/errors.h"
 #include "cli/format.h"
+#include "cli/paths.h"
 #include "lib/util.h"
 
 #define VALGRIND_DIR "valgrind"
@@ -16,25 +15,10 @@
 #define VALGRIND_LAUNCHER VALGRIND_DIR "/launcher"
 #define GCC_PLUGIN "gcc/wset.so"
 
-struct path {
-	char text[PATH_MAX + NAME_MAX];
-};
-
-static struct path beside_wsetctl(const char *name)
-{
-	char self[PATH_MAX] = "";
-	struct path path = { "" };
-
-	if (readlink("/proc/self/exe", self, sizeof(self) - 1) > 0)
-		snprintf(path.text, sizeof(path.text), "%s/%s", dirname(self),
-			 name);
-	return path;
-}
-
 bool valgrind_tool_is_built(void)
 {
-	return !access(beside_wsetctl(VALGRIND_TOOL).text, X_OK) &&
-	       !access(beside_wsetctl(VALGRIND_LAUNCHER).text, X_OK);
+	return !access(path_of_part(VALGRIND_TOOL).text, X_OK) &&
+	       !access(path_of_part(VALGRIND_LAUNCHER).text, X_OK);
 }
 
 void valgrind_tool_exec(char *const *command)
@@ -58,10 +42,10 @@ void valgrind_tool_exec(char *const *command)
 	memcpy(argv, prefix, sizeof(prefix));
 	memcpy(argv + ARRAY_SIZE(prefix), command, words * sizeof(*argv));
 	/* Going past the launcher saves an exec, which the report would mark. */
-	if (!setenv("VALGRIND_LIB", beside_wsetctl(VALGRIND_DIR).text, 1) &&
-	    !setenv("VALGRIND_LAUNCHER", beside_wsetctl(VALGRIND_LAUNCHER).text,
+	if (!setenv("VALGRIND_LIB", path_of_part(VALGRIND_DIR).text, 1) &&
+	    !setenv("VALGRIND_LAUNCHER", path_of_part(VALGRIND_LAUNCHER).text,
 		    1))
-		execv(beside_wsetctl(VALGRIND_TOOL).text, argv);
+		execv(path_of_part(VALGRIND_TOOL).text, argv);
 	free(argv);
 }
 
@@ -69,7 +53,7 @@ void print_missing_producers(FILE *out)
 {
 	if (!valgrind_tool_is_built())
 		print_wrapped(out, "Note: " VALGRIND_MISSING ".");
-	if (access(beside_wsetctl(GCC_PLUGIN).text, R_OK))
+	if (access(path_of_part(GCC_PLUGIN).text, R_OK))
 		print_wrapped(
 			out,
 			"Note: the GCC plugin is not built: install gcc-12-plugin-dev and g++, and run make again.");
