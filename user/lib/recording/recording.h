@@ -1,0 +1,159 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A recording, loaded and checked. Times are the recording machine's
+ * CLOCK_MONOTONIC, and PIDs are as the recorder saw them.
+ */
+#ifndef WSET_LIB_RECORDING_RECORDING_H
+#define WSET_LIB_RECORDING_RECORDING_H
+
+#include "lib/recording/bytes.h"
+#include "lib/recording/format.h"
+#include "lib/recording/spaces.h"
+#include "lib/report.h"
+
+#define WSET_MAX_CACHES 8
+
+/* A data or unified cache of the recording machine. */
+struct wset_cache {
+	uint32_t level;
+	uint64_t bytes;
+};
+
+/* What is known when a recording begins. */
+struct wset_info {
+	uint64_t start_ns;
+	uint64_t unix_time; /* in seconds */
+	pid_t pid; /* 0 for a cgroup */
+	bool attached; /* rather than started by the recorder */
+	const char *command; /* with its arguments; or the cgroup's path */
+	const char *kernel, *cpu;
+	uint32_t run, runs; /* 1 of 1, but for --repeat */
+	uint32_t cache_count;
+	struct wset_cache caches[WSET_MAX_CACHES]; /* smallest first */
+};
+
+struct wset_ending {
+	uint64_t end_ns;
+	/* The recorder started the program and saw it end; the rest needs that. */
+	bool exited;
+	uint32_t status; /* as a shell shows it */
+	uint64_t user_ns, system_ns; /* with the children that it waited for */
+};
+
+/* Something that a recording lacks: all of it, or @lost items. */
+struct wset_gap {
+	const char *what; /* a key, such as "levels" or "ranges" */
+	const char *why; /* one sentence, with the cause and the fix */
+	uint64_t lost;
+};
+
+struct wset_rss {
+	uint64_t time_ns, bytes;
+};
+
+/* Ranges stay packed until they are read; see wset_ranges_next(). */
+struct wset_run;
+
+struct wset_ranges {
+	const struct wset_run *run, *end;
+	const uint8_t *at;
+	uint64_t address;
+};
+
+struct wset_window {
+	const struct wset_sample *sample;
+	struct wset_ranges ranges;
+	/* Not sampled, and no range is lost: they hold all of its pages. */
+	bool complete;
+};
+
+/* What one address space had resident at one time. */
+struct wset_census {
+	pid_t pid;
+	uint32_t execs;
+	uint64_t time_ns, pages;
+	struct wset_ranges ranges;
+};
+
+struct wset_block_stats {
+	uint64_t blocks, bytes, stored_bytes;
+};
+
+struct wset_recording {
+	struct wset_info info;
+	/* If not @whole, the file was cut short and only end_ns is set. */
+	struct wset_ending ending;
+	bool whole;
+
+	/* Without the module, @report has only the PID, name, times and RSS. */
+	bool has_levels;
+	struct wset_report report;
+	/* windows[k][i] is of report.series[k].samples[i]. The total has none. */
+	struct wset_window *windows[WSET_LEVEL_TOTAL];
+	struct wset_census *censuses; /* by time */
+	size_t census_count;
+	/* A group's. They have each level's last and peaks, but no samples. */
+	struct wset_report *members;
+	size_t member_count;
+
+	struct wset_spaces *spaces;
+	struct wset_rss *rss; /* by time */
+	size_t rss_count;
+	struct wset_gap *gaps;
+	size_t gap_count;
+
+	uint64_t file_bytes, whole_bytes; /* the latter is in whole blocks */
+	/* By type. Types that this version skips are under 0. */
+	struct wset_block_stats block_stats[WSET_BLOCK_TYPES];
+	struct wset_storage *storage;
+};
+
+enum wset_fault {
+	WSET_FAULT_SYSTEM, /* @detail is an errno */
+	WSET_FAULT_EMPTY,
+	WSET_FAULT_FOREIGN,
+	WSET_FAULT_NEWER, /* @detail is its version */
+	WSET_FAULT_TRUNCATED, /* before its first whole block */
+	WSET_FAULT_CHECKSUM, /* @detail is the block's offset, here and below */
+	WSET_FAULT_MALFORMED,
+};
+
+struct wset_failure {
+	enum wset_fault fault;
+	uint64_t detail;
+};
+
+/* Each returns NULL and fills @failure, or a recording, perhaps not whole. */
+struct wset_recording *wset_recording_open(const char *path,
+					   struct wset_failure *failure);
+struct wset_recording *wset_recording_parse(const void *data, size_t size,
+					    struct wset_failure *failure);
+void wset_recording_free(struct wset_recording *recording);
+
+/* The unpacked blocks of @type, in the file's order. Copy one to read it. */
+const struct wset_cursor *
+wset_recording_blocks(const struct wset_recording *recording,
+		      enum wset_block_type type, size_t *count);
+
+/* The last census of that address space up to @time_ns, or its first, or NULL. */
+const struct wset_census *
+wset_recording_census(const struct wset_recording *recording, pid_t pid,
+		      uint32_t execs, uint64_t time_ns);
+
+uint64_t wset_recording_run_ns(const struct wset_recording *recording);
+
+/* A range, and the room that its @lines point to. */
+struct wset_unpacked {
+	struct wset_range range;
+	uint64_t lines[WSET_RANGE_PAGES];
+};
+
+/*
+ * Takes the next range from a copy of a window's or a census's @ranges. Those of
+ * one address space come together, in no promised order. @serial is 0.
+ */
+bool wset_ranges_next(struct wset_ranges *ranges, struct wset_unpacked *next);
+
+unsigned int wset_bitmap_count(const uint64_t bitmap[WSET_RANGE_WORDS]);
+
+#endif /* WSET_LIB_RECORDING_RECORDING_H */
