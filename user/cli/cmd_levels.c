@@ -4,7 +4,8 @@
 
 #include "cli/errors.h"
 #include "cli/json.h"
-#include "cli/pids.h"
+#include "cli/options.h"
+#include "cli/targets.h"
 #include "cli/text.h"
 
 /* Reports are rendered one by one, since each can hold 10 MiB of samples. */
@@ -34,7 +35,7 @@ static int levels(struct wset_client *client, const struct request *request)
 	int status = EXIT_SUCCESS;
 	size_t count;
 
-	if (!pids_resolve(client, request, &targets, &count))
+	if (!targets_resolve(client, request, &targets, &count))
 		return EXIT_FAILURE;
 	if (request->json)
 		rendering.array = or_out_of_memory(json_array());
@@ -69,7 +70,7 @@ const struct command levels_command = {
 		"Without a PID, shows every target. Before a figure, ~ marks an estimate, <= an\n"
 		"upper bound, and >~ one that may be low. * marks a partial or stretched window;\n"
 		"those stay out of the median and p95.\n",
-	.options = OPTIONS_JSON,
-	.operands = OPERANDS_ANY_PIDS,
+	.options = OPTION_TABLES(json_options),
+	.operands = OPERANDS_ANY_TARGETS,
 	.run = levels,
 };

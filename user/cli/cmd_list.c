@@ -3,7 +3,8 @@
 
 #include "cli/errors.h"
 #include "cli/json.h"
-#include "cli/pids.h"
+#include "cli/options.h"
+#include "cli/targets.h"
 #include "cli/text.h"
 
 static int list(struct wset_client *client, const struct request *request)
@@ -13,7 +14,7 @@ static int list(struct wset_client *client, const struct request *request)
 	size_t count;
 	int err;
 
-	if (!pids_resolve(client, request, &targets, &count))
+	if (!targets_resolve(client, request, &targets, &count))
 		return EXIT_FAILURE;
 	err = wset_client_status(client, &status);
 	if (err)
@@ -33,7 +34,7 @@ const struct command list_command = {
 	.details =
 		"COST is the scans' time plus an estimate of the target's own, in percent of one\n"
 		"CPU. A target that has exited stays until it is untracked or evicted.\n",
-	.options = OPTIONS_JSON,
+	.options = OPTION_TABLES(json_options),
 	.operands = OPERANDS_NONE,
 	.run = list,
 };

@@ -9,6 +9,8 @@
 #include "cli/command.h"
 #include "cli/errors.h"
 #include "cli/json.h"
+#include "cli/options.h"
+#include "cli/producers.h"
 #include "cli/text.h"
 
 /* As env and timeout have them. */
@@ -18,6 +20,18 @@
 
 #define EXIT_POLL_US 2000
 #define EXIT_POLLS 5000
+
+static bool wants_samples, wants_lines;
+
+static const struct option_spec run_options[] = {
+	{ "output", "FILE", "write the report to FILE, not to standard error",
+	  'o', .take = take_output },
+	{ "samples", NULL, "list every sample of every level, then the total",
+	  .flag = &wants_samples },
+	{ "lines", NULL, "count 64-byte lines, by running CMD under Valgrind",
+	  .flag = &wants_lines },
+	{},
+};
 
 struct run {
 	struct wset_client *client;
@@ -57,11 +71,11 @@ static void print_report(FILE *out, const struct request *request,
 	if (request->json) {
 		json_t *targets = json_array();
 
-		json_push(targets, json_of_report(report, request->samples));
+		json_push(targets, json_of_report(report, wants_samples));
 		json_print_reports(out, targets);
 		return;
 	}
-	for (unsigned int k = 0; request->samples && k < WSET_LEVELS; k++) {
+	for (unsigned int k = 0; wants_samples && k < WSET_LEVELS; k++) {
 		text_series(out, report, k);
 		fputc('\n', out);
 	}
@@ -135,7 +149,7 @@ static int track_and_report(struct run *run)
 	int status, err;
 
 	options.options |= WSET_OPT_FROM_EXEC;
-	if (run->request->lines)
+	if (wants_lines)
 		options.options |= WSET_OPT_HINTED_ONLY;
 	err = wset_client_track(run->client, run->child.pid, &options,
 				&run->id);
@@ -166,7 +180,7 @@ static int run_program(struct wset_client *client,
 			request->output, strerror(errno));
 		return status;
 	}
-	err = child_fork(&run.child, request->program, request->lines);
+	err = child_fork(&run.child, request->program, wants_lines);
 	if (err) {
 		complain("cannot start a process: %s", strerror(-err));
 	} else {
@@ -176,6 +190,14 @@ static int run_program(struct wset_client *client,
 	if (request->output)
 		fclose(run.out);
 	return status;
+}
+
+static bool has_its_tools(const struct request *request G_GNUC_UNUSED)
+{
+	if (!wants_lines || valgrind_tool_is_built())
+		return true;
+	complain("cannot use --lines: " VALGRIND_MISSING);
+	return false;
 }
 
 const struct command run_command = {
@@ -188,8 +210,9 @@ const struct command run_command = {
 		"a script that starts it.\n\n"
 		"The exit status is CMD's, or 128 plus the signal that ended it; 127 if CMD was\n"
 		"not found, 126 if it could not be run, and 125 if wsetctl itself failed.\n",
-	.options = OPTIONS_TRACK | OPTIONS_RUN | OPTIONS_JSON,
+	.options = OPTION_TABLES(run_options, track_options, json_options),
 	.operands = OPERANDS_PROGRAM,
 	.failure_status = EXIT_OWN_FAILURE,
+	.check = has_its_tools,
 	.run = run_program,
 };

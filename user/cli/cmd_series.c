@@ -3,7 +3,8 @@
 
 #include "cli/errors.h"
 #include "cli/json.h"
-#include "cli/pids.h"
+#include "cli/options.h"
+#include "cli/targets.h"
 #include "cli/text.h"
 
 static int series(struct wset_client *client, const struct request *request)
@@ -13,7 +14,7 @@ static int series(struct wset_client *client, const struct request *request)
 	size_t count;
 	int err;
 
-	if (!pids_resolve(client, request, &target, &count))
+	if (!targets_resolve(client, request, &target, &count))
 		return EXIT_FAILURE;
 	err = wset_report_fetch(&report, client, target->id,
 				1U << request->level);
@@ -33,6 +34,12 @@ static int series(struct wset_client *client, const struct request *request)
 	return err ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
+static const struct option_spec series_options[] = {
+	{ "level", "K", "0 to 6, or 7 or 'total' (default 0)",
+	  .take = take_level },
+	{},
+};
+
 const struct command series_command = {
 	.name = "series",
 	.synopsis = "[--json] PID [--level K]",
@@ -41,7 +48,7 @@ const struct command series_command = {
 		"END is in seconds since tracking began. Before a figure, ~ marks an estimate,\n"
 		"<= an upper bound, and >~ one that may be low. '1/16:900..1100' says that one\n"
 		"page in 16 was watched, and gives the 95% interval of PAGES.\n",
-	.options = OPTIONS_LEVEL | OPTIONS_JSON,
-	.operands = OPERANDS_ONE_PID,
+	.options = OPTION_TABLES(series_options, json_options),
+	.operands = OPERANDS_ONE_TARGET,
 	.run = series,
 };

@@ -3,7 +3,8 @@
 #include <stdlib.h>
 
 #include "cli/errors.h"
-#include "cli/pids.h"
+#include "cli/options.h"
+#include "cli/targets.h"
 
 /* A tick cannot be taken back, so refusals are foreseen where they can be. */
 static bool all_can_tick(const struct wset_target *targets, size_t count)
@@ -42,7 +43,7 @@ static int tick(struct wset_client *client, const struct request *request)
 	struct wset_target *targets;
 	size_t count, ticked = 0;
 
-	if (pids_resolve(client, request, &targets, &count)) {
+	if (targets_resolve(client, request, &targets, &count)) {
 		if (all_can_tick(targets, count))
 			ticked = tick_each(client, targets, count);
 		free(targets);
@@ -62,6 +63,6 @@ const struct command tick_command = {
 	.details =
 		"Returns when the samples are taken. If one of the PIDs has exited, or was not\n"
 		"tracked with '--period manual', none is ticked.\n",
-	.operands = OPERANDS_SOME_PIDS,
+	.operands = OPERANDS_SOME_TARGETS,
 	.run = tick,
 };

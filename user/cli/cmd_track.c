@@ -4,6 +4,7 @@
 
 #include "cli/command.h"
 #include "cli/errors.h"
+#include "cli/options.h"
 
 static void roll_back(struct wset_client *client, const struct request *request,
 		      const uint64_t *ids, size_t count)
@@ -65,7 +66,7 @@ const struct command track_command = {
 	.details =
 		"Either all of them are tracked, or none. Tracking covers every thread and\n"
 		"follows exec; child processes are not followed.\n",
-	.options = OPTIONS_TRACK,
-	.operands = OPERANDS_SOME_PIDS,
+	.options = OPTION_TABLES(track_options),
+	.operands = OPERANDS_SOME_TARGETS,
 	.run = track,
 };

@@ -3,7 +3,8 @@
 #include <stdlib.h>
 
 #include "cli/errors.h"
-#include "cli/pids.h"
+#include "cli/options.h"
+#include "cli/targets.h"
 
 static int untrack(struct wset_client *client, const struct request *request)
 {
@@ -11,7 +12,7 @@ static int untrack(struct wset_client *client, const struct request *request)
 	int status = EXIT_SUCCESS;
 	size_t count;
 
-	if (!pids_resolve(client, request, &targets, &count)) {
+	if (!targets_resolve(client, request, &targets, &count)) {
 		if (request->pid_count > 1)
 			complain("nothing was untracked");
 		return EXIT_FAILURE;
@@ -31,12 +32,23 @@ static int untrack(struct wset_client *client, const struct request *request)
 	return status;
 }
 
+static bool take_all(struct request *request, const char *text G_GNUC_UNUSED)
+{
+	request->all = true;
+	return true;
+}
+
+static const struct option_spec untrack_options[] = {
+	{ "all", NULL, "every target", .take = take_all },
+	{},
+};
+
 const struct command untrack_command = {
 	.name = "untrack",
 	.synopsis = "PID... | --all",
 	.summary = "Stop measuring processes, and forget their figures",
 	.details = "If one of the PIDs is not tracked, nothing is changed.\n",
-	.options = OPTIONS_ALL,
-	.operands = OPERANDS_SOME_PIDS,
+	.options = OPTION_TABLES(untrack_options),
+	.operands = OPERANDS_SOME_TARGETS,
 	.run = untrack,
 };

@@ -11,8 +11,13 @@
 #define WSETCTL_VERSION "0.1.0"
 
 const struct command *const commands[] = {
-	&track_command,	 &untrack_command, &list_command, &levels_command,
-	&series_command, &tick_command,	   &run_command,  NULL,
+	&track_command,	 &untrack_command,
+	&list_command,	 &levels_command,
+	&series_command, &tick_command,
+	&run_command,	 &record_command,
+	&report_command, &diff_command,
+	&top_command,	 &serve_command,
+	&check_command,	 NULL,
 };
 
 static void print_overview(FILE *out)
@@ -20,7 +25,8 @@ static void print_overview(FILE *out)
 	fputs("Usage: wsetctl COMMAND [OPTION...] [ARGUMENT...]\n"
 	      "       wsetctl --help | --version\n\n"
 	      "Measure the working set of processes: how much memory they touch, in windows\n"
-	      "from milliseconds to minutes. Needs root, and the wset module loaded.\n\n"
+	      "from milliseconds to minutes. Measuring needs root and the wset module; reading\n"
+	      "a recording needs neither.\n\n"
 	      "Commands:\n",
 	      out);
 	for (size_t i = 0; commands[i]; i++)
@@ -28,7 +34,9 @@ static void print_overview(FILE *out)
 			commands[i]->summary);
 	fputs("\nExamples:\n"
 	      "  wsetctl run -- sort big.txt\n"
-	      "  wsetctl track 812; sleep 10; wsetctl levels --json 812\n\n"
+	      "  wsetctl track 812; sleep 10; wsetctl levels --json 812\n"
+	      "  wsetctl record -o db.wset --cgroup /system.slice/db.service --duration 5min\n"
+	      "  wsetctl report db.wset --advise\n\n"
 	      "'wsetctl COMMAND --help' lists the options of a command.\n",
 	      out);
 	print_missing_producers(out);
@@ -39,7 +47,7 @@ static int print_help(const struct command *command)
 	printf("Usage: wsetctl %s %s\n\n%s.\n%s\nOptions:\n", command->name,
 	       command->synopsis, command->summary, command->details);
 	options_print_help(stdout, command);
-	if (command->options & OPTIONS_RUN)
+	if (command->operands == OPERANDS_PROGRAM)
 		print_missing_producers(stdout);
 	return EXIT_SUCCESS;
 }
@@ -72,10 +80,8 @@ static int connect_and_run(const struct command *command,
 	struct wset_client *client;
 	int status, err;
 
-	if (request->lines && !valgrind_tool_is_built()) {
-		complain("cannot use --lines: " VALGRIND_MISSING);
-		return failure(command, EXIT_FAILURE);
-	}
+	if (command->without_module)
+		return command->run(NULL, request);
 	err = wset_client_open(&client);
 	if (err) {
 		explain(NULL, err, 0);
@@ -101,7 +107,7 @@ static int parse_and_run(int argc, char **argv, bool help)
 		status = print_help(command);
 	else
 		status = connect_and_run(command, &request);
-	free(request.pids);
+	request_free(&request);
 	return status;
 }
 

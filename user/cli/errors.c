@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "cli/format.h"
+#include "lib/cgroup.h"
 
 #define PARAMETERS "/sys/module/wset/parameters"
 
@@ -96,6 +97,29 @@ void explain_track(const struct wset_client *client, int err, pid_t pid)
 	default:
 		explain(client, err, pid);
 	}
+}
+
+void explain_missing_cgroup(const char *cgroup)
+{
+	const char *mount = wset_cgroup_mount();
+
+	if (mount)
+		complain(
+			"no such cgroup: %s; look it up with systemd-cgls or in /proc/PID/cgroup, or make it with 'mkdir %s%s'",
+			cgroup, mount, cgroup);
+	else
+		complain(
+			"no such cgroup: %s, and cgroup v2 is not mounted; try 'mount -t cgroup2 none /sys/fs/cgroup'",
+			cgroup);
+}
+
+void explain_track_cgroup(struct wset_client *client, int err,
+			  const char *cgroup)
+{
+	if (err == -ENOENT)
+		explain_missing_cgroup(cgroup);
+	else
+		explain(client, err, 0);
 }
 
 void explain_tick(const struct wset_client *client, int err, pid_t pid)

@@ -14,6 +14,9 @@ void complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* Explains the module's @err. @client may be NULL, and @pid 0. */
 void explain(const struct wset_client *client, int err, pid_t pid);
 void explain_track(const struct wset_client *client, int err, pid_t pid);
+void explain_track_cgroup(struct wset_client *client, int err,
+			  const char *cgroup);
+void explain_missing_cgroup(const char *cgroup);
 void explain_tick(const struct wset_client *client, int err, pid_t pid);
 
 /* Returns @pointer, or exits if the allocation that made it has failed. */

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cli/json.h"
 
+#include <glib.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,32 +12,29 @@
 #include "lib/util.h"
 
 #define SCHEMA_VERSION 1
-#define REPLACEMENT_CHARACTER "\ufffd"
-#define UTF8_MAX_BYTES 4
 
 void json_push(json_t *array, json_t *value)
 {
 	or_out_of_memory(json_array_append_new(array, value) ? NULL : array);
 }
 
-static void put(json_t *object, const char *key, json_t *value)
+void json_put(json_t *object, const char *key, json_t *value)
 {
 	or_out_of_memory(json_object_set_new(object, key, value) ? NULL :
 								   object);
 }
 
-static json_t *integer_if(bool known, uint64_t value)
+json_t *json_integer_if(bool known, uint64_t value)
 {
 	return known ? json_integer((json_int_t)value) : json_null();
 }
 
-static void put_integer(json_t *object, const char *key, uint64_t value)
+void json_put_integer(json_t *object, const char *key, uint64_t value)
 {
-	put(object, key, integer_if(true, value));
+	json_put(object, key, json_integer_if(true, value));
 }
 
-/* 20 rather than 20.0, which some parsers refuse to read as an integer. */
-static json_t *number(double value)
+json_t *json_number(double value)
 {
 	json_int_t whole = (json_int_t)value;
 
@@ -45,45 +43,28 @@ static json_t *number(double value)
 
 static json_t *ratio(uint64_t dividend, uint64_t divisor)
 {
-	return divisor ? number((double)dividend / (double)divisor) :
+	return divisor ? json_number((double)dividend / (double)divisor) :
 			 json_null();
 }
 
-/* The length of the UTF-8 character at @text, or 0 if it is not one. */
-static size_t character_length(const char *text)
+json_t *json_text(const char *text)
 {
-	for (size_t bytes = 1; bytes <= strnlen(text, UTF8_MAX_BYTES);
-	     bytes++) {
-		json_t *valid = json_stringn(text, bytes);
+	g_autofree char *valid = text ? g_utf8_make_valid(text, -1) : NULL;
 
-		if (valid) {
-			json_decref(valid);
-			return bytes;
-		}
-	}
-	return 0;
+	return valid ? json_string(valid) : json_null();
 }
 
-/* A comm is any bytes, while a JSON string is Unicode. */
 static void put_comm(json_t *object, const char *comm)
 {
-	char text[WSET_COMM_SIZE * sizeof(REPLACEMENT_CHARACTER)], *end = text;
 	char hex[2 * WSET_COMM_SIZE] = "";
 
 	for (size_t i = 0; comm[i]; i++)
 		snprintf(hex + 2 * i, 3, "%02x", (unsigned char)comm[i]);
-	while (*comm) {
-		size_t length = character_length(comm);
-
-		end = length ? mempcpy(end, comm, length) :
-			       stpcpy(end, REPLACEMENT_CHARACTER);
-		comm += length ? length : 1;
-	}
-	put(object, "comm", json_stringn(text, end - text));
-	put(object, "comm_hex", json_string(hex));
+	json_put(object, "comm", json_text(comm));
+	json_put(object, "comm_hex", json_string(hex));
 }
 
-static json_t *kind_name(uint32_t kind)
+json_t *json_kind(uint32_t kind)
 {
 	if (kind == WSET_KIND_EXACT)
 		return json_string("exact");
@@ -103,7 +84,7 @@ static json_t *window_ms(const struct wset_target *target, unsigned int level)
 	if (level == WSET_LEVEL_TOTAL ||
 	    target->period_ns == WSET_PERIOD_MANUAL)
 		return json_null();
-	return number(wset_window_ns(target, level) / NSEC_PER_MSEC);
+	return json_number(wset_window_ns(target, level) / NSEC_PER_MSEC);
 }
 
 static json_t *flag_names(uint32_t flags)
@@ -119,18 +100,20 @@ static json_t *flag_names(uint32_t flags)
 static void put_interval(json_t *object, const struct wset_figure *figure,
 			 bool known, uint32_t flags)
 {
-	put(object, "low", integer_if(known, figure->low));
-	put(object, "high",
-	    integer_if(known && figure->high != WSET_UNBOUNDED, figure->high));
-	put(object, "may_be_low", json_boolean(flags & WSET_SAMPLE_MAY_BE_LOW));
+	json_put(object, "low", json_integer_if(known, figure->low));
+	json_put(object, "high",
+		 json_integer_if(known && figure->high != WSET_UNBOUNDED,
+				 figure->high));
+	json_put(object, "may_be_low",
+		 json_boolean(flags & WSET_SAMPLE_MAY_BE_LOW));
 }
 
-static json_t *figure_object(const struct wset_figure *figure, uint32_t flags)
+json_t *json_figure(const struct wset_figure *figure, uint32_t flags)
 {
 	json_t *object = json_object();
 
-	put(object, "kind", kind_name(figure->kind));
-	put_integer(object, "value", figure->value);
+	json_put(object, "kind", json_kind(figure->kind));
+	json_put_integer(object, "value", figure->value);
 	put_interval(object, figure, true, flags);
 	return object;
 }
@@ -138,16 +121,18 @@ static json_t *figure_object(const struct wset_figure *figure, uint32_t flags)
 static void put_sample_details(json_t *object, const struct wset_sample *sample,
 			       bool known)
 {
-	put(object, "flags", flag_names(sample->flags));
-	put(object, "sample_shift", integer_if(known, sample->shift));
-	put(object, "huge_bytes",
-	    integer_if(known, sample->huge_pages * WSET_PAGE_SIZE));
-	put(object, "hinted_pages", integer_if(known, sample->hinted_pages));
-	put(object, "hinted_lines", integer_if(known, sample->hinted_lines));
-	put(object, "unhinted_pages",
-	    integer_if(known, wset_sample_unhinted(sample)));
-	put(object, "lines_per_page",
-	    ratio(sample->hinted_lines, sample->hinted_pages));
+	json_put(object, "flags", flag_names(sample->flags));
+	json_put(object, "sample_shift", json_integer_if(known, sample->shift));
+	json_put(object, "huge_bytes",
+		 json_integer_if(known, sample->huge_pages * WSET_PAGE_SIZE));
+	json_put(object, "hinted_pages",
+		 json_integer_if(known, sample->hinted_pages));
+	json_put(object, "hinted_lines",
+		 json_integer_if(known, sample->hinted_lines));
+	json_put(object, "unhinted_pages",
+		 json_integer_if(known, wset_sample_unhinted(sample)));
+	json_put(object, "lines_per_page",
+		 ratio(sample->hinted_lines, sample->hinted_pages));
 }
 
 static json_t *sample_array(const struct wset_series *series)
@@ -158,13 +143,13 @@ static json_t *sample_array(const struct wset_series *series)
 		const struct wset_sample *sample = &series->samples[i];
 		json_t *object = json_object();
 
-		put_integer(object, "index", sample->index);
-		put_integer(object, "start_ns", sample->start_ns);
-		put_integer(object, "end_ns", sample->end_ns);
-		put(object, "pages",
-		    figure_object(&sample->pages, sample->flags));
-		put(object, "lines",
-		    figure_object(&sample->lines, sample->flags));
+		json_put_integer(object, "index", sample->index);
+		json_put_integer(object, "start_ns", sample->start_ns);
+		json_put_integer(object, "end_ns", sample->end_ns);
+		json_put(object, "pages",
+			 json_figure(&sample->pages, sample->flags));
+		json_put(object, "lines",
+			 json_figure(&sample->lines, sample->flags));
 		put_sample_details(object, sample, true);
 		json_push(array, object);
 	}
@@ -181,13 +166,15 @@ static json_t *unit_object(const struct wset_series *series,
 		wset_sample_figure(wset_level_peak(level, unit), unit);
 	json_t *object = json_object();
 
-	put(object, "kind",
-	    level->has_last ? kind_name(stats->kind) : json_null());
-	put(object, "last", integer_if(level->has_last, last->value));
+	json_put(object, "kind",
+		 level->has_last ? json_kind(stats->kind) : json_null());
+	json_put(object, "last", json_integer_if(level->has_last, last->value));
 	put_interval(object, last, level->has_last, series->stats.flags);
-	put(object, "median", integer_if(series->stats.regular, stats->median));
-	put(object, "p95", integer_if(series->stats.regular, stats->p95));
-	put(object, "max", integer_if(level->has_last, peak->value));
+	json_put(object, "median",
+		 json_integer_if(series->stats.regular, stats->median));
+	json_put(object, "p95",
+		 json_integer_if(series->stats.regular, stats->p95));
+	json_put(object, "max", json_integer_if(level->has_last, peak->value));
 	return object;
 }
 
@@ -196,18 +183,19 @@ static json_t *flag_counts(const struct wset_stats *stats)
 	json_t *counts = json_object();
 
 	for (unsigned int bit = 0; format_flag(bit); bit++)
-		put_integer(counts, format_flag(bit), stats->flag_counts[bit]);
+		json_put_integer(counts, format_flag(bit),
+				 stats->flag_counts[bit]);
 	return counts;
 }
 
 static void put_window(json_t *object, const struct wset_target *target,
 		       unsigned int level)
 {
-	put_integer(object, "level", level);
-	put(object, "period_ms", window_ms(target, level));
-	put(object, "period_ticks",
-	    integer_if(level != WSET_LEVEL_TOTAL,
-		       wset_window_ticks(target, level)));
+	json_put_integer(object, "level", level);
+	json_put(object, "period_ms", window_ms(target, level));
+	json_put(object, "period_ticks",
+		 json_integer_if(level != WSET_LEVEL_TOTAL,
+				 wset_window_ticks(target, level)));
 }
 
 static json_t *level_object(const struct wset_report *report, unsigned int k)
@@ -218,77 +206,77 @@ static json_t *level_object(const struct wset_report *report, unsigned int k)
 	json_t *object = json_object();
 
 	put_window(object, &report->target, k);
-	put_integer(object, "samples", series->count);
-	put_integer(object, "dropped", level->dropped);
-	put(object, "pages", unit_object(series, WSET_UNIT_PAGES));
-	put(object, "lines", unit_object(series, WSET_UNIT_LINES));
+	json_put_integer(object, "samples", series->count);
+	json_put_integer(object, "dropped", level->dropped);
+	json_put(object, "pages", unit_object(series, WSET_UNIT_PAGES));
+	json_put(object, "lines", unit_object(series, WSET_UNIT_LINES));
 	put_sample_details(object, &level->last, level->has_last);
-	put(object, "peak_huge_bytes",
-	    integer_if(level->has_last,
-		       level->peak_pages.huge_pages * WSET_PAGE_SIZE));
-	put(object, "mean_lines_per_page",
-	    ratio(stats->hinted_lines, stats->hinted_pages));
-	put(object, "mean_unhinted_pages",
-	    ratio(stats->unhinted_pages, series->count));
-	put_integer(object, "regular_samples", stats->regular);
-	put_integer(object, "sampled_samples", stats->sampled);
-	put(object, "flag_counts", flag_counts(stats));
+	json_put(object, "peak_huge_bytes",
+		 json_integer_if(level->has_last, level->peak_pages.huge_pages *
+							  WSET_PAGE_SIZE));
+	json_put(object, "mean_lines_per_page",
+		 ratio(stats->hinted_lines, stats->hinted_pages));
+	json_put(object, "mean_unhinted_pages",
+		 ratio(stats->unhinted_pages, series->count));
+	json_put_integer(object, "regular_samples", stats->regular);
+	json_put_integer(object, "sampled_samples", stats->sampled);
+	json_put(object, "flag_counts", flag_counts(stats));
 	return object;
 }
 
 static void put_settings(json_t *object, const struct wset_target *target)
 {
-	put(object, "period_ms", window_ms(target, 0));
-	put_integer(object, "step", target->step);
-	put(object, "snapshots",
-	    json_boolean(!(target->options & WSET_OPT_NO_SNAPSHOTS)));
-	put(object, "idle_skip",
-	    json_boolean(!(target->options & WSET_OPT_NO_IDLE_SKIP)));
-	put(object, "max_overhead_percent",
-	    target->budget_ppm == WSET_BUDGET_EXACT ?
-		    json_null() :
-		    number(target->budget_ppm / PPM_PER_PERCENT));
-	put_integer(object, "sample_shift", target->shift);
+	json_put(object, "period_ms", window_ms(target, 0));
+	json_put_integer(object, "step", target->step);
+	json_put(object, "snapshots",
+		 json_boolean(!(target->options & WSET_OPT_NO_SNAPSHOTS)));
+	json_put(object, "idle_skip",
+		 json_boolean(!(target->options & WSET_OPT_NO_IDLE_SKIP)));
+	json_put(object, "max_overhead_percent",
+		 target->budget_ppm == WSET_BUDGET_EXACT ?
+			 json_null() :
+			 json_number(target->budget_ppm / PPM_PER_PERCENT));
+	json_put_integer(object, "sample_shift", target->shift);
 	/* A string, since many parsers round a number of 64 bits. */
-	put(object, "seed", json_sprintf("%" PRIu64, target->seed));
+	json_put(object, "seed", json_sprintf("%" PRIu64, target->seed));
 }
 
 static void put_cost(json_t *object, const struct wset_target *target)
 {
-	put_integer(object, "scans", target->scans);
-	put_integer(object, "scan_ns", target->scan_ns);
-	put(object, "scan_percent",
-	    number(wset_target_percent(target, target->scan_ns)));
-	put_integer(object, "estimated_reset_ns", target->reset_ns);
-	put(object, "estimated_reset_percent",
-	    number(wset_target_percent(target, target->reset_ns)));
-	put_integer(object, "flushes", target->flushes);
-	put_integer(object, "tables_read", target->tables);
-	put_integer(object, "bits_cleared", target->cleared);
-	put_integer(object, "lock_max_ns", target->lock_max_ns);
-	put_integer(object, "node_bytes", target->node_bytes);
-	put_integer(object, "series_bytes", target->series_bytes);
+	json_put_integer(object, "scans", target->scans);
+	json_put_integer(object, "scan_ns", target->scan_ns);
+	json_put(object, "scan_percent",
+		 json_number(wset_target_percent(target, target->scan_ns)));
+	json_put_integer(object, "estimated_reset_ns", target->reset_ns);
+	json_put(object, "estimated_reset_percent",
+		 json_number(wset_target_percent(target, target->reset_ns)));
+	json_put_integer(object, "flushes", target->flushes);
+	json_put_integer(object, "tables_read", target->tables);
+	json_put_integer(object, "bits_cleared", target->cleared);
+	json_put_integer(object, "lock_max_ns", target->lock_max_ns);
+	json_put_integer(object, "node_bytes", target->node_bytes);
+	json_put_integer(object, "series_bytes", target->series_bytes);
 }
 
-static json_t *target_object(const struct wset_target *target)
+json_t *json_of_target(const struct wset_target *target)
 {
 	json_t *object = json_object();
 
-	put_integer(object, "pid", target->pid);
+	json_put_integer(object, "pid", target->pid);
 	put_comm(object, target->comm);
-	put_integer(object, "id", target->id);
-	put(object, "state", json_string(format_state(target->state)));
+	json_put_integer(object, "id", target->id);
+	json_put(object, "state", json_string(format_state(target->state)));
 	put_settings(object, target);
-	put(object, "producer", producer_name(target->producer));
-	put_integer(object, "start_ns", target->start_ns);
-	put_integer(object, "end_ns", target->end_ns);
-	put_integer(object, "ticks", target->ticks);
-	put_integer(object, "missed_ticks", target->missed_ticks);
-	put_integer(object, "execs", target->execs);
-	put_integer(object, "rss_bytes", target->rss_bytes);
-	put_integer(object, "peak_rss_bytes", target->peak_rss_bytes);
-	put_integer(object, "zero_pages", target->zero_pages);
-	put_integer(object, "stranded_pages", target->stranded);
+	json_put(object, "producer", producer_name(target->producer));
+	json_put_integer(object, "start_ns", target->start_ns);
+	json_put_integer(object, "end_ns", target->end_ns);
+	json_put_integer(object, "ticks", target->ticks);
+	json_put_integer(object, "missed_ticks", target->missed_ticks);
+	json_put_integer(object, "execs", target->execs);
+	json_put_integer(object, "rss_bytes", target->rss_bytes);
+	json_put_integer(object, "peak_rss_bytes", target->peak_rss_bytes);
+	json_put_integer(object, "zero_pages", target->zero_pages);
+	json_put_integer(object, "stranded_pages", target->stranded);
 	put_cost(object, target);
 	return object;
 }
@@ -306,31 +294,31 @@ static json_t *note_array(const struct wset_report *report)
 
 json_t *json_of_report(const struct wset_report *report, bool samples)
 {
-	json_t *object = target_object(&report->target);
+	json_t *object = json_of_target(&report->target);
 	json_t *levels = json_array();
 
 	for (unsigned int k = 0; k < WSET_LEVELS; k++) {
 		json_t *level = level_object(report, k);
 
 		if (samples)
-			put(level, "series", sample_array(&report->series[k]));
+			json_put(level, "series",
+				 sample_array(&report->series[k]));
 		json_push(levels, level);
 	}
-	put(object, "levels", levels);
-	put(object, "notes", note_array(report));
+	json_put(object, "levels", levels);
+	json_put(object, "notes", note_array(report));
 	return object;
 }
 
-static json_t *new_document(void)
+json_t *json_document_new(void)
 {
 	json_t *document = json_object();
 
-	put_integer(document, "version", SCHEMA_VERSION);
+	json_put_integer(document, "version", SCHEMA_VERSION);
 	return document;
 }
 
-/* A failed write stays in ferror(@out), where the caller looks. */
-static void print_document(FILE *out, json_t *document)
+void json_document_print(FILE *out, json_t *document)
 {
 	json_dumpf(document, out, JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15));
 	fputc('\n', out);
@@ -339,53 +327,53 @@ static void print_document(FILE *out, json_t *document)
 
 void json_print_reports(FILE *out, json_t *targets)
 {
-	json_t *document = new_document();
+	json_t *document = json_document_new();
 
-	put(document, "targets", targets);
-	print_document(out, document);
+	json_put(document, "targets", targets);
+	json_document_print(out, document);
 }
 
 void json_print_series(FILE *out, const struct wset_report *report,
 		       unsigned int level)
 {
 	const struct wset_series *series = &report->series[level];
-	json_t *document = new_document();
+	json_t *document = json_document_new();
 
-	put_integer(document, "pid", report->target.pid);
+	json_put_integer(document, "pid", report->target.pid);
 	put_comm(document, report->target.comm);
-	put_integer(document, "start_ns", report->target.start_ns);
+	json_put_integer(document, "start_ns", report->target.start_ns);
 	put_window(document, &report->target, level);
-	put_integer(document, "samples", series->count);
-	put_integer(document, "dropped", series->level.dropped);
-	put(document, "series", sample_array(series));
-	print_document(out, document);
+	json_put_integer(document, "samples", series->count);
+	json_put_integer(document, "dropped", series->level.dropped);
+	json_put(document, "series", sample_array(series));
+	json_document_print(out, document);
 }
 
 static json_t *status_object(const struct wset_status *status)
 {
 	json_t *object = json_object();
 
-	put_integer(object, "running", status->running);
-	put_integer(object, "max_targets", status->max_targets);
-	put_integer(object, "exited", status->exited);
-	put_integer(object, "max_exited", status->max_exited);
-	put_integer(object, "evicted", status->evicted);
-	put_integer(object, "memory_bytes", status->memory_bytes);
-	put_integer(object, "max_memory_bytes", status->max_memory_bytes);
-	put_integer(object, "max_target_bytes", status->max_target_bytes);
-	put_integer(object, "limit_hits", status->limit_hits);
-	put_integer(object, "timers", status->timers);
+	json_put_integer(object, "running", status->running);
+	json_put_integer(object, "max_targets", status->max_targets);
+	json_put_integer(object, "exited", status->exited);
+	json_put_integer(object, "max_exited", status->max_exited);
+	json_put_integer(object, "evicted", status->evicted);
+	json_put_integer(object, "memory_bytes", status->memory_bytes);
+	json_put_integer(object, "max_memory_bytes", status->max_memory_bytes);
+	json_put_integer(object, "max_target_bytes", status->max_target_bytes);
+	json_put_integer(object, "limit_hits", status->limit_hits);
+	json_put_integer(object, "timers", status->timers);
 	return object;
 }
 
 void json_print_list(FILE *out, const struct wset_target *targets, size_t count,
 		     const struct wset_status *status)
 {
-	json_t *document = new_document(), *array = json_array();
+	json_t *document = json_document_new(), *array = json_array();
 
 	for (size_t i = 0; i < count; i++)
-		json_push(array, target_object(&targets[i]));
-	put(document, "targets", array);
-	put(document, "status", status_object(status));
-	print_document(out, document);
+		json_push(array, json_of_target(&targets[i]));
+	json_put(document, "targets", array);
+	json_put(document, "status", status_object(status));
+	json_document_print(out, document);
 }

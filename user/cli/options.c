@@ -2,233 +2,111 @@
 #include "cli/options.h"
 
 #include <getopt.h>
-#include <inttypes.h>
 #include <limits.h>
+#include <stdlib.h>
+#include <string.h>
 
 #include "cli/errors.h"
 #include "cli/format.h"
-#include "cli/parse.h"
-#include "cli/pids.h"
-#include "lib/util.h"
+#include "cli/group.h"
+#include "cli/targets.h"
 
-/* An option with a short form has that letter for its key. */
-enum option_key {
-	KEY_HELP = 'h',
-	KEY_OUTPUT = 'o',
-	KEY_PERIOD = UCHAR_MAX + 1,
-	KEY_STEP,
-	KEY_NO_SNAPSHOTS,
-	KEY_MAX_OVERHEAD,
-	KEY_EXACT,
-	KEY_SAMPLE_SHIFT,
-	KEY_SEED,
-	KEY_NO_IDLE_SKIP,
-	KEY_SAMPLES,
-	KEY_LINES,
-	KEY_ALL,
-	KEY_LEVEL,
-	KEY_JSON,
-};
+/* What getopt returns for the first row; below it are the letters. */
+#define FIRST_KEY (UCHAR_MAX + 1)
 
-static const struct option_spec {
-	enum option_key key;
-	unsigned int group; /* 0 for every command */
-	const char *name, *value, *help;
-} specs[] = {
-	{ KEY_OUTPUT, OPTIONS_RUN, "output", "FILE",
-	  "write the report to FILE, not to standard error" },
-	{ KEY_SAMPLES, OPTIONS_RUN, "samples", NULL,
-	  "list every sample of every level, then the total" },
-	{ KEY_LINES, OPTIONS_RUN, "lines", NULL,
-	  "count 64-byte lines, by running CMD under Valgrind" },
-	{ KEY_PERIOD, OPTIONS_TRACK, "period", "T|manual",
-	  "time between ticks, 1ms to 1h (default 20ms)" },
-	{ KEY_STEP, OPTIONS_TRACK, "step", "N",
-	  "windows grow 2^N times a level, 1 to 4 (default 2)" },
-	{ KEY_NO_SNAPSHOTS, OPTIONS_TRACK, "no-snapshots", NULL,
-	  "keep only the total" },
-	{ KEY_MAX_OVERHEAD, OPTIONS_TRACK, "max-overhead", "PERCENT",
-	  "of one CPU (default 2); above it, pages are sampled" },
-	{ KEY_EXACT, OPTIONS_TRACK, "exact", NULL,
-	  "never sample, whatever it costs" },
-	{ KEY_SAMPLE_SHIFT, OPTIONS_TRACK, "sample-shift", "N",
-	  "for checking: level 0 watches one page in 2^N" },
-	{ KEY_SEED, OPTIONS_TRACK, "seed", "N",
-	  "for checking: fix the choice of sampled pages" },
-	{ KEY_NO_IDLE_SKIP, OPTIONS_TRACK, "no-idle-skip", NULL,
-	  "for checking: read every page table at every tick" },
-	{ KEY_ALL, OPTIONS_ALL, "all", NULL, "every target" },
-	{ KEY_LEVEL, OPTIONS_LEVEL, "level", "K",
-	  "0 to 6, or 7 or 'total' (default 0)" },
-	{ KEY_JSON, OPTIONS_JSON, "json", NULL, "print JSON" },
-	{ KEY_HELP, 0, "help", NULL, "print this help" },
-};
-
-static bool offers(const struct command *command,
-		   const struct option_spec *spec)
+static bool take_help(struct request *request, const char *text G_GNUC_UNUSED)
 {
-	return !spec->group || (spec->group & command->options);
+	request->help = true;
+	return true;
+}
+
+static const struct option_spec help_options[] = {
+	{ "help", NULL, "print this help", 'h', .take = take_help },
+	{},
+};
+
+/* The rows of all of a command's tables. The caller frees the array. */
+static GArray *rows_of(const struct command *command)
+{
+	GArray *rows = g_array_new(false, false, sizeof(struct option_spec));
+	g_autoptr(GPtrArray) tables = g_ptr_array_new();
+
+	for (size_t i = 0; command->options && command->options[i]; i++)
+		g_ptr_array_add(tables, (void *)command->options[i]);
+	if (command->add_options)
+		command->add_options(tables);
+	g_ptr_array_add(tables, (void *)help_options);
+	for (size_t i = 0; i < tables->len; i++)
+		for (const struct option_spec *row = tables->pdata[i];
+		     row && row->name; row++)
+			g_array_append_vals(rows, row, 1);
+	return rows;
+}
+
+static const struct option_spec *row_at(const GArray *rows, size_t index)
+{
+	return &g_array_index(rows, struct option_spec, index);
+}
+
+static bool repeats_a_name(const GArray *rows, size_t index)
+{
+	for (size_t i = 0; i < index; i++)
+		if (!strcmp(row_at(rows, i)->name, row_at(rows, index)->name))
+			return true;
+	return false;
 }
 
 void options_print_help(FILE *out, const struct command *command)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(specs); i++) {
-		const struct option_spec *spec = &specs[i];
+	g_autoptr(GArray) rows = rows_of(command);
+
+	for (size_t i = 0; i < rows->len; i++) {
+		const struct option_spec *row = row_at(rows, i);
 		struct label letter = { "" }, usage;
 
-		if (!offers(command, spec))
+		if (repeats_a_name(rows, i))
 			continue;
-		if (spec->key <= UCHAR_MAX)
-			letter = format_label("-%c, ", spec->key);
-		usage = format_label("%s--%s %s", letter.text, spec->name,
-				     spec->value ? spec->value : "");
-		fprintf(out, "  %-24s%s\n", usage.text, spec->help);
+		if (row->letter)
+			letter = format_label("-%c, ", row->letter);
+		usage = format_label("%s--%s %s", letter.text, row->name,
+				     row->value ? row->value : "");
+		fprintf(out, "  %-22s  %s\n", usage.text, row->help);
 	}
 }
 
-static bool take_integer(const char *name, const char *text, uint64_t min,
-			 uint64_t max, uint64_t *value)
+static const char *name_of_key(const GArray *rows, int key)
 {
-	enum parse_result result = parse_integer(text, min, max, value);
+	size_t i = 0;
 
-	if (result != PARSE_OK)
-		complain("--%s '%.64s' is %s; give a whole number from %" PRIu64
-			 " to %" PRIu64,
-			 name, text,
-			 result == PARSE_MALFORMED ? "not a whole number" :
-						     "out of range",
-			 min, max);
-	return result == PARSE_OK;
+	if (key >= FIRST_KEY)
+		return row_at(rows, key - FIRST_KEY)->name;
+	while (row_at(rows, i)->letter != key)
+		i++;
+	return row_at(rows, i)->name;
 }
 
-static bool take_u32(const char *name, const char *text, uint32_t min,
-		     uint32_t max, uint32_t *value)
+static bool take_option(struct request *request, const GArray *rows,
+			const char *name, const char *text)
 {
-	uint64_t wide;
+	for (size_t i = 0; i < rows->len; i++) {
+		const struct option_spec *row = row_at(rows, i);
 
-	if (!take_integer(name, text, min, max, &wide))
-		return false;
-	*value = wide;
+		if (strcmp(row->name, name) != 0)
+			continue;
+		if (row->flag)
+			*row->flag = true;
+		if (row->text)
+			*row->text = text;
+		if (row->take && !row->take(request, text))
+			return false;
+	}
 	return true;
-}
-
-static bool take_period(struct wset_track_options *track, const char *text)
-{
-	enum parse_result result = parse_period(text, &track->period_ns);
-
-	if (result == PARSE_NO_UNIT)
-		complain(
-			"--period '%.64s' is ambiguous without a unit; add us, ms, s, min or h, as in 20ms",
-			text);
-	else if (result != PARSE_OK)
-		complain(
-			"--period '%.64s' is %s; give a time from 1ms to 1h, such as 20ms or 0.5s, or 'manual'",
-			text,
-			result == PARSE_MALFORMED ? "not a time" :
-						    "out of range");
-	track->has_period = true;
-	return result == PARSE_OK;
-}
-
-static bool take_budget(struct wset_track_options *track, const char *text)
-{
-	enum parse_result result = parse_budget(text, &track->budget_ppm);
-
-	if (result != PARSE_OK)
-		complain(
-			"--max-overhead '%.64s' is %s; give a percentage of one CPU from 0.0001 to 100, or use --exact for no limit",
-			text,
-			result == PARSE_MALFORMED ? "not a percentage" :
-						    "out of range");
-	track->has_budget = true;
-	return result == PARSE_OK;
-}
-
-/* Each of three options decides how much is sampled, so only one may. */
-static bool may_set_sampling(const struct wset_track_options *track, int key)
-{
-	int earlier = key;
-
-	if (track->has_shift)
-		earlier = KEY_SAMPLE_SHIFT;
-	else if (track->has_budget)
-		earlier = track->budget_ppm ? KEY_MAX_OVERHEAD : KEY_EXACT;
-	if (earlier != key)
-		complain(
-			"--exact, --max-overhead and --sample-shift contradict each other; give only one");
-	return earlier == key;
-}
-
-static bool take_track_option(struct wset_track_options *track, int key,
-			      const char *text)
-{
-	switch (key) {
-	case KEY_PERIOD:
-		return take_period(track, text);
-	case KEY_STEP:
-		track->has_step = true;
-		return take_u32("step", text, WSET_STEP_MIN, WSET_STEP_MAX,
-				&track->step);
-	case KEY_MAX_OVERHEAD:
-		return may_set_sampling(track, key) && take_budget(track, text);
-	case KEY_EXACT:
-		if (!may_set_sampling(track, key))
-			return false;
-		track->has_budget = true;
-		track->budget_ppm = WSET_BUDGET_EXACT;
-		return true;
-	case KEY_SAMPLE_SHIFT:
-		if (!may_set_sampling(track, key))
-			return false;
-		track->has_shift = true;
-		return take_u32("sample-shift", text, 0, WSET_SHIFT_MAX,
-				&track->shift);
-	case KEY_SEED:
-		track->has_seed = true;
-		return take_integer("seed", text, 0, UINT64_MAX, &track->seed);
-	default:
-		track->options |= key == KEY_NO_SNAPSHOTS ?
-					  WSET_OPT_NO_SNAPSHOTS :
-					  WSET_OPT_NO_IDLE_SKIP;
-		return true;
-	}
-}
-
-static bool take_option(struct request *request, int key, const char *text)
-{
-	switch (key) {
-	case KEY_HELP:
-		request->help = true;
-		return true;
-	case KEY_JSON:
-		request->json = true;
-		return true;
-	case KEY_ALL:
-		request->all = true;
-		return true;
-	case KEY_SAMPLES:
-		request->samples = true;
-		return true;
-	case KEY_LINES:
-		request->lines = true;
-		return true;
-	case KEY_OUTPUT:
-		request->output = text;
-		return true;
-	case KEY_LEVEL:
-		request->level = WSET_LEVEL_TOTAL;
-		return parse_is_word(text, "total") ||
-		       take_u32("level", text, 0, WSET_LEVEL_TOTAL,
-				&request->level);
-	default:
-		return take_track_option(&request->track, key, text);
-	}
 }
 
 static void explain_bad_option(const struct command *command, int key,
 			       const char *word)
 {
-	bool letter = optopt && optopt <= UCHAR_MAX;
+	bool letter = optopt && optopt < FIRST_KEY;
 
 	if (key == ':')
 		complain("option '%s' needs a value; see 'wsetctl %s --help'",
@@ -240,28 +118,75 @@ static void explain_bad_option(const struct command *command, int key,
 			 command->name);
 }
 
+static bool takes_program(const struct command *command)
+{
+	return command->operands == OPERANDS_PROGRAM ||
+	       command->operands == OPERANDS_TARGET_OR_PROGRAM;
+}
+
+/* Each of these three returns what is wrong with the operands, or NULL. */
+static const char *program_problem(const struct request *request,
+				   enum operands operands)
+{
+	if (targets_named(request) > 1)
+		return "takes one PID or one cgroup";
+	if (request->program)
+		return request->pid_count ?
+			       "takes a PID or a command to run, not both" :
+			       NULL;
+	if (operands == OPERANDS_PROGRAM)
+		return "needs a command to run";
+	return targets_named(request) ?
+		       NULL :
+		       "needs -p PID, --cgroup PATH or a command to run";
+}
+
+static const char *files_problem(const struct request *request,
+				 enum operands operands)
+{
+	if (operands == OPERANDS_NONE)
+		return request->file_count ? "takes no arguments" : NULL;
+	if (request->file_count > 1 && operands == OPERANDS_ONE_FILE)
+		return "takes one file";
+	return request->file_count ? NULL : "needs a file";
+}
+
+static const char *targets_problem(const struct request *request,
+				   enum operands operands)
+{
+	size_t count = targets_named(request);
+
+	if (request->all)
+		return count ? "takes targets or --all, not both" : NULL;
+	if (count > 1 && operands == OPERANDS_ONE_TARGET)
+		return "takes one PID or one cgroup";
+	return count || operands == OPERANDS_ANY_TARGETS ?
+		       NULL :
+		       "needs a PID or a cgroup";
+}
+
 static bool take_operands(struct request *request,
 			  const struct command *command, char **words)
 {
-	enum operands operands = command->operands;
-	const char *problem = NULL;
+	const char *problem;
 
-	if (operands == OPERANDS_PROGRAM) {
-		request->program = words;
-		if (!*words)
-			problem = "needs a command to run";
-	} else if (operands == OPERANDS_NONE) {
-		if (*words)
-			problem = "takes no arguments";
-	} else if (!pids_parse(words, &request->pids, &request->pid_count)) {
-		return false;
-	} else if (request->all) {
-		if (request->pid_count)
-			problem = "takes PIDs or --all, not both";
-	} else if (!request->pid_count && operands != OPERANDS_ANY_PIDS) {
-		problem = "needs a PID";
-	} else if (request->pid_count > 1 && operands == OPERANDS_ONE_PID) {
-		problem = "takes one PID";
+	switch (command->operands) {
+	case OPERANDS_PROGRAM:
+	case OPERANDS_TARGET_OR_PROGRAM:
+		request->program = *words ? words : NULL;
+		problem = program_problem(request, command->operands);
+		break;
+	case OPERANDS_NONE:
+	case OPERANDS_ONE_FILE:
+	case OPERANDS_FILES:
+		request->files = words;
+		request->file_count = g_strv_length(words);
+		problem = files_problem(request, command->operands);
+		break;
+	default:
+		if (!targets_parse(request, (const char *const *)words))
+			return false;
+		problem = targets_problem(request, command->operands);
 	}
 	if (problem)
 		complain("%s %s; usage: wsetctl %s %s", command->name, problem,
@@ -269,34 +194,56 @@ static bool take_operands(struct request *request,
 	return !problem;
 }
 
+/* Puts @rows into getopt's two forms. @longs has room, and is zeroed. */
+static void describe_rows(const GArray *rows, GString *letters,
+			  struct option *longs)
+{
+	for (size_t i = 0; i < rows->len; i++) {
+		const struct option_spec *row = row_at(rows, i);
+
+		if (repeats_a_name(rows, i))
+			continue;
+		if (row->letter)
+			g_string_append_printf(letters, "%c%s", row->letter,
+					       row->value ? ":" : "");
+		*longs++ = (struct option){
+			.name = row->name,
+			.has_arg = row->value ? required_argument : no_argument,
+			.val = FIRST_KEY + (int)i,
+		};
+	}
+}
+
 bool options_parse(struct request *request, const struct command *command,
 		   int argc, char **argv)
 {
 	/* With '+', what follows a program's name is left to the program. */
-	const char *letters = command->options & OPTIONS_RUN ? "+:ho:" : ":h";
-	struct option longs[ARRAY_SIZE(specs) + 1] = { 0 };
-	size_t count = 0;
+	g_autoptr(GString)
+		letters = g_string_new(takes_program(command) ? "+:" : ":");
+	g_autoptr(GArray) rows = rows_of(command);
+	g_autofree struct option *longs = g_new0(struct option, rows->len + 1);
 
-	for (size_t i = 0; i < ARRAY_SIZE(specs); i++)
-		if (offers(command, &specs[i]))
-			longs[count++] = (struct option){
-				.name = specs[i].name,
-				.has_arg = specs[i].value ? required_argument :
-							    no_argument,
-				.val = specs[i].key,
-			};
+	describe_rows(rows, letters, longs);
 	optind = 0;
 	while (!request->help) {
-		int key = getopt_long(argc, argv, letters, longs, NULL);
+		int key = getopt_long(argc, argv, letters->str, longs, NULL);
 
 		if (key == -1)
-			return take_operands(request, command, argv + optind);
+			return take_operands(request, command, argv + optind) &&
+			       group_settle(request) &&
+			       (!command->check || command->check(request));
 		if (key == '?' || key == ':') {
 			explain_bad_option(command, key, argv[optind - 1]);
 			return false;
 		}
-		if (!take_option(request, key, optarg))
+		if (!take_option(request, rows, name_of_key(rows, key), optarg))
 			return false;
 	}
 	return true;
+}
+
+void request_free(struct request *request)
+{
+	g_free(request->pids);
+	g_strfreev(request->cgroups);
 }

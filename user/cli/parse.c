@@ -9,6 +9,8 @@
 #include "lib/util.h"
 #include "uapi/wset_netlink.h"
 
+#define NSEC_PER_DAY (86400 * NSEC_PER_SEC)
+
 static const struct {
 	const char *names[5];
 	uint64_t ns;
@@ -20,6 +22,7 @@ static const struct {
 	{ { "s", "sec", "secs", "second", "seconds" }, NSEC_PER_SEC },
 	{ { "m", "min", "mins", "minute", "minutes" }, 60 * NSEC_PER_SEC },
 	{ { "h", "hr", "hour", "hours" }, 3600 * NSEC_PER_SEC },
+	{ { "d", "day", "days" }, NSEC_PER_DAY },
 };
 
 static const char *skip_blanks(const char *text)
@@ -113,6 +116,21 @@ enum parse_result parse_period(const char *text, uint64_t *period_ns)
 		return PARSE_MALFORMED;
 	return round_within(number * (double)unit_ns, WSET_PERIOD_MIN_NS,
 			    WSET_PERIOD_MAX_NS, period_ns);
+}
+
+enum parse_result parse_duration(const char *text, uint64_t *ns)
+{
+	double number;
+	const char *unit = read_decimal(text, &number);
+	uint64_t unit_ns;
+
+	if (!unit)
+		return PARSE_MALFORMED;
+	unit_ns = *skip_blanks(unit) ? time_unit_ns(unit) : NSEC_PER_SEC;
+	if (!unit_ns)
+		return PARSE_MALFORMED;
+	return round_within(number * (double)unit_ns, NSEC_PER_MSEC,
+			    366 * NSEC_PER_DAY, ns);
 }
 
 enum parse_result parse_budget(const char *text, uint32_t *budget_ppm)

@@ -20,6 +20,8 @@ enum parse_result parse_integer(const char *text, uint64_t min, uint64_t max,
 				uint64_t *value);
 /* "20ms", "0.02 s" or "manual". */
 enum parse_result parse_period(const char *text, uint64_t *period_ns);
+/* "30s", "5 min", or a bare number of seconds: from 1 ms to a year. */
+enum parse_result parse_duration(const char *text, uint64_t *ns);
 /* "2" or "0.5%". */
 enum parse_result parse_budget(const char *text, uint32_t *budget_ppm);
 
