@@ -28,6 +28,7 @@ struct wset_info {
 	const char *command; /* with its arguments; or the cgroup's path */
 	const char *kernel, *cpu;
 	uint32_t run, runs; /* 1 of 1, but for --repeat */
+	uint64_t series; /* random, and the same in all runs of one --repeat */
 	uint32_t cache_count;
 	struct wset_cache caches[WSET_MAX_CACHES]; /* smallest first */
 };
@@ -141,6 +142,9 @@ wset_recording_census(const struct wset_recording *recording, pid_t pid,
 		      uint32_t execs, uint64_t time_ns);
 
 uint64_t wset_recording_run_ns(const struct wset_recording *recording);
+
+/* Run 1 of a --repeat is in @path, and run N in "@path.N". For g_free(). */
+char *wset_run_path(const char *path, unsigned int run);
 
 /* A range, and the room that its @lines point to. */
 struct wset_unpacked {

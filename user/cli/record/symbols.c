@@ -1,0 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "cli/record/source.h"
+
+const struct source symbols_source;

@@ -1,0 +1,67 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A section is one feature's part of a report. */
+#ifndef WSET_CLI_REPORT_SECTION_H
+#define WSET_CLI_REPORT_SECTION_H
+
+#include <jansson.h>
+#include <stdio.h>
+
+#include "cli/command.h"
+#include "lib/recording/recording.h"
+
+/* What is to be shown. */
+struct view {
+	const struct wset_recording *recording;
+	const char *path;
+	unsigned int level; /* from --level, or else the overview's cold_level, or 0 */
+	bool has_level; /* --level was given */
+	bool json; /* --json was given */
+};
+
+enum section_mode {
+	SECTION_OFF,
+	SECTION_ADDED, /* after the summary; in JSON, after the levels too */
+	SECTION_ALONE, /* text() is all the output, as for --folded or --html */
+};
+
+/*
+ * Any hook but mode() may be NULL. Those that return false have complained, as of
+ * a malformed block or of data that was not recorded, and the command fails.
+ * None may exit, leak or keep anything of a recording: they are fuzzed.
+ */
+struct section {
+	const struct option_spec *options;
+	/* What the command line asks for. */
+	enum section_mode (*mode)(void);
+	/* Whether the recording holds anything for it. NULL: always. */
+	bool (*has_data)(const struct wset_recording *recording);
+	bool (*text)(FILE *out, const struct view *view);
+	/* Adds its keys to the top level of @document, whatever mode() says. */
+	bool (*json)(json_t *document, const struct view *view);
+	/* Sentences for the top of every report, each for g_free(); unescaped. */
+	void (*summary)(GPtrArray *lines, const struct view *view);
+};
+
+extern const struct section maps_section, stacks_section, fields_section,
+	sizes_section, advise_section, stats_section, html_section;
+
+/* Ends with NULL. */
+extern const struct section *const sections[];
+
+/* Complains and returns NULL, or warns if the file was cut short. */
+struct wset_recording *report_load(const char *path);
+
+/* A view of @recording at the level that a report picks by itself. */
+struct view report_view(const struct wset_recording *recording,
+			const char *path);
+
+/* The plain lines at the top of a report. For g_ptr_array_unref(). */
+GPtrArray *report_summary(const struct view *view);
+
+/*
+ * What "report --json" prints with no section: "version", "targets", "recording",
+ * "summary", "cold", "caches" and "rss". A section's json() adds to it.
+ */
+json_t *report_document(const struct view *view, bool samples);
+
+#endif /* WSET_CLI_REPORT_SECTION_H */
