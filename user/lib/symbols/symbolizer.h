@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Names code and variables while a recording is made, since a report must work
+ * without the binaries. Names are looked up on a thread of the symbolizer's own,
+ * so that no call but wset_symbolizer_finish() waits for debug information.
+ */
+#ifndef WSET_LIB_SYMBOLS_SYMBOLIZER_H
+#define WSET_LIB_SYMBOLS_SYMBOLIZER_H
+
+#include "lib/recording/writer.h"
+
+struct wset_symbolizer;
+struct wset_object;
+
+/* With @globals, it also stores the variables of each object that is mapped. */
+struct wset_symbolizer *wset_symbolizer_new(bool globals);
+void wset_symbolizer_free(struct wset_symbolizer *symbolizer);
+
+/* Opens the file behind a mapping of code, while that can still be done. */
+void wset_symbolizer_mapped(struct wset_symbolizer *symbolizer,
+			    const struct wset_mapping *mapping);
+
+/*
+ * The program or library that @pid, which may be gone, knows as @path. Never
+ * NULL: one that cannot be found has its path and no symbols. Costs an open().
+ */
+struct wset_object *wset_symbolizer_object(struct wset_symbolizer *symbolizer,
+					   pid_t pid, const char *path);
+
+/*
+ * Numbers a place in code: 0, 1, 2 and so on, and alike in every process.
+ * @address is the ELF file's own, and lies inside the instruction: a return
+ * address less 1. @object is NULL for code that has no file.
+ */
+uint32_t wset_symbolizer_place(struct wset_symbolizer *symbolizer,
+			       struct wset_object *object, uint64_t address);
+
+/* The same for a process's own @address, in @mapping, which may be NULL. */
+uint32_t wset_symbolizer_place_at(struct wset_symbolizer *symbolizer,
+				  const struct wset_mapping *mapping,
+				  uint64_t address);
+
+/* Writes the names that are ready. */
+void wset_symbolizer_flush(struct wset_symbolizer *symbolizer,
+			   struct wset_writer *writer);
+/* Waits for the others, and writes them too. */
+void wset_symbolizer_finish(struct wset_symbolizer *symbolizer,
+			    struct wset_writer *writer);
+
+#endif /* WSET_LIB_SYMBOLS_SYMBOLIZER_H */
