@@ -1,4 +1,50 @@
 // SPDX-License-Identifier: GPL-2.0
+/* With --period manual, the recorder answers wset_tick(). */
+#include "cli/record/ticks.h"
+
 #include "cli/record/source.h"
 
-const struct source ticks_source;
+static struct ticks *ticks;
+
+static bool is_wanted(const struct recorder *recorder)
+{
+	return recorder->client && recorder->track.has_period &&
+	       recorder->track.period_ns == WSET_PERIOD_MANUAL;
+}
+
+static bool prepare(struct recorder *recorder)
+{
+	if (is_wanted(recorder) && recorder->request->program)
+		ticks_announce();
+	return true;
+}
+
+static bool start(struct recorder *recorder)
+{
+	if (!is_wanted(recorder))
+		return true;
+	ticks = ticks_open(recorder->client, recorder->id,
+			   recorder->request->program ? 0 : recorder->pid);
+	if (ticks)
+		recorder_watch(recorder, ticks_fd(ticks));
+	return ticks;
+}
+
+/* One a round, so that the program cannot outrun the reading of its ranges. */
+static void answer(struct recorder *recorder __attribute__((unused)))
+{
+	if (ticks)
+		ticks_serve(ticks);
+}
+
+static void release(void)
+{
+	g_clear_pointer(&ticks, ticks_close);
+}
+
+const struct source ticks_source = {
+	.prepare = prepare,
+	.start = start,
+	.poll = answer,
+	.release = release,
+};
