@@ -135,7 +135,7 @@ TEST_F_TIMEOUT(refusal, one_bad_pid_changes_nothing, TEST_SECONDS)
 		       wsetctl("track %d %d", self->pid, NO_SUCH_PID));
 	ASSERT_FALSE(is_tracked(self->pid));
 	id = track_manual(self->pid);
-	EXPECT_REFUSAL(1, "is not tracked", "0 of the 2 PIDs were ticked",
+	EXPECT_REFUSAL(1, "is not tracked", "0 of the 2 targets were ticked",
 		       wsetctl("tick %d %d", self->pid, NO_SUCH_PID));
 	EXPECT_REFUSAL(1, "is not tracked", "nothing was untracked",
 		       wsetctl("untrack %d %d", self->pid, NO_SUCH_PID));

@@ -77,6 +77,9 @@ TEST(bad_command_lines)
 		{ "levels|", "'' is not a PID" },
 		{ "untrack", "untrack needs a PID" },
 		{ "untrack|--all|1", "not both" },
+		{ "track|--cgroup| ", "' ' is not a cgroup" },
+		{ "track|--cgroup|x|--no-children", "contradicts" },
+		{ "series|1|/x", "takes one PID or one cgroup" },
 		{ "series|1|2", "takes one PID" },
 		{ "series|1|--level|8", "from 0 to 7" },
 	};
@@ -109,11 +112,11 @@ TEST(pids_as_tools_print_them)
 	ASSERT_EQ(4U, request.pid_count);
 	EXPECT_EQ(0, memcmp(expected, request.pids, sizeof(expected)));
 	EXPECT_TRUE(request.json);
-	free(request.pids);
+	request_free(&request);
 
 	ASSERT_TRUE(parse(&request, &series_command, "series|1|--level|Total"));
 	EXPECT_EQ(7U, request.level);
-	free(request.pids);
+	request_free(&request);
 }
 
 TEST(a_program_keeps_its_own_options)
@@ -125,6 +128,59 @@ TEST(a_program_keeps_its_own_options)
 	EXPECT_STREQ("sort", request.program[0]);
 	EXPECT_STREQ("--json", request.program[3]);
 	EXPECT_FALSE(request.json);
+}
+
+TEST(cgroups_as_people_type_them)
+{
+	static const char *const forms[] = {
+		"/sys/fs/cgroup/a/b",
+		"/a/b",
+		"a/b",
+		"a/b/",
+		"//a//./b\r\n",
+		"0::/a/b",
+		"/sys/fs/cgroup/a/c/../b/",
+	};
+	struct request request;
+	char line[64];
+
+	for (size_t i = 0; i < ARRAY_SIZE(forms); i++) {
+		snprintf(line, sizeof(line), "levels|--cgroup|%s|%s", forms[i],
+			 forms[i]);
+		ASSERT_TRUE(parse(&request, &levels_command, line));
+		ASSERT_EQ(1U, request.cgroup_count);
+		EXPECT_STREQ("/a/b", request.cgroups[0]);
+		request_free(&request);
+	}
+	ASSERT_TRUE(parse(&request, &track_command,
+			  "track|--cgroup|x|/sys/fs/cgroup/|/sys/fs/cgroups"));
+	ASSERT_EQ(3U, request.cgroup_count);
+	EXPECT_STREQ("/x", request.cgroups[0]);
+	EXPECT_STREQ("/", request.cgroups[1]);
+	EXPECT_STREQ("/sys/fs/cgroups", request.cgroups[2]);
+	request_free(&request);
+}
+
+TEST(children_are_followed_by_default_for_a_command_only)
+{
+	static const struct {
+		const struct command *command;
+		const char *line;
+		uint32_t options;
+	} cases[] = {
+		{ &run_command, "run|make", WSET_OPT_CHILDREN },
+		{ &run_command, "run|--no-children|make", 0 },
+		{ &run_command, "run|--cgroup|x|make", 0 },
+		{ &track_command, "track|1", 0 },
+		{ &track_command, "track|--children|1", WSET_OPT_CHILDREN },
+	};
+	struct request request;
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		ASSERT_TRUE(parse(&request, cases[i].command, cases[i].line));
+		EXPECT_EQ(cases[i].options, request.track.options);
+		request_free(&request);
+	}
 }
 
 TEST(help_covers_every_command_and_fits_the_screen)
@@ -141,7 +197,7 @@ TEST(help_covers_every_command_and_fits_the_screen)
 		EXPECT_GE(80U, widest_line(captured));
 	}
 	EXPECT_EQ(0, dispatch("help|run"));
-	EXPECT_CAPTURED("child processes are not");
+	EXPECT_CAPTURED("child processes are followed");
 	EXPECT_EQ(0, dispatch("--version"));
 	EXPECT_CAPTURED("(netlink ABI 1, hint ABI 1)");
 }
@@ -173,13 +229,15 @@ TEST(the_manual_has_every_option)
 
 TEST(refusals_that_are_hard_to_provoke)
 {
+	const struct wset_target target = { .pid = 7 };
+
 	CAPTURE_BOTH(explain_track(NULL, -ENOMEM, 7));
 	EXPECT_CAPTURED("raise /sys/module/wset/parameters/max_memory_mb");
 	CAPTURE_BOTH(explain_track(NULL, -EAGAIN, 7));
 	EXPECT_CAPTURED("locked for too long; try again");
-	CAPTURE_BOTH(explain_tick(NULL, -EAGAIN, 7));
+	CAPTURE_BOTH(explain_tick(NULL, -EAGAIN, &target));
 	EXPECT_CAPTURED("nothing is lost, so tick again");
-	CAPTURE_BOTH(explain_tick(NULL, -EPROTO, 7));
+	CAPTURE_BOTH(explain_tick(NULL, -EPROTO, &target));
 	EXPECT_CAPTURED("another version");
 	CAPTURE_BOTH(explain(NULL, -EINTR, 0));
 	EXPECT_CAPTURED("try again, or name the PIDs");

@@ -3,7 +3,9 @@
 #include <stdlib.h>
 
 #include "cli/errors.h"
+#include "cli/group.h"
 #include "cli/json.h"
+#include "cli/members.h"
 #include "cli/options.h"
 #include "cli/targets.h"
 #include "cli/text.h"
@@ -11,26 +13,33 @@
 /* Reports are rendered one by one, since each can hold 10 MiB of samples. */
 struct rendering {
 	json_t *array; /* NULL for text */
-	bool any, any_without_hints;
+	bool processes, any, any_without_hints;
 };
 
-static void render(struct rendering *rendering,
-		   const struct wset_report *report)
+static int render(struct rendering *rendering, struct wset_client *client,
+		  const struct wset_report *report)
 {
 	if (rendering->array) {
-		json_push(rendering->array, json_of_report(report, false));
-		return;
+		json_t *object = json_of_report(report, false);
+
+		json_push(rendering->array, object);
+		return rendering->processes ?
+			       members_put(object, client, &report->target) :
+			       0;
 	}
 	if (rendering->any)
 		putchar('\n');
 	text_levels(stdout, report);
 	rendering->any = true;
 	rendering->any_without_hints |= !wset_report_has_hints(report);
+	return rendering->processes ?
+		       members_print(stdout, client, &report->target) :
+		       0;
 }
 
 static int levels(struct wset_client *client, const struct request *request)
 {
-	struct rendering rendering = { 0 };
+	struct rendering rendering = { .processes = request->processes };
 	struct wset_target *targets;
 	int status = EXIT_SUCCESS;
 	size_t count;
@@ -44,11 +53,11 @@ static int levels(struct wset_client *client, const struct request *request)
 		int err = wset_report_fetch(&report, client, targets[i].id,
 					    WSET_ALL_LEVELS);
 
-		if (!err) {
-			render(&rendering, &report);
-			wset_report_free(&report);
-		} else if (err != -ENOENT || request->pid_count) {
-			explain(client, err, targets[i].pid);
+		if (!err)
+			err = render(&rendering, client, &report);
+		wset_report_free(&report);
+		if (err && (err != -ENOENT || targets_named(request))) {
+			explain_target(client, err, &targets[i]);
 			status = EXIT_FAILURE;
 		}
 	}
@@ -64,13 +73,13 @@ static int levels(struct wset_client *client, const struct request *request)
 
 const struct command levels_command = {
 	.name = "levels",
-	.synopsis = "[--json] [PID...]",
+	.synopsis = "[OPTION...] [PID|CGROUP...]",
 	.summary = "Show the working set at each window length, and in total",
 	.details =
-		"Without a PID, shows every target. Before a figure, ~ marks an estimate, <= an\n"
+		"With none named, shows all targets. Before a figure, ~ marks an estimate, <= an\n"
 		"upper bound, and >~ one that may be low. * marks a partial or stretched window;\n"
 		"those stay out of the median and p95.\n",
-	.options = OPTION_TABLES(json_options),
+	.options = OPTION_TABLES(members_options, cgroup_options, json_options),
 	.operands = OPERANDS_ANY_TARGETS,
 	.run = levels,
 };

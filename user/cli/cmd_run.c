@@ -8,7 +8,10 @@
 #include "cli/child.h"
 #include "cli/command.h"
 #include "cli/errors.h"
+#include "cli/format.h"
+#include "cli/group.h"
 #include "cli/json.h"
+#include "cli/members.h"
 #include "cli/options.h"
 #include "cli/producers.h"
 #include "cli/text.h"
@@ -17,9 +20,6 @@
 #define EXIT_OWN_FAILURE 125
 #define EXIT_CANNOT_EXECUTE 126
 #define EXIT_NOT_FOUND 127
-
-#define EXIT_POLL_US 2000
-#define EXIT_POLLS 5000
 
 static bool wants_samples, wants_lines;
 
@@ -65,50 +65,53 @@ static bool discard_old_report(FILE *out)
 	return false;
 }
 
-static void print_report(FILE *out, const struct request *request,
-			 const struct wset_report *report)
+static int print_json(const struct run *run, const struct wset_report *report)
 {
-	if (request->json) {
-		json_t *targets = json_array();
+	json_t *targets = json_array(),
+	       *object = json_of_report(report, wants_samples);
+	int err = 0;
 
-		json_push(targets, json_of_report(report, wants_samples));
-		json_print_reports(out, targets);
-		return;
-	}
-	for (unsigned int k = 0; wants_samples && k < WSET_LEVELS; k++) {
-		text_series(out, report, k);
-		fputc('\n', out);
-	}
-	text_levels(out, report);
-	if (!wset_report_has_hints(report))
-		text_hints_advice(out);
+	if (run->request->processes)
+		err = members_put(object, run->client, &report->target);
+	json_push(targets, object);
+	json_print_reports(run->out, targets);
+	return err;
 }
 
-/*
- * The last scan can end after wait() has returned. If another process keeps
- * the memory alive, the report says "running" rather than never coming.
- */
-static void await_last_scan(const struct run *run)
+static int print_text(const struct run *run, const struct wset_report *report)
 {
-	struct wset_target target;
-
-	for (int i = 0; i < EXIT_POLLS; i++) {
-		if (wset_client_target(run->client, WSET_BY_ID(run->id),
-				       &target) ||
-		    target.state == WSET_STATE_EXITED)
-			return;
-		usleep(EXIT_POLL_US);
+	for (unsigned int k = 0; wants_samples && k < WSET_LEVELS; k++) {
+		text_series(run->out, report, k);
+		fputc('\n', run->out);
 	}
+	text_levels(run->out, report);
+	if (!wset_report_has_hints(report))
+		text_hints_advice(run->out);
+	return run->request->processes ?
+		       members_print(run->out, run->client, &report->target) :
+		       0;
+}
+
+static bool print_report(const struct run *run,
+			 const struct wset_report *report)
+{
+	const char *name = run->request->output;
+	int err = run->request->json ? print_json(run, report) :
+				       print_text(run, report);
+
+	if (err)
+		explain_target(run->client, err, &report->target);
+	return output_succeeded(run->out, name ? name : "standard error") &&
+	       !err;
 }
 
 static bool deliver_report(const struct run *run)
 {
-	const char *name = run->request->output;
 	struct wset_report report;
 	bool written;
 	int err;
 
-	await_last_scan(run);
+	group_finish(run->client, run->id);
 	err = wset_report_fetch(&report, run->client, run->id, WSET_ALL_LEVELS);
 	if (err == -ENOENT) {
 		complain(
@@ -119,16 +122,11 @@ static bool deliver_report(const struct run *run)
 		explain(run->client, err, run->child.pid);
 		return false;
 	}
-	written = discard_old_report(run->out);
-	if (written) {
-		print_report(run->out, run->request, &report);
-		written = output_succeeded(run->out,
-					   name ? name : "standard error");
-	}
+	written = discard_old_report(run->out) && print_report(run, &report);
 	if (!written)
 		complain(
-			"the figures are kept: read them with 'wsetctl levels %d', then untrack it",
-			run->child.pid);
+			"the figures are kept: read them with 'wsetctl levels %s', then untrack it",
+			format_operand(&report.target).text);
 	wset_report_free(&report);
 	return written;
 }
@@ -151,12 +149,9 @@ static int track_and_report(struct run *run)
 	options.options |= WSET_OPT_FROM_EXEC;
 	if (wants_lines)
 		options.options |= WSET_OPT_HINTED_ONLY;
-	err = wset_client_track(run->client, run->child.pid, &options,
-				&run->id);
-	if (err) {
-		explain_track(run->client, err, run->child.pid);
+	if (!group_admit(&options, run->child.pid) ||
+	    !group_track(run->client, run->child.pid, &options, &run->id))
 		return EXIT_OWN_FAILURE;
-	}
 	err = child_release(&run->child);
 	status = child_wait(&run->child);
 	if (err)
@@ -205,12 +200,13 @@ const struct command run_command = {
 	.synopsis = "[OPTION...] -- CMD [ARGUMENT...]",
 	.summary = "Measure a program from its first instruction to its exit",
 	.details =
-		"The report goes to standard error or FILE, also after Ctrl-C. All threads count\n"
-		"and exec is followed, but child processes are not: name the program itself, not\n"
-		"a script that starts it.\n\n"
+		"The report goes to standard error or FILE, also after Ctrl-C. Threads, exec and\n"
+		"child processes are followed, and a page that several use counts once. It ends\n"
+		"when CMD does, even if some of its children run on.\n\n"
 		"The exit status is CMD's, or 128 plus the signal that ended it; 127 if CMD was\n"
 		"not found, 126 if it could not be run, and 125 if wsetctl itself failed.\n",
-	.options = OPTION_TABLES(run_options, track_options, json_options),
+	.options = OPTION_TABLES(run_options, members_options, group_options,
+				 track_options, json_options),
 	.operands = OPERANDS_PROGRAM,
 	.failure_status = EXIT_OWN_FAILURE,
 	.check = has_its_tools,

@@ -2,6 +2,8 @@
 #include <stdlib.h>
 
 #include "cli/errors.h"
+#include "cli/format.h"
+#include "cli/group.h"
 #include "cli/json.h"
 #include "cli/options.h"
 #include "cli/targets.h"
@@ -19,7 +21,7 @@ static int series(struct wset_client *client, const struct request *request)
 	err = wset_report_fetch(&report, client, target->id,
 				1U << request->level);
 	if (err)
-		explain(client, err, target->pid);
+		explain_target(client, err, target);
 	else if (request->json)
 		json_print_series(stdout, &report, request->level);
 	else
@@ -27,8 +29,8 @@ static int series(struct wset_client *client, const struct request *request)
 	if ((report.target.options & WSET_OPT_NO_SNAPSHOTS) &&
 	    request->level != WSET_LEVEL_TOTAL)
 		complain(
-			"PID %d is tracked with --no-snapshots, so only '--level total' has samples",
-			target->pid);
+			"%s is tracked with --no-snapshots, so only '--level total' has samples",
+			format_target(target).text);
 	wset_report_free(&report);
 	free(target);
 	return err ? EXIT_FAILURE : EXIT_SUCCESS;
@@ -42,13 +44,13 @@ static const struct option_spec series_options[] = {
 
 const struct command series_command = {
 	.name = "series",
-	.synopsis = "[--json] PID [--level K]",
+	.synopsis = "[--json] PID|CGROUP [--level K]",
 	.summary = "List the samples of one level, oldest first",
 	.details =
 		"END is in seconds since tracking began. Before a figure, ~ marks an estimate,\n"
 		"<= an upper bound, and >~ one that may be low. '1/16:900..1100' says that one\n"
 		"page in 16 was watched, and gives the 95% interval of PAGES.\n",
-	.options = OPTION_TABLES(series_options, json_options),
+	.options = OPTION_TABLES(series_options, cgroup_options, json_options),
 	.operands = OPERANDS_ONE_TARGET,
 	.run = series,
 };

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "cli/errors.h"
-#include "cli/options.h"
+#include "cli/group.h"
 #include "cli/targets.h"
 
 /* A tick cannot be taken back, so refusals are foreseen where they can be. */
@@ -16,7 +16,7 @@ static bool all_can_tick(const struct wset_target *targets, size_t count)
 
 		if (!exited && targets[i].period_ns == WSET_PERIOD_MANUAL)
 			continue;
-		explain_tick(NULL, exited ? -ESRCH : -EINVAL, targets[i].pid);
+		explain_tick(NULL, exited ? -ESRCH : -EINVAL, &targets[i]);
 		good = false;
 	}
 	return good;
@@ -31,7 +31,7 @@ static size_t tick_each(struct wset_client *client,
 		int err = wset_client_tick(client, WSET_BY_ID(targets[i].id));
 
 		if (err)
-			explain_tick(client, err, targets[i].pid);
+			explain_tick(client, err, &targets[i]);
 		else
 			ticked++;
 	}
@@ -48,21 +48,22 @@ static int tick(struct wset_client *client, const struct request *request)
 			ticked = tick_each(client, targets, count);
 		free(targets);
 	}
-	if (ticked == request->pid_count)
+	if (ticked == targets_named(request))
 		return EXIT_SUCCESS;
-	if (request->pid_count > 1)
-		complain("%zu of the %zu PIDs were ticked", ticked,
-			 request->pid_count);
+	if (targets_named(request) > 1)
+		complain("%zu of the %zu targets were ticked", ticked,
+			 targets_named(request));
 	return EXIT_FAILURE;
 }
 
 const struct command tick_command = {
 	.name = "tick",
-	.synopsis = "PID...",
+	.synopsis = "PID|CGROUP...",
 	.summary = "Close a window of targets that have a manual period",
 	.details =
-		"Returns when the samples are taken. If one of the PIDs has exited, or was not\n"
-		"tracked with '--period manual', none is ticked.\n",
+		"Returns when the samples are taken. If one of the targets has exited, or was\n"
+		"not tracked with '--period manual', none is ticked.\n",
+	.options = OPTION_TABLES(cgroup_options),
 	.operands = OPERANDS_SOME_TARGETS,
 	.run = tick,
 };

@@ -4,7 +4,9 @@
 
 #include "cli/command.h"
 #include "cli/errors.h"
+#include "cli/group.h"
 #include "cli/options.h"
+#include "cli/targets.h"
 
 static void roll_back(struct wset_client *client, const struct request *request,
 		      const uint64_t *ids, size_t count)
@@ -15,15 +17,16 @@ static void roll_back(struct wset_client *client, const struct request *request,
 		int err = wset_client_untrack(client, WSET_BY_ID(ids[i]));
 
 		if (err && err != -ENOENT) {
-			explain(client, err, request->pids[i]);
-			complain("PID %d is still tracked", request->pids[i]);
+			explain(client, err, 0);
 			undone = false;
 		}
 	}
-	if (undone && request->pid_count > 1)
+	if (!undone)
+		complain("some of them are still tracked; see 'wsetctl list'");
+	else if (targets_named(request) > 1)
 		complain(
-			"nothing was changed: tracking began for none of the %zu PIDs",
-			request->pid_count);
+			"nothing was changed: tracking began for none of the %zu targets",
+			targets_named(request));
 }
 
 /* Later commands know the target by its process's ID only. */
@@ -38,35 +41,43 @@ static void mention_thread(struct wset_client *client, uint64_t id, pid_t pid)
 			pid, target.pid);
 }
 
+/* The request's targets are numbered PIDs first, then cgroups. */
+static bool track_one(struct wset_client *client, const struct request *request,
+		      size_t number, uint64_t *id)
+{
+	struct wset_track_options options = request->track;
+
+	if (number >= request->pid_count) {
+		options.cgroup = request->cgroups[number - request->pid_count];
+		return group_track(client, 0, &options, id);
+	}
+	if (!group_track(client, request->pids[number], &options, id))
+		return false;
+	mention_thread(client, *id, request->pids[number]);
+	return true;
+}
+
 static int track(struct wset_client *client, const struct request *request)
 {
-	uint64_t *ids =
-		or_out_of_memory(calloc(request->pid_count, sizeof(*ids)));
-	int err = 0;
+	g_autofree uint64_t *ids = g_new(uint64_t, targets_named(request));
 
-	for (size_t i = 0; !err && i < request->pid_count; i++) {
-		pid_t pid = request->pids[i];
-
-		err = wset_client_track(client, pid, &request->track, &ids[i]);
-		if (err) {
-			explain_track(client, err, pid);
+	for (size_t i = 0; i < targets_named(request); i++)
+		if (!track_one(client, request, i, &ids[i])) {
 			roll_back(client, request, ids, i);
-		} else {
-			mention_thread(client, ids[i], pid);
+			return EXIT_FAILURE;
 		}
-	}
-	free(ids);
-	return err ? EXIT_FAILURE : EXIT_SUCCESS;
+	return EXIT_SUCCESS;
 }
 
 const struct command track_command = {
 	.name = "track",
-	.synopsis = "[OPTION...] PID...",
-	.summary = "Start measuring running processes, and return at once",
+	.synopsis = "[OPTION...] PID|CGROUP...",
+	.summary = "Start measuring processes or cgroups, and return at once",
 	.details =
 		"Either all of them are tracked, or none. Tracking covers every thread and\n"
-		"follows exec; child processes are not followed.\n",
-	.options = OPTION_TABLES(track_options),
+		"follows exec. An argument with a slash is a cgroup, as after --cgroup. In a\n"
+		"group, a page that several processes use counts once.\n",
+	.options = OPTION_TABLES(group_options, track_options),
 	.operands = OPERANDS_SOME_TARGETS,
 	.run = track,
 };

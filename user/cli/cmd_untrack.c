@@ -3,7 +3,8 @@
 #include <stdlib.h>
 
 #include "cli/errors.h"
-#include "cli/options.h"
+#include "cli/format.h"
+#include "cli/group.h"
 #include "cli/targets.h"
 
 static int untrack(struct wset_client *client, const struct request *request)
@@ -13,7 +14,7 @@ static int untrack(struct wset_client *client, const struct request *request)
 	size_t count;
 
 	if (!targets_resolve(client, request, &targets, &count)) {
-		if (request->pid_count > 1)
+		if (targets_named(request) > 1)
 			complain("nothing was untracked");
 		return EXIT_FAILURE;
 	}
@@ -23,8 +24,9 @@ static int untrack(struct wset_client *client, const struct request *request)
 
 		/* One that went meanwhile is as good as untracked. */
 		if (err && err != -ENOENT) {
-			explain(client, err, targets[i].pid);
-			complain("PID %d was not untracked", targets[i].pid);
+			explain_target(client, err, &targets[i]);
+			complain("%s was not untracked",
+				 format_target(&targets[i]).text);
 			status = EXIT_FAILURE;
 		}
 	}
@@ -45,10 +47,10 @@ static const struct option_spec untrack_options[] = {
 
 const struct command untrack_command = {
 	.name = "untrack",
-	.synopsis = "PID... | --all",
+	.synopsis = "PID|CGROUP... | --all",
 	.summary = "Stop measuring processes, and forget their figures",
-	.details = "If one of the PIDs is not tracked, nothing is changed.\n",
-	.options = OPTION_TABLES(untrack_options),
+	.details = "If one of them is not tracked, nothing is changed.\n",
+	.options = OPTION_TABLES(untrack_options, cgroup_options),
 	.operands = OPERANDS_SOME_TARGETS,
 	.run = untrack,
 };

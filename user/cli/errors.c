@@ -13,7 +13,7 @@
 
 void complain(const char *format, ...)
 {
-	char message[1024];
+	char message[4 * WSET_CGROUP_SIZE];
 	va_list args;
 
 	va_start(args, format);
@@ -24,7 +24,47 @@ void complain(const char *format, ...)
 	fputc('\n', stderr);
 }
 
-void explain(const struct wset_client *client, int err, pid_t pid)
+static bool has_running_member(struct wset_client *client, uint64_t id,
+			       pid_t pid)
+{
+	struct wset_target *members;
+	bool found = false;
+	size_t count;
+
+	if (wset_client_members(client, WSET_BY_ID(id), 0, &members, &count))
+		return false;
+	for (size_t i = 0; i < count; i++)
+		found |= members[i].pid == pid &&
+			 members[i].state == WSET_STATE_RUNNING;
+	free(members);
+	return found;
+}
+
+/* Names the group that @pid counts in, if there is one. */
+static bool explain_membership(struct wset_client *client, pid_t pid)
+{
+	struct wset_target *targets;
+	bool found = false;
+	size_t count;
+
+	if (!client || wset_client_targets(client, &targets, &count))
+		return false;
+	for (size_t i = 0; !found && i < count; i++) {
+		struct name group = format_operand(&targets[i]);
+
+		found = targets[i].running &&
+			has_running_member(client, targets[i].id, pid);
+		if (found)
+			complain(
+				"PID %d is tracked in the group of %s, and counts in one target only; read its row with 'wsetctl levels --processes %s', or first run 'wsetctl untrack %s'",
+				pid, format_target(&targets[i]).text,
+				group.text, group.text);
+	}
+	free(targets);
+	return found;
+}
+
+void explain(struct wset_client *client, int err, pid_t pid)
 {
 	const char *detail = client ? wset_client_message(client) : "";
 
@@ -42,9 +82,10 @@ void explain(const struct wset_client *client, int err, pid_t pid)
 			"the loaded module has another version than wsetctl; build both from one tree, then rmmod and insmod");
 		break;
 	case ENOENT:
-		complain(
-			"PID %d is not tracked; start with 'wsetctl track %d', or see 'wsetctl list'",
-			pid, pid);
+		if (!explain_membership(client, pid))
+			complain(
+				"PID %d is not tracked; start with 'wsetctl track %d', or see 'wsetctl list'",
+				pid, pid);
 		break;
 	case EINTR:
 		complain(
@@ -56,7 +97,23 @@ void explain(const struct wset_client *client, int err, pid_t pid)
 	}
 }
 
-void explain_track(const struct wset_client *client, int err, pid_t pid)
+/* The refusals that any kind of new target can meet. */
+static void explain_no_room(struct wset_client *client, int err,
+			    const char *name)
+{
+	if (err == -ENOSPC)
+		complain(
+			"cannot track %s: the limit on targets is reached; untrack one, or raise %s/max_targets",
+			name, PARAMETERS);
+	else if (err == -ENOMEM)
+		complain(
+			"cannot track %s: out of memory, or at the module's limit on it; untrack a target, or raise %s/max_memory_mb",
+			name, PARAMETERS);
+	else
+		explain(client, err, 0);
+}
+
+void explain_track(struct wset_client *client, int err, pid_t pid)
 {
 	switch (-err) {
 	case ESRCH:
@@ -70,32 +127,24 @@ void explain_track(const struct wset_client *client, int err, pid_t pid)
 			pid);
 		break;
 	case EEXIST:
-		complain(
-			"PID %d is already tracked; read it with 'wsetctl levels %d', or start afresh after 'wsetctl untrack %d'",
-			pid, pid, pid);
+		if (!explain_membership(client, pid))
+			complain(
+				"PID %d is already tracked; read it with 'wsetctl levels %d', or start afresh after 'wsetctl untrack %d'",
+				pid, pid, pid);
 		break;
 	case EBUSY:
-		complain(
-			"PID %d shares its memory with a tracked process, as after vfork; read that one ('wsetctl list'), or try again after exec",
-			pid);
+		if (!explain_membership(client, pid))
+			complain(
+				"PID %d shares its memory with a tracked process, as after vfork, or has a tracked descendant; read that one ('wsetctl list'), or try again after exec",
+				pid);
 		break;
 	case EAGAIN:
 		complain(
 			"cannot track PID %d: it kept its memory map locked for too long; try again",
 			pid);
 		break;
-	case ENOSPC:
-		complain(
-			"cannot track PID %d: the limit on targets is reached; untrack one, or raise %s/max_targets",
-			pid, PARAMETERS);
-		break;
-	case ENOMEM:
-		complain(
-			"cannot track PID %d: out of memory, or at the module's limit on it; untrack a target, or raise %s/max_memory_mb",
-			pid, PARAMETERS);
-		break;
 	default:
-		explain(client, err, pid);
+		explain_no_room(client, err, format_label("PID %d", pid).text);
 	}
 }
 
@@ -113,35 +162,82 @@ void explain_missing_cgroup(const char *cgroup)
 			cgroup);
 }
 
+/* Names the tracked cgroup that lies above or below @cgroup, if there is one. */
+static bool explain_nesting(struct wset_client *client, const char *cgroup)
+{
+	struct wset_target *targets;
+	bool found = false;
+	size_t count;
+
+	if (!client || wset_client_targets(client, &targets, &count))
+		return false;
+	for (size_t i = 0; !found && i < count; i++) {
+		const char *other = targets[i].cgroup;
+		bool above = wset_cgroup_contains(other, cgroup);
+
+		found = other[0] && targets[i].state == WSET_STATE_RUNNING &&
+			(above || wset_cgroup_contains(cgroup, other));
+		if (found)
+			complain(
+				"cannot track cgroup %s: %s, %s it, is tracked, and a process counts in one target only; first run 'wsetctl untrack %s'",
+				cgroup, other, above ? "above" : "below",
+				other);
+	}
+	free(targets);
+	return found;
+}
+
 void explain_track_cgroup(struct wset_client *client, int err,
 			  const char *cgroup)
 {
-	if (err == -ENOENT)
+	if (err == -ENOENT || err == -ENOTDIR)
 		explain_missing_cgroup(cgroup);
-	else
-		explain(client, err, 0);
+	else if (err == -EEXIST)
+		complain(
+			"cgroup %s is already tracked; read it with 'wsetctl levels %s', or start afresh after 'wsetctl untrack %s'",
+			cgroup, cgroup, cgroup);
+	else if (err != -EBUSY)
+		explain_no_room(client, err, cgroup);
+	else if (!explain_nesting(client, cgroup))
+		complain(
+			"cannot track cgroup %s: one of its processes is in another target, and a process counts in one only; see 'wsetctl list', and untrack that one",
+			cgroup);
 }
 
-void explain_tick(const struct wset_client *client, int err, pid_t pid)
+void explain_target(struct wset_client *client, int err,
+		    const struct wset_target *target)
 {
+	if (err == -ENOENT && target->cgroup[0])
+		complain(
+			"cgroup %s is not tracked; start with 'wsetctl track --cgroup %s', or see 'wsetctl list'",
+			target->cgroup, target->cgroup);
+	else
+		explain(client, err, target->pid);
+}
+
+void explain_tick(struct wset_client *client, int err,
+		  const struct wset_target *target)
+{
+	struct name name = format_target(target);
+
 	switch (-err) {
 	case EINVAL:
 		complain(
-			"PID %d ticks by the clock; to tick it by hand, untrack it and track it with '--period manual'",
-			pid);
+			"%s ticks by the clock; to tick it by hand, untrack it and track it with '--period manual'",
+			name.text);
 		break;
 	case ESRCH:
 		complain(
-			"PID %d has exited; read its final figures with 'wsetctl levels %d'",
-			pid, pid);
+			"%s has exited; read its final figures with 'wsetctl levels %s'",
+			name.text, format_operand(target).text);
 		break;
 	case EAGAIN:
 		complain(
-			"PID %d kept its memory map locked for too long; nothing is lost, so tick again",
-			pid);
+			"%s kept its memory map locked for too long; nothing is lost, so tick again",
+			name.text);
 		break;
 	default:
-		explain(client, err, pid);
+		explain_target(client, err, target);
 	}
 }
 

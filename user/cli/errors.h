@@ -12,12 +12,15 @@
 void complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 /* Explains the module's @err. @client may be NULL, and @pid 0. */
-void explain(const struct wset_client *client, int err, pid_t pid);
-void explain_track(const struct wset_client *client, int err, pid_t pid);
+void explain(struct wset_client *client, int err, pid_t pid);
+void explain_track(struct wset_client *client, int err, pid_t pid);
 void explain_track_cgroup(struct wset_client *client, int err,
 			  const char *cgroup);
 void explain_missing_cgroup(const char *cgroup);
-void explain_tick(const struct wset_client *client, int err, pid_t pid);
+void explain_target(struct wset_client *client, int err,
+		    const struct wset_target *target);
+void explain_tick(struct wset_client *client, int err,
+		  const struct wset_target *target);
 
 /* Returns @pointer, or exits if the allocation that made it has failed. */
 void *or_out_of_memory(void *pointer);

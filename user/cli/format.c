@@ -23,6 +23,30 @@ struct label format_label(const char *format, ...)
 	return label;
 }
 
+static struct name name_target(const struct wset_target *target,
+			       const char *process, const char *cgroup)
+{
+	struct name name;
+
+	if (target->cgroup[0])
+		snprintf(name.text, sizeof(name.text), "%s%s", cgroup,
+			 target->cgroup);
+	else
+		snprintf(name.text, sizeof(name.text), "%s%d", process,
+			 target->pid);
+	return name;
+}
+
+struct name format_target(const struct wset_target *target)
+{
+	return name_target(target, "PID ", "cgroup ");
+}
+
+struct name format_operand(const struct wset_target *target)
+{
+	return name_target(target, "", "");
+}
+
 struct label format_bytes(uint64_t bytes)
 {
 	static const char prefixes[] = "KMGTPE";
@@ -74,6 +98,12 @@ struct label format_count(uint64_t count, const char *noun)
 {
 	return format_label("%" PRIu64 " %s%s", count, noun,
 			    count == 1 ? "" : "s");
+}
+
+struct label format_processes(uint64_t count)
+{
+	return format_label("%" PRIu64 " process%s", count,
+			    count == 1 ? "" : "es");
 }
 
 const char *format_mark(uint32_t kind, uint32_t flags)

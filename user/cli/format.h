@@ -14,6 +14,16 @@ struct label {
 	char text[80];
 };
 
+/* The same, with room for a cgroup. It is not escaped. */
+struct name {
+	char text[WSET_CGROUP_SIZE + 16];
+};
+
+/* "PID 812" or "cgroup /db". */
+struct name format_target(const struct wset_target *target);
+/* What names it on a command line: "812" or "/db". */
+struct name format_operand(const struct wset_target *target);
+
 struct label format_label(const char *format, ...)
 	__attribute__((format(printf, 1, 2)));
 /* Three digits or more: "4.02 MiB", "1023 KiB". */
@@ -24,6 +34,9 @@ struct label format_window(const struct wset_target *target,
 			   unsigned int level);
 /* "1 tick", "2 ticks". */
 struct label format_count(uint64_t count, const char *noun);
+
+/* "1 process", "2 processes". */
+struct label format_processes(uint64_t count);
 
 /* What goes before a figure that is not exact: "~", "<=" or ">~". */
 const char *format_mark(uint32_t kind, uint32_t flags);

@@ -27,12 +27,13 @@ static bool take_no_children(struct request *request,
 }
 
 const struct option_spec group_options[] = {
-	{ "children", NULL, "count all descendants too (the default for a CMD)",
+	{ "children", NULL,
+	  "count all descendants too (the default for a command)",
 	  .take = take_children },
 	{ "no-children", NULL, "count one process only (the default for a PID)",
 	  .take = take_no_children },
 	{ "cgroup", "PATH",
-	  "count all in this cgroup and below; a CMD runs in it",
+	  "count this cgroup and those below; commands run in it",
 	  .take = targets_add_cgroup },
 	{},
 };

@@ -135,8 +135,29 @@ static void put_sample_details(json_t *object, const struct wset_sample *sample,
 		 ratio(sample->hinted_lines, sample->hinted_pages));
 }
 
-static json_t *sample_array(const struct wset_series *series)
+/* Only a group's memory is split. Each key begins with @prefix. */
+static void put_split(json_t *object, const char *prefix,
+		      const struct wset_sample *sample, bool known)
 {
+	const struct {
+		const char *name;
+		uint64_t pages;
+	} parts[] = {
+		{ "anonymous", wset_sample_anonymous(sample) },
+		{ "file", sample->file_pages },
+		{ "shared", sample->shared_pages },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(parts); i++)
+		json_put(object,
+			 format_label("%s%s_bytes", prefix, parts[i].name).text,
+			 json_integer_if(known,
+					 parts[i].pages * WSET_PAGE_SIZE));
+}
+
+static json_t *sample_array(const struct wset_report *report, unsigned int k)
+{
+	const struct wset_series *series = &report->series[k];
 	json_t *array = json_array();
 
 	for (size_t i = 0; i < series->count; i++) {
@@ -151,6 +172,7 @@ static json_t *sample_array(const struct wset_series *series)
 		json_put(object, "lines",
 			 json_figure(&sample->lines, sample->flags));
 		put_sample_details(object, sample, true);
+		put_split(object, "", sample, report->target.is_group);
 		json_push(array, object);
 	}
 	return array;
@@ -203,6 +225,7 @@ static json_t *level_object(const struct wset_report *report, unsigned int k)
 	const struct wset_series *series = &report->series[k];
 	const struct wset_stats *stats = &series->stats;
 	const struct wset_level *level = &series->level;
+	bool is_split = level->has_last && report->target.is_group;
 	json_t *object = json_object();
 
 	put_window(object, &report->target, k);
@@ -211,6 +234,8 @@ static json_t *level_object(const struct wset_report *report, unsigned int k)
 	json_put(object, "pages", unit_object(series, WSET_UNIT_PAGES));
 	json_put(object, "lines", unit_object(series, WSET_UNIT_LINES));
 	put_sample_details(object, &level->last, level->has_last);
+	put_split(object, "", &level->last, is_split);
+	put_split(object, "peak_", &level->peak_pages, is_split);
 	json_put(object, "peak_huge_bytes",
 		 json_integer_if(level->has_last, level->peak_pages.huge_pages *
 							  WSET_PAGE_SIZE));
@@ -258,12 +283,33 @@ static void put_cost(json_t *object, const struct wset_target *target)
 	json_put_integer(object, "series_bytes", target->series_bytes);
 }
 
+static void put_identity(json_t *object, const struct wset_target *target)
+{
+	json_put(object, "pid",
+		 json_integer_if(!target->cgroup[0], target->pid));
+	put_comm(object, target->comm);
+	json_put(object, "cgroup",
+		 json_text(target->cgroup[0] ? target->cgroup : NULL));
+}
+
+static void put_group(json_t *object, const struct wset_target *target)
+{
+	const char *group = target->cgroup[0] ? "cgroup" : "tree";
+	bool alone = !target->is_group;
+
+	json_put(object, "kind", json_string(alone ? "process" : group));
+	json_put_integer(object, "processes", alone ? 1 : target->processes);
+	json_put_integer(object, "running_processes",
+			 alone ? target->state == WSET_STATE_RUNNING :
+				 target->running);
+}
+
 json_t *json_of_target(const struct wset_target *target)
 {
 	json_t *object = json_object();
 
-	json_put_integer(object, "pid", target->pid);
-	put_comm(object, target->comm);
+	put_identity(object, target);
+	put_group(object, target);
 	json_put_integer(object, "id", target->id);
 	json_put(object, "state", json_string(format_state(target->state)));
 	put_settings(object, target);
@@ -301,8 +347,7 @@ json_t *json_of_report(const struct wset_report *report, bool samples)
 		json_t *level = level_object(report, k);
 
 		if (samples)
-			json_put(level, "series",
-				 sample_array(&report->series[k]));
+			json_put(level, "series", sample_array(report, k));
 		json_push(levels, level);
 	}
 	json_put(object, "levels", levels);
@@ -339,13 +384,12 @@ void json_print_series(FILE *out, const struct wset_report *report,
 	const struct wset_series *series = &report->series[level];
 	json_t *document = json_document_new();
 
-	json_put_integer(document, "pid", report->target.pid);
-	put_comm(document, report->target.comm);
+	put_identity(document, &report->target);
 	json_put_integer(document, "start_ns", report->target.start_ns);
 	put_window(document, &report->target, level);
 	json_put_integer(document, "samples", series->count);
 	json_put_integer(document, "dropped", series->level.dropped);
-	json_put(document, "series", sample_array(series));
+	json_put(document, "series", sample_array(report, level));
 	json_document_print(out, document);
 }
 

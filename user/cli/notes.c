@@ -107,7 +107,10 @@ static void note_target(FILE *out, const struct wset_target *target)
 {
 	if (target->options & WSET_OPT_NO_SNAPSHOTS)
 		fputs("Snapshots are off, so only the total is kept.\n", out);
-	if (target->execs)
+	if (target->processes > 1)
+		fputs("RSS is a plain sum over the processes, so it counts a shared page once for each. The touched figures count it once.\n",
+		      out);
+	else if (target->execs)
 		fprintf(out,
 			"The process called exec %s. The total goes on across it, and the series mark its windows.\n",
 			format_count(target->execs, "time").text);

@@ -139,9 +139,8 @@ static bool find_cgroup(const struct wset_target *all, size_t count,
 			*target = all[count];
 			return true;
 		}
-	complain(
-		"cgroup %s is not tracked; start with 'wsetctl track --cgroup %s', or see 'wsetctl list'",
-		name, name);
+	g_strlcpy(target->cgroup, name, sizeof(target->cgroup));
+	explain_target(NULL, -ENOENT, target);
 	return false;
 }
 

@@ -165,11 +165,22 @@ static void print_legend(const struct table *table)
 		fputs(")\n", table->out);
 }
 
-static void print_heading(FILE *out, const struct wset_target *target)
+void text_name(FILE *out, const struct wset_target *target)
 {
+	if (target->cgroup[0]) {
+		fputs("Cgroup ", out);
+		print_escaped(out, target->cgroup);
+		return;
+	}
 	fprintf(out, "PID %d (", target->pid);
 	print_escaped(out, target->comm);
-	fprintf(out, "), %s, tracked for %s\n", format_state(target->state),
+	fputs(target->processes > 1 ? ") and its children" : ")", out);
+}
+
+static void print_heading(FILE *out, const struct wset_target *target)
+{
+	text_name(out, target);
+	fprintf(out, ", %s, tracked for %s\n", format_state(target->state),
 		format_duration((double)(target->end_ns - target->start_ns))
 			.text);
 	fprintf(out, "Period %s, step %u, %s",
@@ -182,6 +193,10 @@ static void print_heading(FILE *out, const struct wset_target *target)
 	fprintf(out, "; RSS %s, peak RSS %s\n",
 		format_bytes(target->rss_bytes).text,
 		format_bytes(target->peak_rss_bytes).text);
+	if (target->cgroup[0] || target->processes > 1)
+		fprintf(out, "%s, %" PRIu64 " running\n",
+			format_processes(target->processes).text,
+			target->running);
 }
 
 static void print_total(FILE *out, const struct wset_sample *total,
@@ -245,10 +260,17 @@ void text_levels(FILE *out, const struct wset_report *report)
 	print_table(&table, WSET_UNIT_PAGES);
 	if (wset_report_has_hints(report))
 		print_table(&table, WSET_UNIT_LINES);
+	if (report->target.processes > 1 &&
+	    !(report->target.options & WSET_OPT_NO_SNAPSHOTS))
+		text_split(out, report);
 	print_legend(&table);
 	fputc('\n', out);
 	print_total(out, wset_report_total(report), WSET_UNIT_PAGES);
 	print_total(out, wset_report_total(report), WSET_UNIT_LINES);
+	if (report->target.is_group) {
+		fputs("Split: ", out);
+		text_split_line(out, wset_report_total(report));
+	}
 	print_cost(out, &report->target);
 	print_notes(out, report);
 }

@@ -12,7 +12,8 @@ static void print_target(FILE *out, const struct wset_target *target)
 	double cost =
 		wset_target_percent(target, target->scan_ns + target->reset_ns);
 
-	fprintf(out, ROW, format_label("%d", target->pid).text,
+	fprintf(out, ROW,
+		target->cgroup[0] ? "-" : format_label("%d", target->pid).text,
 		format_state(target->state),
 		target->period_ns == WSET_PERIOD_MANUAL ?
 			"manual" :
@@ -22,7 +23,13 @@ static void print_target(FILE *out, const struct wset_target *target)
 		format_label("%" PRIu64, target->missed_ticks).text,
 		format_bytes(target->rss_bytes).text,
 		format_label("~%.2f%%", cost).text);
-	print_escaped(out, target->comm);
+	print_escaped(out, target->cgroup[0] ? target->cgroup : target->comm);
+	if (target->is_group)
+		fprintf(out, " (%s, %s)", target->cgroup[0] ? "cgroup" : "tree",
+			format_processes(target->state == WSET_STATE_RUNNING ?
+						 target->running :
+						 target->processes)
+				.text);
 	fputc('\n', out);
 }
 
@@ -53,10 +60,17 @@ static void print_status(FILE *out, const struct wset_status *status)
 void text_list(FILE *out, const struct wset_target *targets, size_t count,
 	       const struct wset_status *status)
 {
+	bool any_sum = false;
+
 	fprintf(out, ROW "COMM\n", "PID", "STATE", "PERIOD", "STEP", "TICKS",
 		"MISSED", "RSS", "COST");
-	for (size_t i = 0; i < count; i++)
+	for (size_t i = 0; i < count; i++) {
 		print_target(out, &targets[i]);
+		any_sum |= targets[i].processes > 1;
+	}
 	fputc('\n', out);
+	if (any_sum)
+		fputs("A group's RSS is a plain sum, which counts a page once for each process.\n",
+		      out);
 	print_status(out, status);
 }

@@ -70,9 +70,8 @@ void text_series(FILE *out, const struct wset_report *report,
 {
 	const struct wset_series *series = &report->series[level];
 
-	fprintf(out, "PID %d (", report->target.pid);
-	print_escaped(out, report->target.comm);
-	fprintf(out, "), level %u (%s): %s, %" PRIu64 " dropped\n", level,
+	text_name(out, &report->target);
+	fprintf(out, ", level %u (%s): %s, %" PRIu64 " dropped\n", level,
 		format_window(&report->target, level).text,
 		format_count(series->count, "sample").text,
 		series->level.dropped);

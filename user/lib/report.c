@@ -18,36 +18,41 @@ int wset_series_settle(struct wset_series *series)
 }
 
 static int fetch_series(struct wset_series *series, struct wset_client *client,
-			uint64_t id)
+			struct wset_selector which)
 {
 	int err = 0;
 
 	if (series->level.taken)
-		err = wset_client_samples(client, WSET_BY_ID(id),
-					  series->level.number, 0,
-					  &series->samples, &series->count);
+		err = wset_client_samples(client, which, series->level.number,
+					  0, &series->samples, &series->count);
 	return err ? err : wset_series_settle(series);
 }
 
-int wset_report_fetch(struct wset_report *report, struct wset_client *client,
-		      uint64_t id, unsigned int levels)
+int wset_report_select(struct wset_report *report, struct wset_client *client,
+		       struct wset_selector which, unsigned int levels)
 {
 	struct wset_level snapshot[WSET_LEVELS];
 	int err;
 
 	memset(report, 0, sizeof(*report));
 	/* The target comes first: if it says exited, the levels are final. */
-	err = wset_client_target(client, WSET_BY_ID(id), &report->target);
+	err = wset_client_target(client, which, &report->target);
 	if (!err)
-		err = wset_client_levels(client, WSET_BY_ID(id), snapshot);
+		err = wset_client_levels(client, which, snapshot);
 	for (unsigned int k = 0; !err && k < WSET_LEVELS; k++) {
 		report->series[k].level = snapshot[k];
 		if (levels & (1U << k))
-			err = fetch_series(&report->series[k], client, id);
+			err = fetch_series(&report->series[k], client, which);
 	}
 	if (err)
 		wset_report_free(report);
 	return err;
+}
+
+int wset_report_fetch(struct wset_report *report, struct wset_client *client,
+		      uint64_t id, unsigned int levels)
+{
+	return wset_report_select(report, client, WSET_BY_ID(id), levels);
 }
 
 void wset_report_free(struct wset_report *report)

@@ -22,6 +22,9 @@ struct wset_report {
 /* Fetches the samples of the levels in the mask @levels only. */
 int wset_report_fetch(struct wset_report *report, struct wset_client *client,
 		      uint64_t id, unsigned int levels);
+/* The same for any selector, such as a member's. */
+int wset_report_select(struct wset_report *report, struct wset_client *client,
+		       struct wset_selector which, unsigned int levels);
 void wset_report_free(struct wset_report *report);
 
 /* Cuts the samples to those that series->level knew of, and sums them up. */

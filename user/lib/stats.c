@@ -10,6 +10,13 @@ const struct wset_figure *wset_sample_figure(const struct wset_sample *sample,
 	return unit == WSET_UNIT_PAGES ? &sample->pages : &sample->lines;
 }
 
+uint64_t wset_sample_anonymous(const struct wset_sample *sample)
+{
+	uint64_t others = sample->file_pages + sample->shared_pages;
+
+	return others < sample->pages.value ? sample->pages.value - others : 0;
+}
+
 uint64_t wset_sample_unhinted(const struct wset_sample *sample)
 {
 	if (sample->hinted_pages > sample->pages.value)

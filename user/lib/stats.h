@@ -34,6 +34,8 @@ struct wset_stats {
 
 const struct wset_figure *wset_sample_figure(const struct wset_sample *sample,
 					     enum wset_unit unit);
+/* Of a group's sample: the pages that are neither a file's nor shared. */
+uint64_t wset_sample_anonymous(const struct wset_sample *sample);
 uint64_t wset_sample_unhinted(const struct wset_sample *sample);
 const struct wset_sample *wset_level_peak(const struct wset_level *level,
 					  enum wset_unit unit);
