@@ -14,6 +14,7 @@
 #include "cli/members.h"
 #include "cli/options.h"
 #include "cli/producers.h"
+#include "cli/record/ticks.h"
 #include "cli/text.h"
 
 /* As env and timeout have them. */
@@ -141,9 +142,28 @@ static int explain_exec(const char *program, int err)
 	return missing ? EXIT_NOT_FOUND : EXIT_CANNOT_EXECUTE;
 }
 
+static bool is_manual(const struct request *request)
+{
+	return request->track.has_period &&
+	       request->track.period_ns == WSET_PERIOD_MANUAL;
+}
+
+/* Without a listener for wset_tick(), "wsetctl tick" still works. */
+static struct ticks *serve_ticks(const struct run *run)
+{
+	struct ticks *ticks = is_manual(run->request) ?
+				      ticks_open(run->client, run->id, 0) :
+				      NULL;
+
+	if (ticks)
+		ticks_serve_in_background(ticks);
+	return ticks;
+}
+
 static int track_and_report(struct run *run)
 {
 	struct wset_track_options options = run->request->track;
+	struct ticks *ticks;
 	int status, err;
 
 	options.options |= WSET_OPT_FROM_EXEC;
@@ -152,8 +172,10 @@ static int track_and_report(struct run *run)
 	if (!group_admit(&options, run->child.pid) ||
 	    !group_track(run->client, run->child.pid, &options, &run->id))
 		return EXIT_OWN_FAILURE;
+	ticks = serve_ticks(run);
 	err = child_release(&run->child);
 	status = child_wait(&run->child);
+	ticks_close(ticks);
 	if (err)
 		status = explain_exec(run->request->program[0], err);
 	else if (!deliver_report(run))
@@ -175,6 +197,8 @@ static int run_program(struct wset_client *client,
 			request->output, strerror(errno));
 		return status;
 	}
+	if (is_manual(request))
+		ticks_announce();
 	err = child_fork(&run.child, request->program, wants_lines);
 	if (err) {
 		complain("cannot start a process: %s", strerror(-err));

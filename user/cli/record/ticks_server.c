@@ -126,7 +126,7 @@ static void close_window(struct ticks *ticks)
 	if (!err || err == -ESRCH || ticks->has_complained)
 		return;
 	ticks->has_complained = true;
-	explain_tick(ticks->client, err, ticks->target.pid);
+	explain_tick(ticks->client, err, &ticks->target);
 }
 
 void ticks_serve(struct ticks *ticks)
