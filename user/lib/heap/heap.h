@@ -16,6 +16,9 @@ enum wset_heap_origin {
 	WSET_HEAP_FAULTS, /* -p PID */
 };
 
+/* The key of the gaps that count lost events. */
+#define WSET_HEAP_GAP "stack events"
+
 struct wset_heap {
 	enum wset_heap_origin origin;
 	uint64_t lost_events;
@@ -23,7 +26,7 @@ struct wset_heap {
 	struct wset_heap_log *log;
 };
 
-/* Returns 0 or -EBADMSG. Release @heap in either case. */
+/* Returns 0 or -EBADMSG. Release @heap in either case, before @recording. */
 int wset_heap_load(struct wset_heap *heap,
 		   const struct wset_recording *recording);
 void wset_heap_release(struct wset_heap *heap);
@@ -38,7 +41,6 @@ uint32_t wset_heap_write_stack(struct wset_heap_writer *writer,
 			       const struct wset_stack *stack);
 void wset_heap_write_event(struct wset_heap_writer *writer,
 			   const struct wset_heap_event *event);
-void wset_heap_write_lost(struct wset_heap_writer *writer, uint64_t events);
 
 /* Hands all that is pending to the file, which keeps any error. */
 void wset_heap_writer_flush(struct wset_heap_writer *writer);
