@@ -3,13 +3,7 @@
 #ifndef WSET_LIB_RECORDING_OVERVIEW_H
 #define WSET_LIB_RECORDING_OVERVIEW_H
 
-#include "lib/recording/recording.h"
-
-/* Means over @windows of one level; none are known if that is 0. */
-struct wset_cold {
-	size_t windows;
-	uint64_t resident_bytes, cold_bytes;
-};
+#include "lib/recording/cold.h"
 
 struct wset_fit {
 	struct wset_cache cache;
@@ -22,6 +16,7 @@ struct wset_fit {
 struct wset_overview {
 	struct wset_cold cold[WSET_LEVEL_TOTAL];
 	int cold_level; /* the one to quote, or -1 */
+	int longest_level; /* that has a regular sample, or -1 */
 	struct wset_fit fits[WSET_MAX_CACHES];
 	size_t fit_count; /* 0 if no level has a regular sample */
 };

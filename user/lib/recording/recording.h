@@ -93,8 +93,7 @@ struct wset_recording {
 	struct wset_window *windows[WSET_LEVEL_TOTAL];
 	struct wset_census *censuses; /* by time */
 	size_t census_count;
-	/* A group's. They have each level's last and peaks, but no samples. */
-	struct wset_report *members;
+	struct wset_report *members; /* a group's, in the order of joining */
 	size_t member_count;
 
 	struct wset_spaces *spaces;
@@ -140,6 +139,9 @@ wset_recording_blocks(const struct wset_recording *recording,
 const struct wset_census *
 wset_recording_census(const struct wset_recording *recording, pid_t pid,
 		      uint32_t execs, uint64_t time_ns);
+
+/* NULL for a type that this version skips. */
+const char *wset_block_name(uint32_t type);
 
 uint64_t wset_recording_run_ns(const struct wset_recording *recording);
 

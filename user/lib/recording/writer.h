@@ -13,6 +13,9 @@ struct wset_writer;
 /* @fd stays the caller's. Nothing is written to it before the first block. */
 struct wset_writer *wset_writer_new(int fd);
 
+/* While it is held, blocks wait in memory; closing it then drops them. */
+void wset_writer_hold(struct wset_writer *writer, bool held);
+
 /* One block of at most WSET_BLOCK_MAX_BYTES, now. */
 void wset_writer_block(struct wset_writer *writer, enum wset_block_type type,
 		       const void *data, size_t size);
@@ -36,12 +39,15 @@ int wset_writer_close(struct wset_writer *writer,
 void wset_write_info(struct wset_writer *writer, const struct wset_info *info);
 
 /*
- * The last one counts, and a member's goes to its row. If @levels is NULL, they
- * are worked out from the samples when the file is read.
+ * The last one counts, and samples that its @levels do not know of are ignored.
+ * If @levels is NULL, they are worked out from the samples on reading.
  */
 void wset_write_target(struct wset_writer *writer,
 		       const struct wset_target *target,
 		       const struct wset_level levels[WSET_LEVELS]);
+/* Once for each member of a group. */
+void wset_write_member(struct wset_writer *writer,
+		       const struct wset_report *member);
 /* By rising index within a level. */
 void wset_write_sample(struct wset_writer *writer, unsigned int level,
 		       const struct wset_sample *sample);

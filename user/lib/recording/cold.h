@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Cold memory: resident at the end of a window, and not touched in it. */
+#ifndef WSET_LIB_RECORDING_COLD_H
+#define WSET_LIB_RECORDING_COLD_H
+
+#include "lib/recording/recording.h"
+
+/*
+ * Among the @windows of one level that end with a census, the one with the
+ * median cold bytes. Nothing is known if there are none.
+ */
+struct wset_cold {
+	size_t windows;
+	uint64_t window_ns, resident_bytes, cold_bytes;
+	/* No regular window would do, so this is the last one, cut by the end. */
+	bool partial;
+	/* Over this many processes; what they share counts once for each. */
+	size_t processes;
+	bool exact; /* one process, no huge pages, and no access missed */
+};
+
+void wset_cold_compute(struct wset_cold cold[WSET_LEVEL_TOTAL],
+		       const struct wset_recording *recording);
+
+#endif /* WSET_LIB_RECORDING_COLD_H */

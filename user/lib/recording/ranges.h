@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Ranges, packed in runs that share their window and their address space. */
+#ifndef WSET_LIB_RECORDING_RANGES_H
+#define WSET_LIB_RECORDING_RANGES_H
+
+#include "lib/recording/recording.h"
+
+struct wset_run {
+	bool resident;
+	uint32_t level, execs;
+	pid_t pid;
+	uint64_t index, time_ns;
+	uint64_t pages; /* of a window's, without the repeats */
+	const uint8_t *start, *end;
+};
+
+/* @previous is the last range in @out, unless that is empty. */
+void wset_put_range(GByteArray *out, const struct wset_range *range,
+		    const struct wset_range *previous);
+
+/* Checks every range of the run, which can then be unpacked without a check. */
+void wset_get_run(struct wset_cursor *in, struct wset_run *run);
+
+struct wset_ranges wset_ranges_of(const struct wset_run *runs, size_t count);
+
+#endif /* WSET_LIB_RECORDING_RANGES_H */

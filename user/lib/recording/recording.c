@@ -1,0 +1,439 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "lib/recording/recording.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "lib/recording/blocks.h"
+#include "lib/recording/ranges.h"
+#include "lib/recording/records.h"
+#include "lib/recording/windows.h"
+#include "lib/util.h"
+
+#define NEW_ARRAY(type) g_array_new(false, true, sizeof(type))
+
+/* What the public part points into. */
+struct wset_storage {
+	struct wset_blocks blocks;
+	GArray *touched, *resident; /* struct wset_run */
+	GPtrArray *censuses_by_space;
+};
+
+struct loader {
+	struct wset_recording *recording;
+	GArray *processes, *mappings, *rss, *members, *gaps;
+	GArray *samples[WSET_LEVELS];
+	GHashTable *gap_numbers;
+	bool levels_stored;
+};
+
+static void *grow(GArray *array)
+{
+	g_array_set_size(array, array->len + 1);
+	return array->data +
+	       (size_t)(array->len - 1) * g_array_get_element_size(array);
+}
+
+static void *take_array(GArray *array, size_t *count)
+{
+	*count = array->len;
+	return g_array_free(array, false);
+}
+
+static void load_info(struct loader *loader, struct wset_cursor *in)
+{
+	wset_get_info(in, &loader->recording->info);
+}
+
+static void load_process(struct loader *loader, struct wset_cursor *in)
+{
+	wset_get_process(in, grow(loader->processes));
+}
+
+static void load_mapping(struct loader *loader, struct wset_cursor *in)
+{
+	wset_get_mapping(in, grow(loader->mappings));
+}
+
+static void load_run(struct loader *loader, struct wset_cursor *in)
+{
+	struct wset_storage *storage = loader->recording->storage;
+	struct wset_run run;
+
+	wset_get_run(in, &run);
+	g_array_append_val(run.resident ? storage->resident : storage->touched,
+			   run);
+}
+
+static void append_sample(GArray *samples, struct wset_cursor *in)
+{
+	struct wset_sample *sample = grow(samples);
+
+	wset_get_sample(in, sample);
+	if (samples->len > 1 && (sample->index <= sample[-1].index ||
+				 sample->end_ns < sample[-1].end_ns))
+		wset_cursor_fail(in);
+}
+
+static void load_sample(struct loader *loader, struct wset_cursor *in)
+{
+	uint64_t level = wset_get_bounded(in, WSET_LEVEL_TOTAL);
+
+	append_sample(loader->samples[level], in);
+}
+
+static void load_rss(struct loader *loader, struct wset_cursor *in)
+{
+	struct wset_rss *rss = grow(loader->rss);
+
+	wset_get_rss(in, rss);
+	if (loader->rss->len > 1 && rss->time_ns < rss[-1].time_ns)
+		wset_cursor_fail(in);
+}
+
+static void load_member(struct loader *loader, struct wset_cursor *in)
+{
+	struct wset_report *member = grow(loader->members);
+
+	wset_get_target(in, &member->target);
+	for (unsigned int k = 0; k < WSET_LEVELS; k++) {
+		struct wset_series *series = &member->series[k];
+		GArray *samples = NEW_ARRAY(struct wset_sample);
+
+		wset_get_level(in, &series->level);
+		for (size_t left = wset_get_count(in); left && !in->bad; left--)
+			append_sample(samples, in);
+		series->samples = take_array(samples, &series->count);
+	}
+}
+
+static void load_target(struct loader *loader, struct wset_cursor *in)
+{
+	struct wset_report *report = &loader->recording->report;
+
+	wset_get_target(in, &report->target);
+	loader->recording->has_levels = true;
+	loader->levels_stored = wset_get_bounded(in, WSET_LEVELS);
+	for (unsigned int k = 0; loader->levels_stored && k < WSET_LEVELS; k++)
+		wset_get_level(in, &report->series[k].level);
+}
+
+static void load_gap(struct loader *loader, struct wset_cursor *in)
+{
+	struct wset_gap gap, *sum;
+	size_t number;
+	char *key;
+
+	wset_get_gap(in, &gap);
+	key = g_strconcat(gap.what, "\n", gap.why, NULL);
+	number =
+		GPOINTER_TO_SIZE(g_hash_table_lookup(loader->gap_numbers, key));
+	if (!number) {
+		g_array_append_val(loader->gaps, gap);
+		g_hash_table_insert(loader->gap_numbers, key,
+				    GSIZE_TO_POINTER(loader->gaps->len));
+		return;
+	}
+	sum = &g_array_index(loader->gaps, struct wset_gap, number - 1);
+	sum->lost = MIN(sum->lost + gap.lost, WSET_MAX_COUNT);
+	g_free(key);
+}
+
+static void load_ending(struct loader *loader, struct wset_cursor *in)
+{
+	wset_get_ending(in, &loader->recording->ending);
+	loader->recording->whole = true;
+}
+
+static void (*const record_loaders[])(struct loader *, struct wset_cursor *) = {
+	[WSET_BLOCK_INFO] = load_info,
+	[WSET_BLOCK_PROCESSES] = load_process,
+	[WSET_BLOCK_MAPPINGS] = load_mapping,
+	[WSET_BLOCK_RANGES] = load_run,
+	[WSET_BLOCK_SAMPLES] = load_sample,
+	[WSET_BLOCK_RSS] = load_rss,
+	[WSET_BLOCK_MEMBERS] = load_member,
+	[WSET_BLOCK_TARGET] = load_target,
+	[WSET_BLOCK_GAPS] = load_gap,
+	[WSET_BLOCK_END] = load_ending,
+};
+
+static bool load_blocks(struct loader *loader, enum wset_block_type type,
+			struct wset_failure *failure)
+{
+	const struct wset_blocks *blocks = &loader->recording->storage->blocks;
+	bool single = type == WSET_BLOCK_INFO || type == WSET_BLOCK_END;
+
+	for (size_t i = 0; i < blocks->cursors[type]->len; i++) {
+		struct wset_cursor in = g_array_index(blocks->cursors[type],
+						      struct wset_cursor, i);
+
+		do
+			record_loaders[type](loader, &in);
+		while (wset_cursor_more(&in));
+		if (in.bad || (single && i)) {
+			failure->fault = WSET_FAULT_MALFORMED;
+			failure->detail = g_array_index(blocks->offsets[type],
+							uint64_t, i);
+			return false;
+		}
+	}
+	return true;
+}
+
+static int order_processes(const void *a, const void *b)
+{
+	return WSET_ORDER(((const struct wset_process *)a)->time_ns,
+			  ((const struct wset_process *)b)->time_ns);
+}
+
+static int order_mappings(const void *a, const void *b)
+{
+	return WSET_ORDER(((const struct wset_mapping *)a)->time_ns,
+			  ((const struct wset_mapping *)b)->time_ns);
+}
+
+static int order_members(const void *a, const void *b)
+{
+	return WSET_ORDER(((const struct wset_report *)a)->target.member,
+			  ((const struct wset_report *)b)->target.member);
+}
+
+static void build_spaces(const struct loader *loader)
+{
+	struct wset_spaces *spaces = wset_spaces_new();
+
+	g_array_sort(loader->processes, order_processes);
+	g_array_sort(loader->mappings, order_mappings);
+	for (size_t i = 0; i < loader->processes->len; i++)
+		wset_spaces_begin(spaces,
+				  &g_array_index(loader->processes,
+						 struct wset_process, i));
+	for (size_t i = 0; i < loader->mappings->len; i++)
+		wset_spaces_map(spaces, &g_array_index(loader->mappings,
+						       struct wset_mapping, i));
+	loader->recording->spaces = spaces;
+}
+
+static void derive_level(struct wset_series *series)
+{
+	struct wset_level *level = &series->level;
+
+	*level = (struct wset_level){ .has_last = series->count };
+	for (size_t i = 0; i < series->count; i++) {
+		const struct wset_sample *sample = &series->samples[i];
+
+		level->taken = sample->index + 1;
+		level->last = *sample;
+		if (sample->pages.value >= level->peak_pages.pages.value)
+			level->peak_pages = *sample;
+		if (sample->lines.value >= level->peak_lines.lines.value)
+			level->peak_lines = *sample;
+	}
+}
+
+static bool settle_report(struct wset_report *report)
+{
+	for (unsigned int k = 0; k < WSET_LEVELS; k++) {
+		report->series[k].level.number = k;
+		if (wset_series_settle(&report->series[k]))
+			return false;
+	}
+	return true;
+}
+
+/* A file that was cut short ends with the last thing that it knows of. */
+static void settle_ending(struct wset_recording *recording)
+{
+	uint64_t *end_ns = &recording->ending.end_ns;
+
+	if (!recording->whole) {
+		*end_ns = recording->report.target.end_ns;
+		if (recording->rss_count)
+			*end_ns = MAX(*end_ns,
+				      recording->rss[recording->rss_count - 1]
+					      .time_ns);
+	}
+	*end_ns = MAX(*end_ns, recording->info.start_ns);
+	recording->whole &= recording->whole_bytes == recording->file_bytes;
+}
+
+static void describe_without_levels(struct wset_recording *recording)
+{
+	struct wset_target *target = &recording->report.target;
+	const struct wset_space *space = wset_spaces_find(
+		recording->spaces, recording->info.pid, UINT64_MAX);
+
+	target->pid = recording->info.pid;
+	target->state = WSET_STATE_EXITED;
+	target->step = WSET_STEP_DEFAULT;
+	target->start_ns = recording->info.start_ns;
+	target->end_ns = recording->ending.end_ns;
+	g_strlcpy(target->comm, space ? space->process.comm : "",
+		  sizeof(target->comm));
+	for (size_t i = 0; i < recording->rss_count; i++) {
+		target->rss_bytes = recording->rss[i].bytes;
+		target->peak_rss_bytes =
+			MAX(target->peak_rss_bytes, target->rss_bytes);
+	}
+}
+
+static bool settle(const struct loader *loader, struct wset_failure *failure)
+{
+	struct wset_recording *recording = loader->recording;
+	struct wset_storage *storage = recording->storage;
+	bool settled;
+
+	for (unsigned int k = 0; k < WSET_LEVELS; k++)
+		if (recording->has_levels && !loader->levels_stored)
+			derive_level(&recording->report.series[k]);
+	settled = settle_report(&recording->report);
+	for (size_t i = 0; settled && i < recording->member_count; i++)
+		settled = settle_report(&recording->members[i]);
+	if (!settled) {
+		*failure = (struct wset_failure){ WSET_FAULT_SYSTEM, ENOMEM };
+		return false;
+	}
+	build_spaces(loader);
+	wset_windows_build(recording, storage->touched);
+	storage->censuses_by_space =
+		wset_censuses_build(recording, storage->resident);
+	settle_ending(recording);
+	if (!recording->has_levels)
+		describe_without_levels(recording);
+	return true;
+}
+
+static void hand_over(struct loader *loader)
+{
+	struct wset_recording *recording = loader->recording;
+
+	for (unsigned int k = 0; k < WSET_LEVELS; k++) {
+		struct wset_series *series = &recording->report.series[k];
+
+		series->samples =
+			take_array(loader->samples[k], &series->count);
+	}
+	g_array_sort(loader->members, order_members);
+	recording->members =
+		take_array(loader->members, &recording->member_count);
+	recording->rss = take_array(loader->rss, &recording->rss_count);
+	recording->gaps = take_array(loader->gaps, &recording->gap_count);
+}
+
+static bool load(struct wset_recording *recording, struct wset_failure *failure)
+{
+	struct loader loader = {
+		.recording = recording,
+		.processes = NEW_ARRAY(struct wset_process),
+		.mappings = NEW_ARRAY(struct wset_mapping),
+		.rss = NEW_ARRAY(struct wset_rss),
+		.members = NEW_ARRAY(struct wset_report),
+		.gaps = NEW_ARRAY(struct wset_gap),
+		.gap_numbers = g_hash_table_new_full(g_str_hash, g_str_equal,
+						     g_free, NULL),
+	};
+	bool loaded = recording->block_stats[WSET_BLOCK_INFO].blocks;
+
+	if (!loaded)
+		*failure = (struct wset_failure){ WSET_FAULT_TRUNCATED, 0 };
+	for (unsigned int k = 0; k < WSET_LEVELS; k++)
+		loader.samples[k] = NEW_ARRAY(struct wset_sample);
+	for (unsigned int type = WSET_BLOCK_INFO;
+	     loaded && type < ARRAY_SIZE(record_loaders); type++)
+		loaded = load_blocks(&loader, type, failure);
+	hand_over(&loader);
+	loaded = loaded && settle(&loader, failure);
+	g_array_unref(loader.processes);
+	g_array_unref(loader.mappings);
+	g_hash_table_unref(loader.gap_numbers);
+	return loaded;
+}
+
+/* Closes @in, which is NULL if it could not be opened. */
+static struct wset_recording *read_stream(FILE *in,
+					  struct wset_failure *failure)
+{
+	struct wset_recording *recording;
+	struct wset_storage *storage;
+
+	if (!in) {
+		*failure = (struct wset_failure){ WSET_FAULT_SYSTEM, errno };
+		return NULL;
+	}
+	recording = g_new0(struct wset_recording, 1);
+	storage = g_new0(struct wset_storage, 1);
+	recording->storage = storage;
+	storage->touched = NEW_ARRAY(struct wset_run);
+	storage->resident = NEW_ARRAY(struct wset_run);
+	if (!wset_blocks_read(&storage->blocks, in, recording, failure) ||
+	    !load(recording, failure))
+		g_clear_pointer(&recording, wset_recording_free);
+	fclose(in);
+	return recording;
+}
+
+struct wset_recording *wset_recording_open(const char *path,
+					   struct wset_failure *failure)
+{
+	return read_stream(fopen(path, "re"), failure);
+}
+
+struct wset_recording *wset_recording_parse(const void *data, size_t size,
+					    struct wset_failure *failure)
+{
+	return read_stream(fmemopen((void *)data, size, "r"), failure);
+}
+
+void wset_recording_free(struct wset_recording *recording)
+{
+	struct wset_storage *storage;
+
+	if (!recording)
+		return;
+	storage = recording->storage;
+	wset_report_free(&recording->report);
+	for (size_t i = 0; i < recording->member_count; i++)
+		wset_report_free(&recording->members[i]);
+	for (unsigned int k = 0; k < WSET_LEVEL_TOTAL; k++)
+		g_free(recording->windows[k]);
+	g_free(recording->members);
+	g_free(recording->censuses);
+	g_free(recording->rss);
+	g_free(recording->gaps);
+	wset_spaces_free(recording->spaces);
+	wset_blocks_free(&storage->blocks);
+	g_array_unref(storage->touched);
+	g_array_unref(storage->resident);
+	g_clear_pointer(&storage->censuses_by_space, g_ptr_array_unref);
+	g_free(storage);
+	g_free(recording);
+}
+
+const struct wset_cursor *
+wset_recording_blocks(const struct wset_recording *recording,
+		      enum wset_block_type type, size_t *count)
+{
+	const GArray *cursors = recording->storage->blocks.cursors[type];
+
+	*count = cursors->len;
+	return (const struct wset_cursor *)cursors->data;
+}
+
+const struct wset_census *
+wset_recording_census(const struct wset_recording *recording, pid_t pid,
+		      uint32_t execs, uint64_t time_ns)
+{
+	return wset_censuses_find(recording->storage->censuses_by_space, pid,
+				  execs, time_ns);
+}
+
+uint64_t wset_recording_run_ns(const struct wset_recording *recording)
+{
+	return recording->ending.end_ns - recording->info.start_ns;
+}
+
+char *wset_run_path(const char *path, unsigned int run)
+{
+	return run > 1 ? g_strdup_printf("%s.%u", path, run) : g_strdup(path);
+}

@@ -1,0 +1,137 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "lib/recording/windows.h"
+
+#include "lib/recording/ranges.h"
+
+static int order_by_window(const void *left, const void *right)
+{
+	const struct wset_run *a = left, *b = right;
+
+	return WSET_ORDER(a->level, b->level)	      ?:
+		       WSET_ORDER(a->index, b->index) ?:
+		       WSET_ORDER(a->pid, b->pid)     ?:
+		       WSET_ORDER(a->execs, b->execs);
+}
+
+static int order_by_time(const void *left, const void *right)
+{
+	const struct wset_run *a = left, *b = right;
+
+	return WSET_ORDER(a->time_ns, b->time_ns) ?:
+		       WSET_ORDER(a->pid, b->pid) ?:
+		       WSET_ORDER(a->execs, b->execs);
+}
+
+static int order_census(const struct wset_census *a,
+			const struct wset_census *b)
+{
+	return WSET_ORDER(a->pid, b->pid)	      ?:
+		       WSET_ORDER(a->execs, b->execs) ?:
+		       WSET_ORDER(a->time_ns, b->time_ns);
+}
+
+static int order_by_space(const void *left, const void *right)
+{
+	return order_census(*(const struct wset_census *const *)left,
+			    *(const struct wset_census *const *)right);
+}
+
+static const struct wset_run *run_at(const GArray *runs, size_t number)
+{
+	return &g_array_index(runs, struct wset_run, number);
+}
+
+/* How the run at @number stands to a window; past the last, it is later. */
+static int place_of(const GArray *runs, size_t number, unsigned int level,
+		    uint64_t index)
+{
+	if (number == runs->len)
+		return 1;
+	return WSET_ORDER(run_at(runs, number)->level, level) ?:
+		       WSET_ORDER(run_at(runs, number)->index, index);
+}
+
+static void fill_window(struct wset_window *window, unsigned int level,
+			const GArray *runs, size_t *next)
+{
+	const struct wset_sample *sample = window->sample;
+	uint64_t pages = 0;
+	size_t first;
+
+	while (place_of(runs, *next, level, sample->index) < 0)
+		++*next;
+	for (first = *next; !place_of(runs, *next, level, sample->index);)
+		pages += run_at(runs, (*next)++)->pages;
+	if (*next > first)
+		window->ranges =
+			wset_ranges_of(run_at(runs, first), *next - first);
+	window->complete = !sample->shift && pages >= sample->pages.value;
+}
+
+void wset_windows_build(struct wset_recording *recording, GArray *touched)
+{
+	size_t next = 0;
+
+	g_array_sort(touched, order_by_window);
+	for (unsigned int k = 0; k < WSET_LEVEL_TOTAL; k++) {
+		const struct wset_series *series = &recording->report.series[k];
+
+		recording->windows[k] =
+			g_new0(struct wset_window, series->count);
+		for (size_t i = 0; i < series->count; i++) {
+			recording->windows[k][i].sample = &series->samples[i];
+			fill_window(&recording->windows[k][i], k, touched,
+				    &next);
+		}
+	}
+}
+
+GPtrArray *wset_censuses_build(struct wset_recording *recording,
+			       GArray *resident)
+{
+	GPtrArray *by_space = g_ptr_array_new();
+
+	g_array_sort(resident, order_by_time);
+	recording->censuses = g_new0(struct wset_census, resident->len);
+	for (size_t next = 0; next < resident->len;) {
+		const struct wset_run *run = run_at(resident, next);
+		struct wset_census *census =
+			&recording->censuses[recording->census_count++];
+		size_t first = next;
+
+		census->pid = run->pid;
+		census->execs = run->execs;
+		census->time_ns = run->time_ns;
+		while (next < resident->len &&
+		       !order_by_time(run, run_at(resident, next)))
+			census->pages += run_at(resident, next++)->pages;
+		census->ranges = wset_ranges_of(run, next - first);
+		g_ptr_array_add(by_space, census);
+	}
+	g_ptr_array_sort(by_space, order_by_space);
+	return by_space;
+}
+
+const struct wset_census *wset_censuses_find(const GPtrArray *by_space,
+					     pid_t pid, uint32_t execs,
+					     uint64_t time_ns)
+{
+	struct wset_census key = { pid, execs, .time_ns = time_ns };
+	size_t low = 0, high = by_space->len;
+
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+
+		if (order_census(by_space->pdata[middle], &key) <= 0)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	for (size_t i = low ? low - 1 : 0; i <= low && i < by_space->len; i++) {
+		const struct wset_census *census = by_space->pdata[i];
+
+		if (census->pid == pid && census->execs == execs)
+			return census;
+	}
+	return NULL;
+}

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Sorts a recording's runs of ranges into its windows and censuses. */
+#ifndef WSET_LIB_RECORDING_WINDOWS_H
+#define WSET_LIB_RECORDING_WINDOWS_H
+
+#include "lib/recording/recording.h"
+
+#define WSET_ORDER(a, b) (((a) > (b)) - ((a) < (b)))
+
+/* Both take struct wset_run, sort them, and need them for good. */
+void wset_windows_build(struct wset_recording *recording, GArray *touched);
+/* Returns the censuses by address space, for wset_censuses_find(). */
+GPtrArray *wset_censuses_build(struct wset_recording *recording,
+			       GArray *resident);
+
+const struct wset_census *wset_censuses_find(const GPtrArray *by_space,
+					     pid_t pid, uint32_t execs,
+					     uint64_t time_ns);
+
+#endif /* WSET_LIB_RECORDING_WINDOWS_H */
