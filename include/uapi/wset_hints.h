@@ -27,6 +27,14 @@
 #define WSET_HINTS_SHADOW 0x7fe00000UL
 #define WSET_HINTS_SHADOW_SIZE (1UL << (47 - WSET_HINTS_LINE_SHIFT))
 
+/*
+ * Room for a runtime's own memory, where a shadow never has hints. It is left
+ * out of the figures, with no header too, once a mapping with MADV_DONTDUMP
+ * starts at exactly this address.
+ */
+#define WSET_RUNTIME_AREA 0x13c600000UL
+#define WSET_RUNTIME_AREA_SIZE (16UL << 30)
+
 enum wset_producer {
 	WSET_PRODUCER_NONE,
 	WSET_PRODUCER_RUNTIME, /* the GCC plugin, or wset_touch() */
