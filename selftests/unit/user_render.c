@@ -213,6 +213,64 @@ TEST(without_snapshots_only_the_total_is_a_row)
 	EXPECT_CAPTURED("; no budget\n");
 }
 
+static void begin_group(void)
+{
+	begin_report();
+	report.target.is_group = true;
+	report.target.processes = 3;
+	report.target.running = 2;
+	samples[1].file_pages = 256;
+	samples[3].shared_pages = 512;
+	report.series[WSET_LEVEL_TOTAL].level.last.file_pages = 256;
+	report.series[WSET_LEVEL_TOTAL].level.last.shared_pages = 512;
+}
+
+TEST(a_group_is_split_by_kind)
+{
+	begin_group();
+	as_text();
+	EXPECT_CAPTURED("PID 812 (sort) and its children, running");
+	EXPECT_CAPTURED("3 processes, 2 running\n");
+	EXPECT_CAPTURED(
+		"    0    1.00 MiB         0 B    2.00 MiB    3.00 MiB    1.00 MiB         0 B\n");
+	EXPECT_CAPTURED(
+		"Split: 5.00 MiB anonymous, 1.00 MiB file, 2.00 MiB shared\n");
+	EXPECT_CAPTURED("RSS is a plain sum");
+	EXPECT_GE(80U, widest_line(captured));
+	as_json();
+	EXPECT_CAPTURED(
+		"\"anonymous_bytes\": 1048576, \"file_bytes\": 0, \"shared_bytes\": 2097152, \"peak_anonymous_bytes\": 3145728");
+	report.target.is_group = false;
+	as_json();
+	EXPECT_CAPTURED(
+		"\"hinted_lines\": 0, \"unhinted_pages\": 768, \"lines_per_page\": null, \"anonymous_bytes\": null");
+}
+
+TEST(a_cgroup_is_named_as_text)
+{
+	begin_group();
+	strcpy(report.target.cgroup, "/a\033[2J\xff");
+	as_text();
+	EXPECT_CAPTURED("Cgroup /a\\033[2J\\377, running");
+	CAPTURE(text_list(out, &report.target, 1,
+			  &(struct wset_status){ .max_targets = 9 }));
+	EXPECT_CAPTURED("/a\\033[2J\\377 (cgroup, 2 processes)\n");
+	as_json();
+	EXPECT_CAPTURED("\"pid\": null");
+	EXPECT_CAPTURED(
+		"\"cgroup\": \"/a\\u001B[2J\\uFFFD\", \"kind\": \"cgroup\"");
+}
+
+TEST(members_without_a_row_are_counted)
+{
+	begin_group();
+	end_report();
+	CAPTURE(text_members(out, &report.target, &report, 1));
+	EXPECT_CAPTURED(
+		"    812 running  10.0 MiB    4.00 MiB           -    8.00 MiB sort\n");
+	EXPECT_CAPTURED("2 more exited earlier");
+}
+
 TEST(any_name_makes_valid_json)
 {
 	srand48(1);
