@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* All that wsetctl decides before it speaks to the module. */
 #include <errno.h>
+#include <glob.h>
 
 #include "cli/command.h"
 #include "cli/errors.h"
@@ -142,7 +143,7 @@ TEST(cgroups_as_people_type_them)
 		"/sys/fs/cgroup/a/c/../b/",
 	};
 	struct request request;
-	char line[64];
+	char line[128];
 
 	for (size_t i = 0; i < ARRAY_SIZE(forms); i++) {
 		snprintf(line, sizeof(line), "levels|--cgroup|%s|%s", forms[i],
@@ -202,29 +203,37 @@ TEST(help_covers_every_command_and_fits_the_screen)
 	EXPECT_CAPTURED("(netlink ABI 1, hint ABI 1)");
 }
 
+/* All the pages in docs/, for g_free(). */
+static char *read_manual(void)
+{
+	g_autofree char *here = g_path_get_dirname(__FILE__);
+	g_autofree char *pattern = g_strconcat(here, "/../../docs/*.md", NULL);
+	GString *manual = g_string_new("");
+	glob_t pages = { 0 };
+
+	glob(pattern, 0, NULL, &pages);
+	for (size_t i = 0; i < pages.gl_pathc; i++) {
+		g_autofree char *page = NULL;
+
+		if (g_file_get_contents(pages.gl_pathv[i], &page, NULL, NULL))
+			g_string_append(manual, page);
+	}
+	globfree(&pages);
+	return g_string_free(manual, false);
+}
+
 TEST(the_manual_has_every_option)
 {
-	char *source = strdup(__FILE__), *path, *manual = NULL;
-	size_t size = 0;
-	FILE *file;
+	g_autofree char *manual = read_manual();
 
-	*strrchr(source, '/') = '\0';
-	ASSERT_LT(0, asprintf(&path, "%s/../../docs/usage.md", source));
-	file = fopen(path, "re");
-	ASSERT_NE(NULL, file);
-	ASSERT_LT(0, getdelim(&manual, &size, '\0', file));
 	for (size_t i = 0; commands[i]; i++) {
 		CAPTURE(options_print_help(out, commands[i]));
-		for (char *word = strtok(captured, "\n "); word;
-		     word = strtok(NULL, "\n ")) {
+		for (char *word = strtok(captured, "\n ,;:)'"); word;
+		     word = strtok(NULL, "\n ,;:)'")) {
 			if (!strncmp(word, "--", 2) && !strstr(manual, word))
 				EXPECT_STREQ("an option of the manual", word);
 		}
 	}
-	fclose(file);
-	free(manual);
-	free(path);
-	free(source);
 }
 
 TEST(refusals_that_are_hard_to_provoke)
