@@ -1,4 +1,51 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "cli/record/symbols.h"
+
 #include "cli/record/source.h"
 
-const struct source symbols_source;
+static struct wset_symbolizer *symbolizer;
+static bool wants_globals;
+
+/* Made on first use, after the fork, so that its thread is not in the way. */
+struct wset_symbolizer *recorder_symbolizer(void)
+{
+	if (!symbolizer)
+		symbolizer = wset_symbolizer_new(wants_globals);
+	return symbolizer;
+}
+
+static bool prepare(struct recorder *recorder)
+{
+	/* Without the module, nothing is known of any variable. */
+	wants_globals = recorder->client;
+	return true;
+}
+
+static void mapped(struct recorder *recorder G_GNUC_UNUSED,
+		   const struct wset_mapping *mapping)
+{
+	wset_symbolizer_mapped(recorder_symbolizer(), mapping);
+}
+
+static void flush(struct recorder *recorder)
+{
+	wset_symbolizer_flush(recorder_symbolizer(), recorder->writer);
+}
+
+static void finish(struct recorder *recorder)
+{
+	wset_symbolizer_finish(recorder_symbolizer(), recorder->writer);
+}
+
+static void release(void)
+{
+	g_clear_pointer(&symbolizer, wset_symbolizer_free);
+}
+
+const struct source symbols_source = {
+	.prepare = prepare,
+	.mapped = mapped,
+	.poll = flush,
+	.finish = finish,
+	.release = release,
+};

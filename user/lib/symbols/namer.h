@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The thread that looks names up, and encodes them for a recording. */
+#ifndef WSET_LIB_SYMBOLS_NAMER_H
+#define WSET_LIB_SYMBOLS_NAMER_H
+
+#include "lib/recording/writer.h"
+#include "lib/symbols/object.h"
+
+struct wset_namer;
+
+struct wset_namer *wset_namer_new(void);
+/* Drops the work that has not begun. */
+void wset_namer_free(struct wset_namer *namer);
+
+/* Records come out in the order of these calls. */
+void wset_namer_place(struct wset_namer *namer, struct wset_object *object,
+		      uint64_t address);
+void wset_namer_variables(struct wset_namer *namer, struct wset_object *object);
+
+/* Writes the records that are ready or, with @wait, all of them. */
+void wset_namer_write(struct wset_namer *namer, struct wset_writer *writer,
+		      bool wait);
+
+#endif /* WSET_LIB_SYMBOLS_NAMER_H */

@@ -1,0 +1,211 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "lib/symbols/object.h"
+
+#include <elfutils/libdwelf.h>
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include "lib/symbols/roots.h"
+#include "lib/symbols/sources.h"
+#include "uapi/wset_netlink.h"
+
+#define DEBUG_DIRECTORY "/usr/lib/debug"
+#define PAGE_MASK (~(uint64_t)(WSET_PAGE_SIZE - 1))
+
+/* A debug file is told by its build ID or, if that is empty, by its CRC. */
+struct wanted {
+	int root;
+	GBytes *build_id;
+	GElf_Word crc;
+};
+
+/* The result needs no descriptor, so that any number of them can be open. */
+static Elf *map_elf(int fd)
+{
+	Elf *elf;
+
+	elf_version(EV_CURRENT);
+	elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
+	if (elf_kind(elf) == ELF_K_ELF && !elf_cntl(elf, ELF_C_FDREAD))
+		return elf;
+	elf_end(elf);
+	return NULL;
+}
+
+static GBytes *build_id_of(Elf *elf)
+{
+	const void *id = NULL;
+	ssize_t size = elf ? dwelf_elf_gnu_build_id(elf, &id) : 0;
+
+	return g_bytes_new(id, MAX(size, 0));
+}
+
+static bool is_wanted(Elf *elf, const struct wanted *wanted)
+{
+	g_autoptr(GBytes) build_id = build_id_of(elf);
+	const void *bytes;
+	size_t size;
+
+	if (g_bytes_get_size(wanted->build_id))
+		return g_bytes_equal(build_id, wanted->build_id);
+	bytes = elf_rawfile(elf, &size);
+	return bytes && crc32_z(0, bytes, size) == wanted->crc;
+}
+
+static Elf *open_in(int root, const char *path, const struct wanted *wanted)
+{
+	int fd = wset_root_open(root, path);
+	Elf *elf;
+
+	if (fd < 0)
+		return NULL;
+	elf = map_elf(fd);
+	close(fd);
+	if (elf && is_wanted(elf, wanted))
+		return elf;
+	elf_end(elf);
+	return NULL;
+}
+
+static Elf *open_wanted(const struct wanted *wanted, const char *prefix,
+			const char *directory, const char *name)
+{
+	g_autofree char *path =
+		g_build_filename("/", prefix, directory, name, NULL);
+
+	return open_in(wanted->root, path, wanted) ?:
+		       open_in(AT_FDCWD, path, wanted);
+}
+
+static Elf *open_by_build_id(const struct wanted *wanted)
+{
+	g_autoptr(GString) name = g_string_new(NULL);
+	size_t size;
+	const uint8_t *id = g_bytes_get_data(wanted->build_id, &size);
+
+	if (!size)
+		return NULL;
+	for (size_t i = 0; i < size; i++)
+		g_string_append_printf(name, i ? "%02x" : "%02x/", id[i]);
+	g_string_append(name, ".debug");
+	return open_wanted(wanted, DEBUG_DIRECTORY, ".build-id", name->str);
+}
+
+static Elf *open_debug(const struct wset_object *object, int root,
+		       const char *directory)
+{
+	struct wanted wanted = { root, object->build_id, 0 };
+	const char *link = dwelf_elf_gnu_debuglink(object->elf, &wanted.crc);
+	Elf *debug = open_by_build_id(&wanted);
+	g_autofree char *hidden = NULL;
+
+	if (debug || !link)
+		return debug;
+	hidden = g_build_filename(".debug", link, NULL);
+	return open_wanted(&wanted, "", directory, link)	   ?:
+		       open_wanted(&wanted, "", directory, hidden) ?:
+		       open_wanted(&wanted, DEBUG_DIRECTORY, directory, link);
+}
+
+static Elf_Data *section_data(Elf *elf, const char *name)
+{
+	Elf_Scn *section = NULL;
+	GElf_Shdr header;
+	size_t names;
+
+	if (elf_getshdrstrndx(elf, &names))
+		return NULL;
+	while ((section = elf_nextscn(elf, section)))
+		if (gelf_getshdr(section, &header) &&
+		    !g_strcmp0(elf_strptr(elf, names, header.sh_name), name))
+			return elf_getdata(section, NULL);
+	return NULL;
+}
+
+/* The link is a path, a NUL and a build ID. */
+static Elf *open_shared(Elf *debug, int root, const char *directory)
+{
+	Elf_Data *link = section_data(debug, ".gnu_debugaltlink");
+	const char *path = link ? link->d_buf : NULL;
+	size_t id_at = path ? strnlen(path, link->d_size) + 1 : 0;
+	g_autoptr(GBytes) build_id = NULL;
+	struct wanted wanted = { .root = root };
+
+	if (!path || id_at >= link->d_size)
+		return NULL;
+	build_id = g_bytes_new(path + id_at, link->d_size - id_at);
+	wanted.build_id = build_id;
+	return open_by_build_id(&wanted) ?:
+		       open_wanted(&wanted, "", *path == '/' ? "" : directory,
+				   path);
+}
+
+static void read_segments(struct wset_object *object)
+{
+	GElf_Phdr segment;
+
+	for (int i = 0; gelf_getphdr(object->elf, i, &segment); i++)
+		if (segment.p_type == PT_LOAD)
+			g_array_append_val(object->segments, segment);
+}
+
+struct wset_object *wset_object_open(int fd, int root, const char *path)
+{
+	struct wset_object *object = g_new0(struct wset_object, 1);
+	g_autofree char *directory = g_path_get_dirname(path);
+
+	object->path = g_strdup(path);
+	object->segments = g_array_new(FALSE, FALSE, sizeof(GElf_Phdr));
+	object->places = g_hash_table_new(NULL, NULL);
+	object->users = g_hash_table_new(NULL, NULL);
+	object->elf = fd < 0 ? NULL : map_elf(fd);
+	object->build_id = build_id_of(object->elf);
+	if (!object->elf)
+		return object;
+	read_segments(object);
+	object->debug = open_debug(object, root, directory);
+	object->shared =
+		open_shared(object->debug ?: object->elf, root, directory);
+	return object;
+}
+
+void wset_object_close(struct wset_object *object)
+{
+	g_clear_pointer(&object->sources, wset_sources_free);
+	g_clear_pointer(&object->functions, g_array_unref);
+	elf_end(object->shared);
+	elf_end(object->debug);
+	elf_end(object->elf);
+	g_hash_table_unref(object->users);
+	g_hash_table_unref(object->places);
+	g_bytes_unref(object->build_id);
+	g_array_unref(object->segments);
+	g_free(object->path);
+	g_free(object);
+}
+
+uint64_t wset_object_address(const struct wset_object *object, uint64_t offset)
+{
+	const GElf_Phdr *segment = (void *)object->segments->data;
+
+	for (unsigned int i = 0; i < object->segments->len; i++, segment++)
+		if (segment->p_flags & PF_X &&
+		    offset >= (segment->p_offset & PAGE_MASK) &&
+		    offset < segment->p_offset + segment->p_filesz)
+			return offset - segment->p_offset + segment->p_vaddr;
+	return offset;
+}
+
+void wset_object_extent(const struct wset_object *object, uint64_t *start,
+			uint64_t *end)
+{
+	const GElf_Phdr *segment = (void *)object->segments->data;
+
+	*start = object->segments->len ? segment->p_vaddr & PAGE_MASK : 0;
+	*end = *start;
+	for (unsigned int i = 0; i < object->segments->len; i++, segment++)
+		*end = MAX(*end, segment->p_vaddr + segment->p_memsz);
+	*end = (*end + WSET_PAGE_SIZE - 1) & PAGE_MASK;
+}

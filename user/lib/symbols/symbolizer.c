@@ -1,0 +1,296 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "lib/symbols/symbolizer.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "lib/symbols/globals.h"
+#include "lib/symbols/namer.h"
+#include "lib/symbols/roots.h"
+
+struct wset_symbolizer {
+	bool globals;
+	struct wset_roots roots;
+	struct wset_namer *namer;
+	GHashTable *objects; /* by identity; by path, if there is no file */
+	GHashTable *mapped; /* by mapping_key() */
+	GHashTable *strangers; /* PIDs that mapped what our root does not have */
+	GArray *images; /* not written yet */
+	uint32_t numbered_objects, places;
+};
+
+struct wset_symbolizer *wset_symbolizer_new(bool globals)
+{
+	struct wset_symbolizer *symbolizer = g_new0(struct wset_symbolizer, 1);
+
+	symbolizer->globals = globals;
+	wset_roots_init(&symbolizer->roots);
+	symbolizer->namer = wset_namer_new();
+	symbolizer->objects =
+		g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+				      (GDestroyNotify)wset_object_close);
+	symbolizer->mapped =
+		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	symbolizer->strangers = g_hash_table_new(NULL, NULL);
+	symbolizer->images =
+		g_array_new(FALSE, FALSE, sizeof(struct wset_image));
+	return symbolizer;
+}
+
+void wset_symbolizer_free(struct wset_symbolizer *symbolizer)
+{
+	wset_namer_free(symbolizer->namer);
+	g_array_unref(symbolizer->images);
+	g_hash_table_unref(symbolizer->strangers);
+	g_hash_table_unref(symbolizer->mapped);
+	g_hash_table_unref(symbolizer->objects);
+	wset_roots_release(&symbolizer->roots);
+	g_free(symbolizer);
+}
+
+static struct wset_object *intern(struct wset_symbolizer *symbolizer,
+				  const char *key, int fd, int root,
+				  const char *path)
+{
+	struct wset_object *object =
+		g_hash_table_lookup(symbolizer->objects, key);
+
+	if (!object) {
+		object = wset_object_open(fd, root, path);
+		g_hash_table_insert(symbolizer->objects, g_strdup(key), object);
+	}
+	return object;
+}
+
+static struct wset_object *without_file(struct wset_symbolizer *symbolizer,
+					const char *path)
+{
+	g_autofree char *key = g_strconcat("missing ", path, NULL);
+
+	return intern(symbolizer, key, -1, -1, path);
+}
+
+/* Takes @fd over. NULL if it is -1. */
+static struct wset_object *of_file(struct wset_symbolizer *symbolizer, int fd,
+				   int root)
+{
+	struct wset_object *object = NULL;
+	g_autofree char *path = NULL;
+	g_autofree char *key = NULL;
+	struct stat file;
+
+	if (fd < 0)
+		return NULL;
+	path = wset_root_path_of(fd);
+	if (path && !fstat(fd, &file)) {
+		key = g_strdup_printf("%lx %lx %lx %lx %lx", file.st_dev,
+				      file.st_ino, file.st_size,
+				      file.st_mtim.tv_sec,
+				      file.st_mtim.tv_nsec);
+		object = intern(symbolizer, key, fd, root, path);
+		object->inode = file.st_ino;
+	}
+	close(fd);
+	return object;
+}
+
+static struct wset_object *in_root(struct wset_symbolizer *symbolizer, int root,
+				   const char *path)
+{
+	return of_file(symbolizer, wset_root_open(root, path), root);
+}
+
+/* Wrong names are worse than none. */
+static bool is_behind(const struct wset_object *object,
+		      const struct wset_mapping *mapping)
+{
+	g_autoptr(GBytes) build_id =
+		g_bytes_new_static(mapping->build_id, mapping->build_id_size);
+
+	if (!object)
+		return false;
+	if (mapping->build_id_size)
+		return g_bytes_equal(build_id, object->build_id);
+	return !mapping->inode || mapping->inode == object->inode;
+}
+
+static struct wset_object *through_process(struct wset_symbolizer *symbolizer,
+					   const struct wset_mapping *mapping)
+{
+	int root = wset_roots_visit(&symbolizer->roots, mapping->pid);
+	g_autofree char *link = NULL;
+	struct wset_object *object;
+
+	if (root < 0)
+		return NULL;
+	object = in_root(symbolizer, root, mapping->path);
+	if (is_behind(object, mapping))
+		return object;
+	/* This finds a file that was deleted or replaced, but needs privilege. */
+	link = g_strdup_printf("/proc/%d/map_files/%" PRIx64 "-%" PRIx64,
+			       mapping->pid, mapping->start, mapping->end);
+	object = of_file(symbolizer, wset_root_open(AT_FDCWD, link), root);
+	if (!object || is_behind(object, mapping))
+		return object;
+	/* Under overlayfs, stat() may give another inode than the mapping has. */
+	return mapping->build_id_size || strcmp(object->path, mapping->path) ?
+		       NULL :
+		       object;
+}
+
+static struct wset_object *find_mapped(struct wset_symbolizer *symbolizer,
+				       const struct wset_mapping *mapping)
+{
+	struct wset_object *object = through_process(symbolizer, mapping);
+	const struct wset_roots *roots = &symbolizer->roots;
+
+	if (object)
+		return object;
+	/* A process that is gone probably shared a root with one that we saw. */
+	for (size_t i = 0; i < roots->count; i++) {
+		object = in_root(symbolizer, roots->root[i].directory,
+				 mapping->path);
+		if (is_behind(object, mapping))
+			return object;
+	}
+	g_hash_table_add(symbolizer->strangers, GINT_TO_POINTER(mapping->pid));
+	return without_file(symbolizer, mapping->path);
+}
+
+static char *mapping_key(const struct wset_mapping *mapping)
+{
+	return g_strdup_printf("%x %" PRIx64 " %" PRIx64 " %s", mapping->pid,
+			       mapping->time_ns, mapping->inode, mapping->path);
+}
+
+static struct wset_object *of_mapping(struct wset_symbolizer *symbolizer,
+				      const struct wset_mapping *mapping)
+{
+	g_autofree char *key = NULL;
+	struct wset_object *object;
+
+	if (mapping->path[0] != '/')
+		return without_file(symbolizer, mapping->path);
+	key = mapping_key(mapping);
+	object = g_hash_table_lookup(symbolizer->mapped, key);
+	if (!object) {
+		object = find_mapped(symbolizer, mapping);
+		g_hash_table_add(object->users, GINT_TO_POINTER(mapping->pid));
+		g_hash_table_insert(symbolizer->mapped, g_steal_pointer(&key),
+				    object);
+	}
+	return object;
+}
+
+static void add_image(struct wset_symbolizer *symbolizer,
+		      struct wset_object *object,
+		      const struct wset_mapping *code)
+{
+	uint64_t bias = code->start - wset_object_address(object, code->offset);
+	struct wset_image image = {
+		.pid = code->pid,
+		.time_ns = code->time_ns,
+		.code = code->start,
+	};
+
+	wset_object_extent(object, &image.start, &image.end);
+	image.start += bias;
+	image.end += bias;
+	if (image.code < image.start || image.code >= image.end)
+		return;
+	if (!object->number) {
+		object->number = ++symbolizer->numbered_objects;
+		wset_namer_variables(symbolizer->namer, object);
+	}
+	image.object = object->number;
+	g_array_append_val(symbolizer->images, image);
+}
+
+void wset_symbolizer_mapped(struct wset_symbolizer *symbolizer,
+			    const struct wset_mapping *mapping)
+{
+	struct wset_object *object;
+
+	if (!(mapping->prot & PROT_EXEC))
+		return;
+	object = of_mapping(symbolizer, mapping);
+	if (symbolizer->globals)
+		add_image(symbolizer, object, mapping);
+}
+
+struct wset_object *wset_symbolizer_object(struct wset_symbolizer *symbolizer,
+					   pid_t pid, const char *path)
+{
+	int root = wset_roots_visit(&symbolizer->roots, pid);
+	const struct wset_roots *roots = &symbolizer->roots;
+	struct wset_object *object, *likely = NULL;
+	void *user = GINT_TO_POINTER(pid);
+
+	if (root >= 0)
+		likely = in_root(symbolizer, root, path);
+	else if (!g_hash_table_contains(symbolizer->strangers, user))
+		likely = in_root(symbolizer, AT_FDCWD, path);
+	if (likely &&
+	    (root >= 0 || g_hash_table_contains(likely->users, user)))
+		return likely;
+	for (size_t i = 0; i < roots->count; i++) {
+		object = in_root(symbolizer, roots->root[i].directory, path);
+		if (object && g_hash_table_contains(object->users, user))
+			return object;
+	}
+	return likely ?: without_file(symbolizer, path);
+}
+
+uint32_t wset_symbolizer_place(struct wset_symbolizer *symbolizer,
+			       struct wset_object *object, uint64_t address)
+{
+	void *key = GSIZE_TO_POINTER(address), *number;
+
+	if (!object)
+		object = without_file(symbolizer, "");
+	if (g_hash_table_lookup_extended(object->places, key, NULL, &number))
+		return GPOINTER_TO_UINT(number);
+	g_hash_table_insert(object->places, key,
+			    GUINT_TO_POINTER(symbolizer->places));
+	wset_namer_place(symbolizer->namer, object, address);
+	return symbolizer->places++;
+}
+
+uint32_t wset_symbolizer_place_at(struct wset_symbolizer *symbolizer,
+				  const struct wset_mapping *mapping,
+				  uint64_t address)
+{
+	struct wset_object *object;
+	uint64_t offset;
+
+	if (!mapping || !*mapping->path)
+		return wset_symbolizer_place(symbolizer, NULL, address);
+	object = of_mapping(symbolizer, mapping);
+	offset = address - mapping->start + mapping->offset;
+	return wset_symbolizer_place(symbolizer, object,
+				     wset_object_address(object, offset));
+}
+
+void wset_symbolizer_flush(struct wset_symbolizer *symbolizer,
+			   struct wset_writer *writer)
+{
+	const struct wset_image *images = (void *)symbolizer->images->data;
+
+	for (unsigned int i = 0; i < symbolizer->images->len; i++)
+		wset_image_encode(wset_writer_record(writer,
+						     WSET_BLOCK_GLOBALS),
+				  &images[i]);
+	g_array_set_size(symbolizer->images, 0);
+	wset_namer_write(symbolizer->namer, writer, false);
+}
+
+void wset_symbolizer_finish(struct wset_symbolizer *symbolizer,
+			    struct wset_writer *writer)
+{
+	wset_symbolizer_flush(symbolizer, writer);
+	wset_namer_write(symbolizer->namer, writer, true);
+}
