@@ -25,7 +25,7 @@ struct wset_sources {
 
 /* The spans point to a copy of @data. */
 static void add_ranges(struct wset_sources *sources, GArray *spans,
-			Dwarf_Die *die, const void *data, size_t size)
+		       Dwarf_Die *die, const void *data, size_t size)
 {
 	void *copy = g_memdup2(data, size);
 	Dwarf_Addr base, start, end;

@@ -234,8 +234,7 @@ struct wset_object *wset_symbolizer_object(struct wset_symbolizer *symbolizer,
 		likely = in_root(symbolizer, root, path);
 	else if (!g_hash_table_contains(symbolizer->strangers, user))
 		likely = in_root(symbolizer, AT_FDCWD, path);
-	if (likely &&
-	    (root >= 0 || g_hash_table_contains(likely->users, user)))
+	if (likely && (root >= 0 || g_hash_table_contains(likely->users, user)))
 		return likely;
 	for (size_t i = 0; i < roots->count; i++) {
 		object = in_root(symbolizer, roots->root[i].directory, path);

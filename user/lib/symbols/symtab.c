@@ -65,7 +65,7 @@ bool wset_name_is_mangled(const char *name)
 static void cut_suffixes(char *name)
 {
 	static const char *const marks[] = {
-		"@",	       ".cold", ".constprop.", ".isra.",
+		"@",	      ".cold",	".constprop.", ".isra.",
 		".lto_priv.", ".llvm.", ".localalias", ".part.",
 	};
 	char *at;
