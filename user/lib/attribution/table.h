@@ -13,6 +13,7 @@ enum wset_row_kind {
 	/* What no stack owns of the mappings of one name. */
 	WSET_ROW_UNOWNED,
 	WSET_ROW_BEFORE_ATTACH,
+	WSET_ROW_UNFAULTED, /* came after the attach, but by no fault of its own */
 	WSET_ROW_LOST, /* pages that a sample counts and its ranges lack */
 };
 
@@ -30,7 +31,8 @@ struct wset_usage {
 	uint64_t resident, resident_cold;
 	/* Of what was allocated. A row with no allocations holds what is resident. */
 	uint64_t held, cold;
-	uint64_t allocated, allocations, peak; /* over the whole recording */
+	uint64_t allocated, allocations; /* over the whole recording */
+	uint64_t peak; /* the most held at once; only in a table with no windows */
 };
 
 struct wset_row {
@@ -49,9 +51,11 @@ struct wset_table {
 	unsigned int level;
 	GPtrArray *windows; /* the samples that the means are over */
 	size_t sampled; /* windows left out, since they did not see every page */
+	size_t left_irregular; /* left out as partial or stretched */
 	bool irregular; /* no window is regular, so the others are used */
 	uint32_t kind, flags; /* of the touched bytes, as of a sample's pages */
 	bool has_hints, has_resident;
+	bool resident_stale; /* in some window, the census was from earlier */
 	bool resident_summed; /* over processes, so shared pages count twice */
 	uint64_t touched; /* the level's mean; but for globals, the rows' sum */
 	GPtrArray *rows; /* most touched first */
@@ -68,9 +72,12 @@ struct wset_owners {
 	struct wset_heap heap;
 };
 
-/* Returns 0 or -EBADMSG. Release @owners in either case, after its tables. */
+/*
+ * Returns 0 or -EBADMSG. Release @owners in either case, after its tables. Only
+ * a table of stacks needs @stacks.
+ */
 int wset_owners_load(struct wset_owners *owners,
-		     const struct wset_recording *recording);
+		     const struct wset_recording *recording, bool stacks);
 void wset_owners_release(struct wset_owners *owners);
 
 /* A level with no exact window has only what was allocated. */
@@ -82,8 +89,15 @@ struct wset_table *wset_table_of_globals(const struct wset_owners *owners,
 					 unsigned int level);
 void wset_table_free(struct wset_table *table);
 
-/* Sorts by the member of struct wset_usage at @offset, largest first. */
+/* An @offset picks a figure. */
+#define WSET_USAGE(figure) offsetof(struct wset_usage, figure)
+
+uint64_t wset_row_figure(const struct wset_row *row, size_t offset);
+/* Largest first. Equal rows keep their order. */
 void wset_table_rank(struct wset_table *table, size_t offset);
+
+/* What stands outside a row's outermost frame or its mapping: "[cut]", or NULL. */
+const char *wset_row_heading(const struct wset_row *row);
 
 /*
  * Free of addresses and lines, outermost first: "main;load;xmalloc". Stacks that

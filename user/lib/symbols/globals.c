@@ -186,27 +186,54 @@ variable_at(const struct wset_globals *globals, const struct wset_image *image,
 	return inside ? span->data : NULL;
 }
 
+static const struct wset_image *image_of(const struct wset_globals *globals,
+					 const struct wset_mapping *placed)
+{
+	return &g_array_index(globals->images, struct wset_image,
+			      placed->inode);
+}
+
+static const struct wset_mapping *placed_at(const struct wset_globals *globals,
+					    const struct wset_space *space,
+					    uint64_t address, uint64_t time_ns,
+					    uint64_t *end)
+{
+	const struct wset_mapping *code,
+		*placed = wset_space_lookup(
+			space ? wset_spaces_at(globals->spaces, space->number) :
+				NULL,
+			address, time_ns, end);
+
+	if (!placed)
+		return NULL;
+	/* What was here before it was loaded, or after dlclose(), is not its. */
+	code = wset_space_lookup(space, image_of(globals, placed)->code,
+				 time_ns, NULL);
+	return code && !strcmp(code->path, placed->path) ? placed : NULL;
+}
+
+const char *wset_globals_image(const struct wset_globals *globals,
+			       const struct wset_space *space, uint64_t address,
+			       uint64_t time_ns, uint64_t *end)
+{
+	const struct wset_mapping *placed =
+		placed_at(globals, space, address, time_ns, end);
+
+	return placed ? placed->path : NULL;
+}
+
 struct wset_global wset_globals_lookup(const struct wset_globals *globals,
 				       const struct wset_space *space,
 				       uint64_t address, uint64_t time_ns,
 				       uint64_t *end)
 {
-	const struct wset_mapping *placed, *code;
-	const struct wset_image *image;
+	const struct wset_mapping *placed =
+		placed_at(globals, space, address, time_ns, end);
 
-	placed = wset_space_lookup(
-		space ? wset_spaces_at(globals->spaces, space->number) : NULL,
-		address, time_ns, end);
 	if (!placed)
 		return (struct wset_global){ 0 };
-	image = &g_array_index(globals->images, struct wset_image,
-			       placed->inode);
-	/* What was here before it was loaded, or after dlclose(), is not its. */
-	code = wset_space_lookup(space, image->code, time_ns, NULL);
-	if (!code || strcmp(code->path, placed->path))
-		return (struct wset_global){ 0 };
 	return (struct wset_global){
-		.path = placed->path,
-		.variable = variable_at(globals, image, address, end),
+		placed->path,
+		variable_at(globals, image_of(globals, placed), address, end),
 	};
 }

@@ -35,7 +35,10 @@ struct wset_global {
 	const struct wset_variable *variable;
 };
 
-/* As wset_space_lookup(), but *@end must be given. */
+/* These two are as wset_space_lookup(). The first gives only the path. */
+const char *wset_globals_image(const struct wset_globals *globals,
+			       const struct wset_space *space, uint64_t address,
+			       uint64_t time_ns, uint64_t *end);
 struct wset_global wset_globals_lookup(const struct wset_globals *globals,
 				       const struct wset_space *space,
 				       uint64_t address, uint64_t time_ns,

@@ -1,0 +1,145 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "lib/attribution/choice.h"
+
+/* With fewer, a program's start-up would weigh too much in a mean. */
+#define ENOUGH_WINDOWS 10
+
+static bool is_regular_and_exact(const struct wset_sample *sample)
+{
+	return !sample->shift && !(sample->flags & WSET_SAMPLE_IRREGULAR);
+}
+
+static size_t count_regular(const struct wset_series *series)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < series->count; i++)
+		count += is_regular_and_exact(&series->samples[i]);
+	return count;
+}
+
+unsigned int wset_default_level(const struct wset_recording *recording)
+{
+	const struct wset_series *series = recording->report.series;
+
+	for (int level = WSET_LEVEL_TOTAL - 1; level >= 0; level--)
+		if (count_regular(&series[level]) >= ENOUGH_WINDOWS)
+			return level;
+	for (int level = 0; level < WSET_LEVEL_TOTAL; level++)
+		if (count_regular(&series[level]) > 1)
+			return level;
+	return WSET_LEVEL_TOTAL;
+}
+
+/* Windows that cover the recording once: the longest, then ever shorter ones. */
+static GPtrArray *parts_of_total(const struct wset_recording *recording)
+{
+	GPtrArray *parts = g_ptr_array_new();
+	uint64_t covered_ns = 0;
+
+	for (int level = WSET_LEVEL_TOTAL - 1; level >= 0; level--) {
+		for (size_t i = 0; i < recording->report.series[level].count;
+		     i++) {
+			struct wset_window *window =
+				&recording->windows[level][i];
+
+			if (window->sample->end_ns <= covered_ns)
+				continue;
+			g_ptr_array_add(parts, window);
+			covered_ns = window->sample->end_ns;
+		}
+	}
+	return parts;
+}
+
+static void choose(struct wset_table *table, const struct wset_sample *sample)
+{
+	g_ptr_array_add(table->windows, (void *)sample);
+	table->flags |= sample->flags;
+	table->has_hints |= sample->hinted_pages > 0;
+	if (table->kind != WSET_KIND_ESTIMATE &&
+	    sample->pages.kind != WSET_KIND_EXACT)
+		table->kind = sample->pages.kind;
+}
+
+static void choose_total(struct wset_table *table,
+			 const struct wset_recording *recording)
+{
+	const struct wset_level *total =
+		&recording->report.series[WSET_LEVEL_TOTAL].level;
+	g_autoptr(GPtrArray) parts = parts_of_total(recording);
+
+	for (unsigned int i = 0; i < parts->len; i++) {
+		const struct wset_window *window = parts->pdata[i];
+
+		table->sampled |= window->sample->shift > 0;
+	}
+	if (total->has_last && parts->len && !table->sampled)
+		choose(table, &total->last);
+}
+
+void wset_choose_windows(struct wset_table *table,
+			 const struct wset_recording *recording)
+{
+	const struct wset_series *series =
+		&recording->report.series[table->level];
+	bool has_regular = count_regular(series);
+
+	if (table->level == WSET_LEVEL_TOTAL) {
+		choose_total(table, recording);
+		return;
+	}
+	for (size_t i = 0; i < series->count; i++) {
+		const struct wset_sample *sample = &series->samples[i];
+
+		if (sample->shift)
+			table->sampled++;
+		else if (!has_regular || is_regular_and_exact(sample))
+			choose(table, sample);
+		else
+			table->left_irregular++;
+	}
+	table->irregular = table->windows->len && !has_regular;
+}
+
+static void gather(GPtrArray *all, GHashTable *by_space,
+		   const struct wset_window *window)
+{
+	struct wset_ranges ranges = window->ranges;
+	struct wset_unpacked next;
+
+	while (wset_ranges_next(&ranges, &next)) {
+		const struct wset_range *range = &next.range;
+		void *key = GSIZE_TO_POINTER((uint64_t)range->execs << 32 |
+					     (uint32_t)range->pid);
+		struct wset_pages *pages = g_hash_table_lookup(by_space, key);
+
+		if (!pages) {
+			pages = wset_pages_new(range->pid, range->execs);
+			g_hash_table_insert(by_space, key, pages);
+			g_ptr_array_add(all, pages);
+		}
+		wset_pages_add(pages, range);
+	}
+}
+
+GPtrArray *wset_window_pages(const struct wset_recording *recording,
+			     unsigned int level,
+			     const struct wset_sample *sample)
+{
+	GPtrArray *all =
+		g_ptr_array_new_with_free_func((GDestroyNotify)wset_pages_free);
+	g_autoptr(GHashTable) by_space = g_hash_table_new(NULL, NULL);
+	g_autoptr(GPtrArray) parts = NULL;
+
+	if (level < WSET_LEVEL_TOTAL) {
+		size_t index = sample - recording->report.series[level].samples;
+
+		gather(all, by_space, &recording->windows[level][index]);
+		return all;
+	}
+	parts = parts_of_total(recording);
+	for (unsigned int i = 0; i < parts->len; i++)
+		gather(all, by_space, parts->pdata[i]);
+	return all;
+}

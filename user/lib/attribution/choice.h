@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Which windows a table is over, and their pages. */
+#ifndef WSET_LIB_ATTRIBUTION_CHOICE_H
+#define WSET_LIB_ATTRIBUTION_CHOICE_H
+
+#include "lib/attribution/pages.h"
+#include "lib/attribution/table.h"
+
+/* Fills in the windows of table->level, and what they say of its figures. */
+void wset_choose_windows(struct wset_table *table,
+			 const struct wset_recording *recording);
+
+/* A struct wset_pages, not settled, for each address space in that window. */
+GPtrArray *wset_window_pages(const struct wset_recording *recording,
+			     unsigned int level,
+			     const struct wset_sample *sample);
+
+#endif /* WSET_LIB_ATTRIBUTION_CHOICE_H */

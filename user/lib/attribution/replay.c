@@ -1,0 +1,267 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Makes a table, in one pass through a recording in the order of time. */
+#include "lib/attribution/choice.h"
+#include "lib/attribution/residents.h"
+#include "lib/attribution/turnover.h"
+
+struct exit {
+	uint64_t time_ns;
+	pid_t pid;
+};
+
+struct replay {
+	const struct wset_recording *recording;
+	struct wset_ledger ledger;
+	struct wset_address_rows *rows;
+	struct wset_holders *holders; /* NULL unless the table is of stacks */
+	struct wset_residents residents;
+	GArray *exits; /* by time */
+	size_t next_exit, next_forgotten, next_census;
+	bool adds_up;
+	struct wset_tally *lost;
+};
+
+static int by_time(const void *left, const void *right)
+{
+	const struct exit *a = left, *b = right;
+
+	return (a->time_ns > b->time_ns) - (a->time_ns < b->time_ns);
+}
+
+static GArray *list_exits(const struct wset_recording *recording)
+{
+	GArray *exits = g_array_new(FALSE, FALSE, sizeof(struct exit));
+
+	for (size_t i = 0; i < recording->member_count; i++) {
+		const struct wset_target *member =
+			&recording->members[i].target;
+		struct exit exit = { member->end_ns, member->pid };
+
+		if (member->state == WSET_STATE_EXITED)
+			g_array_append_val(exits, exit);
+	}
+	g_array_sort(exits, by_time);
+	return exits;
+}
+
+/* Takes the exit at *@next, if it is before @time_ns. */
+static const struct exit *take_exit(const struct replay *replay, size_t *next,
+				    uint64_t time_ns)
+{
+	const struct exit *exits = (void *)replay->exits->data;
+
+	if (*next == replay->exits->len || exits[*next].time_ns >= time_ns)
+		return NULL;
+	return &exits[(*next)++];
+}
+
+static void advance_holders(struct replay *replay, uint64_t time_ns)
+{
+	const struct exit *exit;
+
+	if (!replay->holders)
+		return;
+	while ((exit = take_exit(replay, &replay->next_exit, time_ns))) {
+		wset_holders_advance(replay->holders, exit->time_ns);
+		wset_holders_exit(replay->holders, exit->pid, exit->time_ns);
+	}
+	wset_holders_advance(replay->holders, time_ns);
+}
+
+static struct wset_holder *holder_of(const struct replay *replay, pid_t pid,
+				     uint64_t time_ns)
+{
+	return replay->holders ?
+		       wset_holders_find(replay->holders, pid, time_ns) :
+		       NULL;
+}
+
+static const struct wset_extents *extents_of(const struct wset_holder *holder)
+{
+	return holder ? holder->extents : NULL;
+}
+
+/* Up to @time_ns; of the censuses, only those that still stand at @close_ns. */
+static void advance(struct replay *replay, uint64_t time_ns, uint64_t close_ns)
+{
+	const struct wset_recording *recording = replay->recording;
+
+	for (; replay->next_census < recording->census_count;
+	     replay->next_census++) {
+		const struct wset_census *census =
+			&recording->censuses[replay->next_census];
+
+		if (census->time_ns > time_ns)
+			break;
+		if (census != wset_recording_census(recording, census->pid,
+						    census->execs, close_ns))
+			continue;
+		advance_holders(replay, census->time_ns);
+		wset_residents_take(&replay->residents, census,
+				    extents_of(holder_of(replay, census->pid,
+							 census->time_ns)));
+	}
+	advance_holders(replay, time_ns);
+}
+
+static void add_touched(struct wset_tally *owner,
+			const struct wset_stretch *stretch, uint64_t start,
+			uint64_t end, void *context G_GNUC_UNUSED)
+{
+	wset_stretch_measure(stretch, start, end, wset_tally_charge(owner));
+}
+
+static void charge_pages(struct replay *replay,
+			 const struct wset_sample *window,
+			 struct wset_pages *pages)
+{
+	const struct wset_pages *census =
+		wset_residents_find(&replay->residents, pages);
+	const struct wset_holder *holder =
+		holder_of(replay, pages->pid, pages->time_ns);
+	g_autoptr(GArray) taken = NULL;
+
+	if (!census || census->time_ns < pages->time_ns)
+		replay->ledger.table->resident_stale = true;
+	wset_pages_settle(pages, census);
+	if (holder)
+		taken = wset_turnover_charge(holder, window, pages);
+	wset_divide(&(struct wset_division){
+		.pages = pages,
+		.extents = extents_of(holder),
+		.until_ns = holder ? wset_turnover_since(holder, window) : 0,
+		.taken = taken,
+		.rows = replay->rows,
+		.give = add_touched,
+	});
+}
+
+static void charge_held(struct replay *replay, const struct wset_sample *window)
+{
+	const GPtrArray *changed = wset_holders_changed(replay->holders);
+
+	for (unsigned int i = 0; i < changed->len; i++)
+		g_array_unref(
+			wset_turnover_charge(changed->pdata[i], window, NULL));
+}
+
+static void reconcile(struct replay *replay, const struct wset_sample *window,
+		      uint64_t charged_bytes)
+{
+	uint64_t bytes = window->pages.value * WSET_PAGE_SIZE;
+	struct wset_table *table = replay->ledger.table;
+
+	/* Over all time, processes may have taken turns at one frame unseen. */
+	if (charged_bytes > bytes && table->kind == WSET_KIND_EXACT)
+		table->kind = WSET_KIND_BOUND;
+	if (charged_bytes >= bytes || !replay->adds_up)
+		return;
+	if (!replay->lost)
+		replay->lost =
+			wset_ledger_add(&replay->ledger, WSET_ROW_LOST, "", "");
+	wset_stretch_measure(
+		&(struct wset_stretch){ .end = bytes, .counted = true },
+		charged_bytes, bytes, wset_tally_charge(replay->lost));
+}
+
+/* A process that ends in a window has its memory for all of that window. */
+static void enter_window(struct replay *replay,
+			 const struct wset_sample *window, uint64_t close_ns)
+{
+	const struct exit *exit;
+
+	advance(replay, window->start_ns, close_ns);
+	while ((exit = take_exit(replay, &replay->next_forgotten,
+				 window->start_ns + 1)))
+		wset_residents_forget(&replay->residents, exit->pid);
+	if (replay->holders)
+		wset_holders_open_window(replay->holders, window->start_ns);
+	advance(replay, close_ns, close_ns);
+}
+
+static void leave_window(struct replay *replay, const GPtrArray *spaces)
+{
+	if (g_hash_table_size(replay->residents.by_pid) > 1)
+		replay->ledger.table->resident_summed = true;
+	wset_ledger_close_window(&replay->ledger);
+	for (unsigned int i = 0; i < spaces->len; i++) {
+		const struct wset_pages *pages = spaces->pdata[i];
+
+		wset_residents_absorb(&replay->residents, pages,
+				      extents_of(holder_of(replay, pages->pid,
+							   pages->time_ns)));
+	}
+	if (replay->holders)
+		wset_holders_close_window(replay->holders);
+}
+
+static void replay_window(struct replay *replay,
+			  const struct wset_sample *window)
+{
+	g_autoptr(GPtrArray)
+		spaces = wset_window_pages(replay->recording,
+					   replay->ledger.table->level, window);
+	struct wset_pages **pages = (void *)spaces->pdata;
+	uint64_t close_ns = window->end_ns, charged_bytes = 0;
+
+	for (unsigned int i = 0; i < spaces->len; i++)
+		close_ns = MAX(close_ns, pages[i]->time_ns);
+	enter_window(replay, window, close_ns);
+	for (unsigned int i = 0; i < spaces->len; i++) {
+		charge_pages(replay, window, pages[i]);
+		charged_bytes += pages[i]->counted_bytes;
+	}
+	if (replay->holders)
+		charge_held(replay, window);
+	reconcile(replay, window, charged_bytes);
+	leave_window(replay, spaces);
+}
+
+static struct wset_table *make_table(const struct wset_owners *owners,
+				     unsigned int level,
+				     enum wset_row_kind rest)
+{
+	struct replay replay = {
+		.recording = owners->recording,
+		.exits = list_exits(owners->recording),
+		.adds_up = rest != WSET_ROW_GLOBAL,
+	};
+	struct wset_table *table;
+
+	wset_ledger_begin(&replay.ledger, owners->recording, level);
+	table = replay.ledger.table;
+	table->has_resident = owners->recording->census_count;
+	replay.rows = wset_address_rows_new(owners, &replay.ledger, rest);
+	wset_residents_init(&replay.residents, replay.rows);
+	if (rest == WSET_ROW_UNOWNED)
+		replay.holders = wset_holders_new(owners, &replay.ledger);
+
+	for (unsigned int i = 0; i < table->windows->len; i++)
+		replay_window(&replay, table->windows->pdata[i]);
+	advance_holders(&replay, UINT64_MAX);
+
+	g_clear_pointer(&replay.holders, wset_holders_free);
+	wset_residents_release(&replay.residents);
+	wset_address_rows_free(replay.rows);
+	g_array_unref(replay.exits);
+	return wset_ledger_finish(&replay.ledger,
+				  owners->heap.origin == WSET_HEAP_ALLOCATIONS);
+}
+
+struct wset_table *wset_table_of_stacks(const struct wset_owners *owners,
+					unsigned int level)
+{
+	return make_table(owners, level, WSET_ROW_UNOWNED);
+}
+
+struct wset_table *wset_table_of_mappings(const struct wset_owners *owners,
+					  unsigned int level)
+{
+	return make_table(owners, level, WSET_ROW_MAPPING);
+}
+
+struct wset_table *wset_table_of_globals(const struct wset_owners *owners,
+					 unsigned int level)
+{
+	return make_table(owners, level, WSET_ROW_GLOBAL);
+}

@@ -1,0 +1,189 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "lib/attribution/tally.h"
+
+#include <math.h>
+
+#include "lib/attribution/choice.h"
+
+void wset_ledger_begin(struct wset_ledger *ledger,
+		       const struct wset_recording *recording,
+		       unsigned int level)
+{
+	struct wset_table *table = g_new0(struct wset_table, 1);
+
+	table->level = level;
+	table->rows = g_ptr_array_new();
+	table->names = g_string_chunk_new(4096);
+	table->windows = g_ptr_array_new();
+	wset_choose_windows(table, recording);
+	*ledger = (struct wset_ledger){ table, 0, g_ptr_array_new() };
+}
+
+struct wset_tally *wset_ledger_add(struct wset_ledger *ledger,
+				   enum wset_row_kind kind, const char *object,
+				   const char *symbol)
+{
+	struct wset_tally *tally = g_new0(struct wset_tally, 1);
+	GStringChunk *names = ledger->table->names;
+
+	tally->ledger = ledger;
+	tally->row.kind = kind;
+	tally->row.object = g_string_chunk_insert_const(names, object);
+	tally->row.symbol = g_string_chunk_insert_const(names, symbol);
+	g_ptr_array_add(ledger->table->rows, tally);
+	return tally;
+}
+
+struct wset_amount *wset_tally_charge(struct wset_tally *tally)
+{
+	if (!tally->charged)
+		g_ptr_array_add(tally->ledger->charged, tally);
+	tally->charged = true;
+	return &tally->amount;
+}
+
+static void gauge_add(struct wset_gauge *gauge, uint32_t windows,
+		      uint64_t bytes)
+{
+	gauge->sum += (long double)gauge->bytes *
+		      (windows - gauge->summed_windows);
+	gauge->summed_windows = windows;
+	gauge->bytes += bytes;
+}
+
+void wset_tally_hold(struct wset_tally *tally, uint64_t bytes)
+{
+	gauge_add(&tally->live, tally->ledger->closed_windows, bytes);
+	tally->row.usage.peak = MAX(tally->row.usage.peak, tally->live.bytes);
+}
+
+void wset_tally_reside(struct wset_tally *tally, uint64_t bytes)
+{
+	gauge_add(&tally->resident, tally->ledger->closed_windows, bytes);
+}
+
+static uint64_t whole_bytes(long double bytes)
+{
+	return (uint64_t)CLAMP(roundl(bytes), 0, (long double)INT64_MAX);
+}
+
+static void add_point(struct wset_tally *tally, uint64_t bytes)
+{
+	struct wset_point point = { tally->ledger->closed_windows, bytes };
+	struct wset_row *row = &tally->row;
+
+	if (!bytes)
+		return;
+	if (!row->points)
+		row->points = g_array_new(FALSE, FALSE, sizeof(point));
+	g_array_append_val(row->points, point);
+	tally->touched += bytes;
+}
+
+static void close_tally(struct wset_tally *tally)
+{
+	long double held = tally->live.bytes + tally->held_beyond_live;
+	long double *of = tally->amount.of;
+
+	/* A child's copies are touched apart; a census may be out of date. */
+	of[WSET_MEASURE_WARM] = MIN(of[WSET_MEASURE_WARM], held);
+	of[WSET_MEASURE_RESIDENT] =
+		MIN(of[WSET_MEASURE_RESIDENT], tally->resident.bytes);
+	for (int measure = 0; measure < WSET_MEASURES; measure++)
+		tally->sums[measure] += of[measure];
+	tally->held_beyond_live_sum += tally->held_beyond_live;
+	tally->held_beyond_live = 0;
+	tally->amount = (struct wset_amount){ 0 };
+	tally->charged = false;
+}
+
+/* What is rounded is the running sum, so that the whole bytes add up too. */
+void wset_ledger_close_window(struct wset_ledger *ledger)
+{
+	long double exact = 0;
+	uint64_t given = 0;
+
+	for (unsigned int i = 0; i < ledger->charged->len; i++) {
+		struct wset_tally *tally = ledger->charged->pdata[i];
+
+		exact += tally->amount.of[WSET_MEASURE_TOUCHED];
+		if (whole_bytes(exact) > given) {
+			add_point(tally, whole_bytes(exact) - given);
+			given = whole_bytes(exact);
+		}
+		close_tally(tally);
+	}
+	g_ptr_array_set_size(ledger->charged, 0);
+	ledger->closed_windows++;
+}
+
+static int by_bytes(const void *left, const void *right)
+{
+	const struct wset_point *a = left, *b = right;
+
+	return (a->bytes > b->bytes) - (a->bytes < b->bytes);
+}
+
+/* By nearest rank, as for a level. */
+static uint64_t median_of(GArray *points, uint32_t windows)
+{
+	uint32_t rank = (windows - 1) / 2;
+	g_autoptr(GArray) sorted = NULL;
+
+	if (!points || rank < windows - points->len)
+		return 0;
+	sorted = g_array_copy(points);
+	g_array_sort(sorted, by_bytes);
+	rank -= windows - points->len;
+	return g_array_index(sorted, struct wset_point, rank).bytes;
+}
+
+static void average(struct wset_tally *tally, uint32_t windows,
+		    bool frees_known)
+{
+	struct wset_usage *usage = &tally->row.usage;
+	const long double *sums = tally->sums;
+	long double held, resident_cold;
+
+	gauge_add(&tally->live, windows, 0);
+	gauge_add(&tally->resident, windows, 0);
+	held = tally->live.sum + tally->held_beyond_live_sum;
+	resident_cold = tally->resident.sum - sums[WSET_MEASURE_RESIDENT];
+
+	usage->median = median_of(tally->row.points, windows);
+	usage->huge = whole_bytes(sums[WSET_MEASURE_HUGE] / windows);
+	usage->lines = whole_bytes(sums[WSET_MEASURE_LINES] / windows);
+	usage->resident_cold = whole_bytes(resident_cold / windows);
+	usage->resident = whole_bytes(
+		(resident_cold + sums[WSET_MEASURE_PRESENT]) / windows);
+	if (frees_known && tally->row.kind == WSET_ROW_STACK) {
+		usage->held = whole_bytes(held / windows);
+		usage->cold =
+			whole_bytes((held - sums[WSET_MEASURE_WARM]) / windows);
+	} else {
+		usage->held = usage->resident;
+		usage->cold = usage->resident_cold;
+	}
+}
+
+struct wset_table *wset_ledger_finish(struct wset_ledger *ledger,
+				      bool frees_known)
+{
+	struct wset_table *table = ledger->table;
+	uint32_t windows = ledger->closed_windows;
+	uint64_t touched = 0;
+
+	for (unsigned int i = 0; windows && i < table->rows->len; i++) {
+		struct wset_tally *tally = table->rows->pdata[i];
+
+		touched += tally->touched;
+		tally->row.usage.touched = touched / windows - table->touched;
+		table->touched = touched / windows;
+		average(tally, windows, frees_known);
+	}
+	g_ptr_array_unref(ledger->charged);
+	wset_table_rank(table, WSET_USAGE(allocated));
+	wset_table_rank(table, WSET_USAGE(held));
+	wset_table_rank(table, WSET_USAGE(touched));
+	return table;
+}

@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A table while it is being added up, window by window. */
+#ifndef WSET_LIB_ATTRIBUTION_TALLY_H
+#define WSET_LIB_ATTRIBUTION_TALLY_H
+
+#include "lib/attribution/pages.h"
+#include "lib/attribution/table.h"
+
+/*
+ * Bytes that stay until they change. They are summed over the windows only then,
+ * so that a row costs nothing in a window in which nothing happens to it.
+ */
+struct wset_gauge {
+	uint64_t bytes;
+	uint32_t summed_windows;
+	long double sum;
+};
+
+struct wset_tally {
+	struct wset_row row;
+	struct wset_ledger *ledger;
+	struct wset_gauge live, resident;
+
+	/* Of the open window. */
+	bool charged;
+	struct wset_amount amount;
+	long double held_beyond_live; /* by allocations that came or went */
+
+	/* Over the closed ones. */
+	uint64_t touched;
+	long double sums[WSET_MEASURES], held_beyond_live_sum;
+};
+
+struct wset_ledger {
+	struct wset_table *table;
+	uint32_t closed_windows;
+	GPtrArray *charged; /* tallies, in the open window */
+};
+
+/* Begins a table, with the windows of @level that can be attributed. */
+void wset_ledger_begin(struct wset_ledger *ledger,
+		       const struct wset_recording *recording,
+		       unsigned int level);
+/* Copies @object and @symbol. */
+struct wset_tally *wset_ledger_add(struct wset_ledger *ledger,
+				   enum wset_row_kind kind, const char *object,
+				   const char *symbol);
+void wset_ledger_close_window(struct wset_ledger *ledger);
+/* @frees_known: whether a stack's live bytes are really what it holds. */
+struct wset_table *wset_ledger_finish(struct wset_ledger *ledger,
+				      bool frees_known);
+
+/* Returns where to add what @tally has in the open window. */
+struct wset_amount *wset_tally_charge(struct wset_tally *tally);
+
+/* Both add @bytes, which wrap around to take away. */
+void wset_tally_hold(struct wset_tally *tally, uint64_t bytes);
+void wset_tally_reside(struct wset_tally *tally, uint64_t bytes);
+
+#endif /* WSET_LIB_ATTRIBUTION_TALLY_H */
