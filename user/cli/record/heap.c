@@ -1,4 +1,261 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "cli/record/source.h"
+/* record --stacks -- CMD: reads the rings of the preloaded runtime. */
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
 
-const struct source heap_source;
+#include "cli/errors.h"
+#include "cli/record/heap_preload.h"
+#include "cli/record/source.h"
+#include "cli/record/symbols.h"
+#include "lib/heap/ring_decoder.h"
+#include "lib/heap/ring_listener.h"
+#include "lib/util.h"
+
+#define UPKEEP_NS (200 * NSEC_PER_MSEC)
+/* For a thread that is in the middle of an event when the recording ends. */
+#define LAST_WAIT_US 20000
+
+struct process {
+	struct wset_ring_reader reader;
+	struct wset_ring_decoder decoder;
+	uint64_t dropped; /* by the runtime, as of the last upkeep */
+};
+
+static bool wanted;
+
+static struct {
+	bool listening, program_arrived, misplaced;
+	struct wset_ring_listener listener;
+	struct wset_heap_writer *writer;
+	GHashTable *processes; /* by PID */
+	GHashTable *pids; /* by the id of a ring, for as long as the run lasts */
+	uint64_t upkeep_ns, lost, ringless;
+} heap;
+
+static void process_free(void *data)
+{
+	struct process *process = data;
+
+	wset_ring_close(&process->reader);
+	wset_ring_decoder_release(&process->decoder);
+	g_free(process);
+}
+
+static void process_drain(struct process *process,
+			  const struct recorder *recorder, bool last)
+{
+	wset_ring_drain(&process->reader, recorder->now_ns, last,
+			wset_ring_decode, &process->decoder);
+	heap.lost += process->reader.skipped + process->decoder.unusable;
+	process->reader.skipped = 0;
+	process->decoder.unusable = 0;
+}
+
+static void process_count_dropped(struct process *process)
+{
+	uint64_t dropped = MAX(process->reader.ring->lost, process->dropped);
+
+	heap.lost += dropped - process->dropped;
+	process->dropped = dropped;
+}
+
+static void process_end(struct process *process,
+			const struct recorder *recorder)
+{
+	process_count_dropped(process);
+	process_drain(process, recorder, true);
+}
+
+static void process_begin(pid_t pid, const struct wset_ring_reader *reader)
+{
+	struct process *process = g_new0(struct process, 1);
+	const struct ring *ring = reader->ring;
+	pid_t parent = GPOINTER_TO_INT(g_hash_table_lookup(
+		heap.pids, GSIZE_TO_POINTER(ring->parent_id)));
+	const struct wset_heap_event first = {
+		.time_ns = ring->start_ns,
+		.kind = parent ? WSET_HEAP_FORK : WSET_HEAP_EXEC,
+		.pid = pid,
+		.parent = parent,
+	};
+
+	process->reader = *reader;
+	wset_ring_decoder_init(&process->decoder, heap.writer,
+			       recorder_symbolizer(), &first);
+	g_hash_table_insert(heap.processes, GINT_TO_POINTER(pid), process);
+	g_hash_table_insert(heap.pids, GSIZE_TO_POINTER(ring->id),
+			    GINT_TO_POINTER(pid));
+	heap.misplaced |= ring->misplaced != 0;
+}
+
+static bool is_followed(const struct recorder *recorder, pid_t pid)
+{
+	return pid == recorder->pid || recorder->track.cgroup ||
+	       (recorder->track.options & WSET_OPT_CHILDREN);
+}
+
+/* A second ring from one PID means an exec, or that the PID is another's now. */
+static void arrive(pid_t pid, int ring_fd, void *context)
+{
+	struct process *before =
+		g_hash_table_lookup(heap.processes, GINT_TO_POINTER(pid));
+	const struct recorder *recorder = context;
+	struct wset_ring_reader reader;
+
+	if (before) {
+		process_end(before, recorder);
+		g_hash_table_remove(heap.processes, GINT_TO_POINTER(pid));
+	}
+	heap.program_arrived = true;
+	if (!wset_ring_open(&reader, ring_fd))
+		heap.ringless += is_followed(recorder, pid);
+	else if (is_followed(recorder, pid))
+		process_begin(pid, &reader);
+	else
+		wset_ring_close(&reader);
+}
+
+static void drain(gpointer pid G_GNUC_UNUSED, gpointer process,
+		  gpointer recorder)
+{
+	process_drain(process, recorder, false);
+}
+
+static gboolean end_if_gone(gpointer pid, gpointer process, gpointer recorder)
+{
+	bool gone = kill(GPOINTER_TO_INT(pid), 0) && errno == ESRCH;
+
+	if (gone)
+		process_end(process, recorder);
+	else
+		process_count_dropped(process);
+	return gone;
+}
+
+static void write_pending(struct recorder *recorder)
+{
+	wset_heap_writer_flush(heap.writer);
+	recorder_lost(
+		recorder, WSET_HEAP_GAP, heap.lost,
+		"A thread was ended as it logged an allocation, or the recorder stood still for long; that memory may be charged to the wrong stack, or to none.");
+	recorder_lost(
+		recorder, "processes' stacks", heap.ringless,
+		"They could not make the runtime's buffer; raise ulimit -n, -f and -v.");
+	heap.lost = 0;
+	heap.ringless = 0;
+}
+
+static bool heap_prepare(struct recorder *recorder)
+{
+	char *const *program = recorder->request->program;
+	int err;
+
+	if (!wanted)
+		return true;
+	/* Attribution needs every page, whichever way the stacks come. */
+	if (!recorder->track.has_budget && !recorder->track.has_shift) {
+		recorder->track.has_budget = true;
+		recorder->track.budget_ppm = WSET_BUDGET_EXACT;
+	}
+	if (!program)
+		return true;
+	if (!preload_into(program[0], "--stacks"))
+		return false;
+	err = wset_ring_listen(&heap.listener);
+	if (err)
+		complain("cannot make a socket for --stacks: %s",
+			 strerror(-err));
+	heap.listening = !err;
+	return heap.listening;
+}
+
+static void heap_in_child(const struct recorder *recorder G_GNUC_UNUSED)
+{
+	if (heap.listening)
+		setenv(RING_VARIABLE, heap.listener.key, 1);
+}
+
+static bool heap_start(struct recorder *recorder)
+{
+	if (!heap.listening)
+		return true;
+	heap.writer =
+		wset_heap_writer_new(recorder->writer, WSET_HEAP_ALLOCATIONS);
+	heap.processes = g_hash_table_new_full(NULL, NULL, NULL, process_free);
+	heap.pids = g_hash_table_new(NULL, NULL);
+	recorder_watch(recorder, heap.listener.fd);
+	return true;
+}
+
+static void heap_poll(struct recorder *recorder)
+{
+	if (!heap.writer)
+		return;
+	wset_ring_accept(&heap.listener, arrive, recorder);
+	g_hash_table_foreach(heap.processes, drain, recorder);
+	if (recorder->now_ns - heap.upkeep_ns < UPKEEP_NS)
+		return;
+	heap.upkeep_ns = recorder->now_ns;
+	g_hash_table_foreach_remove(heap.processes, end_if_gone, recorder);
+	write_pending(recorder);
+}
+
+static gboolean end_anyway(gpointer pid G_GNUC_UNUSED, gpointer data,
+			   gpointer recorder)
+{
+	struct process *process = data;
+
+	process_count_dropped(process);
+	process->reader.ring->closed = true;
+	process_drain(process, recorder, false);
+	if (wset_ring_is_stalled(&process->reader)) {
+		g_usleep(LAST_WAIT_US);
+		process_drain(process, recorder, true);
+	}
+	return TRUE;
+}
+
+static void heap_finish(struct recorder *recorder)
+{
+	if (!heap.writer)
+		return;
+	wset_ring_accept(&heap.listener, arrive, recorder);
+	g_hash_table_foreach_remove(heap.processes, end_anyway, recorder);
+	write_pending(recorder);
+	if (!heap.program_arrived)
+		recorder_missing(
+			recorder, "stacks",
+			"The program did not load the runtime, as when a script's interpreter is static or setuid; start it yourself, and use 'record --stacks -p PID'.");
+	if (heap.misplaced)
+		recorder_missing(
+			recorder, "place for the runtime's memory",
+			"Its address range was taken, as by a sanitizer, so up to 4 MiB a process are counted as the program's.");
+}
+
+static void heap_release(void)
+{
+	if (heap.listening)
+		wset_ring_listener_close(&heap.listener);
+	g_clear_pointer(&heap.processes, g_hash_table_unref);
+	g_clear_pointer(&heap.pids, g_hash_table_unref);
+	wset_heap_writer_free(heap.writer);
+	memset(&heap, 0, sizeof(heap));
+}
+
+static const struct option_spec heap_options[] = {
+	{ "stacks", NULL,
+	  "whose memory it is; --exact unless --budget is given",
+	  .flag = &wanted },
+	{},
+};
+
+const struct source heap_source = {
+	.options = heap_options,
+	.prepare = heap_prepare,
+	.in_child = heap_in_child,
+	.start = heap_start,
+	.poll = heap_poll,
+	.finish = heap_finish,
+	.release = heap_release,
+};

@@ -1,0 +1,89 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * How the preloaded runtime talks to the recorder. Each process makes a ring in
+ * shared memory and hands it over, so what it has logged outlives it, and it
+ * keeps no descriptor open.
+ */
+#ifndef WSET_LIB_HEAP_RING_H
+#define WSET_LIB_HEAP_RING_H
+
+#include <stdatomic.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+
+/*
+ * Its value is a name for the recorder's abstract socket, which anyone can see,
+ * and then a secret. A process connects, sends the secret with its ring, and
+ * hangs up. To connect and send nothing only wakes the recorder.
+ */
+#define RING_VARIABLE "WSET_STACKS"
+#define RING_NAME_SIZE 32
+#define RING_SECRET_SIZE 32
+
+#define RING_VERSION 1
+#define RING_SLOTS (1U << 16)
+#define RING_SLOT_WORDS 4
+#define RING_STACK_DEPTH 128
+#define RING_PATH_SIZE 4096
+#define RING_CACHE_LINE 64
+
+/* With the words of each. A key stands for a stack that was sent before. */
+enum ring_kind {
+	RING_SKIP, /* a call that failed, or the rest of a longer record */
+	RING_ALLOC, /* time, address, size, key */
+	RING_FREE, /* time, address */
+	RING_MAP, /* time, address, size, key */
+	RING_UNMAP, /* time, address, size */
+	RING_STACK, /* key, cut, return addresses */
+	RING_OBJECT, /* start, end, load bias, path with a NUL */
+};
+
+#define RING_STACK_HEAD 2
+#define RING_OBJECT_HEAD 3
+#define RING_MAX_WORDS (RING_OBJECT_HEAD + RING_PATH_SIZE / sizeof(uint64_t))
+
+struct ring_slot {
+	_Atomic uint32_t filled; /* its position plus 1, stored last */
+	uint16_t kind; /* enum ring_kind */
+	uint16_t count; /* of words in the record that begins here */
+	uint64_t words[RING_SLOT_WORDS];
+};
+
+struct ring {
+	uint32_t version;
+	uint32_t misplaced; /* it lies where the module counts it */
+	uint64_t id, parent_id; /* the latter is 0 after an exec */
+	uint64_t start_ns;
+
+	/* The recorder's. Positions count slots, and never wrap. */
+	_Alignas(RING_CACHE_LINE) _Atomic uint64_t tail;
+	_Atomic uint32_t closed; /* nobody will read any more */
+
+	_Alignas(RING_CACHE_LINE) _Atomic uint64_t head;
+	_Atomic uint64_t lost;
+
+	_Alignas(RING_CACHE_LINE) struct ring_slot slots[RING_SLOTS];
+};
+
+static inline unsigned int ring_slots_for(unsigned int words)
+{
+	return words ? (words + RING_SLOT_WORDS - 1) / RING_SLOT_WORDS : 1;
+}
+
+/* Returns the length of @address. */
+static inline socklen_t ring_address(struct sockaddr_un *address,
+				     const char *name)
+{
+	static const char prefix[] = "\0wset-stacks-";
+	size_t length = sizeof(prefix) - 1;
+
+	address->sun_family = AF_UNIX;
+	memcpy(address->sun_path, prefix, length);
+	memcpy(address->sun_path + length, name, RING_NAME_SIZE);
+	return offsetof(struct sockaddr_un, sun_path) + length + RING_NAME_SIZE;
+}
+
+#endif /* WSET_LIB_HEAP_RING_H */

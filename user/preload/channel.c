@@ -1,0 +1,208 @@
+// SPDX-License-Identifier: GPL-2.0
+/* System calls are raw where libc's would let the thread be cancelled. */
+#include "preload/channel.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "lib/util.h"
+#include "preload/inside.h"
+
+/* How long a recorder that is alive may keep the program waiting. */
+#define PATIENCE_NS (30 * NSEC_PER_SEC)
+#define KNOCK_NS (20 * NSEC_PER_MSEC)
+#define WAKE_AT_SLOTS (RING_SLOTS / 4)
+
+/* Copied, since a program may overwrite its environment. */
+static struct {
+	struct sockaddr_un address;
+	socklen_t address_size;
+	char secret[RING_SECRET_SIZE];
+} recorder;
+
+bool channel_find_recorder(void)
+{
+	const char *value = getenv(RING_VARIABLE);
+
+	if (!value || strlen(value) != RING_NAME_SIZE + RING_SECRET_SIZE)
+		return false;
+	recorder.address_size = ring_address(&recorder.address, value);
+	memcpy(recorder.secret, value + RING_NAME_SIZE, RING_SECRET_SIZE);
+	return true;
+}
+
+/* With a negative @ring_fd, the recorder learns that there is no ring. */
+static int send_ring(int socket_fd, int ring_fd)
+{
+	_Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(int))] = { 0 };
+	struct iovec secret = { recorder.secret, RING_SECRET_SIZE };
+	struct msghdr message = {
+		.msg_iov = &secret,
+		.msg_iovlen = 1,
+		.msg_control = control,
+		.msg_controllen = ring_fd < 0 ? 0 : sizeof(control),
+	};
+	struct cmsghdr *rights = (struct cmsghdr *)control;
+
+	rights->cmsg_len = CMSG_LEN(sizeof(int));
+	rights->cmsg_level = SOL_SOCKET;
+	rights->cmsg_type = SCM_RIGHTS;
+	memcpy(CMSG_DATA(rights), &ring_fd, sizeof(int));
+	return syscall(SYS_sendmsg, socket_fd, &message, MSG_NOSIGNAL) < 0;
+}
+
+/* With no @ring_fd, it only wakes the recorder. Returns 0 or an errno. */
+static int call_recorder(const int *ring_fd)
+{
+	int fd = syscall(SYS_socket, AF_UNIX,
+			 SOCK_SEQPACKET | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+	int err = 0;
+
+	if (fd < 0)
+		return errno;
+	if (syscall(SYS_connect, fd, &recorder.address,
+		    recorder.address_size) ||
+	    (ring_fd && send_ring(fd, *ring_fd)))
+		err = errno;
+	syscall(SYS_close, fd);
+	return err;
+}
+
+static bool hand_over(int ring_fd)
+{
+	uint64_t since_ns = now_ns();
+	int err = call_recorder(&ring_fd);
+
+	while ((err == EAGAIN || err == ETOOMANYREFS) &&
+	       now_ns() - since_ns < PATIENCE_NS) {
+		nap();
+		err = call_recorder(&ring_fd);
+	}
+	return !err;
+}
+
+/* Sealed, so that the recorder can map it without fear of SIGBUS. */
+static struct ring *map_ring(int fd)
+{
+	struct rlimit limit;
+
+	/* Growing a file past this limit would raise a signal. */
+	if (getrlimit(RLIMIT_FSIZE, &limit) ||
+	    limit.rlim_cur < sizeof(struct ring) ||
+	    ftruncate(fd, sizeof(struct ring)) ||
+	    fcntl(fd, F_ADD_SEALS, F_SEAL_SHRINK))
+		return NULL;
+	return area_map(sizeof(struct ring), fd);
+}
+
+bool channel_open(struct channel *channel, uint64_t parent_id,
+		  uint64_t start_ns)
+{
+	int fd = memfd_create("wset-stacks", MFD_CLOEXEC | MFD_ALLOW_SEALING);
+	struct ring *ring = map_ring(fd);
+
+	if (ring) {
+		ring->version = RING_VERSION;
+		ring->misplaced = !area_holds(ring);
+		ring->id = mix(mix(0, getpid()), now_ns()) | 1;
+		ring->parent_id = parent_id;
+		ring->start_ns = start_ns;
+	}
+	if (hand_over(ring ? fd : -1))
+		channel->ring = ring;
+	else if (ring)
+		area_unmap(ring, sizeof(*ring));
+	syscall(SYS_close, fd);
+	return channel->ring;
+}
+
+static bool is_unread(struct channel *channel, uint64_t tail)
+{
+	return channel->ring->closed || channel->abandoned == tail + 1;
+}
+
+bool channel_admits(struct channel *channel)
+{
+	if (!is_unread(channel, channel->ring->tail))
+		return true;
+	channel->ring->lost++;
+	return false;
+}
+
+/* Returns whether the recorder has moved on from @tail. */
+static bool await_recorder(struct channel *channel, uint64_t tail)
+{
+	uint64_t since_ns = now_ns(), knock_ns = since_ns;
+
+	while (channel->ring->tail == tail && !is_unread(channel, tail)) {
+		uint64_t now = now_ns();
+
+		if (now >= knock_ns) {
+			knock_ns = now + KNOCK_NS;
+			if (call_recorder(NULL) == ECONNREFUSED ||
+			    now - since_ns > PATIENCE_NS)
+				channel->abandoned = tail + 1;
+		}
+		nap();
+	}
+	return channel->ring->tail != tail;
+}
+
+struct ticket channel_reserve(struct channel *channel, unsigned int count)
+{
+	struct ring *ring = channel->ring;
+	unsigned int slots = ring_slots_for(count);
+	uint64_t head, tail;
+
+	for (;;) {
+		tail = ring->tail;
+		head = ring->head;
+		if (head + slots - tail <= RING_SLOTS) {
+			if (atomic_compare_exchange_weak(&ring->head, &head,
+							 head + slots))
+				break;
+		} else if (!await_recorder(channel, tail)) {
+			return (struct ticket){ 0 };
+		}
+	}
+	/* Just as this ring passes a mark, and only if the recorder is behind. */
+	if ((head + slots) % WAKE_AT_SLOTS < slots &&
+	    head - tail >= WAKE_AT_SLOTS / 2)
+		call_recorder(NULL);
+	return (struct ticket){ ring, head };
+}
+
+/* Backwards, so that a record is whole by the time that its first slot shows. */
+void channel_fill(struct ticket ticket, enum ring_kind kind,
+		  const uint64_t *words, unsigned int count)
+{
+	for (unsigned int i = ring_slots_for(count); i--;) {
+		uint64_t position = ticket.position + i;
+		struct ring_slot *slot =
+			&ticket.ring->slots[position % RING_SLOTS];
+		unsigned int first = i * RING_SLOT_WORDS;
+
+		slot->kind = i ? RING_SKIP : kind;
+		slot->count = i ? 0 : count;
+		for (unsigned int j = 0; j < RING_SLOT_WORDS; j++)
+			slot->words[j] = first + j < count ? words[first + j] :
+							     0;
+		atomic_store_explicit(&slot->filled, position + 1,
+				      memory_order_release);
+	}
+}
+
+bool channel_send(struct channel *channel, enum ring_kind kind,
+		  const uint64_t *words, unsigned int count)
+{
+	struct ticket ticket = channel_reserve(channel, count);
+
+	if (ticket.ring)
+		channel_fill(ticket, kind, words, count);
+	return ticket.ring;
+}

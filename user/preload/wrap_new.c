@@ -1,0 +1,174 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * C++'s operators, by their mangled names: jemalloc's do not go through malloc.
+ * All take at most three integers or pointers, so one signature serves, and the
+ * registers that an operator has no use for are passed on unread.
+ */
+#include <limits.h>
+#include <link.h>
+#include <stdio.h>
+
+#include "preload/events.h"
+#include "preload/next.h"
+
+#define NEW_OPERATORS(X)                      \
+	X(_Znwm)                              \
+	X(_Znam)                              \
+	X(_ZnwmRKSt9nothrow_t)                \
+	X(_ZnamRKSt9nothrow_t)                \
+	X(_ZnwmSt11align_val_t)               \
+	X(_ZnamSt11align_val_t)               \
+	X(_ZnwmSt11align_val_tRKSt9nothrow_t) \
+	X(_ZnamSt11align_val_tRKSt9nothrow_t)
+
+#define DELETE_OPERATORS(X)                    \
+	X(_ZdlPv)                              \
+	X(_ZdaPv)                              \
+	X(_ZdlPvm)                             \
+	X(_ZdaPvm)                             \
+	X(_ZdlPvRKSt9nothrow_t)                \
+	X(_ZdaPvRKSt9nothrow_t)                \
+	X(_ZdlPvSt11align_val_t)               \
+	X(_ZdaPvSt11align_val_t)               \
+	X(_ZdlPvmSt11align_val_t)              \
+	X(_ZdaPvmSt11align_val_t)              \
+	X(_ZdlPvSt11align_val_tRKSt9nothrow_t) \
+	X(_ZdaPvSt11align_val_tRKSt9nothrow_t)
+
+typedef void *new_fn(size_t size, uintptr_t second, uintptr_t third);
+typedef void delete_fn(void *memory, uintptr_t second, uintptr_t third);
+
+#define INDEX(name) INDEX##name,
+#define SYMBOL(name) #name,
+
+enum {
+	NEW_OPERATORS(INDEX) DELETE_OPERATORS(INDEX) OPERATORS
+};
+
+static const char *const symbols[] = { NEW_OPERATORS(SYMBOL)
+					       DELETE_OPERATORS(SYMBOL) };
+static void *_Atomic operators[OPERATORS];
+
+struct nth_object {
+	unsigned int left;
+	char name[PATH_MAX];
+};
+
+static int take_nth_name(struct dl_phdr_info *info, size_t size, void *context)
+{
+	struct nth_object *nth = context;
+
+	(void)size;
+	if (nth->left--)
+		return 0;
+	snprintf(nth->name, sizeof(nth->name), "%s", info->dlpi_name);
+	return 1;
+}
+
+/*
+ * A C program may have opened a C++ library whose symbols it keeps local. The
+ * library stays open, since the operator's address is kept.
+ */
+static __attribute__((noinline)) void *find_in_any_object(const char *symbol)
+{
+	const struct extent own = extent_around(find_in_any_object);
+	struct nth_object nth;
+
+	for (unsigned int i = 1;; i++) {
+		void *handle, *function;
+		Dl_info owner;
+
+		nth.left = i;
+		if (!dl_iterate_phdr(take_nth_name, &nth))
+			return NULL;
+		handle = dlopen(nth.name, RTLD_LAZY | RTLD_NOLOAD);
+		if (!handle)
+			continue;
+		function = dlsym(handle, symbol);
+		if (function && !extent_holds(&own, function) &&
+		    dladdr(function, &owner) &&
+		    dlopen(owner.dli_fname, RTLD_LAZY | RTLD_NOLOAD)) {
+			next()->dlclose(handle);
+			return function;
+		}
+		next()->dlclose(handle);
+	}
+}
+
+/*
+ * All at once, and early: each lookup frees the message of dlerror(), which the
+ * program may be about to copy with its first use of some operator.
+ */
+static void find_operators(bool anywhere)
+{
+	bool was_inside = inside.allocator;
+
+	inside.allocator = true;
+	for (unsigned int i = 0; i < OPERATORS; i++) {
+		if (!operators[i])
+			operators[i] = dlsym(RTLD_NEXT, symbols[i]);
+		if (!operators[i] && !anywhere)
+			break;
+		if (!operators[i])
+			operators[i] = find_in_any_object(symbols[i]);
+	}
+	dlerror();
+	inside.allocator = was_inside;
+}
+
+static __attribute__((constructor)) void find_operators_early(void)
+{
+	find_operators(false);
+}
+
+static void *next_operator(unsigned int index)
+{
+	if (!operators[index])
+		find_operators(true);
+	return operators[index];
+}
+
+static void leave_allocator(const bool *own)
+{
+	if (*own)
+		inside.allocator = false;
+}
+
+/* The cleanup is for when the operator throws. */
+static void *call_new(new_fn *function, size_t size, uintptr_t second,
+		      uintptr_t third, const void *caller)
+{
+	bool own __attribute__((cleanup(leave_allocator))) =
+		request_begin(CALL_NEW, size, caller);
+
+	return request_end(own, function(size, second, third), size, caller);
+}
+
+static void call_delete(delete_fn *function, void *memory, uintptr_t second,
+			uintptr_t third)
+{
+	const void *outer = inside.freed;
+
+	if (memory && memory != outer)
+		event_free(memory);
+	inside.freed = memory;
+	function(memory, second, third);
+	inside.freed = outer;
+}
+
+#define WRAP_NEW(name)                                                    \
+	EXPORT void *name(size_t size, uintptr_t second, uintptr_t third) \
+	{                                                                 \
+		return call_new(next_operator(INDEX##name), size, second, \
+				third, CALLER);                           \
+	}
+
+#define WRAP_DELETE(name)                                                 \
+	EXPORT void name(void *memory, uintptr_t second, uintptr_t third) \
+	{                                                                 \
+		call_delete(next_operator(INDEX##name), memory, second,   \
+			    third);                                       \
+	}
+
+NEW_OPERATORS(WRAP_NEW)
+DELETE_OPERATORS(WRAP_DELETE)
