@@ -64,6 +64,7 @@ static struct {
 	struct perf *minor, *major;
 	struct wset_heap_writer *writer;
 	struct wset_touchers *touchers;
+	size_t spaces_seen;
 	uint64_t upkeep_ns, lost;
 } faults;
 
@@ -193,10 +194,29 @@ static void write_pending(struct recorder *recorder)
 	faults.upkeep_ns = recorder->now_ns;
 }
 
+static void write_new_processes(const struct wset_spaces *spaces)
+{
+	while (faults.spaces_seen < wset_spaces_count(spaces)) {
+		const struct wset_process *process =
+			&wset_spaces_at(spaces, faults.spaces_seen++)->process;
+		bool forked = process->origin == WSET_ORIGIN_FORK;
+		const struct wset_heap_event event = {
+			.time_ns = process->time_ns,
+			.kind = forked ? WSET_HEAP_FORK : WSET_HEAP_EXEC,
+			.pid = process->pid,
+			.parent = process->parent,
+		};
+
+		if (process->origin != WSET_ORIGIN_FOUND)
+			wset_heap_write_event(faults.writer, &event);
+	}
+}
+
 static void faults_poll(struct recorder *recorder)
 {
 	if (!faults.writer)
 		return;
+	write_new_processes(recorder->spaces);
 	perf_drain(faults.minor, take_sample, recorder);
 	perf_drain(faults.major, take_sample, recorder);
 	if (recorder->now_ns - faults.upkeep_ns >= UPKEEP_NS)
