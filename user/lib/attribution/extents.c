@@ -42,7 +42,7 @@ void wset_extents_free(struct wset_extents *tree)
 	free_node(tree);
 }
 
-static struct wset_extents *unshare(struct wset_extents *node)
+static struct wset_extents *make_own(struct wset_extents *node)
 {
 	if (node->references == 1)
 		return node;
@@ -72,7 +72,7 @@ static void split(struct wset_extents *tree, uint64_t start,
 		*below = *above = NULL;
 		return;
 	}
-	tree = unshare(tree);
+	tree = make_own(tree);
 	if (tree->start < start) {
 		split(tree->right, start, &tree->right, above);
 		*below = refresh(tree);
@@ -88,11 +88,11 @@ static struct wset_extents *join(struct wset_extents *below,
 	if (!below || !above)
 		return below ?: above;
 	if (below->priority > above->priority) {
-		below = unshare(below);
+		below = make_own(below);
 		below->right = join(below->right, above);
 		return refresh(below);
 	}
-	above = unshare(above);
+	above = make_own(above);
 	above->left = join(below, above->left);
 	return refresh(above);
 }
@@ -110,7 +110,7 @@ void wset_extents_add(struct wset_extents **tree,
 	wset_tally_hold(extent->owner, extent->end - extent->start);
 
 	while (*tree && (*tree)->priority > node->priority) {
-		struct wset_extents *above = *tree = unshare(*tree);
+		struct wset_extents *above = *tree = make_own(*tree);
 
 		above->newest_ns = MAX(above->newest_ns, extent->since_ns);
 		tree = node->start < above->start ? &above->left :
@@ -125,7 +125,7 @@ void wset_extents_remove(struct wset_extents **tree, uint64_t start)
 {
 	struct wset_extents *node;
 
-	while ((node = *tree = unshare(*tree))->start != start)
+	while ((node = *tree = make_own(*tree))->start != start)
 		tree = start < node->start ? &node->left : &node->right;
 	*tree = join(node->left, node->right);
 	free_node(node);

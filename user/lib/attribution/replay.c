@@ -154,7 +154,11 @@ static void reconcile(struct replay *replay, const struct wset_sample *window,
 	/* Over all time, processes may have taken turns at one frame unseen. */
 	if (charged_bytes > bytes && table->kind == WSET_KIND_EXACT)
 		table->kind = WSET_KIND_BOUND;
-	if (charged_bytes >= bytes || !replay->adds_up)
+	if (charged_bytes >= bytes)
+		return;
+	table->flags |= WSET_SAMPLE_INCOMPLETE;
+	table->kind = WSET_KIND_ESTIMATE;
+	if (!replay->adds_up)
 		return;
 	if (!replay->lost)
 		replay->lost =
