@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The renderers of a table of stacks. */
+#ifndef WSET_CLI_REPORT_STACKS_H
+#define WSET_CLI_REPORT_STACKS_H
+
+#include "cli/report/tables.h"
+
+struct stacks {
+	const struct view *view;
+	struct wset_owners owners;
+	struct wset_table *table;
+	size_t figure; /* WSET_USAGE() of what the rows are ranked by */
+};
+
+void stacks_print_text(FILE *out, const struct stacks *stacks);
+void stacks_print_folded(FILE *out, const struct stacks *stacks);
+void stacks_print_pprof(FILE *out, const struct stacks *stacks);
+
+/* Adds a sentence for each of the few largest that are resident and cold. */
+void stacks_summarize(GPtrArray *lines, const struct stacks *stacks);
+
+#endif /* WSET_CLI_REPORT_STACKS_H */

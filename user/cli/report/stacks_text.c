@@ -1,0 +1,253 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <inttypes.h>
+
+#include "cli/report/stacks.h"
+
+#define CALLERS_SHOWN 8
+#define SUMMARY_STACKS 3
+#define SUMMARY_FRAMES 3
+#define SUMMARY_MIN_PERCENT 2
+
+static bool is_of_faults(const struct stacks *stacks)
+{
+	return stacks->owners.heap.origin == WSET_HEAP_FAULTS;
+}
+
+static void print_frame(FILE *out, const struct wset_frame *frame)
+{
+	const char *object = wset_base_name(frame->object);
+
+	fputs("      ", out);
+	print_escaped(out, *frame->function ? frame->function : "?");
+	fputs("  ", out);
+	if (frame->line) {
+		print_escaped(out, wset_base_name(frame->file));
+		fprintf(out, ":%u", frame->line);
+	} else {
+		print_escaped(out, object);
+		fprintf(out, "%s%#" PRIx64, *object ? "+" : "", frame->address);
+	}
+	fputs(frame->inlined ? " (inlined)\n" : "\n", out);
+}
+
+static void print_frames(FILE *out, const struct wset_row *row)
+{
+	size_t shown = wset_row_site(row) + CALLERS_SHOWN;
+
+	if (shown + 1 >= row->depth)
+		shown = row->depth;
+	for (size_t i = 0; i < shown; i++)
+		print_frame(out, row->frames[i]);
+	if (shown < row->depth)
+		fprintf(out, "      ... %zu more frames\n", row->depth - shown);
+	if (row->cut)
+		fputs("      [cut] the outermost frames are missing\n", out);
+}
+
+static void print_owner(FILE *out, const struct wset_row *row)
+{
+	g_autoptr(GString) name = g_string_new(NULL);
+
+	if (row->depth)
+		wset_frame_append_name(name, row->frames[wset_row_site(row)]);
+	else
+		g_string_printf(name, "%s%s%s", wset_row_heading(row),
+				*row->object ? " " : "",
+				wset_base_name(row->object));
+	print_escaped(out, name->str);
+	fputc('\n', out);
+	print_frames(out, row);
+}
+
+static void print_cell(FILE *out, const struct stacks *stacks,
+		       const struct wset_row *row, size_t figure)
+{
+	bool from_census = row->kind != WSET_ROW_STACK || is_of_faults(stacks);
+
+	fprintf(out, TABLE_CELL,
+		table_cell(stacks->table, &row->usage, figure, from_census)
+			.text);
+}
+
+/* A row that is a @sum of others has no median or peak. */
+static void print_figures(FILE *out, const struct stacks *stacks,
+			  const struct wset_row *row, uint64_t whole, bool sum)
+{
+	const struct wset_table *table = stacks->table;
+
+	fprintf(out, "%6s",
+		table_share(wset_row_figure(row, stacks->figure), whole).text);
+	if (table->windows->len)
+		print_cell(out, stacks, row, WSET_USAGE(touched));
+	else
+		fprintf(out, "%11" PRIu64, row->usage.allocations);
+	if (sum)
+		fprintf(out, TABLE_CELL, "");
+	else
+		print_cell(out, stacks, row,
+			   table->windows->len ? WSET_USAGE(median) :
+						 WSET_USAGE(peak));
+	if (table->has_hints)
+		print_cell(out, stacks, row, WSET_USAGE(lines));
+	if (table->windows->len) {
+		print_cell(out, stacks, row, WSET_USAGE(cold));
+		print_cell(out, stacks, row, WSET_USAGE(held));
+	}
+	if (row->usage.allocations)
+		print_cell(out, stacks, row, WSET_USAGE(allocated));
+	else
+		fprintf(out, TABLE_CELL, "-");
+	fputs("  ", out);
+}
+
+static void print_heading(FILE *out, const struct stacks *stacks)
+{
+	const struct wset_table *table = stacks->table;
+	bool faults = is_of_faults(stacks);
+
+	if (!table->windows->len) {
+		fprintf(out, "Stacks by bytes %s\n SHARE" TABLE_CELL TABLE_CELL,
+			faults ? "first touched" : "allocated",
+			faults ? "FAULTS" : "CALLS", "PEAK");
+	} else {
+		fprintf(out,
+			"Stacks by bytes %s %s\n SHARE" TABLE_CELL TABLE_CELL,
+			table_request.cold ? "held but not touched" : "touched",
+			table_scope(table, stacks->view).text, "TOUCHED",
+			"MEDIAN");
+		if (table->has_hints)
+			fprintf(out, TABLE_CELL, "LINES");
+		fprintf(out, TABLE_CELL TABLE_CELL, "COLD", "HELD");
+	}
+	fprintf(out, TABLE_CELL "  STACK\n", faults ? "FAULTED" : "ALLOCATED");
+}
+
+/* Address space that was never used costs nothing, however cold it is. */
+static void print_reservation(FILE *out, const struct wset_table *table,
+			      const struct wset_usage *usage)
+{
+	if (table->has_resident && usage->cold >= 1 << 20 &&
+	    usage->resident_cold < usage->cold / 2)
+		fprintf(out,
+			"      (only about %s of the cold bytes is resident)\n",
+			format_bytes(usage->resident_cold).text);
+}
+
+static void print_notes(FILE *out, const struct stacks *stacks)
+{
+	const struct wset_table *table = stacks->table;
+
+	fputc('\n', out);
+	if (!table->windows->len) {
+		print_wrapped(
+			out,
+			"What was touched is not known, since this was recorded without the module. PEAK is the most that a stack held at once.");
+		return;
+	}
+	if (is_of_faults(stacks))
+		print_wrapped(
+			out,
+			"A page belongs to the stack that first touched it; HELD is what is resident of those. [before attach] is older than the recording, and [no fault seen] came in beside another page.");
+	else
+		print_wrapped(
+			out,
+			"A touched page is divided among its allocations by the bytes that each has there, or by the lines used if it has hints; [no allocation] is the rest. An address with several owners in a window is divided by the time that each held it. ALLOCATED is over the whole recording.");
+	table_print_residence(out, table);
+	table_print_notes(out, table);
+}
+
+void stacks_print_text(FILE *out, const struct stacks *stacks)
+{
+	const struct wset_table *table = stacks->table;
+	size_t count = table->rows->len, shown = MIN(count, table_request.top);
+	struct wset_row all = { .usage = table_sum(table, 0) };
+	struct wset_row rest = { .usage = table_sum(table, shown) };
+	uint64_t whole = wset_row_figure(&all, stacks->figure);
+
+	print_heading(out, stacks);
+	for (size_t i = 0; i < shown; i++) {
+		const struct wset_row *row = table->rows->pdata[i];
+
+		print_figures(out, stacks, row, whole, false);
+		print_owner(out, row);
+		print_reservation(out, table, &row->usage);
+	}
+	if (shown < count) {
+		print_figures(out, stacks, &rest, whole, true);
+		fprintf(out, "%zu more (see --top)\n", count - shown);
+	}
+	print_figures(out, stacks, &all, whole, true);
+	fputs("all\n", out);
+	print_notes(out, stacks);
+}
+
+void stacks_print_folded(FILE *out, const struct stacks *stacks)
+{
+	g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+	g_autoptr(GHashTable) sums = g_hash_table_new(g_str_hash, g_str_equal);
+	const GPtrArray *rows = stacks->table->rows;
+
+	/* The format has no lines, so stacks that differ only in those add up. */
+	for (unsigned int i = 0; i < rows->len; i++) {
+		char *name = wset_row_name(rows->pdata[i]);
+		uint64_t bytes =
+			wset_row_figure(rows->pdata[i], stacks->figure);
+
+		bytes += (uintptr_t)g_hash_table_lookup(sums, name);
+		if (g_hash_table_insert(sums, name, GSIZE_TO_POINTER(bytes)))
+			g_ptr_array_add(names, name);
+		else
+			g_free(name);
+	}
+	for (unsigned int i = 0; i < names->len; i++) {
+		print_escaped(out, names->pdata[i]);
+		fprintf(out, " %" PRIuPTR "\n",
+			(uintptr_t)g_hash_table_lookup(sums, names->pdata[i]));
+	}
+}
+
+static char *describe_cold(const struct stacks *stacks,
+			   const struct wset_row *row, bool first)
+{
+	size_t site = wset_row_site(row);
+	GString *line = g_string_new(NULL);
+
+	if (first)
+		g_string_printf(line, "The largest cold stack, %s: ",
+				table_period(stacks->table, stacks->view).text);
+	else
+		g_string_assign(line, "Next: ");
+	g_string_append_printf(line, "about %s from ",
+			       format_bytes(row->usage.resident_cold).text);
+	for (size_t i = site; i < MIN(row->depth, site + SUMMARY_FRAMES); i++) {
+		const struct wset_frame *frame = row->frames[i];
+
+		g_string_append(line, i > site ? " < " : "");
+		wset_frame_append_name(line, frame);
+		if (i == site && frame->line)
+			g_string_append_printf(line, " (%s:%u)",
+					       wset_base_name(frame->file),
+					       frame->line);
+		if (!strcmp(frame->function, "main"))
+			break;
+	}
+	return g_string_free(g_string_append_c(line, '.'), FALSE);
+}
+
+void stacks_summarize(GPtrArray *lines, const struct stacks *stacks)
+{
+	struct wset_table *table = stacks->table;
+	uint64_t least = table_sum(table, 0).resident / 100 *
+			 SUMMARY_MIN_PERCENT;
+	unsigned int said = 0;
+
+	wset_table_rank(table, WSET_USAGE(resident_cold));
+	for (unsigned int i = 0; i < table->rows->len && said < SUMMARY_STACKS;
+	     i++) {
+		const struct wset_row *row = table->rows->pdata[i];
+
+		if (row->depth && row->usage.resident_cold > least)
+			g_ptr_array_add(lines,
+					describe_cold(stacks, row, !said++));
+	}
+}

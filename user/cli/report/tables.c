@@ -1,0 +1,174 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "cli/report/tables.h"
+
+#include "cli/errors.h"
+
+struct table_request table_request = { .top = 20 };
+
+bool table_owners(struct wset_owners *owners, const struct view *view,
+		  bool stacks)
+{
+	if (!wset_owners_load(owners, view->recording, stacks))
+		return true;
+	wset_owners_release(owners);
+	complain(
+		"%s is corrupt: its symbols or stacks are malformed. Copy or record it again.",
+		view->path);
+	return false;
+}
+
+unsigned int table_level(const struct view *view)
+{
+	return view->has_level ? view->level :
+				 wset_default_level(view->recording);
+}
+
+bool table_has_windows(const struct wset_table *table, const struct view *view)
+{
+	unsigned int usable = wset_default_level(view->recording);
+
+	if (table->windows->len)
+		return true;
+	if (!view->recording->has_levels)
+		complain(
+			"%s was recorded without the module, so it does not say what was touched. Load wset.ko, and record again as root.",
+			view->path);
+	else if (table->sampled && usable != table->level)
+		complain(
+			"level %u of %s was sampled to fit the budget, and only exact levels are attributed. Use --level %u, or record with --exact.",
+			table->level, view->path, usable);
+	else if (table->sampled)
+		complain(
+			"%s was sampled to fit the budget, and only exact levels are attributed. Record with --exact.",
+			view->path);
+	else
+		complain(
+			"%s has no window of level %u with its touched ranges. Try a lower --level, or record for longer, with snapshots.",
+			view->path, table->level);
+	return false;
+}
+
+static const char *mark_of(const struct wset_table *table,
+			   const struct wset_usage *usage, size_t figure,
+			   bool from_census)
+{
+	bool may_be_low = table->flags & WSET_SAMPLE_MAY_BE_LOW;
+	bool cold = figure == WSET_USAGE(cold);
+
+	if (figure == WSET_USAGE(allocated) || figure == WSET_USAGE(peak))
+		return "";
+	if (figure == WSET_USAGE(touched) || figure == WSET_USAGE(median))
+		return format_mark(usage->huge ? WSET_KIND_BOUND :
+						 WSET_KIND_EXACT,
+				   table->flags);
+	if (figure == WSET_USAGE(lines))
+		return format_mark(WSET_KIND_BOUND, table->flags);
+	if (cold && may_be_low)
+		return "~";
+	if (from_census && table->resident_summed)
+		return table->resident_stale || (cold && usage->huge) ? "~" :
+									"<=";
+	if (from_census && table->resident_stale)
+		return "~";
+	return cold && usage->huge ? ">=" : "";
+}
+
+struct label table_cell(const struct wset_table *table,
+			const struct wset_usage *usage, size_t figure,
+			bool from_census)
+{
+	bool needs_census = figure == WSET_USAGE(resident) ||
+			    figure == WSET_USAGE(held) ||
+			    figure == WSET_USAGE(cold);
+
+	if (from_census && needs_census && !table->has_resident)
+		return format_label("-");
+	return format_label(
+		"%s%s", mark_of(table, usage, figure, from_census),
+		format_bytes(G_STRUCT_MEMBER(uint64_t, usage, figure)).text);
+}
+
+struct label table_share(uint64_t part, uint64_t whole)
+{
+	if (!whole)
+		return format_label("-");
+	return format_label("%.1f%%", 100.0 * (double)part / (double)whole);
+}
+
+struct label table_period(const struct wset_table *table,
+			  const struct view *view)
+{
+	if (table->level == WSET_LEVEL_TOTAL)
+		return format_label("in the whole recording");
+	return format_label("per window of %s",
+			    format_window(&view->recording->report.target,
+					  table->level)
+				    .text);
+}
+
+struct label table_scope(const struct wset_table *table,
+			 const struct view *view)
+{
+	if (table->level == WSET_LEVEL_TOTAL)
+		return format_label("%s (level %u)",
+				    table_period(table, view).text,
+				    table->level);
+	return format_label("%s (level %u, mean of %u)",
+			    table_period(table, view).text, table->level,
+			    table->windows->len);
+}
+
+struct wset_usage table_sum(const struct wset_table *table, size_t first)
+{
+	struct wset_usage sum = { 0 };
+
+	for (size_t i = first; i < table->rows->len; i++) {
+		const struct wset_row *row = table->rows->pdata[i];
+
+		sum.touched += row->usage.touched;
+		sum.huge += row->usage.huge;
+		sum.lines += row->usage.lines;
+		sum.resident += row->usage.resident;
+		sum.resident_cold += row->usage.resident_cold;
+		sum.held += row->usage.held;
+		sum.cold += row->usage.cold;
+		sum.allocated += row->usage.allocated;
+		sum.allocations += row->usage.allocations;
+	}
+	return sum;
+}
+
+void table_print_notes(FILE *out, const struct wset_table *table)
+{
+	if (table->sampled)
+		fprintf(out,
+			"Left out, as sampled to fit the budget: %s of level %u.\n",
+			format_count(table->sampled, "window").text,
+			table->level);
+	if (table->irregular)
+		fprintf(out,
+			"Level %u has no window of its full length; these are partial or stretched.\n",
+			table->level);
+	else if (table->left_irregular > 1)
+		fprintf(out,
+			"Left out, as partial or stretched: %zu windows of level %u.\n",
+			table->left_irregular, table->level);
+	if (table_sum(table, 0).huge)
+		fputs("<= touched: a huge page has one accessed bit, so all of it counts.\n",
+		      out);
+	if (table->flags & WSET_SAMPLE_MAY_BE_LOW)
+		fputs(">~ touched: some accesses were missed or lost, so it may be more.\n",
+		      out);
+}
+
+void table_print_residence(FILE *out, const struct wset_table *table)
+{
+	if (!table->has_resident)
+		return;
+	if (table->resident_stale)
+		fputs("~ resident, cold: from the last count of resident pages and the touches since.\n",
+		      out);
+	if (table->resident_summed)
+		fputs("Resident and cold pages count once in each process that maps them.\n",
+		      out);
+}
