@@ -1,11 +1,153 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "cli/command.h"
+#include <stdlib.h>
+
+#include "cli/json.h"
+#include "cli/members.h"
+#include "cli/options.h"
+#include "cli/report/parts.h"
+#include "cli/text.h"
+
+static bool wants_samples;
+
+static const struct option_spec report_options[] = {
+	{ "level", "K", "the window: 0 to 6, or 7 or 'total'",
+	  .take = take_level },
+	{ "samples", NULL, "list every sample of every level",
+	  .flag = &wants_samples },
+	{},
+};
+
+static void add_options(GPtrArray *tables)
+{
+	for (size_t i = 0; sections[i]; i++)
+		g_ptr_array_add(tables, (void *)sections[i]->options);
+	g_ptr_array_add(tables, (void *)json_options);
+}
+
+static bool any_section(enum section_mode mode)
+{
+	for (size_t i = 0; sections[i]; i++)
+		if (sections[i]->mode() == mode)
+			return true;
+	return false;
+}
+
+static bool print_sections(const struct view *view, enum section_mode mode)
+{
+	bool printed = true;
+
+	for (size_t i = 0; sections[i]; i++) {
+		if (sections[i]->mode() != mode || !sections[i]->text)
+			continue;
+		if (mode == SECTION_ADDED)
+			putchar('\n');
+		/* So that a complaint comes after what precedes it. */
+		fflush(stdout);
+		printed &= sections[i]->text(stdout, view);
+	}
+	return printed;
+}
+
+static bool lists_samples(const struct view *view, unsigned int level)
+{
+	if (view->has_level)
+		return level == view->level &&
+		       (wants_samples || !any_section(SECTION_ADDED));
+	return wants_samples || (view->json && !any_section(SECTION_ADDED));
+}
+
+static void print_members(const struct wset_recording *recording)
+{
+	if (recording->report.target.is_group)
+		text_members(stdout, &recording->report.target,
+			     recording->members, recording->member_count);
+}
+
+static bool print_text(const struct view *view, bool processes)
+{
+	const struct wset_recording *recording = view->recording;
+
+	report_print_head(stdout, view);
+	if (!any_section(SECTION_ADDED))
+		report_print_levels(stdout, view);
+	for (unsigned int k = 0; recording->has_levels && k < WSET_LEVELS;
+	     k++) {
+		if (!lists_samples(view, k))
+			continue;
+		putchar('\n');
+		text_series(stdout, &recording->report, k);
+	}
+	if (processes)
+		print_members(recording);
+	return print_sections(view, SECTION_ADDED);
+}
+
+static json_t *new_document(const struct view *view, bool processes)
+{
+	bool samples = lists_samples(view, view->level);
+	json_t *document = report_document(view, samples);
+	json_t *target =
+		json_array_get(json_object_get(document, "targets"), 0);
+	json_t *levels = json_object_get(target, "levels");
+
+	for (unsigned int k = 0; k < WSET_LEVELS; k++)
+		if (!lists_samples(view, k))
+			json_object_del(json_array_get(levels, k), "series");
+	if (processes && view->recording->report.target.is_group)
+		json_put(target, "members", report_members(view->recording));
+	return document;
+}
+
+static bool print_json(const struct view *view, bool processes)
+{
+	json_t *document = new_document(view, processes);
+
+	for (size_t i = 0; sections[i]; i++) {
+		if (sections[i]->mode() == SECTION_ADDED && sections[i]->json &&
+		    !sections[i]->json(document, view)) {
+			json_decref(document);
+			return false;
+		}
+	}
+	json_document_print(stdout, document);
+	return true;
+}
+
+static int report(struct wset_client *client G_GNUC_UNUSED,
+		  const struct request *request)
+{
+	struct wset_recording *recording = report_load(request->files[0]);
+	struct view view;
+	bool printed;
+
+	if (!recording)
+		return EXIT_FAILURE;
+	view = report_view(recording, request->files[0]);
+	view.json = request->json;
+	view.has_level = request->has_level;
+	if (view.has_level)
+		view.level = request->level;
+	if (any_section(SECTION_ALONE))
+		printed = print_sections(&view, SECTION_ALONE);
+	else if (view.json)
+		printed = print_json(&view, request->processes);
+	else
+		printed = print_text(&view, request->processes);
+	wset_recording_free(recording);
+	return printed ? EXIT_SUCCESS : EXIT_FAILURE;
+}
 
 const struct command report_command = {
 	.name = "report",
-	.synopsis = "[OPTION...]",
-	.summary = "Report on a recording",
-	.details = "",
+	.synopsis = "FILE [OPTION...]",
+	.summary = "Show what a recording holds, on any machine",
+	.details =
+		"It begins with what the figures mean. Then come the levels over time, with each\n"
+		"sample of --level K; or else the sections that are asked for, at that level.\n"
+		"It needs no root, no module and none of the recorded binaries.\n",
+	.options = OPTION_TABLES(report_options, members_options),
+	.add_options = add_options,
 	.operands = OPERANDS_ONE_FILE,
 	.without_module = true,
+	.run = report,
 };

@@ -17,11 +17,6 @@
 #include "cli/record/ticks.h"
 #include "cli/text.h"
 
-/* As env and timeout have them. */
-#define EXIT_OWN_FAILURE 125
-#define EXIT_CANNOT_EXECUTE 126
-#define EXIT_NOT_FOUND 127
-
 static bool wants_samples, wants_lines;
 
 static const struct option_spec run_options[] = {
@@ -132,16 +127,6 @@ static bool deliver_report(const struct run *run)
 	return written;
 }
 
-static int explain_exec(const char *program, int err)
-{
-	bool missing = err == -ENOENT || err == -ENOTDIR;
-
-	complain("cannot run '%s': %s; %s", program, strerror(-err),
-		 missing ? "check the name, and PATH" :
-			   "check that it is a program, and executable");
-	return missing ? EXIT_NOT_FOUND : EXIT_CANNOT_EXECUTE;
-}
-
 static bool is_manual(const struct request *request)
 {
 	return request->track.has_period &&
@@ -177,7 +162,7 @@ static int track_and_report(struct run *run)
 	status = child_wait(&run->child);
 	ticks_close(ticks);
 	if (err)
-		status = explain_exec(run->request->program[0], err);
+		status = child_explain_exec(run->request->program[0], err);
 	else if (!deliver_report(run))
 		return status ? status : EXIT_OWN_FAILURE;
 	wset_client_untrack(run->client, WSET_BY_ID(run->id));

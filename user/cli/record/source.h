@@ -18,7 +18,18 @@ struct recorder {
 	struct wset_writer *writer;
 	struct wset_spaces *spaces; /* known up to @now_ns */
 	uint64_t now_ns; /* when this round of poll() or finish() began */
+	GHashTable
+		*family; /* PIDs in the target that were alive when last seen */
+	/* With a @client: the module's last word. */
+	struct wset_target target;
+	struct wset_level levels[WSET_LEVELS];
+
+	uint64_t exit_ns; /* when a thread of @pid last exited, or 0 */
+	bool last; /* this round of poll() is the last; tracking has stopped */
+	bool failed; /* a source has complained: end the file now, and fail */
 	int epoll_fd;
+	uint64_t rss_bytes;
+	GArray *losses; /* struct wset_gap */
 };
 
 /*
@@ -49,6 +60,12 @@ struct source {
 extern const struct source mappings_source, levels_source, rss_source,
 	heap_source, faults_source, fields_source, sizes_source, ticks_source,
 	cgroup_source, symbols_source;
+
+/* In that order, and then NULL. */
+extern const struct source *const sources[];
+
+/* CLOCK_MONOTONIC. */
+uint64_t recorder_clock(void);
 
 /* Wakes the recorder while @fd is readable, until it is closed. From start() on. */
 void recorder_watch(struct recorder *recorder, int fd);

@@ -7,15 +7,17 @@
 #include <stdio.h>
 
 #include "cli/command.h"
-#include "lib/recording/recording.h"
+#include "lib/recording/overview.h"
 
 /* What is to be shown. */
 struct view {
 	const struct wset_recording *recording;
 	const char *path;
-	unsigned int level; /* from --level, or else the overview's cold_level, or 0 */
+	unsigned int
+		level; /* from --level, or else the overview's cold_level, or 0 */
 	bool has_level; /* --level was given */
 	bool json; /* --json was given */
+	struct wset_overview overview;
 };
 
 enum section_mode {

@@ -1,0 +1,205 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What the module has: the target, its samples, its ranges and its members. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/errors.h"
+#include "cli/group.h"
+#include "cli/record/janitor.h"
+#include "cli/record/source.h"
+#include "lib/util.h"
+
+/* Other sources may wake the recorder far more often. */
+#define MIN_PAUSE_NS (10 * NSEC_PER_MSEC)
+
+static struct stream {
+	struct janitor janitor;
+	uint64_t read_ns, next_serial, next_index[WSET_LEVELS];
+	uint64_t ranges_lost;
+	uint64_t members_ended;
+	GHashTable *written; /* member numbers */
+} stream;
+
+static bool start(struct recorder *recorder)
+{
+	struct wset_track_options options = recorder->track;
+	int err;
+
+	if (!recorder->client)
+		return true;
+	if (options.options & WSET_OPT_NO_SNAPSHOTS)
+		recorder_missing(
+			recorder, "ranges",
+			"--no-snapshots keeps only the total; leave it out to see whose memory is touched");
+	else
+		options.options |= WSET_OPT_RANGES;
+	if (recorder->request->program)
+		options.options |= WSET_OPT_FROM_EXEC;
+	if (!group_track(recorder->client, recorder->pid, &options,
+			 &recorder->id))
+		return false;
+	stream.written = g_hash_table_new(NULL, NULL);
+	err = janitor_start(&stream.janitor, recorder->id);
+	if (err) {
+		complain("cannot start a process: %s", strerror(-err));
+		wset_client_untrack(recorder->client, WSET_BY_ID(recorder->id));
+	}
+	return !err;
+}
+
+static int take_range(const struct wset_range *range, void *writer)
+{
+	wset_write_range(writer, range);
+	stream.next_serial = range->serial + 1;
+	return 0;
+}
+
+static int copy_samples(struct recorder *recorder, unsigned int level)
+{
+	uint64_t *next = &stream.next_index[level];
+	struct wset_sample *samples;
+	size_t count;
+	int err;
+
+	if (recorder->levels[level].taken <= *next)
+		return 0;
+	err = wset_client_samples(recorder->client, WSET_BY_ID(recorder->id),
+				  level, *next, &samples, &count);
+	if (err)
+		return err;
+	for (size_t i = 0; i < count; i++) {
+		recorder_lost(
+			recorder, "samples", samples[i].index - *next,
+			"the recorder was held up for longer than the module keeps them");
+		wset_write_sample(recorder->writer, level, &samples[i]);
+		*next = samples[i].index + 1;
+	}
+	free(samples);
+	return 0;
+}
+
+static int copy_member(struct recorder *recorder, uint64_t number)
+{
+	struct wset_report member;
+	int err;
+
+	if (g_hash_table_contains(stream.written, GSIZE_TO_POINTER(number)))
+		return 0;
+	err = wset_report_select(&member, recorder->client,
+				 WSET_BY_MEMBER(recorder->id, number),
+				 WSET_ALL_LEVELS);
+	/* It has just made room for one that exited later. */
+	if (err)
+		return err == -ENOENT ? 0 : err;
+	wset_write_member(recorder->writer, &member);
+	wset_report_free(&member);
+	g_hash_table_add(stream.written, GSIZE_TO_POINTER(number));
+	return 0;
+}
+
+/* Each is written once, when it has ended or the recording does. */
+static int copy_members(struct recorder *recorder)
+{
+	const struct wset_target *group = &recorder->target;
+	struct wset_target *members;
+	size_t count;
+	int err;
+
+	if (!group->is_group ||
+	    (!recorder->last &&
+	     group->processes - group->running == stream.members_ended))
+		return 0;
+	stream.members_ended = group->processes - group->running;
+	err = wset_client_members(recorder->client, WSET_BY_ID(recorder->id), 0,
+				  &members, &count);
+	if (err)
+		return err;
+	for (size_t i = 0; !err && i < count; i++)
+		if (recorder->last || members[i].state == WSET_STATE_EXITED)
+			err = copy_member(recorder, members[i].member);
+	free(members);
+	return err;
+}
+
+/* Read in this order, all that the target and its levels speak of is there. */
+static int copy_all(struct recorder *recorder)
+{
+	struct wset_selector which = WSET_BY_ID(recorder->id);
+	struct wset_client *client = recorder->client;
+	struct wset_target target;
+	int err = wset_client_target(client, which, &target);
+
+	if (err)
+		return err;
+	recorder->target = target;
+	err = wset_client_levels(client, which, recorder->levels);
+	if (!err && target.options & WSET_OPT_RANGES)
+		err = wset_client_ranges(client, which, stream.next_serial,
+					 take_range, recorder->writer);
+	for (unsigned int k = 0; !err && k < WSET_LEVELS; k++)
+		err = copy_samples(recorder, k);
+	if (!err)
+		err = copy_members(recorder);
+	if (!err)
+		wset_write_target(recorder->writer, &target, recorder->levels);
+	return err;
+}
+
+static void give_up(struct recorder *recorder, int err)
+{
+	g_autofree char *why =
+		err == -ENOENT ?
+			g_strdup("another process untracked the target") :
+			g_strdup_printf("a request to the module failed: %s",
+					strerror(-err));
+
+	recorder_missing(recorder, "final levels", why);
+	recorder->failed = true;
+}
+
+static void copy(struct recorder *recorder)
+{
+	int err = copy_all(recorder);
+
+	stream.read_ns = recorder->now_ns;
+	if (err)
+		give_up(recorder, err);
+	recorder_lost(
+		recorder, "ranges",
+		recorder->target.ranges_lost - stream.ranges_lost,
+		"the module had no room for them, so their windows are not attributed; use a longer --period, or raise /sys/module/wset/parameters/max_target_mb");
+	stream.ranges_lost = recorder->target.ranges_lost;
+}
+
+static void follow(struct recorder *recorder)
+{
+	if (!recorder->client || recorder->failed)
+		return;
+	if (recorder->last || recorder->now_ns - stream.read_ns >= MIN_PAUSE_NS)
+		copy(recorder);
+}
+
+static void finish(struct recorder *recorder)
+{
+	if (recorder->client && !recorder->failed)
+		recorder_lost(
+			recorder, "process rows",
+			recorder->target.processes -
+				g_hash_table_size(stream.written),
+			"processes exited faster than they were read, though the group counts them; raise /sys/module/wset/parameters/max_exited");
+}
+
+static void release(void)
+{
+	janitor_finish(&stream.janitor);
+	g_clear_pointer(&stream.written, g_hash_table_unref);
+	stream = (struct stream){ 0 };
+}
+
+const struct source levels_source = {
+	.start = start,
+	.poll = follow,
+	.finish = finish,
+	.release = release,
+};

@@ -1,0 +1,98 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "cli/record/mappings.h"
+
+#include <errno.h>
+#include <string.h>
+#include <time.h>
+
+#include "lib/util.h"
+
+#define SCAN_PERIOD_NS (200 * NSEC_PER_MSEC)
+#define SCAN_PERIOD_ALONE_NS (40 * NSEC_PER_MSEC)
+/* Scans hold the target's mmap lock, so they get 1 part in this of the time. */
+#define SCAN_SHARE 100
+
+static struct mapping_events *events;
+static struct mapping_scan *scan;
+static uint64_t next_scan_ns;
+
+const struct wset_space *mappings_begin(struct recorder *recorder,
+					const struct wset_process *process)
+{
+	wset_write_process(recorder->writer, process);
+	g_hash_table_add(recorder->family, GINT_TO_POINTER(process->pid));
+	return wset_spaces_begin(recorder->spaces, process);
+}
+
+void mappings_add(struct recorder *recorder, const struct wset_mapping *mapping)
+{
+	wset_write_mapping(recorder->writer, mapping);
+	mapping = wset_spaces_map(recorder->spaces, mapping);
+	for (size_t i = 0; sources[i]; i++)
+		if (sources[i]->mapped)
+			sources[i]->mapped(recorder, mapping);
+}
+
+static void explain_no_events(struct recorder *recorder, int err)
+{
+	bool denied = err == -EACCES || err == -EPERM;
+	g_autofree char *why = g_strdup_printf(
+		"perf_event_open failed (%s), so short-lived mappings and processes may be unnamed%s",
+		strerror(-err),
+		denied ?
+			"; record as root, or set kernel.perf_event_paranoid to 2" :
+			"");
+
+	recorder_missing(recorder, "mapping events", why);
+}
+
+static bool start(struct recorder *recorder)
+{
+	int err = mapping_events_open(&events, recorder);
+
+	if (err)
+		explain_no_events(recorder, err);
+	scan = mapping_scan_new(recorder);
+	next_scan_ns = 0;
+	return true;
+}
+
+static uint64_t cpu_ns(void)
+{
+	struct timespec used;
+
+	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+	return used.tv_sec * NSEC_PER_SEC + used.tv_nsec;
+}
+
+static void read_scan(struct recorder *recorder)
+{
+	uint64_t period_ns = events ? SCAN_PERIOD_NS : SCAN_PERIOD_ALONE_NS;
+	uint64_t before_ns = cpu_ns(), rest_ns;
+
+	mapping_scan_read(scan);
+	rest_ns = (cpu_ns() - before_ns) * SCAN_SHARE;
+	recorder->now_ns = recorder_clock();
+	next_scan_ns = recorder->now_ns + MAX(period_ns, rest_ns);
+}
+
+static void follow(struct recorder *recorder)
+{
+	if (recorder->now_ns >= next_scan_ns || recorder->last)
+		read_scan(recorder);
+	if (events)
+		mapping_events_drain(events);
+	mapping_scan_apply(scan);
+}
+
+static void release(void)
+{
+	g_clear_pointer(&events, mapping_events_close);
+	g_clear_pointer(&scan, mapping_scan_free);
+}
+
+const struct source mappings_source = {
+	.start = start,
+	.poll = follow,
+	.release = release,
+};

@@ -1,0 +1,91 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "cli/record/output.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cli/errors.h"
+
+#define OPEN_FLAGS (O_WRONLY | O_CREAT | O_CLOEXEC | O_NOCTTY)
+
+static bool is_regular(int fd)
+{
+	struct stat file;
+
+	return !fstat(fd, &file) && S_ISREG(file.st_mode);
+}
+
+static const char *open_problem(struct output *output)
+{
+	output->fd = open(output->path, OPEN_FLAGS | O_EXCL, DEFFILEMODE);
+	output->created = output->fd >= 0;
+	if (output->fd < 0 && errno == EEXIST)
+		output->fd = open(output->path, OPEN_FLAGS, DEFFILEMODE);
+	if (output->fd < 0)
+		return strerror(errno);
+	if (isatty(output->fd))
+		return "it is a terminal";
+	if (is_regular(output->fd) && flock(output->fd, LOCK_EX | LOCK_NB) &&
+	    errno == EWOULDBLOCK)
+		return "another recording is being written to it";
+	return NULL;
+}
+
+bool output_open(struct output *output, const char *path)
+{
+	const char *problem;
+
+	*output = (struct output){ .path = path };
+	problem = open_problem(output);
+	if (problem) {
+		complain(
+			"cannot record to '%s': %s; give -o a file that can be written",
+			path, problem);
+		if (output->fd >= 0)
+			close(output->fd);
+		return false;
+	}
+	output->writer = wset_writer_new(output->fd);
+	wset_writer_hold(output->writer, true);
+	return true;
+}
+
+bool output_begin(struct output *output)
+{
+	if (is_regular(output->fd) && ftruncate(output->fd, 0)) {
+		complain("cannot replace '%s': %s; give -o another file",
+			 output->path, strerror(errno));
+		return false;
+	}
+	output->begun = true;
+	wset_writer_hold(output->writer, false);
+	return true;
+}
+
+bool output_close(struct output *output, const struct wset_ending *ending)
+{
+	struct stat file;
+	int err;
+
+	wset_writer_flush(output->writer);
+	output->bytes = wset_writer_bytes(output->writer);
+	err = wset_writer_close(output->writer, ending);
+	if (!fstat(output->fd, &file) && S_ISREG(file.st_mode))
+		output->bytes = file.st_size;
+	if (close(output->fd) && !err)
+		err = -errno;
+	if (!output->begun && output->created)
+		unlink(output->path);
+	if (err)
+		complain(
+			"cannot write to '%s': %s; %s. Make room, or give -o a file elsewhere",
+			output->path, strerror(-err),
+			output->bytes ?
+				"the recording is cut short, and opens up to its last whole block" :
+				"nothing was recorded");
+	return !err;
+}
