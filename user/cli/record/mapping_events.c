@@ -5,6 +5,7 @@
 #include <sys/sysmacros.h>
 
 #include "cli/record/mappings.h"
+#include "cli/record/procfs.h"
 #include "lib/recording/records.h"
 
 #define RING_BYTES (512U << 10)
@@ -77,6 +78,18 @@ static void recognise_heap(struct mapping_events *events,
 	}
 }
 
+/* A process that has joined the cgroup may map before a scan finds it. */
+static void find_process(struct recorder *recorder, pid_t pid, uint64_t time_ns)
+{
+	struct process_state state = { 0 };
+	struct wset_process process = { time_ns, pid, .comm = state.comm };
+
+	if (wset_spaces_find(recorder->spaces, pid, time_ns))
+		return;
+	procfs_state(pid, &state);
+	mappings_begin(recorder, &process);
+}
+
 static void take_mmap(struct mapping_events *events,
 		      const struct mmap_record *record, uint64_t time_ns)
 {
@@ -103,6 +116,7 @@ static void take_mmap(struct mapping_events *events,
 		mapping.device = makedev(record->major, record->minor);
 		mapping.inode = record->inode;
 	}
+	find_process(events->recorder, mapping.pid, time_ns);
 	recognise_heap(events, &mapping);
 	mappings_add(events->recorder, &mapping);
 }
@@ -146,6 +160,7 @@ static void take_exit(struct mapping_events *events,
 {
 	if ((pid_t)record->pid == events->recorder->pid)
 		events->recorder->exit_ns = time_ns;
+	mappings_note_exit((pid_t)record->pid, time_ns);
 	if (record->pid == record->tid)
 		g_hash_table_remove(events->images,
 				    GINT_TO_POINTER(record->pid));

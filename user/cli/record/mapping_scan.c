@@ -144,8 +144,11 @@ static const struct wset_space *space_of(const struct mapping_scan *scan,
 		.comm = snapshot->state.comm,
 	};
 
-	if (!space || (before && before->space == space &&
-		       before->state.image != snapshot->state.image))
+	if (space && space->end_ns)
+		process.origin = WSET_ORIGIN_FOUND;
+	if (process.origin == WSET_ORIGIN_FOUND ||
+	    (before && before->space == space &&
+	     before->state.image != snapshot->state.image))
 		return mappings_begin(scan->recorder, &process);
 	return space->process.time_ns <= snapshot->time_ns ? space : NULL;
 }

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <time.h>
 
+#include "cli/record/procfs.h"
 #include "lib/util.h"
 
 #define SCAN_PERIOD_NS (200 * NSEC_PER_MSEC)
@@ -14,14 +15,45 @@
 
 static struct mapping_events *events;
 static struct mapping_scan *scan;
-static uint64_t next_scan_ns;
+static uint64_t next_scan_ns, scan_ns, previous_scan_ns;
+/* For each PID with a space that has not ended: when a thread last exited. */
+static GHashTable *exits;
 
 const struct wset_space *mappings_begin(struct recorder *recorder,
 					const struct wset_process *process)
 {
 	wset_write_process(recorder->writer, process);
 	g_hash_table_add(recorder->family, GINT_TO_POINTER(process->pid));
+	g_hash_table_insert(exits, GINT_TO_POINTER(process->pid), NULL);
 	return wset_spaces_begin(recorder->spaces, process);
+}
+
+void mappings_note_exit(pid_t pid, uint64_t time_ns)
+{
+	if (g_hash_table_contains(exits, GINT_TO_POINTER(pid)))
+		g_hash_table_insert(exits, GINT_TO_POINTER(pid),
+				    GSIZE_TO_POINTER(time_ns));
+}
+
+static int end_if_gone(void *pid, void *exit_ns, void *context)
+{
+	struct recorder *recorder = context;
+	struct wset_process gone = {
+		.time_ns = GPOINTER_TO_SIZE(exit_ns),
+		.pid = GPOINTER_TO_INT(pid),
+		.origin = WSET_ORIGIN_EXIT,
+	};
+	struct process_state state;
+
+	/* One that was born since the scan is in the family, even if dead. */
+	if (g_hash_table_contains(recorder->family, pid) &&
+	    (!exit_ns || procfs_state(gone.pid, &state)))
+		return false;
+	if (gone.time_ns < previous_scan_ns || !exit_ns)
+		gone.time_ns = recorder->now_ns;
+	wset_write_process(recorder->writer, &gone);
+	wset_spaces_begin(recorder->spaces, &gone);
+	return true;
 }
 
 void mappings_add(struct recorder *recorder, const struct wset_mapping *mapping)
@@ -53,7 +85,9 @@ static bool start(struct recorder *recorder)
 	if (err)
 		explain_no_events(recorder, err);
 	scan = mapping_scan_new(recorder);
+	exits = g_hash_table_new(NULL, NULL);
 	next_scan_ns = 0;
+	scan_ns = 0;
 	return true;
 }
 
@@ -70,6 +104,8 @@ static void read_scan(struct recorder *recorder)
 	uint64_t period_ns = events ? SCAN_PERIOD_NS : SCAN_PERIOD_ALONE_NS;
 	uint64_t before_ns = cpu_ns(), rest_ns;
 
+	previous_scan_ns = scan_ns;
+	scan_ns = recorder->now_ns;
 	mapping_scan_read(scan);
 	rest_ns = (cpu_ns() - before_ns) * SCAN_SHARE;
 	recorder->now_ns = recorder_clock();
@@ -78,17 +114,25 @@ static void read_scan(struct recorder *recorder)
 
 static void follow(struct recorder *recorder)
 {
-	if (recorder->now_ns >= next_scan_ns || recorder->last)
+	bool due = recorder->now_ns >= next_scan_ns || recorder->last;
+
+	if (due)
 		read_scan(recorder);
+	/* What was running already comes before any event. */
+	if (!previous_scan_ns && !recorder->request->program)
+		mapping_scan_apply(scan);
 	if (events)
 		mapping_events_drain(events);
 	mapping_scan_apply(scan);
+	if (due)
+		g_hash_table_foreach_remove(exits, end_if_gone, recorder);
 }
 
 static void release(void)
 {
 	g_clear_pointer(&events, mapping_events_close);
 	g_clear_pointer(&scan, mapping_scan_free);
+	g_clear_pointer(&exits, g_hash_table_unref);
 }
 
 const struct source mappings_source = {

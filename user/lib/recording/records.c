@@ -113,7 +113,7 @@ static const struct number process_numbers[] = {
 	NUMBER(wset_process, time_ns, WSET_MAX_TIME_NS),
 	NUMBER(wset_process, pid, INT32_MAX),
 	NUMBER(wset_process, parent, INT32_MAX),
-	NUMBER(wset_process, origin, WSET_ORIGIN_EXEC),
+	NUMBER(wset_process, origin, WSET_ORIGIN_EXIT),
 	{},
 };
 

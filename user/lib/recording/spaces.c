@@ -97,8 +97,8 @@ const struct wset_space *wset_spaces_find(const struct wset_spaces *spaces,
 	return list ? list->pdata[count ? count - 1 : 0] : NULL;
 }
 
-const struct wset_space *wset_spaces_begin(struct wset_spaces *spaces,
-					   const struct wset_process *process)
+static const struct wset_space *add_space(struct wset_spaces *spaces,
+					  const struct wset_process *process)
 {
 	void *key = GINT_TO_POINTER(process->pid);
 	GPtrArray *list = g_hash_table_lookup(spaces->by_pid, key);
@@ -122,6 +122,19 @@ const struct wset_space *wset_spaces_begin(struct wset_spaces *spaces,
 	g_ptr_array_insert(list, (int)spaces_up_to(list, process->time_ns),
 			   space);
 	return &space->public;
+}
+
+const struct wset_space *wset_spaces_begin(struct wset_spaces *spaces,
+					   const struct wset_process *process)
+{
+	struct wset_space *before = (struct wset_space *)wset_spaces_find(
+		spaces, process->pid, process->time_ns);
+
+	if (before && !before->end_ns &&
+	    before->process.time_ns <= process->time_ns)
+		before->end_ns = process->time_ns;
+	return process->origin == WSET_ORIGIN_EXIT ? before :
+						     add_space(spaces, process);
 }
 
 static struct node *node_at(const struct space *space, uint32_t number)
@@ -199,7 +212,7 @@ const struct wset_mapping *wset_spaces_map(struct wset_spaces *spaces,
 	struct space *space;
 
 	if (!owner)
-		owner = wset_spaces_begin(spaces, &unknown);
+		owner = add_space(spaces, &unknown);
 	space = spaces->all->pdata[owner->number];
 	copy->path = keep_name(spaces, mapping->path);
 	g_ptr_array_add(space->mappings, copy);

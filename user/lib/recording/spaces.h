@@ -14,6 +14,7 @@ enum wset_origin {
 	WSET_ORIGIN_FOUND, /* it was running already */
 	WSET_ORIGIN_FORK,
 	WSET_ORIGIN_EXEC,
+	WSET_ORIGIN_EXIT, /* none begins: the process has gone */
 };
 
 /* An address space begins. It lasts until the next one of that PID does. */
@@ -40,6 +41,7 @@ struct wset_mapping {
 
 struct wset_space {
 	struct wset_process process;
+	uint64_t end_ns; /* its exit or exec; 0 if it outlived the recording */
 	size_t number; /* from 0, for wset_spaces_at() */
 	const struct wset_space *parent; /* what it was forked from, or NULL */
 };
@@ -49,7 +51,10 @@ struct wset_spaces;
 struct wset_spaces *wset_spaces_new(void);
 void wset_spaces_free(struct wset_spaces *spaces);
 
-/* Both copy what they are given. A process comes before its mappings. */
+/*
+ * Both copy what they are given. A process comes before its mappings. An exit
+ * returns the space that it ends, if there is one.
+ */
 const struct wset_space *wset_spaces_begin(struct wset_spaces *spaces,
 					   const struct wset_process *process);
 const struct wset_mapping *wset_spaces_map(struct wset_spaces *spaces,
