@@ -1,0 +1,140 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "serve/follow.h"
+
+#include <errno.h>
+#include <glob.h>
+#include <sys/stat.h>
+
+#include "cli/errors.h"
+#include "lib/cgroup.h"
+
+struct followed {
+	ino_t inode; /* tells a cgroup from a later one of its name */
+	uint64_t id; /* 0 unless it was tracked here */
+	uint64_t start_ns; /* tells our target from one after a reload */
+	int refusal; /* the last one */
+};
+
+/* By name, which puts a cgroup before those below it. */
+static GTree *known;
+
+static int compare_names(const void *a, const void *b,
+			 void *context G_GNUC_UNUSED)
+{
+	return g_strcmp0(a, b);
+}
+
+static GTree *new_set(void)
+{
+	return g_tree_new_full(compare_names, NULL, g_free, g_free);
+}
+
+static void add_match(GTree *matches, const char *path)
+{
+	struct followed match = { 0 };
+	struct stat status;
+	char *name;
+
+	if (stat(path, &status) || !S_ISDIR(status.st_mode))
+		return;
+	match.inode = status.st_ino;
+	name = wset_cgroup_name(path);
+	if (name)
+		g_tree_insert(matches, name, g_memdup2(&match, sizeof(match)));
+}
+
+/* A backslash is no escape here: systemd's names are full of them. */
+static void add_matches(GTree *matches, const char *name_pattern)
+{
+	g_autofree char *pattern = wset_cgroup_file(name_pattern, NULL);
+	glob_t found = { 0 };
+
+	glob(pattern, GLOB_BRACE | GLOB_NOESCAPE | GLOB_NOSORT | GLOB_ONLYDIR,
+	     NULL, &found);
+	for (size_t i = 0; i < found.gl_pathc; i++)
+		add_match(matches, found.gl_pathv[i]);
+	globfree(&found);
+}
+
+/* Passes a target on to its entry in @matches, or else untracks it. */
+static void keep_or_untrack(struct wset_client *client, const char *name,
+			    const struct followed *old, GTree *matches)
+{
+	struct followed *match = g_tree_lookup(matches, name);
+	bool stays = match && match->inode == old->inode;
+	struct wset_target target;
+
+	if (stays)
+		match->refusal = old->refusal;
+	if (!old->id ||
+	    wset_client_target(client, WSET_BY_ID(old->id), &target) ||
+	    target.start_ns != old->start_ns)
+		return;
+	if (stays && target.state == WSET_STATE_RUNNING)
+		*match = *old;
+	else
+		wset_client_untrack(client, WSET_BY_ID(old->id));
+}
+
+static void replace_known(struct wset_client *client, GTree *matches)
+{
+	if (known) {
+		for (GTreeNode *node = g_tree_node_first(known); node;
+		     node = g_tree_node_next(node))
+			keep_or_untrack(client, g_tree_node_key(node),
+					g_tree_node_value(node), matches);
+		g_tree_unref(known);
+	}
+	known = matches;
+}
+
+static void track(struct wset_client *client, const char *name,
+		  struct followed *cgroup, struct wset_track_options options)
+{
+	struct wset_target target;
+	int err;
+
+	options.cgroup = name;
+	err = wset_client_track(client, 0, &options, &cgroup->id);
+	if (!err &&
+	    !wset_client_target(client, WSET_BY_ID(cgroup->id), &target))
+		cgroup->start_ns = target.start_ns;
+	/* Another's target is exported all the same, and cgroups may vanish. */
+	if (err && err != cgroup->refusal && err != -EEXIST && err != -ENOENT)
+		explain_track_cgroup(client, err, name);
+	cgroup->refusal = err;
+}
+
+void follow_cgroups(const GPtrArray *globs,
+		    const struct wset_track_options *options)
+{
+	struct wset_client *client;
+	GTree *matches;
+
+	if (wset_client_open(&client))
+		return;
+	matches = new_set();
+	for (size_t i = 0; i < globs->len; i++)
+		add_matches(matches, globs->pdata[i]);
+	if (!known && !g_tree_nnodes(matches))
+		complain("no cgroup matches --cgroups yet; waiting for one");
+	replace_known(client, matches);
+	for (GTreeNode *node = g_tree_node_first(known); node;
+	     node = g_tree_node_next(node)) {
+		struct followed *cgroup = g_tree_node_value(node);
+
+		if (!cgroup->id)
+			track(client, g_tree_node_key(node), cgroup, *options);
+	}
+	wset_client_close(client);
+}
+
+void follow_end(void)
+{
+	struct wset_client *client;
+
+	if (!known || wset_client_open(&client))
+		return;
+	replace_known(client, new_set());
+	wset_client_close(client);
+}

@@ -1,0 +1,213 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "serve/metrics.h"
+
+#include <math.h>
+
+#include "lib/live/live.h"
+#include "lib/stats.h"
+#include "lib/util.h"
+#include "serve/labels.h"
+
+enum metric {
+	UP,
+	WORKING_SET,
+	LOWER_BOUND,
+	UPPER_BOUND,
+	PEAK,
+	BY_TYPE,
+	COLD,
+	RESIDENT,
+	PROCESSES,
+	TICKS,
+	MISSED_TICKS,
+	SCAN_TIME,
+	TARGETS,
+	TARGET_LIMIT,
+	MEMORY,
+	MEMORY_LIMIT,
+	REFUSALS,
+	METRICS,
+};
+
+/* Those that end in _total are counters, and the others gauges. */
+static const struct {
+	const char *name, *help;
+} metrics[METRICS] = {
+	[UP] = { "wset_up", "Whether the wset module answered." },
+	[WORKING_SET] = { "wset_working_set_bytes",
+			  "Memory touched in the last window; exact where its bounds are equal." },
+	[LOWER_BOUND] = { "wset_working_set_lower_bound_bytes",
+			  "The least that the working set can be; at 95% if it was sampled." },
+	[UPPER_BOUND] = { "wset_working_set_upper_bound_bytes",
+			  "The most that the working set can be; +Inf if accesses may have been missed." },
+	[PEAK] = { "wset_working_set_peak_bytes",
+		   "The largest working set of any window so far." },
+	[BY_TYPE] = { "wset_working_set_by_type_bytes",
+		      "A group's working set, split into anonymous, file and shared memory." },
+	[COLD] = { "wset_cold_lower_bound_bytes",
+		   "At least this much resident memory was not touched in the last window." },
+	[RESIDENT] = { "wset_resident_bytes",
+		       "Memory that is mapped and resident; a shared page counts once at most." },
+	[PROCESSES] = { "wset_processes",
+			"Processes that run in the target now." },
+	[TICKS] = { "wset_ticks_total", "Ticks, missed ones included." },
+	[MISSED_TICKS] = { "wset_missed_ticks_total",
+			   "Ticks that did not happen, which stretches a window." },
+	[SCAN_TIME] = { "wset_scan_seconds_total",
+			"Time spent scanning the target's page tables." },
+	[TARGETS] = { "wset_module_targets", "Running targets." },
+	[TARGET_LIMIT] = { "wset_module_targets_limit",
+			   "The most running targets that the module allows." },
+	[MEMORY] = { "wset_module_memory_bytes",
+		     "Memory that the module uses." },
+	[MEMORY_LIMIT] = { "wset_module_memory_limit_bytes",
+			   "The most memory that the module may use." },
+	[REFUSALS] = { "wset_module_refused_allocations_total",
+		       "Allocations refused at a memory limit of the module." },
+};
+
+/* The series of one metric must stand together, so each gathers its own. */
+struct page {
+	GString *series[METRICS];
+};
+
+static void add(struct page *page, enum metric metric, const char *labels,
+		double value)
+{
+	GString *out = page->series[metric];
+
+	g_string_append(out, metrics[metric].name);
+	if (labels)
+		g_string_append_printf(out, "{%s}", labels);
+	if (isinf(value))
+		g_string_append(out, " +Inf\n");
+	else
+		g_string_append_printf(out, " %.16g\n", value);
+}
+
+static double bytes_of(uint64_t pages)
+{
+	return pages == WSET_UNBOUNDED ? INFINITY :
+					 (double)pages * WSET_PAGE_SIZE;
+}
+
+static void add_type(struct page *page, const char *labels, const char *type,
+		     uint64_t pages)
+{
+	g_autofree char *typed =
+		g_strdup_printf("%s,type=\"%s\"", labels, type);
+
+	add(page, BY_TYPE, typed, bytes_of(pages));
+}
+
+static void add_types(struct page *page, const char *labels,
+		      const struct wset_sample *sample)
+{
+	add_type(page, labels, "anonymous", wset_sample_anonymous(sample));
+	add_type(page, labels, "file", sample->file_pages);
+	add_type(page, labels, "shared", sample->shared_pages);
+}
+
+static void add_level(struct page *page, const struct wset_live *live,
+		      unsigned int number, const char *target_labels)
+{
+	g_autofree char *labels =
+		labels_of_level(target_labels, &live->target, number);
+	const struct wset_level *level = &live->levels[number];
+	uint64_t cold;
+
+	add(page, WORKING_SET, labels, bytes_of(level->last.pages.value));
+	add(page, LOWER_BOUND, labels, bytes_of(level->last.pages.low));
+	add(page, UPPER_BOUND, labels, bytes_of(level->last.pages.high));
+	add(page, PEAK, labels, bytes_of(level->peak_pages.pages.value));
+	if (live->target.is_group)
+		add_types(page, labels, &level->last);
+	if (wset_live_cold(live, number, &cold))
+		add(page, COLD, labels, (double)cold);
+}
+
+static void add_target(struct page *page, const struct wset_live *live,
+		       const char *labels)
+{
+	const struct wset_target *target = &live->target;
+
+	for (unsigned int level = 0; level < WSET_LEVELS; level++)
+		if (live->levels[level].has_last)
+			add_level(page, live, level, labels);
+	add(page, RESIDENT, labels, (double)live->resident_bytes);
+	add(page, PROCESSES, labels,
+	    target->is_group ? (double)target->running : 1);
+	add(page, TICKS, labels, (double)target->ticks);
+	add(page, MISSED_TICKS, labels, (double)target->missed_ticks);
+	add(page, SCAN_TIME, labels, (double)target->scan_ns / NSEC_PER_SEC);
+}
+
+/* A repeated series would spoil the scrape, so of namesakes the newest wins. */
+static void add_targets(struct page *page, const GArray *lives)
+{
+	g_autoptr(GHashTable) seen =
+		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+
+	for (size_t i = lives->len; i--;) {
+		const struct wset_live *live =
+			&g_array_index(lives, struct wset_live, i);
+		char *labels = labels_of_target(&live->target);
+
+		if (g_hash_table_add(seen, labels))
+			add_target(page, live, labels);
+	}
+}
+
+static void add_status(struct page *page, const struct wset_status *status)
+{
+	add(page, TARGETS, NULL, (double)status->running);
+	add(page, TARGET_LIMIT, NULL, (double)status->max_targets);
+	add(page, MEMORY, NULL, (double)status->memory_bytes);
+	add(page, MEMORY_LIMIT, NULL, (double)status->max_memory_bytes);
+	add(page, REFUSALS, NULL, (double)status->limit_hits);
+}
+
+static bool add_module(struct page *page)
+{
+	g_autoptr(GArray) lives = NULL;
+	struct wset_client *client;
+	struct wset_status status;
+	bool answered = !wset_client_open(&client) &&
+			!wset_client_status(client, &status) &&
+			!wset_live_fetch(client, &lives);
+
+	wset_client_close(client);
+	if (answered) {
+		add_targets(page, lives);
+		add_status(page, &status);
+	}
+	return answered;
+}
+
+static void append_metric(GString *text, enum metric metric,
+			  const GString *series)
+{
+	const char *name = metrics[metric].name;
+
+	if (series->len)
+		g_string_append_printf(
+			text, "# HELP %s %s\n# TYPE %s %s\n%s", name,
+			metrics[metric].help, name,
+			g_str_has_suffix(name, "_total") ? "counter" : "gauge",
+			series->str);
+}
+
+GString *metrics_collect(void)
+{
+	GString *text = g_string_new(NULL);
+	struct page page;
+
+	for (enum metric metric = 0; metric < METRICS; metric++)
+		page.series[metric] = g_string_new(NULL);
+	add(&page, UP, NULL, add_module(&page));
+	for (enum metric metric = 0; metric < METRICS; metric++) {
+		append_metric(text, metric, page.series[metric]);
+		g_string_free(page.series[metric], true);
+	}
+	return text;
+}
