@@ -21,6 +21,11 @@ bool valgrind_tool_is_built(void)
 	       !access(path_of_part(VALGRIND_LAUNCHER).text, X_OK);
 }
 
+bool gcc_plugin_is_built(void)
+{
+	return !access(path_of_part(GCC_PLUGIN).text, R_OK);
+}
+
 void valgrind_tool_exec(char *const *command)
 {
 	static char *const prefix[] = {
@@ -53,8 +58,8 @@ void print_missing_producers(FILE *out)
 {
 	if (!valgrind_tool_is_built())
 		print_wrapped(out, "Note: " VALGRIND_MISSING ".");
-	if (access(path_of_part(GCC_PLUGIN).text, R_OK))
+	if (!gcc_plugin_is_built())
 		print_wrapped(
 			out,
-			"Note: the GCC plugin is not built: install gcc-12-plugin-dev and g++, and run make again.");
+			"Note: the GCC plugin is not built: install gcc-12-plugin-dev and g++, and run make again; or install wset-dev.");
 }

@@ -7,9 +7,10 @@
 #include <stdio.h>
 
 #define VALGRIND_MISSING \
-	"the Valgrind tool is not built: install valgrind (apt install valgrind) and run make again"
+	"the Valgrind tool is not built: install valgrind (apt install valgrind) and run make again; or install wset-valgrind"
 
 bool valgrind_tool_is_built(void);
+bool gcc_plugin_is_built(void);
 
 /* Runs @command under the tool. Returns, with errno set, only on failure. */
 void valgrind_tool_exec(char *const *command);
