@@ -8,8 +8,13 @@ MAKEFLAGS += --no-print-directory
 override CMD := $(value CMD)
 export CMD
 
-.PHONY: all module user demo test test-debug coverage stress bench \
-	bench-hints lint clean help
+# Each directory of selftests whose Makefile has a "bench" target.
+BENCHMARKS := $(patsubst selftests/%/Makefile,bench-%, \
+	$(shell grep -ls '^bench:' selftests/*/Makefile))
+
+.PHONY: all module user install uninstall deb demo test test-debug \
+	test-install coverage stress bench bench-hints $(BENCHMARKS) lint \
+	clean help
 .NOTPARALLEL:
 
 all: module user
@@ -22,6 +27,16 @@ user:
 	@scripts/need producers || echo 'Building without them.'
 	@$(MAKE) -s -C user
 
+install: all
+	@scripts/need install
+	@$(MAKE) -s -C packaging install
+
+uninstall:
+	@$(MAKE) -s -C packaging uninstall
+
+deb:
+	@packaging/build-debs
+
 demo: user
 	@scripts/demo
 
@@ -30,6 +45,9 @@ test:
 
 test-debug:
 	@scripts/test debug
+
+test-install:
+	@selftests/monitor/install/run $(ARGS)
 
 coverage:
 	@scripts/test debug coverage
@@ -48,6 +66,10 @@ bench-hints: user
 	@scripts/need producers bench-hints
 	@$(MAKE) -s -C selftests/bench/hints run
 
+$(BENCHMARKS): bench-%: user
+	@scripts/need build $(notdir $(wildcard scripts/packages/*-$*))
+	@$(MAKE) -s -C selftests/$* bench
+
 lint:
 	@scripts/lint
 
@@ -58,14 +80,20 @@ clean:
 
 define HELP
 make [KDIR=DIR]       wset.ko, for this kernel or the one in DIR, and wsetctl
+make install [PREFIX=/usr/local] [DESTDIR=DIR]
+                      the tools, their manuals, and the module if it is built
+make uninstall        remove them again; takes the same variables
+make deb              Debian packages, in build/deb/
 make demo [CMD='...'] measure a real program, or CMD, in a guest
 make test [KERNEL=K]  native tests, then the selftests in 6.1 and 6.12 guests
 make test-debug       the selftests on a kernel with KASAN, lockdep, kmemleak
 make coverage         the same, and the lines of code that they ran
+make test-install     install the packages, then a clone, and use each in a guest
 make stress [KERNEL=K] [SEED=N] [DURATION=SECONDS]
                       races: 30 minutes on that kernel, 10 on each stock one
 make bench [ARGS=...] the cost of wset beside its peers, in a guest
 make bench-hints      the cost of cache-line hints, natively
+make bench-NAME       one feature's goals: $(BENCHMARKS:bench-%=%)
 make lint             format, style and static checks
 make clean            remove what was built; cached kernels stay
 endef

@@ -6,7 +6,7 @@ PRELOAD := vgpreload_core-amd64-linux.so
 OBJECTS := $(patsubst %.c,%.o,$(wildcard *.c))
 
 valgrind = $(shell pkg-config --silence-errors $(1) valgrind)
-PREFIX := $(call valgrind,--variable=prefix)
+VALGRIND_PREFIX := $(call valgrind,--variable=prefix)
 
 # A tool has no C library, and its callbacks have the arguments that they are given.
 TOOL_CFLAGS := -std=gnu11 -O2 -g -Wall -Wextra -Werror -Wno-unused-parameter \
@@ -14,7 +14,7 @@ TOOL_CFLAGS := -std=gnu11 -O2 -g -Wall -Wextra -Werror -Wno-unused-parameter \
 	-DVGA_amd64 -DVGO_linux -DVGP_amd64_linux -DVGPV_amd64_linux_vanilla \
 	-fno-pie -fno-builtin -fno-stack-protector -fno-strict-aliasing
 
-ifeq ($(PREFIX),)
+ifeq ($(VALGRIND_PREFIX),)
 all:
 	@echo 'The Valgrind tool is not built: install valgrind and run make again.'
 else
@@ -30,11 +30,12 @@ $(TOOL): $(OBJECTS)
 		-o $@ $^ $(call valgrind,--libs)
 
 $(PRELOAD):
-	ln -sf $(PREFIX)/libexec/valgrind/$@ $@
+	ln -sf $(VALGRIND_PREFIX)/libexec/valgrind/$@ $@
 
 # Debian's valgrind is a script that changes the environment and runs this.
 launcher:
-	ln -sf $(firstword $(wildcard $(PREFIX)/bin/valgrind.bin) $(PREFIX)/bin/valgrind) $@
+	ln -sf $(firstword $(wildcard $(VALGRIND_PREFIX)/bin/valgrind.bin) \
+		$(VALGRIND_PREFIX)/bin/valgrind) $@
 
 clean:
 	$(RM) *.o $(TOOL) $(PRELOAD) launcher
