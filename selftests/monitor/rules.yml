@@ -1,0 +1,92 @@
+# SPDX-License-Identifier: GPL-2.0
+# For "promtool test rules".
+rule_files: [../../packaging/wset.rules.yml]
+evaluation_interval: 5m
+tests:
+  - name: three copies of two containers, on two machines
+    interval: 5m
+    input_series:
+      # 3 GiB cold of 4; 3 GiB cold of 8; and all of half a GiB.
+      - series: wset_cold_lower_bound_bytes{instance="a", cgroup="/web", level="5", window="1024s"}
+        values: 3221225472x80
+      - series: wset_cold_lower_bound_bytes{instance="b", cgroup="/web", level="5", window="1024s"}
+        values: 3221225472x80
+      - series: wset_cold_lower_bound_bytes{instance="b", cgroup="/db", level="5", window="1024s"}
+        values: 536870912x80
+      - series: wset_cold_lower_bound_bytes{instance="a", pid="7", level="5", window="1024s"}
+        values: 8x80
+      - series: wset_resident_bytes{instance="a", cgroup="/web"}
+        values: 4294967296x80
+      - series: wset_resident_bytes{instance="b", cgroup="/web"}
+        values: 8589934592x80
+      - series: wset_resident_bytes{instance="b", cgroup="/db"}
+        values: 536870912x80
+      - series: wset_working_set_bytes{instance="a", cgroup="/web", window="1s"}
+        values: 10 70 20x78
+      - series: wset_working_set_bytes{instance="b", cgroup="/web", window="1s"}
+        values: 50x80
+    promql_expr_test:
+      - expr: cgroup:wset_cold_lower_bound_bytes:sum + 0
+        eval_time: 1h
+        exp_samples:
+          - {labels: '{cgroup="/web", window="1024s"}', value: 6442450944}
+          - {labels: '{cgroup="/db", window="1024s"}', value: 536870912}
+      - expr: instance:wset_cold_lower_bound_bytes:sum + 0
+        eval_time: 1h
+        exp_samples:
+          - {labels: '{instance="a", window="1024s"}', value: 3221225480}
+          - {labels: '{instance="b", window="1024s"}', value: 3758096384}
+      - expr: cgroup:wset_working_set_bytes:max1d + 0
+        eval_time: 1h
+        exp_samples:
+          - {labels: '{cgroup="/web", window="1s"}', value: 70}
+    alert_rule_test:
+      - {alertname: WsetContainerMostlyCold, eval_time: 5h, exp_alerts: []}
+      - alertname: WsetContainerMostlyCold
+        eval_time: 6h30m
+        exp_alerts:
+          - exp_labels: {severity: info, instance: a, cgroup: /web, level: "5", window: 1024s}
+            exp_annotations:
+              summary: /web on a holds at least 3GiB that it does not use.
+
+  - name: machine a is in trouble, and b is not
+    interval: 1m
+    input_series:
+      - {series: 'wset_ticks_total{instance="a"}', values: 0+60x40}
+      - {series: 'wset_ticks_total{instance="b"}', values: 0+60x40}
+      - {series: 'wset_missed_ticks_total{instance="a"}', values: 0+12x40}
+      - {series: 'wset_missed_ticks_total{instance="b"}', values: 0+3x40}
+      - {series: 'wset_module_refused_allocations_total{instance="a"}', values: 0+1x40}
+      - {series: 'wset_module_refused_allocations_total{instance="b"}', values: 5x40}
+      - {series: 'wset_up{instance="a"}', values: 0x40}
+      - {series: 'wset_up{instance="b"}', values: 1x40}
+      - {series: 'node_textfile_mtime_seconds{instance="a", file="/x/wset.prom"}', values: 0x40}
+      - {series: 'node_textfile_mtime_seconds{instance="b", file="/x/wset.prom"}', values: 0+60x40}
+      - {series: 'node_textfile_mtime_seconds{instance="b", file="/x/apt.prom"}', values: 0x40}
+    alert_rule_test:
+      - alertname: WsetMissingTicks
+        eval_time: 30m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a}
+            exp_annotations:
+              summary: wset on a misses ticks, which stretches its windows. Give it a longer --period.
+      - alertname: WsetAtMemoryLimit
+        eval_time: 30m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a}
+            exp_annotations:
+              summary: >-
+                wset's figures on a may be low. Raise max_memory_mb or
+                max_target_mb in /sys/module/wset/parameters.
+      - alertname: WsetModuleDown
+        eval_time: 30m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a}
+            exp_annotations:
+              summary: The wset module on a does not answer. Run "wsetctl check" there.
+      - alertname: WsetTextfileStale
+        eval_time: 30m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a, file: /x/wset.prom}
+            exp_annotations:
+              summary: '"wsetctl serve" on a no longer writes its file.'

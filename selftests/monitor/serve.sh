@@ -1,0 +1,146 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# wsetctl serve. What it does with cgroups is in services.sh.
+# shellcheck source=selftests/monitor/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+# has LINE...: ./metrics has each.
+has() {
+	local line
+
+	for line; do
+		grep -qxF "$line" metrics || { echo "missing: $line" && return 1; }
+	done
+}
+
+once() {
+	"${wsetctl[@]}" serve --once >metrics
+}
+
+test_figures_and_their_bounds() {
+	local db='kind="process",pid="10",comm="db"' level='level="3",window="1.28s"'
+	local thin='kind="process",pid="20",comm="thin"'
+	local low='kind="process",pid="30",comm="low"'
+
+	use_fake_module
+	fake_target 1 10 process 100 29 exact db
+	fake_target 2 20 process 100 29 sampled thin
+	fake_target 3 30 process 100 29 disturbed low
+	fake_target 4 40 process 8 29 exact shrunk
+	fake_target 5 0 cgroup 100 29 exact /a/b
+	once
+	check_metrics metrics
+	has 'wset_up 1' 'wset_module_refused_allocations_total 7' \
+		"wset_working_set_bytes{$db,$level} $((32 * mib))" \
+		"wset_working_set_bytes{$db,level=\"7\",window=\"total\"} $((36 * mib))" \
+		"wset_working_set_peak_bytes{$db,$level} $((42 * mib))" \
+		"wset_cold_lower_bound_bytes{$db,$level} $((68 * mib))" \
+		"wset_resident_bytes{$db} $((100 * mib))" \
+		"wset_ticks_total{$db} 500" "wset_missed_ticks_total{$db} 3" \
+		"wset_scan_seconds_total{$db} 1.25" \
+		"wset_working_set_lower_bound_bytes{$thin,$level} $((31 * mib))" \
+		"wset_working_set_upper_bound_bytes{$thin,$level} $((33 * mib))" \
+		"wset_cold_lower_bound_bytes{$thin,$level} $((67 * mib))" \
+		"wset_working_set_upper_bound_bytes{$low,$level} +Inf" \
+		"wset_cold_lower_bound_bytes{kind=\"process\",pid=\"40\",comm=\"shrunk\",$level} 0" \
+		"wset_working_set_by_type_bytes{kind=\"cgroup\",cgroup=\"/a/b\",$level,type=\"anonymous\"} $((29 * mib))"
+	fails_with '' grep -E 'cold.*"low"|level="6"' metrics
+
+	# The manual lists exactly the metrics that there are.
+	same "$(grep -oP '^\| `\Kwset_\w+' "$top/docs/monitoring.md" | sort)" \
+		"$(grep -oP '^# TYPE \K\w+' metrics | sort)"
+}
+
+test_names_stay_text_and_series_stay_unique() {
+	use_fake_module
+	fake_target 1 10 process 1 1 exact $'a"} 1\n\\\e\xff'
+	fake_target 2 20 process 1 1 exact twin
+	fake_target 3 20 process 2 1 exact twin
+	once
+	check_metrics metrics
+	has 'wset_processes{kind="process",pid="10",comm="a\"} 1\n\\��"} 1'
+	same "wset_resident_bytes{kind=\"process\",pid=\"20\",comm=\"twin\"} $((2 * mib))" \
+		"$(grep 'resident.*twin' metrics)"
+}
+
+test_http() {
+	use_fake_module
+	fake_target 1 10 process 100 29 exact db
+	start_server
+	[[ $url == http://127.0.0.1:*/metrics ]]
+	scraped 'comm="db"' >/dev/null
+	fetch --head "$url" | grep -q '^Content-Type: text/plain; version=0.0.4'
+	same 404 "$(fetch -o /dev/null -w '%{http_code}' "$url/more")"
+	same 405 "$(fetch -o /dev/null -w '%{http_code}' --data x "$url")"
+	url=${url#http://}
+	fails_with 'already in use; choose another --listen' \
+		"${wsetctl[@]}" serve --listen "${url%/*}"
+	kill "$server"
+	wait "$server"
+}
+
+test_series_end_with_their_target_or_the_module() {
+	use_fake_module
+	fake_target 1 10 process 100 29 exact db
+	start_server
+	await scraped 'comm="db"'
+	fake_target 1 10 exited 100 29 exact db
+	not_scraped 'comm="db"' >/dev/null
+	rm module/version
+	scraped '^wset_up 0' >/dev/null
+	same 'wset_up 0' "$(grep -v '^#' metrics)"
+	echo 1 >module/version
+	scraped '^wset_up 1' >/dev/null
+}
+
+test_a_textfile_is_replaced_whole() {
+	use_fake_module
+	fake_target 1 10 process 100 29 exact old
+	mkdir out
+	spawn "${wsetctl[@]}" serve --textfile out --interval 50ms 2>log
+	await test -e out/wset.prom
+	# A reader that has it open keeps all of the old one.
+	exec 3<out/wset.prom
+	fake_target 1 10 process 100 29 exact new
+	await grep new out/wset.prom
+	cat <&3 >metrics
+	has 'wset_processes{kind="process",pid="10",comm="old"} 1' \
+		'wset_module_refused_allocations_total 7'
+	kill $!
+	wait $!
+	same "$(printf '%o' $((0644 & ~$(umask)))) out/wset.prom" "$(stat -c '%a %n' out/*)"
+	same '' "$(<log)"
+}
+
+test_bad_input_is_refused_and_loses_nothing() {
+	local address
+
+	use_fake_module
+	for address in '' 65536 a:b ::1 1:2:3 http://x:1; do
+		fails_with 'is not an address' "${wsetctl[@]}" serve --listen "$address"
+	done
+	fails_with 'are for --cgroups' "${wsetctl[@]}" serve --period 1s
+	fails_with 'cannot go with' "${wsetctl[@]}" serve --once --cgroups '/*'
+	fails_with 'is empty' "${wsetctl[@]}" serve --cgroups ' '
+	fails_with 'cannot write no/x.prom' "${wsetctl[@]}" serve --textfile no/x.prom
+	mkfifo pipe
+	fails_with 'special file' "${wsetctl[@]}" serve --textfile pipe
+	test -p pipe
+	echo older >x.prom
+	rm module/version
+	fails_with 'not loaded' "${wsetctl[@]}" serve --once --textfile x.prom
+	same older "$(<x.prom)"
+}
+
+test_check_finds_a_module_missing_or_of_another_abi() {
+	local module='.checks[] | select(.name == "module") | .status + ": " + .message'
+
+	use_fake_module
+	same 'ok: loaded, with netlink ABI 1' "$("${wsetctl[@]}" check --json | jq -r "$module")"
+	echo 2 >module/version
+	fails_with 'failed +module +loaded, but of another ABI.*rmmod' "${wsetctl[@]}" check
+	rm module/version
+	fails_with '"ready": false.*"module", "status": "failed"' "${wsetctl[@]}" check --json
+}
+
+run_tests
