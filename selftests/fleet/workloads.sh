@@ -32,6 +32,56 @@ test_an_inherited_page_frame_counts_once() {
 		'[.members[1:][] | total | near(144; 1)] == [true, true, true, true]'
 }
 
+one_pass() {
+	echo >&"${crew[1]}"
+	read -r -t $wait_seconds -u "${crew[0]}"
+}
+
+# record_pass NAME PID [WRAPPER...]: leaves the symbols and their bytes in NAME.
+record_pass() {
+	local recorder
+
+	"${@:3}" "$wsetctl" record --stacks --period 200ms -p "$2" -o "$PWD/$1.wset" &
+	recorder=$!
+	wait_until test -s "$1.wset"
+	one_pass
+	# A wrapper passes no signal on.
+	if (($# > 2)); then kill "$(child_of $recorder)"; else kill $recorder; fi
+	wait $recorder
+	"$wsetctl" report --json --maps --stacks --level total "$1.wset" >report.json
+	holds report.json 'total | near(12; 1)'
+	jq -c '[.. | objects | select(.symbol | IN("crew_table", "crew_write")) |
+		[.type, .symbol, .touched_bytes]] | sort' report.json | tee "$1"
+}
+
+child_of() {
+	local child
+
+	read -r child _ <"/proc/$1/task/$1/children" || :
+	echo "$child"
+}
+
+test_namespaces_change_neither_size_nor_symbols() {
+	local pid
+
+	# Its program is on a file system that only it has mounted.
+	mkdir private
+	coproc crew {
+		exec unshare --pid --mount-proc --kill-child sh -ec "
+			mount -t tmpfs none private
+			cp '$fleet/crew' private
+			exec private/crew named"
+	}
+	read -r -t $wait_seconds -u "${crew[0]}"
+	# shellcheck disable=SC2154
+	pid=$(child_of "$crew_PID")
+	one_pass
+	record_pass outside "$pid"
+	record_pass inside 1 nsenter --target "$pid" --pid --mount
+	[[ $(<outside) == '[["global","crew_table",4194304],["stack","crew_write",8388608]]' ]]
+	cmp outside inside
+}
+
 test_every_compiler_of_a_parallel_make_counts() {
 	echo 'int a(void), b(void); int main(void) { return a() + b(); }' >main.c
 	echo 'int a(void) { return 1; }' >a.c

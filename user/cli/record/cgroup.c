@@ -36,7 +36,7 @@ static bool start(struct recorder *recorder)
 		return true;
 	recorder_missing(
 		recorder, "counters",
-		"The cgroup has no memory controller, so there can be no --advise: write +memory to its parent's cgroup.subtree_control.");
+		"the cgroup has no memory controller, so there can be no --advise: write +memory to its parent's cgroup.subtree_control");
 	release();
 	return true;
 }
