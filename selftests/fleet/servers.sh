@@ -56,7 +56,7 @@ http {
 	uwsgi_temp_path uwsgi;
 	scgi_temp_path scgi;
 	# Each URL's state takes a page of the zone.
-	limit_req_zone \$request_uri$padding$padding zone=urls:8m rate=1000r/s;
+	limit_req_zone \$request_uri-$padding$padding zone=urls:8m rate=1000r/s;
 	server {
 		listen 127.0.0.1:8080 reuseport;
 		keepalive_timeout 0;
