@@ -42,7 +42,7 @@ test_libraries_come_and_go_by_dlopen() {
 
 test_the_runtime_exports_nothing() {
 	build cc -shared -fPIC -o one.so "$samples/early.c"
-	[[ $(nm -D one.so) != *wset* ]]
+	[[ $(readelf -W --dyn-syms one.so | grep -v HIDDEN) != *wset* ]]
 }
 
 test_an_allocator_is_called_before_constructors() {
@@ -119,7 +119,7 @@ test_the_shadow_is_wiped_small_and_never_dumped() {
 	build cc main.c
 	coproc ./a.out
 	read -r pid <&"${COPROC[0]}"
-	flags=$(sed -n '/^7fe00000-2007fe00000 /,/^VmFlags/p' "/proc/$pid/smaps" | tail -1)
+	flags=$(sed -n '/^[0-9a-f]*-2007fe00000 /,/^VmFlags/p' "/proc/$pid/smaps" | tail -1)
 	[[ $flags == *' dd'* && $flags == *' wf'* && $flags == *' nh'* ]]
 }
 

@@ -82,7 +82,7 @@ rtx emit_address(const struct site *site, rtx mem, long offset)
 					      offset));
 }
 
-static const char *in_units_dialect(const char *text)
+const char *in_units_dialect(const char *text)
 {
 	if (ix86_asm_dialect == ASM_INTEL)
 		text = ACONCAT((".att_syntax noprefix\n\t", text,

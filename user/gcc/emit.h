@@ -11,6 +11,9 @@ struct site {
 	bool keep_flags; /* the condition codes are live there */
 };
 
+/* An asm template in AT&T syntax, made fit for -masm=intel if need be. */
+const char *in_units_dialect(const char *text);
+
 /* These return a new register, which the hint_*() functions then use up. */
 rtx emit_value(const struct site *site, rtx value);
 rtx emit_address(const struct site *site, rtx mem, long offset);

@@ -6,6 +6,13 @@
 /* There is one target, so sizes and offsets are plain numbers. */
 #define IN_TARGET_CODE 1
 
+/* The C++ library must come before GCC's headers, which see to that. */
+#define INCLUDE_ALGORITHM
+#define INCLUDE_MAP
+#define INCLUDE_SET
+#define INCLUDE_STRING
+#define INCLUDE_VECTOR
+
 #include "gcc-plugin.h"
 
 #include "backend.h"
@@ -27,8 +34,10 @@
 #include "diagnostic-core.h"
 #include "emit-rtl.h"
 #include "explow.h"
+#include "fold-const.h"
 #include "gimple-iterator.h"
 #include "insn-config.h"
+#include "md5.h"
 #include "output.h"
 #include "rtl-iter.h"
 #include "tm_p.h"

@@ -7,6 +7,7 @@
 #include "instrument.h"
 
 #include "bases.h"
+#include "count.h"
 #include "emit.h"
 #include "irregular.h"
 
@@ -160,6 +161,8 @@ static void instrument_block(basic_block block, struct knowledge *known)
 		collect_operands(&site, PATTERN(site.insn), &known->bases,
 				 &run);
 		bases_step_over(&known->bases, site.insn);
+		if (count_is_counting(site.insn))
+			continue;
 		/* These may wait for a tick, which wipes the hints so far. */
 		if (CALL_P(site.insn) || volatile_refs_p(PATTERN(site.insn))) {
 			finish_run(&run, &known->merged);

@@ -1,15 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "linkage.h"
 
-#include "gcc.h"
-
 #define RUNTIME_START "wset_runtime_start"
 
 static const char *const wrapped[] = {
 #include "wrapped.inc"
 };
 
-static bool is_resolver(tree function)
+bool linkage_is_resolver(tree function)
 {
 	struct ipa_ref *alias;
 
@@ -24,7 +22,7 @@ bool linkage_start_in_resolver(void)
 {
 	tree start;
 
-	if (!is_resolver(current_function_decl))
+	if (!linkage_is_resolver(current_function_decl))
 		return false;
 	start = build_fn_decl(RUNTIME_START,
 			      build_function_type_list(void_type_node,

@@ -3,6 +3,9 @@
 #ifndef WSET_GCC_LINKAGE_H
 #define WSET_GCC_LINKAGE_H
 
+#include "gcc.h"
+
+bool linkage_is_resolver(tree function);
 /* If the current function is an ifunc resolver, make it start the runtime. */
 bool linkage_start_in_resolver(void);
 /* Make a link without the runtime fail, where the program would crash. */

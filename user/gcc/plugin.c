@@ -4,6 +4,7 @@
 
 #include "plugin-version.h"
 
+#include "count.h"
 #include "instrument.h"
 #include "linkage.h"
 
@@ -32,6 +33,12 @@ static unsigned int start_in_resolver(void)
 	(void)cgraph_edge::rebuild_edges();
 	mark_virtual_operands_for_renaming(cfun);
 	return TODO_update_ssa_only_virtuals;
+}
+
+static unsigned int add_counts(void)
+{
+	count_fields();
+	return 0;
 }
 
 static unsigned int add_hints(void)
@@ -80,6 +87,18 @@ static void finish_unit(void *, void *)
 	linkage_redirect_libc();
 }
 
+static bool arguments_are_known(const struct plugin_name_args *plugin)
+{
+	for (int i = 0; i < plugin->argc; i++) {
+		if (strcmp(plugin->argv[i].key, "fields") ||
+		    plugin->argv[i].value) {
+			error("the only argument of the wset plugin is %<-fplugin-arg-wset-fields%>, without a value");
+			return false;
+		}
+	}
+	return true;
+}
+
 int plugin_init(struct plugin_name_args *plugin,
 		struct plugin_gcc_version *version)
 {
@@ -88,10 +107,13 @@ int plugin_init(struct plugin_name_args *plugin,
 		      gcc_version.basever);
 		return 1;
 	}
-	if (plugin->argc) {
-		error("the wset plugin takes no arguments");
+	if (!arguments_are_known(plugin))
 		return 1;
-	}
+	/* From the pass after it on, LTO has forgotten the names of types. */
+	if (plugin->argc)
+		add_pass<simple_ipa_opt_pass>(plugin->base_name,
+					      SIMPLE_IPA_PASS, add_counts,
+					      "*free_lang_data");
 	add_pass<gimple_opt_pass>(plugin->base_name, GIMPLE_PASS,
 				  start_in_resolver, "optimized");
 	add_pass<rtl_opt_pass>(plugin->base_name, RTL_PASS, add_hints,

@@ -20,6 +20,19 @@ static inline size_t smaller(size_t a, size_t b)
 	return a < b ? a : b;
 }
 
+/* Not by memset, whose calls `record --sizes` would take for the program's. */
+static inline void hint_fill(unsigned char *at, unsigned char *end)
+{
+	typedef char chunk_t
+		__attribute__((vector_size(16), aligned(1), may_alias));
+	const chunk_t ones = (chunk_t){ 0 } + 1;
+
+	for (; at + sizeof(ones) <= end; at += sizeof(ones))
+		*(chunk_t *)at = ones;
+	while (at < end)
+		*at++ = 1;
+}
+
 /* Hint a range that is about to be accessed. */
 static inline void hint(const void *address, size_t size)
 {
@@ -33,7 +46,7 @@ static inline void hint(const void *address, size_t size)
 	shadow[first] = 1;
 	shadow[last] = 1;
 	if (last - first > 1)
-		memset(shadow + first, 1, last - first);
+		hint_fill(shadow + first, shadow + last);
 }
 
 /* Hint a range whose size was known only once it had been accessed. */

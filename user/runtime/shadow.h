@@ -8,7 +8,10 @@
 
 #include <asm/unistd.h>
 #include <linux/errno.h>
+#include <linux/futex.h>
 #include <linux/mman.h>
+#include <linux/time_types.h>
+#include <stdbool.h>
 
 #include "uapi/wset_hints.h"
 
@@ -24,20 +27,40 @@
  */
 #define SHADOW_DECOY_SIZE (1UL << (37 - WSET_HINTS_LINE_SHIFT))
 
-/* Returns a negative errno on failure. The last two arguments suit mmap. */
-static inline long raw_syscall(long number, unsigned long a, unsigned long b,
-			       unsigned long c, unsigned long d)
+/* Returns a negative errno on failure. A sixth argument is 0. */
+static inline long raw_syscall5(long number, unsigned long a, unsigned long b,
+				unsigned long c, unsigned long d, long e)
 {
 	register unsigned long r10 __asm__("r10") = d;
-	register long no_file __asm__("r8") = -1;
+	register long r8 __asm__("r8") = e;
 	register long no_offset __asm__("r9") = 0;
 
 	__asm__ volatile("syscall"
 			 : "+a"(number)
-			 : "D"(a), "S"(b), "d"(c), "r"(r10), "r"(no_file),
+			 : "D"(a), "S"(b), "d"(c), "r"(r10), "r"(r8),
 			   "r"(no_offset)
 			 : "rcx", "r11", "memory");
 	return number;
+}
+
+/* The fifth argument suits an anonymous mmap. */
+static inline long raw_syscall(long number, unsigned long a, unsigned long b,
+			       unsigned long c, unsigned long d)
+{
+	return raw_syscall5(number, a, b, c, d, -1);
+}
+
+/* A futex wait compares a word without faulting where nothing is readable. */
+static inline bool word_is_at(unsigned long address, __u32 word)
+{
+	struct __kernel_timespec no_wait = { 0 };
+	long result;
+
+	do {
+		result = raw_syscall(__NR_futex, address, FUTEX_WAIT_PRIVATE,
+				     word, (unsigned long)&no_wait);
+	} while (result == -EINTR);
+	return result == -ETIMEDOUT;
 }
 
 /* Map sparse memory at @address, or anywhere if that is 0. */
@@ -59,23 +82,24 @@ static inline long shadow_reserve(unsigned long address, unsigned long size)
 	return mapped;
 }
 
-/* Hand a reserved shadow to the module, through the reserved header. */
-static inline long shadow_publish(unsigned long shadow,
+/* Let the module write to this part of a shadow. */
+static inline long shadow_offer(unsigned long address, unsigned long size)
+{
+	return raw_syscall(__NR_madvise, address, size, MADV_WIPEONFORK, 0);
+}
+
+/* Hand an offered shadow to the module, through the reserved header. */
+static inline void shadow_publish(unsigned long shadow,
 				  enum wset_producer producer, __u32 flags)
 {
 	struct wset_hints_header *header = (void *)WSET_HINTS_HEADER;
-	long error = raw_syscall(__NR_madvise, shadow, WSET_HINTS_SHADOW_SIZE,
-				 MADV_WIPEONFORK, 0);
 
-	if (error)
-		return error;
 	header->version = WSET_HINTS_VERSION;
 	header->flags = flags;
 	header->shadow = shadow;
 	header->shadow_size = WSET_HINTS_SHADOW_SIZE;
 	header->producer = producer;
 	__atomic_store_n(&header->magic, WSET_HINTS_MAGIC, __ATOMIC_RELEASE);
-	return 0;
 }
 
 /*

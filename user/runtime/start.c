@@ -4,10 +4,6 @@
  * runtime, and the first to run does the work. That is during relocation, so
  * nothing here may call the C library or read a pointer from data.
  */
-#include <linux/futex.h>
-#include <linux/time_types.h>
-#include <stdbool.h>
-
 #include "shadow.h"
 
 #define STDERR 2
@@ -33,21 +29,6 @@ static void __attribute__((noreturn)) give_up(long error)
 	__builtin_unreachable();
 }
 
-/* A futex wait compares a word without faulting where nothing is readable. */
-static bool header_is_published(void)
-{
-	struct __kernel_timespec no_wait = { 0 };
-	long result;
-
-	do {
-		result = raw_syscall(__NR_futex, WSET_HINTS_HEADER,
-				     FUTEX_WAIT_PRIVATE,
-				     (__u32)WSET_HINTS_MAGIC,
-				     (unsigned long)&no_wait);
-	} while (result == -EINTR);
-	return result == -ETIMEDOUT;
-}
-
 static long join_producer(void)
 {
 	const struct wset_hints_header *header = (void *)WSET_HINTS_HEADER;
@@ -62,13 +43,25 @@ static long join_producer(void)
 	return decoy == -EEXIST ? 0 : decoy;
 }
 
+static long reserve_between(unsigned long start, unsigned long end)
+{
+	long mapped = shadow_reserve(start, end - start);
+
+	return mapped < 0 ? mapped : shadow_offer(start, end - start);
+}
+
+/* The preloaded library may be using the runtime area already. */
 static long become_producer(void)
 {
-	long mapped = shadow_reserve(WSET_HINTS_SHADOW, WSET_HINTS_SHADOW_SIZE);
+	long error = reserve_between(WSET_HINTS_SHADOW, WSET_RUNTIME_AREA);
 
-	if (mapped < 0)
-		return mapped;
-	return shadow_publish(WSET_HINTS_SHADOW, WSET_PRODUCER_RUNTIME, 0);
+	if (!error)
+		error = reserve_between(
+			WSET_RUNTIME_AREA + WSET_RUNTIME_AREA_SIZE,
+			WSET_HINTS_SHADOW + WSET_HINTS_SHADOW_SIZE);
+	if (!error)
+		shadow_publish(WSET_HINTS_SHADOW, WSET_PRODUCER_RUNTIME, 0);
+	return error;
 }
 
 void wset_runtime_start(void)
@@ -77,7 +70,7 @@ void wset_runtime_start(void)
 
 	if (result >= 0)
 		result = become_producer();
-	else if (header_is_published())
+	else if (word_is_at(WSET_HINTS_HEADER, (__u32)WSET_HINTS_MAGIC))
 		result = join_producer();
 	if (result < 0)
 		give_up(result);

@@ -5,15 +5,24 @@
 
 #include "fortify.h"
 #include "hint.h"
+#include "value.h"
 
 /* Long jobs go in pieces, or a tick would wipe hints that are yet to be used. */
 #define PIECE (64UL << 10)
 
-static inline void *move_piece(void *to, const void *from, size_t size)
+/*
+ * `record --sizes` must see the program's own call: of the same function, with
+ * the whole size, and as a tail call, so that it has the program's return address.
+ */
+static inline bool in_pieces(size_t size)
+{
+	return size > PIECE && !wset_calls_are_counted();
+}
+
+static inline void hint_move(void *to, const void *from, size_t size)
 {
 	hint(from, size);
 	hint(to, size);
-	return memmove(to, from, size);
 }
 
 static __attribute__((noinline)) void *move_long(char *to, const char *from,
@@ -25,23 +34,34 @@ static __attribute__((noinline)) void *move_long(char *to, const char *from,
 		size_t piece = smaller(size - done, PIECE);
 		size_t at = backward ? size - done - piece : done;
 
-		move_piece(to + at, from + at, piece);
+		hint_move(to + at, from + at, piece);
+		memmove(to + at, from + at, piece);
 	}
 	return to;
 }
 
 void *wset_hinted_memmove(void *to, const void *from, size_t size)
 {
-	if (size > PIECE)
+	if (in_pieces(size))
 		return move_long(to, from, size);
-	return move_piece(to, from, size);
+	hint_move(to, from, size);
+	return memmove(to, from, size);
 }
 
-typeof(wset_hinted_memmove) wset_hinted_memcpy SAME_AS(memmove);
+void *wset_hinted_memcpy(void *to, const void *from, size_t size)
+{
+	if (in_pieces(size))
+		return move_long(to, from, size);
+	hint_move(to, from, size);
+	return memcpy(to, from, size);
+}
 
 void *wset_hinted_mempcpy(void *to, const void *from, size_t size)
 {
-	return (char *)wset_hinted_memmove(to, from, size) + size;
+	if (in_pieces(size))
+		return (char *)move_long(to, from, size) + size;
+	hint_move(to, from, size);
+	return mempcpy(to, from, size);
 }
 
 typeof(wset_hinted_mempcpy) wset_hinted___mempcpy SAME_AS(mempcpy);
@@ -61,7 +81,7 @@ void *wset_hinted_memccpy(void *to, const void *from, int stop, size_t size)
 	return end;
 }
 
-void *wset_hinted_memset(void *to, int byte, size_t size)
+static __attribute__((noinline)) void *set_long(void *to, int byte, size_t size)
 {
 	for (size_t done = 0; done < size; done += PIECE) {
 		size_t piece = smaller(size - done, PIECE);
@@ -70,6 +90,14 @@ void *wset_hinted_memset(void *to, int byte, size_t size)
 		memset((char *)to + done, byte, piece);
 	}
 	return to;
+}
+
+void *wset_hinted_memset(void *to, int byte, size_t size)
+{
+	if (in_pieces(size))
+		return set_long(to, byte, size);
+	hint(to, size);
+	return memset(to, byte, size);
 }
 
 void wset_hinted_bzero(void *to, size_t size)
@@ -190,8 +218,11 @@ void *wset_hinted___memmove_chk(void *to, const void *from, size_t size,
 	return wset_hinted_memmove(to, from, fitting(size, room));
 }
 
-typeof(wset_hinted___memmove_chk)
-	wset_hinted___memcpy_chk SAME_AS(__memmove_chk);
+void *wset_hinted___memcpy_chk(void *to, const void *from, size_t size,
+			       size_t room)
+{
+	return wset_hinted_memcpy(to, from, fitting(size, room));
+}
 
 void *wset_hinted___mempcpy_chk(void *to, const void *from, size_t size,
 				size_t room)

@@ -46,8 +46,9 @@ void hints_start(void)
 
 	hints_shadow = VG_ROUNDUP(room, WSET_HINTS_ALIGN);
 	reserve(WSET_HINTS_HEADER, WSET_HINTS_ALIGN);
-	check(shadow_publish(hints_shadow, WSET_PRODUCER_VALGRIND,
-			     WSET_HINTS_COMPLETE));
+	check(shadow_offer(hints_shadow, WSET_HINTS_SHADOW_SIZE));
+	shadow_publish(hints_shadow, WSET_PRODUCER_VALGRIND,
+		       WSET_HINTS_COMPLETE);
 }
 
 void hints_store(Addr address, SizeT size)
