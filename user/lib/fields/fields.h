@@ -3,6 +3,7 @@
 #ifndef WSET_LIB_FIELDS_FIELDS_H
 #define WSET_LIB_FIELDS_FIELDS_H
 
+#include "lib/ledger/ledger.h"
 #include "lib/recording/recording.h"
 #include "runtime/layouts.h"
 
@@ -43,8 +44,11 @@ uint64_t wset_struct_count(const struct wset_struct *type);
 /* Over neighbouring fields, the sum of the larger count over the smaller. */
 uint64_t wset_struct_ratio(const struct wset_struct *type);
 
-/* A layout with no counts, for g_free(). Its strings point into @in. */
+/* A layout with no counts, for g_free(), or NULL. Its strings point into @in. */
 struct wset_struct *wset_get_layout(struct wset_cursor *in);
+
+/* Appends what programs have counted so far, as a block. */
+void wset_structs_collect(GByteArray *out, const struct wset_ledger *ledger);
 
 /* Appends a struct to a block of type WSET_BLOCK_FIELDS. */
 void wset_put_struct(GByteArray *out, const struct wset_struct *type);

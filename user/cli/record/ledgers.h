@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the sources that programs count for have in common. */
+#ifndef WSET_CLI_RECORD_LEDGERS_H
+#define WSET_CLI_RECORD_LEDGERS_H
+
+#include "cli/format.h"
+#include "cli/record/source.h"
+#include "lib/ledger/ledger.h"
+
+struct offered_ledger {
+	struct wset_ledger ledger;
+	struct label path;
+	uint64_t due_ns, interval_ns;
+};
+
+/* Returns 0 or a negative errno. */
+int ledger_offer(struct offered_ledger *offered, struct ledger_header header);
+/* In the child. */
+void ledger_export(const struct offered_ledger *offered, const char *variable);
+void ledger_withdraw(struct offered_ledger *offered);
+
+/*
+ * Whether to save the counts so far, for a recording that is cut short. The waits
+ * double, so that a long recording holds few such copies.
+ */
+bool ledger_is_due(struct offered_ledger *offered, uint64_t now_ns);
+
+#endif /* WSET_CLI_RECORD_LEDGERS_H */
