@@ -1,8 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0
-# The cost and accuracy of hints, on programs from Debian's source packages.
+# The cost and accuracy of hints, and the cost of field counts, on
+# programs from Debian's source packages.
 #
 #   make run                              both of these
-#   make cost [ROUNDS=N] [ONLY=plugin|valgrind]
+#   make cost [ROUNDS=N] [ONLY=plugin|valgrind|fields|threads]
 #   make accuracy
 #
 # Sources and builds are kept in $(WORK).
@@ -18,9 +19,17 @@ SOURCE := $(WORK)/source
 INPUTS := $(addprefix $(WORK)/,work.lua work.sql text-32k text-2m text-8m)
 PLAIN := $(addprefix $(WORK)/plain/,$(NAMES))
 REBUILT := $(addprefix $(WORK)/rebuilt/,$(NAMES))
+COUNTING := $(addprefix $(WORK)/fields/,$(NAMES))
+WALKERS := $(foreach build,plain fields,$(WORK)/$(build)/1-thread $(WORK)/$(build)/2-threads)
 
-# The two builds differ in these flags alone.
+NEEDED_plugin := $(PLAIN) $(REBUILT)
+NEEDED_valgrind := $(PLAIN)
+NEEDED_fields := $(PLAIN) $(COUNTING)
+NEEDED_threads := $(WALKERS)
+
+# The builds differ in these flags alone.
 HINTS_rebuilt = $(shell PKG_CONFIG_PATH=$(TOP)/user pkg-config --cflags --libs wset)
+HINTS_fields = $(HINTS_rebuilt) -fplugin-arg-wset-fields
 COMPILE = $(CC) -O2 -w $(HINTS_$*)
 announce = @mkdir -p $(@D) && echo '  BUILD   $*/$(@F)'
 
@@ -30,14 +39,15 @@ announce = @mkdir -p $(@D) && echo '  BUILD   $*/$(@F)'
 
 run: cost accuracy
 
-cost: overhead $(PLAIN) $(REBUILT) $(INPUTS)
-	@cd $(WORK) && VALGRIND_LIB=$(TOP)/user/valgrind $(CURDIR)/overhead $(ROUNDS) $(ONLY)
+cost: overhead $(or $(NEEDED_$(ONLY)),$(PLAIN) $(REBUILT) $(COUNTING) $(WALKERS)) $(INPUTS)
+	@cd $(WORK) && VALGRIND_LIB=$(TOP)/user/valgrind WSETCTL=$(TOP)/user/wsetctl \
+		$(CURDIR)/overhead $(ROUNDS) $(ONLY)
 
 accuracy: $(PLAIN) $(REBUILT) $(INPUTS)
 	@$(MAKE) -s -C ../../producers census.so trace_lines
 	@echo && cd $(WORK) && $(CURDIR)/against-lackey
 
-$(REBUILT): $(TOP)/user/gcc/wset.so $(TOP)/user/runtime/libwset.a
+$(REBUILT) $(COUNTING) $(WALKERS): $(TOP)/user/gcc/wset.so $(TOP)/user/runtime/libwset.a
 
 $(addprefix $(SOURCE)/,sqlite3 xz-utils lua5.4 bzip2):
 	@./fetch $(@F) $@
@@ -48,8 +58,8 @@ $(WORK)/amalgamation/sqlite3.c: | $(SOURCE)/sqlite3
 		MAKEFLAGS= make shell.c sqlite3.c; } >log 2>&1 || { tail log; false; }
 
 # The slowest step, so a change to the runtime does not repeat it.
-$(WORK)/rebuilt/sqlite3.o: $(TOP)/user/gcc/wset.so
-$(WORK)/plain/sqlite3.o $(WORK)/rebuilt/sqlite3.o: $(WORK)/%/sqlite3.o: \
+$(WORK)/rebuilt/sqlite3.o $(WORK)/fields/sqlite3.o: $(TOP)/user/gcc/wset.so
+$(foreach build,plain rebuilt fields,$(WORK)/$(build)/sqlite3.o): $(WORK)/%/sqlite3.o: \
 		$(WORK)/amalgamation/sqlite3.c
 	$(announce)
 	@$(COMPILE) -c -o $@ $<
@@ -83,6 +93,11 @@ $(WORK)/%/bzip2: | $(SOURCE)/bzip2
 	$(announce)
 	@cd $(SOURCE)/bzip2 && $(COMPILE) -o $@ blocksort.c bzip2.c bzlib.c \
 		compress.c crctable.c decompress.c huffman.c randtable.c
+
+$(WORK)/%/1-thread $(WORK)/%/2-threads: walkers.c
+	$(announce)
+	@$(COMPILE) -pthread -DTHREADS=1 -o $(@D)/1-thread $<
+	@$(COMPILE) -pthread -DTHREADS=2 -o $(@D)/2-threads $<
 
 $(WORK)/work.%: work.%
 	@cp $< $@

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * overhead ROUNDS [plugin|valgrind]: what hints cost, in CPU time. Run it where
- * the Makefile has built the programs, with VALGRIND_LIB set. Each round runs a
- * program with and without hints back to back, and gives one ratio.
+ * overhead ROUNDS [plugin|valgrind|fields|threads]: what hints and field counts
+ * cost, in CPU time. Run it where the Makefile has built the programs, with
+ * VALGRIND_LIB and WSETCTL set. Each round runs a program with and without them
+ * back to back, and gives one ratio.
  */
 #include <err.h>
 #include <math.h>
@@ -15,14 +16,18 @@
 
 #define MAX_ROUNDS 99
 
-static const char *const commands[] = {
+static const char *const programs[] = {
 	"sqlite3 :memory: '.parameter set @rows 200000' '.read work.sql'",
 	"xz -6 -T1 -c text-2m",
 	"lua work.lua 200000",
 	"bzip2 -9 -c text-8m",
 };
 
-#define PROGRAMS ARRAY_SIZE(commands)
+static const char *const walkers[] = { "1-thread", "2-threads" };
+
+#define MAX_COMMANDS ARRAY_SIZE(programs)
+#define ALL(commands) commands, ARRAY_SIZE(commands)
+#define RECORDED "$WSETCTL record -o fields.wset 2>fields.log -- fields/"
 
 /* What goes before a command, without hints and with them. */
 static const struct comparison {
@@ -30,13 +35,18 @@ static const struct comparison {
 	const char *baseline;
 	const char *prefixes[2];
 	double goal;
+	const char *const *commands;
+	size_t count;
 } comparisons[] = {
-	{ "plugin", "native", { "plain/", "rebuilt/" }, 1.6 },
+	{ "plugin", "native", { "plain/", "rebuilt/" }, 1.6, ALL(programs) },
 	{ "valgrind",
 	  "--tool=none",
 	  { "env -u VALGRIND_LIB $VALGRIND_LIB/launcher -q --vgdb=no --tool=none plain/",
 	    "$VALGRIND_LIB/launcher -q --vgdb=no --tool=wset plain/" },
-	  1.5 },
+	  1.5,
+	  ALL(programs) },
+	{ "fields", "native", { "plain/", RECORDED }, 2.5, ALL(programs) },
+	{ "threads", "native", { "plain/", RECORDED }, 2.5, ALL(walkers) },
 };
 
 struct spread {
@@ -81,13 +91,14 @@ static double seconds_of(const char *prefix, const char *command, int output)
 
 static void compare(const struct comparison *comparison, int rounds)
 {
-	double seconds[PROGRAMS][2][MAX_ROUNDS], ratios[PROGRAMS][MAX_ROUNDS];
-	double means[MAX_ROUNDS];
+	const char *const *commands = comparison->commands;
+	double seconds[MAX_COMMANDS][2][MAX_ROUNDS];
+	double ratios[MAX_COMMANDS][MAX_ROUNDS], means[MAX_ROUNDS];
 	struct spread mean;
 
 	for (int round = 0; round < rounds; round++) {
 		means[round] = 1;
-		for (size_t i = 0; i < PROGRAMS; i++) {
+		for (size_t i = 0; i < comparison->count; i++) {
 			/* The two take turns at going first. */
 			for (int turn = 0; turn < 2; turn++) {
 				int side = (round + turn) % 2;
@@ -101,12 +112,13 @@ static void compare(const struct comparison *comparison, int rounds)
 				     commands[i]);
 			ratios[i][round] = seconds[i][1][round] /
 					   seconds[i][0][round];
-			means[round] *= pow(ratios[i][round], 1.0 / PROGRAMS);
+			means[round] *=
+				pow(ratios[i][round], 1.0 / comparison->count);
 		}
 	}
 	printf("\n%-10s %13s %12s   ratio: median (range) of %d rounds\n",
 	       comparison->name, comparison->baseline, "with hints", rounds);
-	for (size_t i = 0; i < PROGRAMS; i++) {
+	for (size_t i = 0; i < comparison->count; i++) {
 		struct spread ratio = spread_of(ratios[i], rounds);
 
 		printf("%-10.*s %11.2f s %10.2f s   %.2f (%.2f to %.2f)\n",
@@ -131,7 +143,7 @@ int main(int argc, char **argv)
 
 	if (argc > 3 || *end || rounds < 1 || rounds > MAX_ROUNDS)
 		errx(2,
-		     "usage: overhead ROUNDS [plugin|valgrind], with 1 to %d rounds",
+		     "usage: overhead ROUNDS [plugin|valgrind|fields|threads], with 1 to %d rounds",
 		     MAX_ROUNDS);
 	for (size_t i = 0; i < ARRAY_SIZE(comparisons); i++) {
 		if (argc == 3 && strcasecmp(argv[2], comparisons[i].name))
@@ -140,7 +152,8 @@ int main(int argc, char **argv)
 		compared++;
 	}
 	if (!compared)
-		errx(2, "%s is not a producer: use plugin or valgrind",
+		errx(2,
+		     "%s is not measured: use plugin, valgrind, fields or threads",
 		     argv[2]);
 	return 0;
 }
