@@ -15,6 +15,7 @@
 #include "lib/cgroup.h"
 
 #define MIN_RING_BYTES (64U << 10)
+#define WAKE_SHARE 16
 /* A thread may start another before it is watched itself. */
 #define ATTACH_ROUNDS 3
 
@@ -22,19 +23,16 @@ struct ring {
 	int cpu, fd;
 	struct perf_event_mmap_page *page; /* the data follows it */
 	size_t bytes;
-};
-
-struct waiting {
-	uint64_t time_ns;
-	size_t offset;
+	/* While it is drained. */
+	uint64_t first, tail, head;
+	uint64_t time_ns; /* of the record at @tail */
 };
 
 struct perf {
 	struct recorder *recorder;
 	struct perf_event_attr event;
 	GArray *rings, *fds;
-	GByteArray *records; /* out of the rings, and not yet given */
-	GArray *waiting;
+	uint64_t wrapped[(UINT16_MAX + 1) / sizeof(uint64_t)];
 	bool crowded; /* a ring may have been full since @lost was read */
 	uint64_t lost;
 };
@@ -60,7 +58,7 @@ static int open_ring(struct ring *ring)
 		.use_clockid = 1,
 		.clockid = CLOCK_MONOTONIC,
 		.watermark = 1,
-		.wakeup_watermark = ring->bytes / 4,
+		.wakeup_watermark = ring->bytes / WAKE_SHARE,
 	};
 	int err;
 
@@ -217,8 +215,6 @@ int perf_open(struct perf **result, struct recorder *recorder,
 	g_array_set_clear_func(perf->rings, close_ring);
 	perf->fds = g_array_new(false, false, sizeof(int));
 	g_array_set_clear_func(perf->fds, close_fd);
-	perf->records = g_byte_array_new();
-	perf->waiting = g_array_new(false, false, sizeof(struct waiting));
 	/* Without privilege, rings count against the limit on locked memory. */
 	do {
 		err = open_rings(perf, ring_bytes);
@@ -238,82 +234,88 @@ void perf_close(struct perf *perf)
 		return;
 	g_array_unref(perf->fds);
 	g_array_unref(perf->rings);
-	g_byte_array_unref(perf->records);
-	g_array_unref(perf->waiting);
 	g_free(perf);
 }
 
-static void empty_ring(struct perf *perf, const struct ring *ring)
+/* Records are aligned, so a word never wraps. */
+static const void *word_at(const struct ring *ring, uint64_t position)
 {
-	struct perf_event_mmap_page *page = ring->page;
-	const uint8_t *data = (const uint8_t *)page + WSET_PAGE_SIZE;
-	uint64_t head = __atomic_load_n(&page->data_head, __ATOMIC_ACQUIRE);
-	uint64_t tail = page->data_tail;
-	size_t start = tail % ring->bytes, size = head - tail;
-	size_t first = MIN(size, ring->bytes - start);
-
-	g_byte_array_append(perf->records, data + start, first);
-	g_byte_array_append(perf->records, data, size - first);
-	__atomic_store_n(&page->data_tail, head, __ATOMIC_SEQ_CST);
-	head = __atomic_load_n(&page->data_head, __ATOMIC_SEQ_CST);
-	perf->crowded |= head - tail >= ring->bytes / 4;
-}
-
-static const struct perf_event_header *record_at(const struct perf *perf,
-						 size_t offset)
-{
-	return (const void *)(perf->records->data + offset);
-}
-
-static uint64_t time_of(const struct perf *perf,
-			const struct perf_event_header *record)
-{
-	const uint64_t *words = (const void *)record;
-
-	if (record->type != PERF_RECORD_SAMPLE)
-		return words[record->size / sizeof(*words) - 1];
-	return words[perf->event.sample_type & PERF_SAMPLE_IP ? 3 : 2];
-}
-
-static int order_waiting(const void *left, const void *right)
-{
-	const struct waiting *a = left, *b = right;
-
-	return (a->time_ns > b->time_ns) - (a->time_ns < b->time_ns);
+	return (const char *)ring->page + WSET_PAGE_SIZE +
+	       (position & (ring->bytes - 1));
 }
 
 /*
- * A later record waits, since one that it follows from may have reached another
- * ring after we emptied that.
+ * A later record waits, since one that it follows from may reach another ring
+ * after we have looked there.
  */
+static bool has_due_record(const struct perf *perf, struct ring *ring)
+{
+	const struct perf_event_header *header = word_at(ring, ring->tail);
+	size_t word = perf->event.sample_type & PERF_SAMPLE_IP ? 3 : 2;
+
+	if (ring->tail == ring->head)
+		return false;
+	if (header->type != PERF_RECORD_SAMPLE)
+		word = header->size / sizeof(uint64_t) - 1;
+	ring->time_ns = *(const uint64_t *)word_at(
+		ring, ring->tail + word * sizeof(uint64_t));
+	return ring->time_ns <= perf->recorder->now_ns;
+}
+
+static void give_record(struct perf *perf, struct ring *ring,
+			perf_take_fn *take, void *context)
+{
+	const struct perf_event_header *record = word_at(ring, ring->tail);
+	size_t room = ring->bytes - (ring->tail & (ring->bytes - 1));
+	size_t size = record->size;
+
+	if (size > room) {
+		memcpy(mempcpy(perf->wrapped, record, room), word_at(ring, 0),
+		       size - room);
+		record = (const void *)perf->wrapped;
+	}
+	take(record, ring->time_ns, context);
+	ring->tail += size;
+	__atomic_store_n(&ring->page->data_tail, ring->tail, __ATOMIC_RELEASE);
+}
+
+static uint64_t head_of(const struct ring *ring)
+{
+	return __atomic_load_n(&ring->page->data_head, __ATOMIC_ACQUIRE);
+}
+
+static size_t earliest(const GPtrArray *rings)
+{
+	struct ring *const *ring = (struct ring *const *)rings->pdata;
+	size_t best = 0;
+
+	for (size_t i = 1; i < rings->len; i++)
+		if (ring[i]->time_ns < ring[best]->time_ns)
+			best = i;
+	return best;
+}
+
 void perf_drain(struct perf *perf, perf_take_fn *take, void *context)
 {
-	GByteArray *later = g_byte_array_new();
+	struct ring *rings = (struct ring *)perf->rings->data;
+	g_autoptr(GPtrArray) due = g_ptr_array_new();
 
+	for (size_t i = 0; i < perf->rings->len; i++) {
+		rings[i].first = rings[i].tail;
+		rings[i].head = head_of(&rings[i]);
+		if (has_due_record(perf, &rings[i]))
+			g_ptr_array_add(due, &rings[i]);
+	}
+	while (due->len) {
+		size_t next = earliest(due);
+
+		give_record(perf, due->pdata[next], take, context);
+		if (!has_due_record(perf, due->pdata[next]))
+			g_ptr_array_remove_index_fast(due, next);
+	}
 	for (size_t i = 0; i < perf->rings->len; i++)
-		empty_ring(perf, &g_array_index(perf->rings, struct ring, i));
-	g_array_set_size(perf->waiting, 0);
-	for (size_t at = 0; at < perf->records->len;
-	     at += record_at(perf, at)->size) {
-		const struct perf_event_header *record = record_at(perf, at);
-		struct waiting one = { time_of(perf, record), at };
-
-		if (one.time_ns <= perf->recorder->now_ns)
-			g_array_append_val(perf->waiting, one);
-		else
-			g_byte_array_append(later, (const void *)record,
-					    record->size);
-	}
-	g_array_sort(perf->waiting, order_waiting);
-	for (size_t i = 0; i < perf->waiting->len; i++) {
-		const struct waiting *one =
-			&g_array_index(perf->waiting, struct waiting, i);
-
-		take(record_at(perf, one->offset), one->time_ns, context);
-	}
-	g_byte_array_set_size(perf->records, 0);
-	g_byte_array_append(perf->records, later->data, later->len);
-	g_byte_array_unref(later);
+		perf->crowded |= head_of(&rings[i]) - rings[i].first >=
+				 rings[i].bytes / 4;
 }
 
 /* PERF_RECORD_LOST would miss a loss that no record follows. */

@@ -1,0 +1,44 @@
+# SPDX-License-Identifier: GPL-2.0
+# Recordings: the format, record and report.
+#
+# make bench                    report's time and memory, at 1 and 10 times a size
+# make run-fuzz [SECONDS=60]    libFuzzer, on the reader and every section
+
+NATIVE_TESTS := container spaces meaning record report fuzz_seeded
+TESTS := live
+PROGRAMS := actor bench_scale
+SECONDS ?= 60
+
+include ../rules.mk
+
+LIBWSETCLI := $(PRODUCTS)/user/libwsetcli.a
+FUZZ := $(TOP)/build/fuzz
+FUZZ_FLAGS := -O1 -g -fsanitize=fuzzer-no-link,address,undefined \
+	-fno-sanitize-recover=all
+
+$(addprefix $(OUT),$(filter-out spaces actor,$(NATIVE_TESTS) $(TESTS) \
+	$(PROGRAMS))): $(OUT)support.o $(OUT)invoke.o
+$(OUT)fuzz_seeded: $(OUT)fuzz_target.o $(LIBWSETCLI)
+
+$(OUT)invoke.o: ../cli/invoke.c
+	$(compile)
+
+$(LIBWSETCLI): $(LIBWSETCTL)
+	@$(MAKE) -s -C $(TOP)/user cli $(VARIANT_ARGUMENTS)
+
+.PHONY: bench run-fuzz
+
+bench: $(OUT)bench_scale $(LIBWSETCLI)
+	./$(OUT)bench_scale
+
+$(FUZZ)/fuzz: fuzz_target.c FORCE
+	$(MAKE) -s -C $(TOP)/user O=$(FUZZ) CC=clang CFLAGS='$(FUZZ_FLAGS)' \
+		$(FUZZ)/libwsetcli.a $(FUZZ)/libwsetctl.a
+	clang $(CPPFLAGS) $(FUZZ_FLAGS) -fsanitize=fuzzer -o $@ $< \
+		$(FUZZ)/libwsetcli.a $(FUZZ)/libwsetctl.a $(LDLIBS)
+
+run-fuzz: $(FUZZ)/fuzz $(OUT)fuzz_seeded
+	mkdir -p $(FUZZ)/corpus
+	WSET_CORPUS=$(FUZZ)/corpus ./$(OUT)fuzz_seeded
+	cd $(FUZZ) && G_SLICE=always-malloc ./fuzz -max_total_time=$(SECONDS) \
+		-timeout=20 -close_fd_mask=2 -print_final_stats=1 corpus

@@ -1,0 +1,140 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Cold memory and caches, in recordings whose answers are known. */
+#include "kselftest_harness.h"
+#include "lib/recording/overview.h"
+#include "support.h"
+
+#define CENSUS_TICKS 64
+
+/* 16 KiB, 512 KiB and 4 MiB, and then 40 MiB. */
+static const uint64_t steady[WSET_LEVEL_TOTAL] = { 4,	  128,	 1024,
+						   10240, 10240, 10240 };
+
+FIXTURE(meaning)
+{
+	struct draft draft;
+};
+
+FIXTURE_SETUP(meaning)
+{
+	self->draft = draft_begin("draft");
+}
+
+FIXTURE_TEARDOWN(meaning)
+{
+	undo_all();
+}
+
+static void run_to_census(struct draft *draft, const uint64_t *pages)
+{
+	for (int i = 0; i < CENSUS_TICKS; i++)
+		draft_tick(draft, pages);
+}
+
+static struct wset_overview overview_of(struct draft *draft)
+{
+	struct wset_overview overview;
+
+	wset_overview_compute(&overview, load(draft_end(draft)));
+	return overview;
+}
+
+TEST_F(meaning, the_typical_window_is_quoted_and_not_the_start)
+{
+	static const uint64_t start[] = { 25600, 25600, 25600, 25600, 0, 0, 0 };
+	struct wset_overview overview;
+
+	for (int i = 0; i < 4; i++) {
+		run_to_census(&self->draft, i ? steady : start);
+		draft_census(&self->draft, DRAFT_PID, 25600);
+	}
+	overview = overview_of(&self->draft);
+	EXPECT_EQ(3, overview.cold_level);
+	EXPECT_EQ(4U, overview.cold[3].windows);
+	EXPECT_EQ(100 * MIB, overview.cold[3].resident_bytes);
+	EXPECT_EQ(60 * MIB, overview.cold[3].cold_bytes);
+	EXPECT_TRUE(overview.cold[3].exact);
+	/* Only the windows that end with a census. */
+	EXPECT_EQ(4U, overview.cold[2].windows);
+	EXPECT_EQ(96 * MIB, overview.cold[2].cold_bytes);
+	EXPECT_EQ(0U, overview.cold[5].windows);
+}
+
+TEST_F(meaning, cold_is_not_rss_less_a_level)
+{
+	struct wset_range elsewhere = { .flags = WSET_RANGE_RESIDENT,
+					.pid = DRAFT_PID,
+					.time_ns = draft_time(CENSUS_TICKS),
+					.address = DRAFT_BASE + GIB };
+
+	/* Of the 40 MiB touched, 36 were unmapped again. */
+	run_to_census(&self->draft, steady);
+	draft_census(&self->draft, DRAFT_PID, 1024);
+	draft_pages(&self->draft, elsewhere, 2560);
+	EXPECT_EQ(10 * MIB, overview_of(&self->draft).cold[3].cold_bytes);
+}
+
+TEST_F(meaning, a_stale_census_serves_only_while_idle)
+{
+	static const uint64_t idle[WSET_LEVEL_TOTAL];
+	struct wset_cold cold;
+
+	run_to_census(&self->draft, steady);
+	draft_census(&self->draft, DRAFT_PID, 25600);
+	run_to_census(&self->draft, idle);
+	run_to_census(&self->draft, idle);
+	run_to_census(&self->draft, steady);
+	cold = overview_of(&self->draft).cold[3];
+	EXPECT_EQ(3U, cold.windows);
+	EXPECT_EQ(100 * MIB, cold.cold_bytes);
+}
+
+TEST_F(meaning, a_process_counts_until_it_has_gone)
+{
+	struct wset_report gone = { .target = { .pid = 2,
+						.member = 2,
+						.state = WSET_STATE_EXITED,
+						.end_ns = draft_time(2) } };
+	struct wset_cold cold;
+
+	draft_tick(&self->draft, steady);
+	draft_census(&self->draft, 2, 256);
+	draft_census(&self->draft, 3, 512);
+	wset_write_member(self->draft.writer, &gone);
+	while (self->draft.ticks < CENSUS_TICKS)
+		draft_tick(&self->draft, steady);
+	draft_census(&self->draft, DRAFT_PID, 10240);
+	cold = overview_of(&self->draft).cold[3];
+	EXPECT_EQ(2U, cold.processes);
+	EXPECT_EQ(42 * MIB, cold.resident_bytes);
+	EXPECT_EQ(2 * MIB, cold.cold_bytes);
+	EXPECT_FALSE(cold.exact);
+}
+
+TEST_F(meaning, a_cache_holds_the_windows_that_fit)
+{
+	struct wset_overview overview;
+
+	run_to_census(&self->draft, steady);
+	overview = overview_of(&self->draft);
+	ASSERT_EQ(3U, overview.fit_count);
+	EXPECT_EQ(0, overview.fits[0].level);
+	EXPECT_EQ(1, overview.fits[1].level);
+	EXPECT_EQ(2, overview.fits[2].level);
+	EXPECT_EQ(3, overview.longest_level);
+	/* 128 pages could be as few as 8 KiB of lines. */
+	EXPECT_FALSE(overview.fits[0].next_exceeds);
+	EXPECT_EQ(-1, overview.cold_level);
+}
+
+TEST_F(meaning, even_a_line_a_page_can_be_too_much)
+{
+	struct wset_overview overview;
+
+	draft_tick(&self->draft, (uint64_t[WSET_LEVEL_TOTAL]){ 513 });
+	overview = overview_of(&self->draft);
+	EXPECT_EQ(-1, overview.fits[0].level);
+	EXPECT_TRUE(overview.fits[0].next_exceeds);
+}
+
+TEST_HARNESS_MAIN

@@ -1,0 +1,183 @@
+// SPDX-License-Identifier: GPL-2.0
+/* wsetctl report, on recordings that are made up, damaged, or old. */
+#include "kselftest_harness.h"
+#include "support.h"
+
+#define TICKS 256
+
+FIXTURE(report)
+{
+	const char *path;
+};
+
+/* 40 MiB of 100 are in use. In the second half, each tick has 8 times more. */
+FIXTURE_SETUP(report)
+{
+	struct draft draft = draft_begin("draft \033[2J\xff");
+
+	for (int tick = 1; tick <= TICKS; tick++) {
+		uint64_t pages[] = {
+			tick > TICKS / 2 ? 8 : 1, 128, 1024, 10240, 10240, 0, 0
+		};
+
+		wset_write_rss(draft.writer,
+			       &(struct wset_rss){ draft_time(tick - 1),
+						   100 * MIB });
+		draft_tick(&draft, pages);
+		if (tick % 64)
+			continue;
+		draft_census(&draft, DRAFT_PID, 25600);
+		wset_write_target(draft.writer, &draft.target, NULL);
+		wset_writer_flush(draft.writer);
+	}
+	wset_write_gap(draft.writer,
+		       &(struct wset_gap){ "ranges", "no room", 9 });
+	self->path = draft_end(&draft);
+}
+
+FIXTURE_TEARDOWN(report)
+{
+	undo_all();
+}
+
+static const char *unwrapped(const char *text)
+{
+	return g_strjoinv(" ", g_strsplit(text, "\n  ", 0));
+}
+
+TEST_F(report, says_what_the_figures_mean)
+{
+	struct invocation done = wsetctl("report %s", self->path);
+	const char *text = unwrapped(done.out);
+
+	EXPECT_EQ(0, done.status);
+	EXPECT_STREQ("", done.err);
+	EXPECT_SAYS("Recording of draft \\033[2J\\377\nRan for 5.12 s", text);
+	EXPECT_SAYS("Lost 9 ranges: no room.", text);
+	EXPECT_SAYS(
+		"Cold: 60.0 MiB of the 100 MiB resident (60%) is not touched in a typical window of 1.28 s.",
+		text);
+	EXPECT_SAYS(
+		"L1 (32.0 KiB) holds windows up to 20 ms; L2 (1.00 MiB) holds windows up to 80 ms; L3 (32.0 MiB) holds windows up to 320 ms",
+		text);
+	EXPECT_SAYS("Touched pages (4 KiB):", text);
+	EXPECT_SAYS(text_of("20 ms    32.0 KiB  %s%s\n", g_strnfill(28, '.'),
+			    g_strnfill(28, '#')),
+		    text);
+	EXPECT_SAYS(text_of("RSS     100 MiB  %s\n", g_strnfill(56, '#')),
+		    text);
+}
+
+TEST_F(report, json_has_the_levels_over_time)
+{
+	json_t *root = parse_json(wsetctl("report --json %s", self->path).out);
+
+	EXPECT_EQ(1U, integer_at(root, "version"));
+	EXPECT_EQ(DRAFT_PID, integer_at(root, "targets.0.pid"));
+	EXPECT_EQ(128U, integer_at(root, "targets.0.levels.1.pages.median"));
+	EXPECT_EQ(1U, integer_at(root,
+				 "targets.0.levels.0.series.127.pages.value"));
+	EXPECT_EQ(8U, integer_at(root,
+				 "targets.0.levels.0.series.128.pages.value"));
+	EXPECT_EQ(5120 * MSEC, integer_at(root, "recording.run_ns"));
+	EXPECT_EQ(9U, integer_at(root, "recording.lost.0.count"));
+	EXPECT_STREQ("draft \033[2J\ufffd",
+		     json_string_value(json_at(root, "recording.command")));
+	EXPECT_TRUE(json_is_false(json_at(root, "recording.truncated")));
+	EXPECT_EQ(60 * MIB, integer_at(root, "cold.3.cold_bytes"));
+	EXPECT_EQ(2U, integer_at(root, "caches.2.fits_level"));
+	EXPECT_EQ(100 * MIB, integer_at(root, "rss.255.bytes"));
+	EXPECT_EQ(3U, json_array_size(json_at(root, "summary")));
+}
+
+TEST_F(report, level_picks_the_samples_and_the_cold_window)
+{
+	const char *text = wsetctl("report %s --level 2", self->path).out;
+	json_t *root = parse_json(
+		wsetctl("report %s --level 2 --json", self->path).out);
+
+	EXPECT_SAYS("Cold: 96.0 MiB", text);
+	EXPECT_SAYS("level 2 (320 ms): 16 samples", text);
+	EXPECT_EQ(16U,
+		  json_array_size(json_at(root, "targets.0.levels.2.series")));
+	EXPECT_EQ(NULL, json_object_get(json_at(root, "targets.0.levels.0"),
+					"series"));
+	EXPECT_STATUS(2, wsetctl("report %s --level 8", self->path));
+}
+
+TEST_F(report, stats_add_up_to_the_file)
+{
+	json_t *root =
+		parse_json(wsetctl("report --stats --json %s", self->path).out);
+	uint64_t bytes = sizeof(struct wset_file_header);
+	json_t *block;
+	size_t i;
+
+	json_array_foreach(json_at(root, "stats.blocks"), i, block)
+		bytes += integer_at(block, "stored_bytes");
+	EXPECT_EQ(bytes_of(self->path)->len, bytes);
+	EXPECT_EQ(bytes, integer_at(root, "stats.file_bytes"));
+	EXPECT_TRUE(json_is_null(json_at(root, "stats.stack_store")));
+	EXPECT_SAYS("\nranges           4 ",
+		    wsetctl("report --stats %s", self->path).out);
+}
+
+TEST_F(report, a_truncated_file_opens_and_says_so)
+{
+	GByteArray *file = bytes_of(self->path);
+	struct invocation done;
+	json_t *root;
+
+	put_bytes(self->path, file->data, file->len / 2);
+	done = wsetctl("report %s", self->path);
+	EXPECT_EQ(0, done.status);
+	EXPECT_SAYS("is truncated", done.err);
+	EXPECT_SAYS("The file is truncated", done.out);
+	root = parse_json(wsetctl("report --json %s", self->path).out);
+	EXPECT_TRUE(json_is_true(json_at(root, "recording.truncated")));
+	EXPECT_BETWEEN(64, 192, integer_at(root, "targets.0.levels.0.samples"));
+}
+
+static const char *refusal(const char *path, const void *data, size_t size)
+{
+	struct invocation done;
+
+	if (data)
+		put_bytes(path, data, size);
+	done = wsetctl("report --json %s", path);
+	if (done.status != 1 || *done.out)
+		fatal("status %d, and: %s", done.status, done.out);
+	return done.err;
+}
+
+TEST_F(report, a_bad_file_is_refused_with_the_cause)
+{
+	GByteArray *file = bytes_of(self->path);
+
+	EXPECT_SAYS("No such file", refusal("/nonexistent/x", NULL, 0));
+	EXPECT_SAYS("Is a directory", refusal("/", NULL, 0));
+	EXPECT_SAYS("not a wset recording", refusal("/dev/zero", NULL, 0));
+	EXPECT_SAYS("not a wset recording", refusal(self->path, "{}", 2));
+	EXPECT_SAYS("is empty", refusal(self->path, "", 0));
+	EXPECT_SAYS("is truncated", refusal(self->path, file->data, 30));
+	file->data[8] = 2;
+	EXPECT_SAYS("newer than this wsetctl: its format version is 2",
+		    refusal(self->path, file->data, file->len));
+}
+
+TEST_F(report, the_advice_for_a_corrupt_file_works)
+{
+	GByteArray *file = bytes_of(self->path);
+	const char *message;
+
+	file->data[file->len / 2] ^= 1;
+	message = refusal(self->path, file->data, file->len);
+	EXPECT_SAYS("is corrupt", message);
+	EXPECT_SAYS("fails its checksum", message);
+	ASSERT_NE(NULL, strstr(message, "head -c "));
+	put_bytes(self->path, file->data,
+		  atoi(strstr(message, "head -c ") + 8));
+	EXPECT_STATUS(0, wsetctl("report %s", self->path));
+}
+
+TEST_HARNESS_MAIN

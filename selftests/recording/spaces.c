@@ -1,0 +1,121 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Mappings over time, against a plain list. */
+#include "lib/recording/spaces.h"
+
+#include <glib.h>
+
+#include "common/check.h"
+#include "kselftest_harness.h"
+
+#define PAGES 300
+#define MAPPINGS 60
+#define TIMES 40
+/* Astride a large power of two, where the trie's paths part. */
+#define BASE ((1UL << 46) - PAGES / 2 * PAGE)
+
+static const struct wset_mapping *map(struct wset_spaces *spaces, pid_t pid,
+				      uint64_t time_ns, uint64_t page,
+				      uint64_t pages)
+{
+	struct wset_mapping mapping = { time_ns, pid, BASE + page * PAGE,
+					.end = BASE + (page + pages) * PAGE };
+
+	return wset_spaces_map(spaces, &mapping);
+}
+
+static const struct wset_space *begin(struct wset_spaces *spaces, pid_t pid,
+				      uint64_t time_ns, enum wset_origin origin)
+{
+	struct wset_process process = { time_ns, pid, pid - 1, origin, "x" };
+
+	return wset_spaces_begin(spaces, &process);
+}
+
+static const struct wset_mapping *search(const struct wset_mapping *const *list,
+					 uint64_t address, uint64_t time_ns)
+{
+	const struct wset_mapping *before = NULL, *after = NULL;
+
+	for (size_t i = 0; i < MAPPINGS; i++) {
+		const struct wset_mapping *one = list[i];
+
+		if (address < one->start || address >= one->end)
+			continue;
+		if (one->time_ns > time_ns) {
+			if (!after || one->time_ns < after->time_ns)
+				after = one;
+		} else if (!before || one->time_ns >= before->time_ns) {
+			before = one;
+		}
+	}
+	return before ? before : after;
+}
+
+static size_t count_errors(const struct wset_space *space,
+			   const struct wset_mapping *const *list,
+			   uint64_t time_ns)
+{
+	uint64_t limit = BASE + 2 * PAGES * PAGE;
+	size_t errors = 0;
+
+	for (uint64_t at = BASE - PAGE, end; at < limit;) {
+		const struct wset_mapping *found =
+			wset_space_lookup(space, at, time_ns, &end);
+
+		if (end <= at)
+			return errors + 1;
+		for (; at < MIN(end, limit); at += PAGE)
+			errors += found != search(list, at, time_ns);
+	}
+	return errors;
+}
+
+TEST(lookups_agree_with_a_plain_list)
+{
+	for (uint32_t seed = 0; seed < 20; seed++) {
+		g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+		struct wset_spaces *spaces = wset_spaces_new();
+		const struct wset_space *space =
+			begin(spaces, 1, 0, WSET_ORIGIN_EXEC);
+		const struct wset_mapping *list[MAPPINGS];
+
+		for (size_t i = 0; i < MAPPINGS; i++)
+			list[i] = map(spaces, 1, g_rand_int(random) % TIMES,
+				      g_rand_int(random) % PAGES,
+				      1 + g_rand_int(random) % (1 + seed * 9));
+		for (uint64_t time_ns = 0; time_ns <= TIMES; time_ns++)
+			ASSERT_EQ(0U, count_errors(space, list, time_ns));
+		wset_spaces_free(spaces);
+	}
+}
+
+TEST(a_fork_inherits_what_was_there_and_an_exec_nothing)
+{
+	struct wset_spaces *spaces = wset_spaces_new();
+	const struct wset_space *parent = begin(spaces, 1, 0, WSET_ORIGIN_EXEC);
+	const struct wset_mapping *old = map(spaces, 1, 10, 0, 8);
+	const struct wset_space *child = begin(spaces, 2, 20, WSET_ORIGIN_FORK);
+	const struct wset_mapping *parents = map(spaces, 1, 30, 0, 8);
+	const struct wset_mapping *own = map(spaces, 2, 40, 4, 1);
+	const struct wset_space *anew = begin(spaces, 2, 50, WSET_ORIGIN_EXEC);
+	uint64_t end;
+
+	EXPECT_EQ(parents, wset_space_lookup(parent, BASE, 45, NULL));
+	EXPECT_EQ(old, wset_space_lookup(child, BASE, 45, &end));
+	EXPECT_LE(end, own->start);
+	EXPECT_EQ(old, wset_space_lookup(child, own->start, 35, NULL));
+	EXPECT_EQ(own, wset_space_lookup(child, own->start, 45, NULL));
+	EXPECT_EQ(NULL, wset_space_lookup(anew, BASE, 55, NULL));
+	EXPECT_EQ(child, wset_spaces_find(spaces, 2, 0));
+	EXPECT_EQ(child, wset_spaces_find(spaces, 2, 49));
+	EXPECT_EQ(anew, wset_spaces_find(spaces, 2, 50));
+	EXPECT_EQ(NULL, wset_spaces_find(spaces, 3, 50));
+	EXPECT_EQ(anew, begin(spaces, 2, 60, WSET_ORIGIN_EXIT));
+	EXPECT_EQ(0U, parent->end_ns);
+	EXPECT_EQ(50U, child->end_ns);
+	EXPECT_EQ(60U, anew->end_ns);
+	EXPECT_EQ(3U, wset_spaces_count(spaces));
+	wset_spaces_free(spaces);
+}
+
+TEST_HARNESS_MAIN
