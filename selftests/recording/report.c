@@ -63,9 +63,9 @@ TEST_F(report, says_what_the_figures_mean)
 	EXPECT_SAYS("Touched pages (4 KiB):", text);
 	EXPECT_SAYS(text_of("20 ms    32.0 KiB  %s%s\n", g_strnfill(28, '.'),
 			    g_strnfill(28, '#')),
-		    text);
+		    done.out);
 	EXPECT_SAYS(text_of("RSS     100 MiB  %s\n", g_strnfill(56, '#')),
-		    text);
+		    done.out);
 }
 
 TEST_F(report, json_has_the_levels_over_time)

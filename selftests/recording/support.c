@@ -41,9 +41,9 @@ GByteArray *bytes_of(const char *path)
 
 void put_bytes(const char *path, const void *data, size_t size)
 {
-	if (!g_file_set_contents_full(path, data, size,
-				      G_FILE_SET_CONTENTS_NONE, DEFFILEMODE,
-				      NULL))
+	FILE *out = fopen(path, "w");
+
+	if (!out || fwrite(data, 1, size, out) != size || fclose(out))
 		fatal("cannot write %s", path);
 }
 
