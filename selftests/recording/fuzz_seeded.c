@@ -1,0 +1,98 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The fuzzer's target, on seeded mutations of each block of a real recording.
+ * With $WSET_CORPUS, it also leaves seeds there for libFuzzer.
+ */
+#include "fuzz_target.h"
+#include "kselftest_harness.h"
+#include "support.h"
+
+#define MUTANTS_PER_TYPE 40
+#define MAX_CHANGES 3
+
+static void add_block(GByteArray *input, unsigned int type,
+		      struct wset_cursor block, GRand *random)
+{
+	size_t size = block.end - block.at;
+
+	if (random && size && !(g_rand_int(random) % 8))
+		size = g_rand_int(random) % size;
+	wset_put_number(input, type);
+	wset_put_number(input, size);
+	g_byte_array_append(input, block.at, size);
+	for (int left = random ? 1 + g_rand_int(random) % MAX_CHANGES : 0;
+	     left && size; left--)
+		input->data[input->len - 1 - g_rand_int(random) % size] ^=
+			1 << g_rand_int(random) % 8;
+}
+
+/* Changes one block of the type @victim, if there is one. */
+static GByteArray *make_input(const struct wset_recording *recording,
+			      unsigned int victim, GRand *random)
+{
+	uint8_t choices[FUZZ_CHOICE_BYTES] = { 0 };
+	GByteArray *input = g_byte_array_new();
+
+	if (victim) {
+		choices[0] = g_rand_int(random) % (2 * WSET_LEVELS);
+		choices[1] = g_rand_int(random) & g_rand_int(random);
+	}
+	g_byte_array_append(input, choices, sizeof(choices));
+	for (unsigned int type = 0; type < WSET_BLOCK_TYPES; type++) {
+		size_t count;
+		const struct wset_cursor *blocks =
+			wset_recording_blocks(recording, type, &count);
+		size_t chosen = type == victim && count ?
+					g_rand_int(random) % count :
+					count;
+
+		for (size_t i = 0; i < count; i++)
+			add_block(input, type, blocks[i],
+				  i == chosen ? random : NULL);
+	}
+	return input;
+}
+
+static void keep_seed(const GByteArray *input, const char *name)
+{
+	if (getenv("WSET_CORPUS"))
+		put_bytes(text_of("%s/%s", getenv("WSET_CORPUS"), name),
+			  input->data, input->len);
+}
+
+TEST(the_unchanged_recording_is_reported_in_both_forms)
+{
+	GByteArray *plain = make_input(load(fixture_path()), 0, NULL);
+
+	keep_seed(plain, "plain");
+	keep_seed(bytes_of(fixture_path()), "packed");
+	EXPECT_EQ(FUZZ_REPORTED, fuzz_report(plain->data, plain->len));
+	EXPECT_EQ(FUZZ_NOT_LOADED, fuzz_report(plain->data, FUZZ_CHOICE_BYTES));
+	plain = bytes_of(fixture_path());
+	EXPECT_NE(FUZZ_NOT_LOADED, fuzz_report(plain->data, plain->len));
+}
+
+TEST(mutants_are_refused_or_reported)
+{
+	struct wset_recording *recording = load(fixture_path());
+	g_autoptr(GRand) random = g_rand_new_with_seed(1);
+	unsigned int outcomes[FUZZ_OUTCOMES] = { 0 };
+
+	/* For the complaints. A sanitizer writes to the descriptor. */
+	stderr = fopen("/dev/null", "w");
+	for (unsigned int type = 1; type < WSET_BLOCK_TYPES; type++) {
+		if (!recording->block_stats[type].blocks)
+			continue;
+		for (int i = 0; i < MUTANTS_PER_TYPE; i++) {
+			g_autoptr(GByteArray)
+				input = make_input(recording, type, random);
+
+			outcomes[fuzz_report(input->data, input->len)]++;
+		}
+	}
+	stderr = stdout;
+	for (int outcome = 0; outcome < FUZZ_OUTCOMES; outcome++)
+		EXPECT_LT(0U, outcomes[outcome]);
+}
+
+TEST_HARNESS_MAIN
