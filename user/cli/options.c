@@ -28,8 +28,8 @@ static const struct option_spec help_options[] = {
 /* The rows of all of a command's tables. The caller frees the array. */
 static GArray *rows_of(const struct command *command)
 {
-	GArray *rows = g_array_new(false, false, sizeof(struct option_spec));
 	g_autoptr(GPtrArray) tables = g_ptr_array_new();
+	GArray *rows = g_array_new(false, false, sizeof(struct option_spec));
 
 	for (size_t i = 0; command->options && command->options[i]; i++)
 		g_ptr_array_add(tables, (void *)command->options[i]);
@@ -194,39 +194,41 @@ static bool take_operands(struct request *request,
 	return !problem;
 }
 
-/* Puts @rows into getopt's two forms. @longs has room, and is zeroed. */
-static void describe_rows(const GArray *rows, GString *letters,
-			  struct option *longs)
+/* Puts @rows into getopt's two forms. */
+static void describe_rows(const GArray *rows, GString *letters, GArray *longs)
 {
 	for (size_t i = 0; i < rows->len; i++) {
 		const struct option_spec *row = row_at(rows, i);
+		const struct option option = {
+			.name = row->name,
+			.has_arg = row->value ? required_argument : no_argument,
+			.val = FIRST_KEY + (int)i,
+		};
 
 		if (repeats_a_name(rows, i))
 			continue;
 		if (row->letter)
 			g_string_append_printf(letters, "%c%s", row->letter,
 					       row->value ? ":" : "");
-		*longs++ = (struct option){
-			.name = row->name,
-			.has_arg = row->value ? required_argument : no_argument,
-			.val = FIRST_KEY + (int)i,
-		};
+		g_array_append_val(longs, option);
 	}
 }
 
 bool options_parse(struct request *request, const struct command *command,
 		   int argc, char **argv)
 {
-	/* With '+', what follows a program's name is left to the program. */
-	g_autoptr(GString)
-		letters = g_string_new(takes_program(command) ? "+:" : ":");
 	g_autoptr(GArray) rows = rows_of(command);
-	g_autofree struct option *longs = g_new0(struct option, rows->len + 1);
+	g_autoptr(GArray)
+		longs = g_array_new(true, true, sizeof(struct option));
+	g_autoptr(GString) letters = g_string_new(NULL);
 
+	/* With '+', what follows a program's name is left to the program. */
+	g_string_append(letters, takes_program(command) ? "+:" : ":");
 	describe_rows(rows, letters, longs);
 	optind = 0;
 	while (!request->help) {
-		int key = getopt_long(argc, argv, letters->str, longs, NULL);
+		int key = getopt_long(argc, argv, letters->str,
+				      (void *)longs->data, NULL);
 
 		if (key == -1)
 			return take_operands(request, command, argv + optind) &&

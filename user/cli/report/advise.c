@@ -237,8 +237,8 @@ static json_t *limits_object(const struct wset_limits *limits)
 
 static json_t *advice_object(const struct sizing *sizing)
 {
-	const struct wset_advice *advice = &sizing->advice;
 	g_autoptr(GPtrArray) notes = notes_of(sizing);
+	const struct wset_advice *advice = &sizing->advice;
 	json_t *object = json_object(), *array = json_array();
 
 	json_put(object, "level",
