@@ -3,6 +3,7 @@
 
 PREFIX ?= /usr/local
 UNITDIR ?= $(PREFIX)/lib/systemd/system
+PKGCONFIGDIR ?= $(PREFIX)/lib/pkgconfig
 # modprobe does not look in /usr/local.
 MODULEDIR ?= $(patsubst /usr/local,/usr,$(PREFIX:%/=%))/lib/modules
 
@@ -51,7 +52,7 @@ headers:
 		sed -e '/^#/d' -e 's|^top=.*|prefix=$(PREFIX)|' \
 			-e 's|$${top}/user|$${prefix}/lib/wset|g' \
 			-e 's|$${top}|$${prefix}|g' ../user/$$name.in | \
-		$(COPY) /dev/stdin "$(ROOT)/lib/pkgconfig/$$name" || exit; \
+		$(COPY) /dev/stdin "$(STAGE)$(PKGCONFIGDIR)/$$name" || exit; \
 	done
 
 manuals:
@@ -77,9 +78,10 @@ module:
 
 uninstall:
 	$(RM) -r $(foreach path,bin/wsetctl lib/wset include/wset.h include/wset \
-			lib/pkgconfig/wset*.pc share/man/man1/wsetctl*.1 \
+			share/man/man1/wsetctl*.1 \
 			share/bash-completion/completions/wsetctl share/doc/wset \
 			share/wset src/wset-$(VERSION),"$(ROOT)"/$(path)) \
+		"$(STAGE)$(PKGCONFIGDIR)"/wset*.pc \
 		"$(STAGE)$(UNITDIR)/wset-serve.service"
 	for module in "$(STAGE)$(MODULEDIR)"/*/extra/wset.ko; do \
 		[ -f "$$module" ] || continue; \
