@@ -19,7 +19,7 @@ _wsetctl_value() {
 		word=${word:-/sys/fs/cgroup/}
 		_wsetctl_paths -d
 		;;
-	*FILE* | *'A B'* | *A...*) _wsetctl_paths -f ;;
+	*FILE*) _wsetctl_paths -f ;;
 	*manual*) _wsetctl_offer -W manual ;;
 	K) _wsetctl_offer -W '0 1 2 3 4 5 6 total' ;;
 	esac
@@ -60,7 +60,7 @@ _wsetctl() {
 	elif [[ ${help%%$'\n'*} == *CMD* ]]; then
 		_wsetctl_offer -W --
 	else
-		_wsetctl_value "${help%%$'\n'*}"
+		_wsetctl_value "${help%%$'\n'*} FILE"
 	fi
 }
 
