@@ -23,7 +23,7 @@
 
 struct load {
 	const char *name;
-	char **program; /* or NULL */
+	const char *const *program; /* or NULL */
 	GArray *late_ms;
 	uint64_t missed;
 };
@@ -49,11 +49,11 @@ static uint64_t start_target(uint64_t period_ns)
 	return track_timed(pid, period_ns);
 }
 
-static pid_t start_program(char **program)
+static pid_t start_program(const char *const *program)
 {
 	pid_t pid;
 
-	if (!g_spawn_async(NULL, program, NULL,
+	if (!g_spawn_async(NULL, (char **)program, NULL,
 			   G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD,
 			   NULL, NULL, &pid, NULL))
 		fatal("cannot run %s", *program);
@@ -125,8 +125,8 @@ static void print_load(const struct load *load)
 /* Also makes sure that every target is in it. */
 static void print_scrape_time(void)
 {
-	g_autofree char *text = NULL;
 	g_auto(GStrv) pieces = NULL;
+	g_autofree char *text = NULL;
 	uint64_t from_ns = 0;
 	size_t size;
 
@@ -145,9 +145,11 @@ static void print_scrape_time(void)
 
 int main(int argc, char **argv)
 {
-	char *scraper[] = { argv[1],	  "serve", "--textfile", TEXTFILE,
-			    "--interval", "1ms",   NULL };
-	char *burner[] = { "sh", "-c", "while :; do :; done", NULL };
+	const char *const scraper[] = { argv[1],  "serve",	"--textfile",
+					TEXTFILE, "--interval", "1ms",
+					NULL };
+	static const char *const burner[] = { "sh", "-c", "while :; do :; done",
+					      NULL };
 	struct load loads[] = { { .name = "quiet" },
 				{ .name = "scraping", .program = scraper },
 				{ .name = "busy CPU", .program = burner } };

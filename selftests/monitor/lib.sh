@@ -65,9 +65,9 @@ fake_target() {
 	mv module/new "module/$1"
 }
 
-# start_server OPTION...: on a free port of the loopback. Sets $server and $url.
+# start_server OPTION...: sets $server and $url. Port 0 is any free one.
 start_server() {
-	spawn "${wsetctl[@]}" serve --listen 0 "$@" 2>server.log
+	spawn "${wsetctl[@]}" serve "$@" 2>server.log
 	# shellcheck disable=SC2034
 	server=$!
 	await grep 'serving' server.log

@@ -13,7 +13,7 @@ test_prometheus_scrapes_and_series_end() {
 	use_fake_module
 	fake_target 1 10 process 100 29 exact 'd"b'
 	fake_target 2 0 cgroup 100 13 exact /web
-	start_server
+	start_server --listen 0
 	start_prometheus 1s
 	await answers 'wset_working_set_bytes{comm="d\"b", window="1.28s"}' $((32 * mib))
 	await answers 'instance:wset_cold_lower_bound_bytes:sum{window="1.28s"}' $((68 * mib))

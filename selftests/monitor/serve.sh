@@ -66,7 +66,7 @@ test_names_stay_text_and_series_stay_unique() {
 test_http() {
 	use_fake_module
 	fake_target 1 10 process 100 29 exact db
-	start_server
+	start_server --listen 0
 	[[ $url == http://127.0.0.1:*/metrics ]]
 	scraped 'comm="db"' >/dev/null
 	fetch --head "$url" | grep -q '^Content-Type: text/plain; version=0.0.4'
@@ -82,7 +82,7 @@ test_http() {
 test_series_end_with_their_target_or_the_module() {
 	use_fake_module
 	fake_target 1 10 process 100 29 exact db
-	start_server
+	start_server --listen 0
 	await scraped 'comm="db"'
 	fake_target 1 10 exited 100 29 exact db
 	not_scraped 'comm="db"' >/dev/null

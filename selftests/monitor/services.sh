@@ -34,7 +34,8 @@ test_containers_come_and_go() {
 	start_loop 8 16 "$dir/a.scope/inner.scope"
 	"${wsetctl[@]}" track --cgroup "$name/theirs.scope"
 	at_end "${wsetctl[*]} untrack --cgroup $name/theirs.scope"
-	start_server --period 200ms --exact --cgroups "$dir/*.scope" --cgroups "$name/*/*.scope"
+	start_server --listen 0 --period 200ms --exact \
+		--cgroups "$dir/*.scope" --cgroups "$name/*/*.scope"
 	await total_is a.scope working_set_bytes 8
 	total_is a.scope cold_lower_bound_bytes 14 >/dev/null
 

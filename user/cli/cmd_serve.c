@@ -13,9 +13,9 @@
 static int serve(struct wset_client *client G_GNUC_UNUSED,
 		 const struct request *request G_GNUC_UNUSED)
 {
-	const struct path exporter = path_of_part("serve/wset-serve");
 	g_autoptr(GPtrArray) words = g_ptr_array_new();
 	g_autofree char *line = NULL;
+	const struct path exporter = path_of_part("serve/wset-serve");
 	size_t size;
 
 	if (g_file_get_contents("/proc/self/cmdline", &line, &size, NULL)) {

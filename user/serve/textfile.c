@@ -6,6 +6,8 @@
 #include "cli/errors.h"
 #include "serve/metrics.h"
 
+static bool failing;
+
 /* The temporary name does not end in .prom, so node_exporter passes over it. */
 static bool replace(const char *path, GError **error)
 {
@@ -25,7 +27,6 @@ static bool replace(const char *path, GError **error)
 
 bool textfile_write(const char *path)
 {
-	static bool failing;
 	g_autoptr(GError) error = NULL;
 	g_autofree char *file = g_build_filename(
 		path,

@@ -47,8 +47,8 @@ static struct finding judge_kernel(const struct host *host)
 
 static struct finding judge_absent_module(const struct host *host)
 {
-	const char *release = host->kernel.release;
 	g_autofree char *fix = NULL;
+	const char *release = host->kernel.release;
 
 	if (!host->can_load_modules)
 		return failure(
@@ -126,7 +126,7 @@ static struct finding judge_secure_boot(const struct host *host)
 
 static struct finding judge_lockdown(const struct host *host)
 {
-	if (*host->lockdown && strcmp(host->lockdown, "none"))
+	if (*host->lockdown && !g_str_equal(host->lockdown, "none"))
 		return signatures_needed(host, host->lockdown,
 					 SIGN_IT " Or boot without lockdown.");
 	if (host->signatures_enforced)

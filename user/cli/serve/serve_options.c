@@ -24,6 +24,13 @@ enum address_part {
 	PORT_AFTER_HOST,
 };
 
+static char **address_parts(const char *text)
+{
+	g_autofree char *typed = g_strstrip(g_str_to_ascii(text, "C"));
+
+	return g_regex_split_simple(ADDRESS, typed, 0, 0);
+}
+
 static const char *part(char **parts, enum address_part which)
 {
 	return which < g_strv_length(parts) && *parts[which] ? parts[which] :
@@ -32,8 +39,7 @@ static const char *part(char **parts, enum address_part which)
 
 static bool take_listen(struct request *request G_GNUC_UNUSED, const char *text)
 {
-	g_autofree char *typed = g_strstrip(g_str_to_ascii(text, "C"));
-	g_auto(GStrv) parts = g_regex_split_simple(ADDRESS, typed, 0, 0);
+	g_auto(GStrv) parts = address_parts(text);
 	const char *port = part(parts, PORT_ALONE) ?:
 						     part(parts, PORT_AFTER_HOST);
 	const char *host = part(parts, IPV6_HOST) ?: part(parts, PLAIN_HOST);

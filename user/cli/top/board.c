@@ -102,6 +102,13 @@ static unsigned int level_for(const struct wset_target *target,
 	return level;
 }
 
+static void drop(GArray **array)
+{
+	if (*array)
+		g_array_unref(*array);
+	*array = NULL;
+}
+
 int board_refresh(struct board *board)
 {
 	GArray *lives;
@@ -110,7 +117,7 @@ int board_refresh(struct board *board)
 	/* Targets came and went too fast; the old figures last another round. */
 	if (err)
 		return err == -EINTR && board->lives ? 0 : err;
-	g_clear_pointer(&board->lives, g_array_unref);
+	drop(&board->lives);
 	board->lives = lives;
 	if (!board->has_level && lives->len)
 		board->level = level_for(&board_at(board, 0)->target,
@@ -125,8 +132,8 @@ int board_refresh(struct board *board)
 
 void board_free(struct board *board)
 {
-	g_clear_pointer(&board->lives, g_array_unref);
-	g_clear_pointer(&board->mappings, g_array_unref);
+	drop(&board->lives);
+	drop(&board->mappings);
 }
 
 int board_cursor(const struct board *board)
@@ -160,7 +167,7 @@ void board_open(struct board *board)
 
 void board_close(struct board *board)
 {
-	g_clear_pointer(&board->mappings, g_array_unref);
+	drop(&board->mappings);
 	board->first_row = 0;
 	if (board_cursor(board) < 0)
 		board->chosen = 0;

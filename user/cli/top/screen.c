@@ -8,7 +8,7 @@
 #include "cli/top/views.h"
 #include "lib/util.h"
 
-#define ESCAPE '\033'
+#define ESCAPE 27
 #define ESCAPE_WAIT_MS 50
 #define ALL_ROWS (1 << 30)
 

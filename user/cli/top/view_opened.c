@@ -89,7 +89,7 @@ static void draw_mappings(struct board *board, int heading)
 void view_opened(struct board *board)
 {
 	/* On a low screen the levels give way to the mappings. */
-	bool with_levels = LINES > MAPPINGS_ROW + 4;
+	bool with_levels = getmaxy(stdscr) > MAPPINGS_ROW + 4;
 	int row = board_cursor(board);
 
 	if (row < 0) {
