@@ -117,6 +117,8 @@ void wset_budget_update(struct wset_budget *budget,
 
 	if (budget->ppm == WSET_BUDGET_EXACT)
 		return;
+	if (spent->files_whole)
+		small -= min(small, (u64)last->file + last->shared);
 	/* A slow stream does not become a large one because a tick was late. */
 	if ((small + huge) / spent->ticks < ALWAYS_EXACT_BITS) {
 		small /= spent->ticks;

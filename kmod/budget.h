@@ -24,6 +24,7 @@ struct wset_spending {
 	u64 scan_ns;
 	u64 cleared;
 	u64 reset_ns; /* the target's price for setting one bit again */
+	bool files_whole; /* no shift would thin file and shared memory */
 };
 
 unsigned int wset_budget_shift(const struct wset_budget *budget,

@@ -64,7 +64,7 @@ static void commit_node(struct wset_commit *commit, struct wset_space *space,
 			struct mm_struct *locked_mm, struct wset_node *node,
 			struct wset_found *found)
 {
-	if (wset_hints_own(&commit->hints, node->index << PMD_SHIFT))
+	if (wset_hints_own_until(&commit->hints, node->index << PMD_SHIFT))
 		return;
 	if (locked_mm)
 		apply_hints(commit, space, locked_mm, node, found);
@@ -86,6 +86,7 @@ void wset_commit_run(struct wset_commit *commit, struct wset_space *space,
 	commit->number++;
 	while (next) {
 		struct wset_node *node = next;
+		struct wset_count before = space->levels.total;
 		struct wset_found found;
 
 		if (hints && !locked) {
@@ -97,6 +98,9 @@ void wset_commit_run(struct wset_commit *commit, struct wset_space *space,
 		next = wset_space_take_fresh(space, node, &found);
 		commit_node(commit, space, locked ? hold->mm : NULL, node,
 			    &found);
+		if (space->in_group &&
+		    memcmp(&before, &space->levels.total, sizeof(before)))
+			wset_space_unsettle(space, node->index);
 		if (!locked) {
 			wset_pace_breathe(&hold->pace);
 		} else if (!next || wset_hold_should_yield(hold)) {

@@ -14,8 +14,9 @@
 #ifndef CONFIG_X86_64
 #error "wset supports x86-64 only"
 #endif
-#if !defined(CONFIG_MMU_NOTIFIER) || !defined(CONFIG_TRACEPOINTS)
-#error "wset needs a kernel with CONFIG_MMU_NOTIFIER and CONFIG_TRACEPOINTS"
+#if !defined(CONFIG_MMU_NOTIFIER) || !defined(CONFIG_TRACEPOINTS) || \
+	!defined(CONFIG_CGROUPS)
+#error "wset needs CONFIG_MMU_NOTIFIER, CONFIG_TRACEPOINTS and CONFIG_CGROUPS"
 #endif
 #ifdef CONFIG_PREEMPT_RT
 #error "wset takes spinlocks in a tracepoint, which PREEMPT_RT forbids"
@@ -63,6 +64,12 @@ static inline unsigned long wset_mm_resident(struct mm_struct *mm)
 	pages += atomic_long_read(&mm->hugetlb_usage);
 #endif
 	return pages;
+}
+
+/* For a page that may be changing, on which the usual tests would assert. */
+static inline bool wset_page_flag(const struct page *page, unsigned int flag)
+{
+	return test_bit(flag, (const unsigned long *)&page->flags);
 }
 
 /* For small folios only, since 6.1 does not export folio_mapcount(). */

@@ -96,7 +96,7 @@ static void show_comm(struct seq_file *m, struct wset_target *target)
 	char comm[TASK_COMM_LEN];
 	const u8 *c;
 
-	wset_process_comm(&target->process, comm);
+	wset_target_comm(target, comm);
 	if (!comm[0])
 		seq_puts(m, "\\000");
 	for (c = (const u8 *)comm; *c; c++) {
@@ -111,7 +111,7 @@ static void show_comm(struct seq_file *m, struct wset_target *target)
 static void show_owner(struct seq_file *m, const struct wset_target *target,
 		       unsigned int level)
 {
-	seq_printf(m, "%7d %-7s %5u ", wset_registry_pid(target),
+	seq_printf(m, "%7d %-7s %5u ", wset_target_pid(target),
 		   target->state == WSET_STATE_RUNNING ? "running" : "exited",
 		   level);
 }

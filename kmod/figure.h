@@ -2,6 +2,8 @@
 #ifndef _WSET_FIGURE_H
 #define _WSET_FIGURE_H
 
+#include <linux/minmax.h>
+
 #include "levels.h"
 
 /* One closed window. */
@@ -11,6 +13,8 @@ struct wset_sample {
 	u64 pages;
 	u64 hinted;
 	u64 lines;
+	u32 file; /* these two stop at 16 TiB */
+	u32 shared;
 	u32 huge_nodes; /* in units of 512 pages, to keep a series small */
 	u16 flags; /* enum wset_sample_flag */
 	u8 shift;
@@ -28,7 +32,10 @@ struct wset_figure {
 
 static inline u64 wset_sample_huge(const struct wset_sample *sample)
 {
-	return (u64)sample->huge_nodes << WSET_NODE_SHIFT;
+	u64 huge = (u64)sample->huge_nodes << WSET_NODE_SHIFT;
+
+	/* A group can have part of a huge page, which was rounded up. */
+	return min(huge, sample->pages);
 }
 
 /* The lines, taking each page without hints as full. */

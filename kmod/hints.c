@@ -60,6 +60,14 @@ static bool read_header(struct mm_struct *mm, struct wset_hints_header *header)
 	return page;
 }
 
+static bool has_runtime_area(struct mm_struct *mm)
+{
+	struct vm_area_struct *vma = vma_lookup(mm, WSET_RUNTIME_AREA);
+
+	return vma && vma->vm_start == WSET_RUNTIME_AREA &&
+	       vma->vm_flags & VM_DONTDUMP;
+}
+
 /* Looks for a header. One that is out of reach, swapped say, stays in force. */
 void wset_hints_probe(struct wset_hints *hints, struct mm_struct *mm)
 {
@@ -67,9 +75,10 @@ void wset_hints_probe(struct wset_hints *hints, struct mm_struct *mm)
 
 	mmap_assert_locked(mm);
 
+	hints->runtime_area = hints->runtime_area || has_runtime_area(mm);
 	if (!read_header(mm, &header))
 		return;
-	*hints = (struct wset_hints){};
+	*hints = (struct wset_hints){ .runtime_area = hints->runtime_area };
 	if (!header_is_valid(&header))
 		return;
 	hints->shadow = header.shadow;

@@ -13,14 +13,21 @@ struct wset_hints {
 	unsigned long shadow_size;
 	enum wset_producer producer; /* WSET_PRODUCER_NONE without hints */
 	bool complete;
+	bool runtime_area; /* WSET_RUNTIME_AREA has been seen in use */
 };
 
-/* Is the table at @addr the producer's own memory? */
-static inline bool wset_hints_own(const struct wset_hints *hints,
-				  unsigned long addr)
+/* If the table at @addr is a runtime's own memory, where that ends; else 0. */
+static inline unsigned long wset_hints_own_until(const struct wset_hints *hints,
+						 unsigned long addr)
 {
-	return hints->producer && (addr == WSET_HINTS_HEADER ||
-				   addr - hints->shadow < hints->shadow_size);
+	if (hints->producer && addr == WSET_HINTS_HEADER)
+		return addr + WSET_HINTS_ALIGN;
+	if (hints->producer && addr - hints->shadow < hints->shadow_size)
+		return hints->shadow + hints->shadow_size;
+	if (hints->runtime_area &&
+	    addr - WSET_RUNTIME_AREA < WSET_RUNTIME_AREA_SIZE)
+		return WSET_RUNTIME_AREA + WSET_RUNTIME_AREA_SIZE;
+	return 0;
 }
 
 void wset_hints_probe(struct wset_hints *hints, struct mm_struct *mm);

@@ -21,6 +21,8 @@ void wset_count_add(struct wset_count *to, const struct wset_count *from)
 	to->huge += from->huge;
 	to->hinted += from->hinted;
 	to->lines += from->lines;
+	to->file += from->file;
+	to->shared += from->shared;
 }
 
 static void merge(struct wset_levels *levels, struct wset_node *node,
@@ -144,6 +146,8 @@ void wset_levels_close(struct wset_levels *levels, unsigned int level,
 	unsigned int nodes = 0;
 
 	for (node = levels->head[level]; node; node = node->next[level]) {
+		if (levels->closing)
+			levels->closing(levels, node, level, shift);
 		close_node(levels, node, level, shift, &seen);
 		if (++nodes % NODES_PER_BREATH == 0)
 			wset_pace_breathe(&pace);

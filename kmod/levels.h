@@ -11,6 +11,8 @@ struct wset_count {
 	u64 huge; /* of those pages, the ones inside a touched huge page */
 	u64 hinted; /* of those pages, the ones that had hints */
 	u64 lines; /* in the hinted pages */
+	u64 file; /* of a group's pages, the ones of files */
+	u64 shared; /* and of shared memory */
 };
 
 /* The eight levels of one address space. The target's lock guards them. */
@@ -20,6 +22,10 @@ struct wset_levels {
 	u64 seed;
 	u64 waited_ns; /* by closes, for others that wanted the CPU */
 	bool snapshots; /* if false, only the total is kept */
+	/* If set, it sees each node of a level before that is emptied. */
+	void (*closing)(struct wset_levels *levels,
+			const struct wset_node *node, unsigned int level,
+			unsigned int shift);
 };
 
 void wset_count_add(struct wset_count *to, const struct wset_count *from);

@@ -4,11 +4,13 @@
 #include <linux/module.h>
 
 #include "debugfs.h"
+#include "kin.h"
 #include "main.h"
 #include "netlink.h"
 #include "registry.h"
 
 struct workqueue_struct *wset_workqueue;
+struct workqueue_struct *wset_urgent_workqueue;
 
 static int __init wset_init(void)
 {
@@ -26,22 +28,33 @@ static int __init wset_init(void)
 	wset_workqueue = alloc_workqueue("wset", WQ_UNBOUND, 0);
 	if (!wset_workqueue)
 		goto err_cache;
+	wset_urgent_workqueue =
+		alloc_workqueue("wset_urgent", WQ_UNBOUND | WQ_HIGHPRI, 0);
+	if (!wset_urgent_workqueue)
+		goto err_workqueue;
 	err = wset_ticket_init();
 	if (err)
-		goto err_workqueue;
+		goto err_urgent;
 	err = wset_process_init();
 	if (err)
 		goto err_ticket;
-	err = wset_netlink_init();
+	err = wset_kin_init();
 	if (err)
 		goto err_process;
+	err = wset_netlink_init();
+	if (err)
+		goto err_kin;
 	wset_debugfs_init();
 	return 0;
 
+err_kin:
+	wset_kin_exit();
 err_process:
 	wset_process_exit();
 err_ticket:
 	wset_ticket_exit();
+err_urgent:
+	destroy_workqueue(wset_urgent_workqueue);
 err_workqueue:
 	destroy_workqueue(wset_workqueue);
 err_cache:
@@ -56,7 +69,9 @@ static void __exit wset_exit(void)
 	wset_registry_exit();
 	wset_ticket_exit();
 	wset_watch_drain();
+	wset_kin_exit();
 	wset_process_exit();
+	destroy_workqueue(wset_urgent_workqueue);
 	destroy_workqueue(wset_workqueue);
 	wset_x86_exit();
 	wset_space_cache_exit();

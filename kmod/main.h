@@ -10,4 +10,7 @@
  */
 extern struct workqueue_struct *wset_workqueue;
 
+/* For what must be done before a new program has run far. It takes no ticks. */
+extern struct workqueue_struct *wset_urgent_workqueue;
+
 #endif /* _WSET_MAIN_H */

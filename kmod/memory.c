@@ -4,12 +4,15 @@
 #include <linux/mm.h>
 #include <linux/moduleparam.h>
 #include <linux/slab.h>
+#include <linux/xarray.h>
 
 #include "memory.h"
 
 #define DEFAULT_SHARE_OF_RAM 16
 #define DEFAULT_LEAST_MB 64UL
 #define DEFAULT_SHARE_OF_TARGET 4
+/* An xarray's height for the page tables of 57-bit addresses. */
+#define TREE_HEIGHT DIV_ROUND_UP(57 - PMD_SHIFT, XA_CHUNK_SHIFT)
 
 static unsigned int max_memory_mb;
 module_param(max_memory_mb, uint, 0644);
@@ -60,6 +63,21 @@ void wset_memory_uncharge(struct wset_account *account, enum wset_use use,
 {
 	atomic_long_sub(bytes, &account->bytes[use]);
 	atomic_long_sub(bytes, &everyone.bytes[use]);
+}
+
+/* What @tree itself needs to hold @index; for sparse use, most of all. */
+size_t wset_memory_branch_bytes(struct xarray *tree, unsigned long index)
+{
+	unsigned int height;
+
+	for (height = 0; height < TREE_HEIGHT; height++) {
+		unsigned long mask = BIT(XA_CHUNK_SHIFT * (height + 1)) - 1;
+		unsigned long sibling = index & ~mask;
+
+		if (xa_find(tree, &sibling, index | mask, XA_PRESENT))
+			break;
+	}
+	return height * sizeof(struct xa_node);
 }
 
 void *wset_memory_alloc_series(struct wset_account *account, size_t bytes)

@@ -7,11 +7,13 @@
 
 enum wset_use {
 	WSET_USE_NODES,
-	WSET_USE_SERIES,
+	WSET_USE_SERIES, /* and ranges */
 	WSET_USES,
 };
 
-/* The module memory that one target holds. */
+struct xarray;
+
+/* The module memory that one target holds, with its members. */
 struct wset_account {
 	atomic_long_t bytes[WSET_USES];
 };
@@ -32,6 +34,7 @@ bool wset_memory_charge(struct wset_account *account, enum wset_use use,
 			size_t bytes);
 void wset_memory_uncharge(struct wset_account *account, enum wset_use use,
 			  size_t bytes);
+size_t wset_memory_branch_bytes(struct xarray *tree, unsigned long index);
 void *wset_memory_alloc_series(struct wset_account *account, size_t bytes);
 void wset_memory_free_series(struct wset_account *account, void *series,
 			     size_t bytes);

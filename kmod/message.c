@@ -3,6 +3,8 @@
 
 #include <net/netlink.h>
 
+#include "follow.h"
+#include "member.h"
 #include "message.h"
 #include "registry.h"
 
@@ -62,12 +64,24 @@ int wset_message_status(struct sk_buff *skb)
 	return put_status(skb, &registry, &memory);
 }
 
+static int put_group(struct sk_buff *skb, const struct wset_group *group)
+{
+	const struct number numbers[] = {
+		{ WSET_A_PROCESSES, READ_ONCE(group->processes) },
+		{ WSET_A_RUNNING, READ_ONCE(group->running) },
+	};
+
+	if (group->path && nla_put_string(skb, WSET_A_CGROUP, group->path))
+		return -EMSGSIZE;
+	return put_u64s(skb, numbers, ARRAY_SIZE(numbers));
+}
+
 int wset_message_target(struct sk_buff *skb, struct wset_target *target)
 {
-	const atomic_long_t *bytes = target->watcher.account.bytes;
+	const atomic_long_t *bytes = target->account.bytes;
 	bool running = target->state == WSET_STATE_RUNNING;
 	const struct number small[] = {
-		{ WSET_A_PID, wset_registry_pid(target) },
+		{ WSET_A_PID, wset_target_pid(target) },
 		{ WSET_A_STEP, target->config.step },
 		{ WSET_A_OPTIONS, target->config.options },
 		{ WSET_A_BUDGET_PPM, target->config.budget_ppm },
@@ -86,7 +100,7 @@ int wset_message_target(struct sk_buff *skb, struct wset_target *target)
 		{ WSET_A_EXECS, target->execs },
 		{ WSET_A_RSS_BYTES, target->resident * PAGE_SIZE },
 		{ WSET_A_PEAK_RSS_BYTES, target->peak_resident * PAGE_SIZE },
-		{ WSET_A_ZERO_PAGES, wset_target_zero_pages(target) },
+		{ WSET_A_ZERO_PAGES, wset_follow_zero_pages(target) },
 		{ WSET_A_NODE_BYTES, atomic_long_read(&bytes[WSET_USE_NODES]) },
 		{ WSET_A_SERIES_BYTES,
 		  atomic_long_read(&bytes[WSET_USE_SERIES]) },
@@ -98,12 +112,20 @@ int wset_message_target(struct sk_buff *skb, struct wset_target *target)
 		{ WSET_A_RESET_NS, target->reset_ns },
 		{ WSET_A_STRANDED, target->cost.stranded },
 		{ WSET_A_LOCK_MAX_NS, target->cost.lock_max_ns },
+		{ WSET_A_RANGES_LOST, READ_ONCE(target->stream.lost) },
 	};
 	char comm[TASK_COMM_LEN];
 
-	wset_process_comm(&target->process, comm);
+	wset_target_comm(target, comm);
 	if (put_u32s(skb, small, ARRAY_SIZE(small)) ||
 	    put_u64s(skb, large, ARRAY_SIZE(large)))
+		return -EMSGSIZE;
+	if (wset_target_is_group(target) &&
+	    put_group(skb, wset_group_of(target)))
+		return -EMSGSIZE;
+	if (wset_target_is_member(target) &&
+	    nla_put_u64_64bit(skb, WSET_A_MEMBER,
+			      wset_member_of(target)->number, PAD))
 		return -EMSGSIZE;
 	return nla_put_string(skb, WSET_A_COMM, comm);
 }
@@ -125,8 +147,13 @@ static int put_figure(struct sk_buff *skb, int type, struct wset_figure figure)
 	return 0;
 }
 
-static int put_sample(struct sk_buff *skb, const struct wset_sample *sample)
+static int put_sample(struct sk_buff *skb, const struct wset_target *target,
+		      const struct wset_sample *sample)
 {
+	const struct number split[] = {
+		{ WSET_A_SAMPLE_FILE_PAGES, sample->file },
+		{ WSET_A_SAMPLE_SHARED_PAGES, sample->shared },
+	};
 	const struct number numbers[] = {
 		{ WSET_A_SAMPLE_START_NS, sample->start_ns },
 		{ WSET_A_SAMPLE_END_NS, sample->end_ns },
@@ -140,15 +167,18 @@ static int put_sample(struct sk_buff *skb, const struct wset_sample *sample)
 	    nla_put_u32(skb, WSET_A_SAMPLE_SHIFT, sample->shift) ||
 	    put_figure(skb, WSET_A_SAMPLE_PAGES, wset_figure_pages(sample)))
 		return -EMSGSIZE;
+	if (wset_target_is_group(target) &&
+	    put_u64s(skb, split, ARRAY_SIZE(split)))
+		return -EMSGSIZE;
 	return put_figure(skb, WSET_A_SAMPLE_LINES, wset_figure_lines(sample));
 }
 
-static int nest_sample(struct sk_buff *skb, int type,
-		       const struct wset_sample *sample)
+static int nest_sample(struct sk_buff *skb, const struct wset_target *target,
+		       int type, const struct wset_sample *sample)
 {
 	struct nlattr *nest = nla_nest_start(skb, type);
 
-	if (!nest || put_sample(skb, sample))
+	if (!nest || put_sample(skb, target, sample))
 		return -EMSGSIZE;
 	nla_nest_end(skb, nest);
 	return 0;
@@ -168,18 +198,58 @@ int wset_message_level(struct sk_buff *skb, const struct wset_target *target,
 		return -EMSGSIZE;
 	if (!last)
 		return 0;
-	if (nest_sample(skb, WSET_A_LEVEL_LAST, last) ||
-	    nest_sample(skb, WSET_A_LEVEL_PEAK_PAGES,
+	if (nest_sample(skb, target, WSET_A_LEVEL_LAST, last) ||
+	    nest_sample(skb, target, WSET_A_LEVEL_PEAK_PAGES,
 			total ? last : &series->peak_pages))
 		return -EMSGSIZE;
-	return nest_sample(skb, WSET_A_LEVEL_PEAK_LINES,
+	return nest_sample(skb, target, WSET_A_LEVEL_PEAK_LINES,
 			   total ? last : &series->peak_lines);
 }
 
-int wset_message_sample(struct sk_buff *skb, const struct wset_series *series,
-			u64 index)
+int wset_message_sample(struct sk_buff *skb, const struct wset_target *target,
+			unsigned int level, u64 index)
 {
 	if (nla_put_u64_64bit(skb, WSET_A_SAMPLE_INDEX, index, PAD))
 		return -EMSGSIZE;
-	return put_sample(skb, wset_series_at(series, index));
+	return put_sample(skb, target,
+			  wset_series_at(&target->windows.series[level],
+					 index));
+}
+
+static int put_words(struct sk_buff *skb, int type, const u64 *words,
+		     size_t count)
+{
+	return nla_put_64bit(skb, type, count * sizeof(*words), words, PAD);
+}
+
+int wset_message_range(struct sk_buff *skb, u64 serial,
+		       const struct wset_range *range)
+{
+	const struct wset_label *label = &range->label;
+	const struct number small[] = {
+		{ WSET_A_RANGE_FLAGS, label->flags },
+		{ WSET_A_RANGE_LEVEL, label->level },
+		{ WSET_A_RANGE_PID, pid_vnr(label->pid) },
+		{ WSET_A_RANGE_EXECS, label->execs },
+	};
+	const struct number large[] = {
+		{ WSET_A_RANGE_SERIAL, serial },
+		{ WSET_A_RANGE_INDEX, label->index },
+		{ WSET_A_RANGE_TIME_NS, label->time_ns },
+		{ WSET_A_RANGE_ADDRESS, range->address },
+	};
+
+	if (put_u32s(skb, small, ARRAY_SIZE(small)) ||
+	    put_u64s(skb, large, ARRAY_SIZE(large)) ||
+	    put_words(skb, WSET_A_RANGE_BITMAP, range->pages.words,
+		      WSET_NODE_WORDS))
+		return -EMSGSIZE;
+	if (wset_plane_any(&range->repeats) &&
+	    put_words(skb, WSET_A_RANGE_REPEATS, range->repeats.words,
+		      WSET_NODE_WORDS))
+		return -EMSGSIZE;
+	if (!range->line_words)
+		return 0;
+	return put_words(skb, WSET_A_RANGE_LINES, range->lines,
+			 range->line_words);
 }

@@ -11,7 +11,11 @@ int wset_message_status(struct sk_buff *skb);
 int wset_message_target(struct sk_buff *skb, struct wset_target *target);
 int wset_message_level(struct sk_buff *skb, const struct wset_target *target,
 		       unsigned int level);
-int wset_message_sample(struct sk_buff *skb, const struct wset_series *series,
-			u64 index);
+int wset_message_sample(struct sk_buff *skb, const struct wset_target *target,
+			unsigned int level, u64 index);
+
+#define WSET_RANGE_MESSAGE_SIZE (WSET_RANGE_PAGES * sizeof(u64) + 512)
+int wset_message_range(struct sk_buff *skb, u64 serial,
+		       const struct wset_range *range);
 
 #endif /* _WSET_MESSAGE_H */

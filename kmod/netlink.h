@@ -2,6 +2,8 @@
 #ifndef _WSET_NETLINK_H
 #define _WSET_NETLINK_H
 
+extern struct genl_family wset_family;
+
 int wset_netlink_init(void);
 void wset_netlink_exit(void);
 

@@ -2,6 +2,7 @@
 #ifndef _WSET_NODE_H
 #define _WSET_NODE_H
 
+#include <linux/bitops.h>
 #include <linux/types.h>
 #include <uapi/wset_netlink.h>
 
@@ -23,6 +24,14 @@ struct wset_line_block {
 	u64 lines[WSET_LEVELS][WSET_WORD_PAGES];
 };
 
+/* As struct wset_count, for one node. */
+struct wset_node_count {
+	u16 pages;
+	u16 huge;
+	u16 hinted;
+	u16 lines;
+};
+
 /* All that is known of the 2 MiB that one page table maps. */
 struct wset_node {
 	unsigned long index; /* the address, in units of 2 MiB */
@@ -33,9 +42,11 @@ struct wset_node {
 	u64 echo_commit; /* its huge page's hints were taken a commit early */
 	u8 listed; /* bit k: on level k's list */
 	u8 huge; /* bit k: a huge page filled level k's plane */
+	struct wset_node_count private_total; /* in its group's, by address */
 	struct wset_plane levels[WSET_LEVELS];
 
 	/* Guarded by the space's spinlock. */
+	struct wset_sharing *sharing; /* set once; see sharing.h */
 	struct wset_node *next_fresh;
 	bool is_fresh; /* on a list of fresh nodes */
 	bool fresh_huge;
@@ -47,6 +58,25 @@ struct wset_node {
 /* Runs with @bit at each set bit of @word, lowest first; @rest is scratch. */
 #define wset_for_each_bit(bit, rest, word) \
 	for (rest = (word); rest && (bit = __ffs64(rest), 1); rest &= rest - 1)
+
+/* The lines of page @slot of word @w. */
+static inline u64 wset_node_lines(const struct wset_node *node,
+				  unsigned int level, unsigned int w,
+				  unsigned int slot)
+{
+	if (!node->blocks || !node->blocks[w])
+		return 0;
+	return node->blocks[w]->lines[level][slot];
+}
+
+static inline unsigned int wset_plane_weight(const struct wset_plane *plane)
+{
+	unsigned int w, pages = 0;
+
+	for (w = 0; w < WSET_NODE_WORDS; w++)
+		pages += hweight64(plane->words[w]);
+	return pages;
+}
 
 static inline bool wset_plane_any(const struct wset_plane *plane)
 {

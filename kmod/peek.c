@@ -10,34 +10,52 @@
  */
 
 #include "peek.h"
+#include "sharing.h"
 #include "walk.h"
 
-static unsigned long read_entry(struct mm_struct *mm, unsigned long addr,
-				unsigned long end, struct wset_found *found,
-				bool *gigantic)
-{
-	struct wset_reach reach = {};
-	unsigned long next;
-	pmd_t *pmdp, pmd;
+/* One entry, and what it said. */
+struct peek {
+	struct mm_struct *mm;
+	struct wset_space *frames; /* if set, it is told the pages' frames */
+	struct wset_found found;
 	pud_t pud;
+	bool gigantic; /* that is a young 1 GiB page */
+};
 
-	if (!wset_walk_pud(mm, addr, &pud, &next))
+static unsigned long read_entry(struct peek *peek, unsigned long addr,
+				unsigned long end)
+{
+	struct wset_found *found = &peek->found;
+	unsigned long next, index = addr >> PMD_SHIFT;
+	struct wset_reach reach = {};
+	pmd_t *pmdp, pmd;
+
+	if (!wset_walk_pud(peek->mm, addr, &peek->pud, &next))
 		return next;
-	if (pud_leaf(pud)) {
-		*gigantic = wset_x86_pud_young(pud);
+	if (pud_leaf(peek->pud)) {
+		peek->gigantic = wset_x86_pud_young(peek->pud);
 		return next;
 	}
 
-	pmdp = pmd_offset(&pud, addr);
+	pmdp = pmd_offset(&peek->pud, addr);
 	pmd = READ_ONCE(*pmdp);
 	end = min(end, next);
 	next = pmd_addr_end(addr, end);
 	if (wset_pmd_is_huge(pmd)) {
 		wset_x86_huge_found(pmd, found);
+		if (peek->frames && found->huge)
+			wset_sharing_note_huge(peek->frames, index, pmd,
+					       WSET_SEEN_ANYWHERE);
 	} else if (wset_pmd_is_table(pmd)) {
+		pte_t *table = pte_offset_kernel(&pmd, 0);
+
 		wset_plane_range(&reach.look, pte_index(addr),
 				 pte_index(next - 1));
-		wset_x86_harvest(pte_offset_kernel(&pmd, 0), &reach, found);
+		wset_x86_harvest(table, &reach, found);
+		if (peek->frames)
+			wset_sharing_note_table(peek->frames, index, table,
+						&found->young,
+						WSET_SEEN_ANYWHERE);
 	} else {
 		while (next < end && pmd_none(READ_ONCE(*++pmdp)))
 			next += PMD_SIZE;
@@ -46,17 +64,14 @@ static unsigned long read_entry(struct mm_struct *mm, unsigned long addr,
 }
 
 /* Reads the entry at @addr. Returns where the next one worth reading begins. */
-static unsigned long peek(struct mm_struct *mm, unsigned long addr,
-			  unsigned long end, struct wset_found *found,
-			  bool *gigantic)
+static unsigned long peek_at(struct peek *peek, unsigned long addr,
+			     unsigned long end)
 {
 	unsigned long next, irq_flags;
 
-	*found = (struct wset_found){};
-	*gigantic = false;
 	rcu_read_lock();
 	local_irq_save(irq_flags);
-	next = read_entry(mm, addr, end, found, gigantic);
+	next = read_entry(peek, addr, end);
 	local_irq_restore(irq_flags);
 	rcu_read_unlock();
 	return next;
@@ -65,13 +80,12 @@ static unsigned long peek(struct mm_struct *mm, unsigned long addr,
 /* Is there a young huge page at @addr? This one needs the mmap lock. */
 bool wset_peek_huge(struct mm_struct *mm, unsigned long addr)
 {
-	struct wset_found found;
-	bool gigantic;
+	struct peek peek = { .mm = mm };
 
 	if (!vma_lookup(mm, addr))
 		return false;
-	peek(mm, addr, addr + PAGE_SIZE, &found, &gigantic);
-	return found.huge || gigantic;
+	peek_at(&peek, addr, addr + PAGE_SIZE);
+	return peek.found.huge || peek.gigantic;
 }
 
 /* Harvests the accessed bits that are about to go with their entries. */
@@ -82,14 +96,17 @@ void wset_peek_range(struct wset_space *space,
 	unsigned long addr, next;
 
 	for (addr = range->start; addr < end; addr = next) {
-		struct wset_found found;
-		bool gigantic;
+		struct peek peek = {
+			.mm = range->mm,
+			.frames = space->in_group ? space : NULL,
+		};
 
-		next = peek(range->mm, addr, end, &found, &gigantic);
-		if (gigantic)
-			wset_space_note_gigantic(space, addr);
+		next = peek_at(&peek, addr, end);
+		if (peek.gigantic)
+			wset_space_note_gigantic(space, addr, peek.pud);
 		else
-			wset_space_note_at(space, addr >> PMD_SHIFT, &found);
+			wset_space_note_at(space, addr >> PMD_SHIFT,
+					   &peek.found);
 		if (next < end && mmu_notifier_range_blockable(range))
 			cond_resched();
 	}

@@ -5,15 +5,13 @@
 #include <linux/hashtable.h>
 #include <linux/sched/mm.h>
 #include <linux/sched/signal.h>
-#include <linux/tracepoint.h>
 
-#include "main.h"
+#include "probe.h"
 #include "process.h"
 
 /* Guards the table and parts of each process. task_lock() nests inside it. */
 static DEFINE_SPINLOCK(hooks_lock);
 static DEFINE_HASHTABLE(hooks, 8);
-static struct tracepoint *exec_tracepoint;
 
 static void drop_exec(struct wset_process *process)
 {
@@ -24,18 +22,25 @@ static void drop_exec(struct wset_process *process)
 	process->exec = (struct wset_exec){};
 }
 
+/* Holds @mm, which has not run yet, until it can be watched. */
+void wset_exec_pin(struct wset_exec *exec, struct mm_struct *mm)
+{
+	mmget(mm);
+	exec->hiwater_vm = mm->hiwater_vm;
+	exec->hiwater_rss = mm->hiwater_rss;
+	exec->total_vm = mm->total_vm;
+	/* wset_process_uses() peeks at it. */
+	WRITE_ONCE(exec->mm, mm);
+}
+
 static void keep_exec(struct wset_process *process, struct mm_struct *mm)
 {
 	struct wset_exec *exec = &process->exec;
 	bool lost = exec->lost || (exec->mm && exec->mm != process->watched);
 
 	drop_exec(process);
-	mmget(mm);
-	exec->hiwater_vm = mm->hiwater_vm;
-	exec->hiwater_rss = mm->hiwater_rss;
 	exec->lost = lost;
-	/* wset_process_uses() peeks at it. */
-	WRITE_ONCE(exec->mm, mm);
+	wset_exec_pin(exec, mm);
 }
 
 /* This cannot sleep, so it keeps the new mm for the work to register. */
@@ -53,15 +58,15 @@ static void on_exec(void *data, struct task_struct *task, pid_t old_pid,
 		get_task_comm(process->comm, task);
 		if (process->watched != mm)
 			keep_exec(process, mm);
-		queue_work(wset_workqueue, process->work);
+		queue_work(process->queue, process->work);
 	}
 	spin_unlock(&hooks_lock);
 }
 
-/* Has anything been unmapped since the exec? That moves a high-water mark. */
+/* Has anything been unmapped since? That moves a high-water mark, or the size. */
 bool wset_exec_lost_memory(const struct wset_exec *exec)
 {
-	return exec->lost ||
+	return exec->lost || READ_ONCE(exec->mm->total_vm) < exec->total_vm ||
 	       READ_ONCE(exec->mm->hiwater_vm) != exec->hiwater_vm ||
 	       READ_ONCE(exec->mm->hiwater_rss) != exec->hiwater_rss;
 }
@@ -86,7 +91,8 @@ void wset_process_watching(struct wset_process *process,
 			   const struct mm_struct *mm)
 {
 	spin_lock(&hooks_lock);
-	process->watched = mm;
+	/* wset_process_is_settled() peeks at it. */
+	WRITE_ONCE(process->watched, mm);
 	/* The exec ended while the watch was being made. */
 	if (mm && process->exec.mm == mm)
 		process->exec.lost = wset_exec_lost_memory(&process->exec);
@@ -104,6 +110,29 @@ bool wset_process_uses(struct wset_process *process, const struct mm_struct *mm)
 	uses = leader && READ_ONCE(leader->mm) == mm;
 	rcu_read_unlock();
 	return uses && !READ_ONCE(process->exec.mm);
+}
+
+/* The same for whatever is watched, where the target's lock is not held. */
+bool wset_process_is_settled(struct wset_process *process)
+{
+	const struct mm_struct *watched = READ_ONCE(process->watched);
+
+	return watched && wset_process_uses(process, watched);
+}
+
+/* Is @mm its parent's too, as it is after vfork? */
+bool wset_process_borrows(struct wset_process *process,
+			  const struct mm_struct *mm)
+{
+	struct task_struct *leader;
+	bool borrows;
+
+	rcu_read_lock();
+	leader = pid_task(process->pid, PIDTYPE_TGID);
+	borrows = leader &&
+		  READ_ONCE(rcu_dereference(leader->real_parent)->mm) == mm;
+	rcu_read_unlock();
+	return borrows;
 }
 
 static void refresh_comm(struct wset_process *process)
@@ -154,23 +183,17 @@ void wset_process_comm(struct wset_process *process, char comm[TASK_COMM_LEN])
 	rcu_read_unlock();
 }
 
-/* The tracepoint's symbol is not exported, but the list of all is. */
-static void __init match_tracepoint(struct tracepoint *tracepoint, void *unused)
-{
-	if (!strcmp(tracepoint->name, "sched_process_exec"))
-		exec_tracepoint = tracepoint;
-}
+static struct wset_probe exec_probe = {
+	.name = "sched_process_exec",
+	.function = on_exec,
+};
 
 int __init wset_process_init(void)
 {
-	for_each_kernel_tracepoint(match_tracepoint, NULL);
-	if (!exec_tracepoint)
-		return -ENOENT;
-	return tracepoint_probe_register(exec_tracepoint, on_exec, NULL);
+	return wset_probe_attach(&exec_probe);
 }
 
 void wset_process_exit(void)
 {
-	tracepoint_probe_unregister(exec_tracepoint, on_exec, NULL);
-	tracepoint_synchronize_unregister();
+	wset_probe_detach(&exec_probe);
 }

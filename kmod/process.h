@@ -6,11 +6,12 @@
 #include <linux/sched.h>
 #include <linux/workqueue.h>
 
-/* The address space that an exec made. */
+/* The address space that an exec or a fork made. */
 struct wset_exec {
 	struct mm_struct *mm; /* holds mm_users, so even a short life is seen */
 	unsigned long hiwater_vm; /* as they were before its first instruction */
 	unsigned long hiwater_rss;
+	unsigned long total_vm;
 	bool lost; /* an earlier exec came and went unseen */
 };
 
@@ -18,6 +19,7 @@ struct wset_exec {
 struct wset_process {
 	struct pid *pid; /* so a reused number is never mistaken for it */
 	struct work_struct *work; /* queued after an exec, and by the clock */
+	struct workqueue_struct *queue; /* the only one that it is put on */
 
 	/* Guarded by the lock in process.c. */
 	struct hlist_node hook;
@@ -32,8 +34,12 @@ void wset_process_watching(struct wset_process *process,
 			   const struct mm_struct *mm);
 bool wset_process_uses(struct wset_process *process,
 		       const struct mm_struct *mm);
+bool wset_process_is_settled(struct wset_process *process);
+bool wset_process_borrows(struct wset_process *process,
+			  const struct mm_struct *mm);
 struct mm_struct *wset_process_get_mm(struct wset_process *process,
 				      struct wset_exec *exec);
+void wset_exec_pin(struct wset_exec *exec, struct mm_struct *mm);
 bool wset_exec_lost_memory(const struct wset_exec *exec);
 void wset_process_comm(struct wset_process *process, char comm[TASK_COMM_LEN]);
 int wset_process_init(void);

@@ -8,6 +8,7 @@
 
 #include <linux/moduleparam.h>
 
+#include "group.h"
 #include "main.h"
 #include "registry.h"
 
@@ -16,7 +17,7 @@
 
 static unsigned int max_targets = 1024;
 module_param(max_targets, uint, 0644);
-MODULE_PARM_DESC(max_targets, "How many running processes can be tracked");
+MODULE_PARM_DESC(max_targets, "How many processes and groups can be tracked");
 
 static unsigned int max_exited = 256;
 module_param(max_exited, uint, 0644);
@@ -100,7 +101,9 @@ static int reserve(struct wset_target *newcomer)
 	xa_for_each(&targets, id, target) {
 		if (has_exited(target))
 			continue;
-		if (target->process.pid == newcomer->process.pid)
+		if (target->process.pid == newcomer->process.pid &&
+		    !wset_target_is_cgroup(target) &&
+		    !wset_target_is_cgroup(newcomer))
 			return -EEXIST;
 		running++;
 	}
@@ -110,16 +113,12 @@ static int reserve(struct wset_target *newcomer)
 	return xa_insert(&targets, newcomer->id, newcomer, WSET_GFP);
 }
 
-/* @pid is a thread group's. The errors are those of WSET_CMD_TRACK. */
-int wset_registry_track(struct pid *pid, const struct wset_config *config,
-			u64 *id)
+/* Takes over a new @target. The errors are those of WSET_CMD_TRACK. */
+int wset_registry_track(struct wset_target *target, u64 *id)
 {
-	struct wset_target *target;
 	int err;
 
-	target = wset_target_create(pid, config, &evict_work);
-	if (!target)
-		return -ENOMEM;
+	target->exited = &evict_work;
 	mutex_lock(&registry_lock);
 	err = reserve(target);
 	mutex_unlock(&registry_lock);
@@ -168,7 +167,7 @@ int wset_registry_untrack(struct wset_target *target)
 
 static bool is_visible(const struct wset_target *target)
 {
-	return wset_registry_pid(target) &&
+	return pid_vnr(target->process.pid) &&
 	       !READ_ONCE(target->watcher.stopping);
 }
 
@@ -206,7 +205,7 @@ struct wset_target *wset_registry_by_pid(pid_t nr)
 
 	mutex_lock(&registry_lock);
 	wset_for_each_target(id, target)
-		if (is_visible(target) && wset_registry_pid(target) == nr)
+		if (nr && is_visible(target) && wset_target_pid(target) == nr)
 			newest = target;
 	if (newest)
 		kref_get(&newest->refs);
@@ -218,6 +217,11 @@ struct wset_target *wset_registry_by_pid(pid_t nr)
 unsigned int wset_registry_generation(void)
 {
 	return READ_ONCE(generation) << 1 | 1;
+}
+
+unsigned int wset_registry_max_exited(void)
+{
+	return READ_ONCE(max_exited);
 }
 
 void wset_registry_status(struct wset_registry_status *status)

@@ -12,20 +12,14 @@ struct wset_registry_status {
 	u64 evicted;
 };
 
-int wset_registry_track(struct pid *pid, const struct wset_config *config,
-			u64 *id);
+int wset_registry_track(struct wset_target *target, u64 *id);
 int wset_registry_untrack(struct wset_target *target);
 struct wset_target *wset_registry_next(u64 first_id);
 struct wset_target *wset_registry_by_id(u64 id);
 struct wset_target *wset_registry_by_pid(pid_t nr);
 unsigned int wset_registry_generation(void);
+unsigned int wset_registry_max_exited(void);
 void wset_registry_status(struct wset_registry_status *status);
 void wset_registry_exit(void);
-
-/* A target's PID for the calling task, or zero if it has none there. */
-static inline pid_t wset_registry_pid(const struct wset_target *target)
-{
-	return pid_vnr(target->process.pid);
-}
 
 #endif /* _WSET_REGISTRY_H */

@@ -18,6 +18,7 @@
 #include "compat.h"
 #include "ranks.h"
 #include "scan.h"
+#include "sharing.h"
 #include "walk.h"
 
 /* Software makes PTEs young with no walk, so each idle table is read in turn. */
@@ -30,6 +31,23 @@ struct region {
 	struct wset_plane rechecks;
 };
 
+static unsigned int shift_of(const struct wset_scan *scan, unsigned long index)
+{
+	const struct wset_sharing *sharing;
+	const struct wset_node *node;
+
+	if (!scan->shift || !scan->files_whole)
+		return scan->shift;
+	node = wset_space_find(scan->space, index);
+	sharing = node ? wset_sharing_of(node) : NULL;
+	return sharing && READ_ONCE(sharing->has_files) ? 0 : scan->shift;
+}
+
+static bool notes_frames(const struct wset_scan *scan)
+{
+	return scan->space->in_group && scan->kind != WSET_SCAN_BASELINE;
+}
+
 /* Fills @reach for a node, and says whether there is anything to look at. */
 static bool plan_table(const struct wset_scan *scan, unsigned long index,
 		       const struct wset_node *node, struct wset_reach *reach)
@@ -38,8 +56,8 @@ static bool plan_table(const struct wset_scan *scan, unsigned long index,
 
 	reach->clear_zero = scan->kind == WSET_SCAN_BASELINE;
 	if (scan->clear)
-		wset_ranks_pages(scan->space->levels.seed, index, scan->shift,
-				 &reach->clear);
+		wset_ranks_pages(scan->space->levels.seed, index,
+				 shift_of(scan, index), &reach->clear);
 	else
 		reach->clear = (struct wset_plane){};
 	reach->look = reach->clear;
@@ -123,6 +141,12 @@ static bool scan_table(struct wset_scan *scan, pmd_t *pmdp, unsigned long index,
 		if (!table)
 			return false;
 		scan->cleared += wset_x86_harvest(table, &reach, &found);
+		if (notes_frames(scan))
+			wset_sharing_note_table(scan->space, index, table,
+						&found.young,
+						scan->anonymous ?
+							WSET_SEEN_ANONYMOUS :
+							WSET_SEEN_ANYWHERE);
 		note(scan, index, node, &found);
 		gave_back = owes(scan, node, &owed);
 		if (gave_back)
@@ -159,6 +183,9 @@ static bool scan_huge(struct wset_scan *scan, pmd_t *pmdp, unsigned long index,
 			wset_plane_fill(&found.cleared);
 			scan->cleared++;
 		}
+		if (found.huge && notes_frames(scan))
+			wset_sharing_note_huge(scan->space, index, pmd,
+					       WSET_SEEN_ANYWHERE);
 		note(scan, index, node, &found);
 	} else if (owes(scan, node, &owed)) {
 		wset_x86_make_young(pmdp);
@@ -179,8 +206,9 @@ static void scan_entry(struct wset_scan *scan, const struct region *region,
 
 	if (!pmd_present(pmd) && !recheck)
 		return;
-	clear = scan->clear && wset_ranks_has_node(scan->space->levels.seed,
-						   index, scan->shift);
+	clear = scan->clear &&
+		wset_ranks_has_node(scan->space->levels.seed, index,
+				    shift_of(scan, index));
 	if (!clear && !scan->peek)
 		return;
 
@@ -251,12 +279,15 @@ static unsigned long scan_pmds(struct wset_scan *scan,
 				return TASK_SIZE_MAX;
 			/* Outside every VMA, munmap may be freeing the table. */
 			if (vma->vm_start >= addr + PMD_SIZE ||
-			    wset_hints_own(scan->hints, addr))
+			    wset_hints_own_until(scan->hints, addr))
 				continue;
 			/* Device memory, where no other VMA shares the entry. */
 			if (vma->vm_flags & (VM_IO | VM_PFNMAP) &&
 			    vma->vm_end >= addr + PMD_SIZE)
 				continue;
+			scan->anonymous = vma_is_anonymous(vma) &&
+					  vma->vm_start <= addr &&
+					  vma->vm_end >= addr + PMD_SIZE;
 			scan_entry(scan, &region, slot);
 			if (wset_hold_should_yield(&scan->hold))
 				return addr + PMD_SIZE;
@@ -270,7 +301,8 @@ static void scan_gigantic(struct wset_scan *scan, pud_t *pudp,
 			  unsigned long addr)
 {
 	spinlock_t *lock = pud_lock(scan->hold.mm, pudp);
-	bool young = wset_x86_pud_young(READ_ONCE(*pudp));
+	pud_t pud = READ_ONCE(*pudp);
+	bool young = wset_x86_pud_young(pud);
 
 	if (young && scan->clear) {
 		wset_x86_make_old(pudp);
@@ -278,7 +310,7 @@ static void scan_gigantic(struct wset_scan *scan, pud_t *pudp,
 	}
 	spin_unlock(lock);
 	if (young && scan->kind != WSET_SCAN_BASELINE)
-		wset_space_note_gigantic(scan->space, addr);
+		wset_space_note_gigantic(scan->space, addr, pud);
 }
 
 static unsigned long scan_region(struct wset_scan *scan,
@@ -305,16 +337,17 @@ static unsigned long scan_region(struct wset_scan *scan,
 static bool scan_step(struct wset_scan *scan, unsigned long *addr)
 {
 	struct vm_area_struct *vma = find_vma(scan->hold.mm, *addr);
-	const struct wset_hints *hints = scan->hints;
 	struct address_space *shared = NULL;
+	unsigned long own_end;
 
 	if (!vma) {
 		*addr = TASK_SIZE_MAX;
 		return true;
 	}
 	*addr = max(*addr, vma->vm_start);
-	if (*addr - hints->shadow < hints->shadow_size) {
-		*addr = hints->shadow + hints->shadow_size;
+	own_end = wset_hints_own_until(scan->hints, *addr & PMD_MASK);
+	if (own_end) {
+		*addr = own_end;
 		return true;
 	}
 

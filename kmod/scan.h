@@ -24,6 +24,9 @@ struct wset_scan {
 	bool peek; /* of the others, read those that the total could lack */
 	bool skip_idle; /* trust, and clear, the accessed bits of PMD entries */
 	unsigned long sweep; /* picks the idle tables that are read regardless */
+	bool files_whole; /* tables with file or shared memory are not sampled */
+
+	bool anonymous; /* the table in hand maps only anonymous memory */
 
 	/* What was done. */
 	u64 tables;

@@ -11,12 +11,13 @@
 #include <linux/sched.h>
 #include <linux/slab.h>
 
+#include "sharing.h"
 #include "space.h"
 
 /* The table's PMD entry was made old in the last full visit. */
 #define RECHECK XA_MARK_0
-/* The xarray's height for 57-bit addresses. */
-#define TREE_HEIGHT DIV_ROUND_UP(57 - PMD_SHIFT, XA_CHUNK_SHIFT)
+/* The node's total or its frames have changed since its group counted it. */
+#define UNSETTLED XA_MARK_1
 
 static struct kmem_cache *node_cache;
 
@@ -43,6 +44,7 @@ void wset_space_destroy(struct wset_space *space)
 		for (w = 0; node->blocks && w < WSET_NODE_WORDS; w++)
 			kfree(node->blocks[w]);
 		kfree(node->blocks);
+		wset_sharing_free(node->sharing);
 		kmem_cache_free(node_cache, node);
 		cond_resched();
 	}
@@ -85,25 +87,11 @@ static void allocation_failed(struct wset_space *space, size_t bytes)
 	wset_space_flag(space, WSET_SAMPLE_INCOMPLETE);
 }
 
-/* What the xarray itself needs to hold @index; for sparse use, most of all. */
-static size_t branch_bytes(struct wset_space *space, unsigned long index)
-{
-	unsigned int height;
-
-	for (height = 0; height < TREE_HEIGHT; height++) {
-		unsigned long mask = BIT(XA_CHUNK_SHIFT * (height + 1)) - 1;
-		unsigned long sibling = index & ~mask;
-
-		if (xa_find(&space->nodes, &sibling, index | mask, XA_PRESENT))
-			break;
-	}
-	return height * sizeof(struct xa_node);
-}
-
 static struct wset_node *create_node(struct wset_space *space,
 				     unsigned long index)
 {
-	size_t bytes = kmem_cache_size(node_cache) + branch_bytes(space, index);
+	size_t bytes = kmem_cache_size(node_cache) +
+		       wset_memory_branch_bytes(&space->nodes, index);
 	struct wset_node *node;
 
 	if (!charge(space, bytes))
@@ -136,16 +124,32 @@ struct wset_node *wset_space_get(struct wset_space *space, unsigned long index)
 	return node;
 }
 
+/* Zeroed memory that hangs off a node. Needs the spinlock. */
+void *wset_space_alloc(struct wset_space *space, size_t bytes)
+{
+	void *memory;
+
+	if (!charge(space, bytes))
+		return NULL;
+	memory = kzalloc(bytes, WSET_GFP_NOWAIT);
+	if (!memory)
+		allocation_failed(space, bytes);
+	return memory;
+}
+
+/* Takes back what turned out to be of no use, for want of more. */
+void wset_space_free(struct wset_space *space, void *memory, size_t bytes)
+{
+	kfree(memory);
+	allocation_failed(space, bytes);
+}
+
 static void *alloc_for_lines(struct wset_space *space, size_t bytes)
 {
-	void *memory = NULL;
+	void *memory;
 
 	xa_lock(&space->nodes);
-	if (charge(space, bytes)) {
-		memory = kzalloc(bytes, WSET_GFP_NOWAIT);
-		if (!memory)
-			allocation_failed(space, bytes);
-	}
+	memory = wset_space_alloc(space, bytes);
 	xa_unlock(&space->nodes);
 	return memory;
 }
@@ -222,16 +226,21 @@ void wset_space_note_at(struct wset_space *space, unsigned long index,
 		wset_space_note(space, node, found);
 }
 
-/* Notes the young 1 GiB page that has @addr. */
-void wset_space_note_gigantic(struct wset_space *space, unsigned long addr)
+/* Notes the young 1 GiB page @pud, which has @addr. */
+void wset_space_note_gigantic(struct wset_space *space, unsigned long addr,
+			      pud_t pud)
 {
 	static const struct wset_found found = { .huge = true };
 	unsigned long first = (addr & PUD_MASK) >> PMD_SHIFT;
 	unsigned int i;
 
 	wset_space_flag(space, WSET_SAMPLE_GIGANTIC);
-	for (i = 0; i < PTRS_PER_PMD; i++)
+	for (i = 0; i < PTRS_PER_PMD; i++) {
+		if (space->in_group)
+			wset_sharing_note_gigantic(space, first + i, pud,
+						   WSET_SEEN_ANYWHERE);
 		wset_space_note_at(space, first + i, &found);
+	}
 }
 
 /* Detaches the fresh nodes. Each must then go through wset_space_take_fresh(). */
@@ -385,6 +394,23 @@ void wset_space_rechecks(struct wset_space *space, unsigned long first,
 	     xa_find(&space->nodes, &index, first + PTRS_PER_PMD - 1, RECHECK);
 	     index++)
 		wset_plane_set(tables, index - first);
+}
+
+void wset_space_unsettle(struct wset_space *space, unsigned long index)
+{
+	xa_set_mark(&space->nodes, index, UNSETTLED);
+}
+
+/* The first such node from *@index on. A change after this marks it again. */
+struct wset_node *wset_space_take_unsettled(struct wset_space *space,
+					    unsigned long *index)
+{
+	struct wset_node *node =
+		xa_find(&space->nodes, index, ULONG_MAX, UNSETTLED);
+
+	if (node)
+		xa_clear_mark(&space->nodes, *index, UNSETTLED);
+	return node;
 }
 
 int __init wset_space_cache_init(void)

@@ -24,6 +24,7 @@ struct wset_space {
 	struct wset_levels levels; /* guarded by the target's lock */
 	struct wset_account *account;
 	size_t bytes; /* charged to it; guarded by the spinlock */
+	bool in_group; /* so the frames of touched pages are noted too */
 };
 
 void wset_space_init(struct wset_space *space, struct wset_account *account,
@@ -38,6 +39,8 @@ static inline struct wset_node *wset_space_find(struct wset_space *space,
 }
 
 struct wset_node *wset_space_get(struct wset_space *space, unsigned long index);
+void *wset_space_alloc(struct wset_space *space, size_t bytes);
+void wset_space_free(struct wset_space *space, void *memory, size_t bytes);
 bool wset_space_get_block(struct wset_space *space, struct wset_node *node,
 			  unsigned int word);
 
@@ -45,7 +48,8 @@ void wset_space_note(struct wset_space *space, struct wset_node *node,
 		     const struct wset_found *found);
 void wset_space_note_at(struct wset_space *space, unsigned long index,
 			const struct wset_found *found);
-void wset_space_note_gigantic(struct wset_space *space, unsigned long addr);
+void wset_space_note_gigantic(struct wset_space *space, unsigned long addr,
+			      pud_t pud);
 struct wset_node *wset_space_take_list(struct wset_space *space);
 struct wset_node *wset_space_take_fresh(struct wset_space *space,
 					struct wset_node *node,
@@ -63,6 +67,10 @@ void wset_space_recheck(struct wset_space *space, struct wset_node *node,
 			bool recheck);
 void wset_space_rechecks(struct wset_space *space, unsigned long first,
 			 struct wset_plane *tables);
+
+void wset_space_unsettle(struct wset_space *space, unsigned long index);
+struct wset_node *wset_space_take_unsettled(struct wset_space *space,
+					    unsigned long *index);
 
 int wset_space_cache_init(void);
 void wset_space_cache_exit(void);

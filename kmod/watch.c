@@ -206,8 +206,9 @@ struct wset_watch *wset_watch_create(struct mm_struct *mm,
 		mmu_notifier_put(notifier);
 		return ERR_PTR(-EBUSY);
 	}
-	wset_space_init(&watch->space, &watcher->account, watcher->seed,
+	wset_space_init(&watch->space, watcher->account, watcher->seed,
 			!(watcher->options & WSET_OPT_NO_SNAPSHOTS));
+	watch->space.in_group = watcher->in_group;
 	watch->commit.hinted_only = watcher->options & WSET_OPT_HINTED_ONLY;
 	watch->silent_age = wset_silent_aging(mm);
 	/* Pairs with ready_watch(). */
@@ -312,16 +313,18 @@ static void collect_flags(struct wset_watch *watch,
  * what was found waits for the next one.
  */
 int wset_watch_tick(struct wset_watch *watch, struct wset_windows *windows,
-		    struct wset_visit *visit, struct wset_cost *cost)
+		    const struct wset_visit *visit, struct wset_cost *cost)
 {
 	struct wset_scan scan = begin_scan(watch, WSET_SCAN_TICK);
 	/* What happens during the scan may touch this window or the next. */
 	unsigned int earlier = atomic_xchg(&watch->space.window_flags, 0);
+	u64 start_ns = scan.hold.pace.since_ns;
 	int err;
 
 	/* For the total alone, a bit need never be cleared; for its lines, yes. */
 	scan.clear = windows->snapshots || scan.hints->producer;
 	scan.shift = visit->shift;
+	scan.files_whole = visit->files_whole;
 	scan.peek = !scan.clear || (visit->shift && visit->whole);
 	err = wset_scan_run(&scan);
 	/* A timed tick has no instant to keep to, unless there are hints to take. */
@@ -333,8 +336,7 @@ int wset_watch_tick(struct wset_watch *watch, struct wset_windows *windows,
 	collect_flags(watch, windows, earlier);
 	watch->sweep += wset_scan_is_full(&scan);
 
-	cost->scan_ns += ktime_get_ns() - visit->time_ns -
-			 scan.hold.pace.waited_ns;
+	cost->scan_ns += ktime_get_ns() - start_ns - scan.hold.pace.waited_ns;
 	cost->flushes++;
 	cost->tables += scan.tables;
 	cost->cleared += scan.cleared;
@@ -345,7 +347,7 @@ int wset_watch_tick(struct wset_watch *watch, struct wset_windows *windows,
 
 /*
  * The last scan, after which the bits that we owe are back in the page tables.
- * What it finds goes to @windows, unless that is NULL.
+ * What it finds goes to level 0, and its flags to @windows, unless that is NULL.
  */
 void wset_watch_last(struct wset_watch *watch, struct wset_windows *windows,
 		     struct wset_cost *cost)
@@ -363,9 +365,32 @@ void wset_watch_last(struct wset_watch *watch, struct wset_windows *windows,
 			wset_space_flag(&watch->space, WSET_SAMPLE_INCOMPLETE);
 		wset_commit_run(&watch->commit, &watch->space, &scan.hold);
 		collect_flags(watch, windows, 0);
-		wset_windows_retire(windows, &watch->space.levels);
 	}
 	note_hold(cost, &scan);
+}
+
+int wset_watch_census(struct wset_watch *watch,
+		      const struct wset_census *census, struct wset_cost *cost)
+{
+	struct wset_hold hold =
+		begin_hold(wset_watch_mm(watch), watch->watcher);
+	u64 start_ns = hold.pace.since_ns;
+	int err = wset_census_run(census, &hold, &watch->space,
+				  &watch->commit.hints);
+
+	cost->scan_ns += ktime_get_ns() - start_ns - hold.pace.waited_ns;
+	cost->lock_max_ns = max(cost->lock_max_ns, hold.longest_ns);
+	return err;
+}
+
+void wset_cost_add(struct wset_cost *to, const struct wset_cost *from)
+{
+	to->scan_ns += from->scan_ns;
+	to->flushes += from->flushes;
+	to->tables += from->tables;
+	to->cleared += from->cleared;
+	to->stranded += from->stranded;
+	to->lock_max_ns = max(to->lock_max_ns, from->lock_max_ns);
 }
 
 /* Waits until every destroyed watch is gone. */

@@ -6,6 +6,7 @@
 #include <linux/workqueue.h>
 
 #include "canary.h"
+#include "census.h"
 #include "commit.h"
 #include "scan.h"
 #include "windows.h"
@@ -14,10 +15,11 @@ struct wset_watch;
 
 /* Whoever a watch works for. It outlives its watches. */
 struct wset_watcher {
-	struct wset_account account;
+	struct wset_account *account;
 	struct wset_ticket *ticket;
 	u64 seed;
 	u32 options; /* enum wset_option */
+	bool in_group;
 	bool starting; /* for a request; guarded by the target's lock */
 	bool stopping; /* ends scans early; set without a lock */
 
@@ -65,9 +67,12 @@ void wset_watch_arm(struct wset_watch *watch);
 void wset_watch_destroy(struct wset_watch *watch);
 int wset_watch_baseline(struct wset_watch *watch, struct wset_cost *cost);
 int wset_watch_tick(struct wset_watch *watch, struct wset_windows *windows,
-		    struct wset_visit *visit, struct wset_cost *cost);
+		    const struct wset_visit *visit, struct wset_cost *cost);
 void wset_watch_last(struct wset_watch *watch, struct wset_windows *windows,
 		     struct wset_cost *cost);
+int wset_watch_census(struct wset_watch *watch,
+		      const struct wset_census *census, struct wset_cost *cost);
+void wset_cost_add(struct wset_cost *to, const struct wset_cost *from);
 void wset_watch_drain(void);
 
 #endif /* _WSET_WATCH_H */

@@ -7,9 +7,13 @@
  */
 
 #include <linux/errno.h>
+#include <linux/math.h>
 #include <linux/minmax.h>
 
 #include "windows.h"
+
+/* A group has many members, so each keeps a short history. */
+#define MEMBER_SAMPLES 256
 
 int wset_windows_init(struct wset_windows *windows, u64 period_ns,
 		      unsigned int step, bool snapshots,
@@ -25,6 +29,7 @@ int wset_windows_init(struct wset_windows *windows, u64 period_ns,
 	     level++) {
 		if (wset_series_init(&windows->series[level], level, account)) {
 			wset_windows_destroy(windows);
+			*windows = (struct wset_windows){};
 			return -ENOMEM;
 		}
 	}
@@ -48,7 +53,9 @@ static struct wset_sample make_sample(const struct wset_window *window,
 		.pages = window->carry.pages,
 		.hinted = window->carry.hinted,
 		.lines = window->carry.lines,
-		.huge_nodes = window->carry.huge >> WSET_NODE_SHIFT,
+		.file = min_t(u64, window->carry.file, ~0U),
+		.shared = min_t(u64, window->carry.shared, ~0U),
+		.huge_nodes = DIV_ROUND_UP(window->carry.huge, WSET_NODE_PAGES),
 		.flags = window->flags,
 		.shift = window->shift,
 	};
@@ -72,6 +79,31 @@ void wset_windows_start(struct wset_windows *windows, u64 time_ns)
 		windows->open[level].start_ns = time_ns;
 	windows->lifetime.start_ns = time_ns;
 	update_total(windows, NULL, time_ns);
+}
+
+/* Starts a member's windows, to close in step with its @group's. */
+void wset_windows_join(struct wset_windows *windows,
+		       const struct wset_windows *group, u64 time_ns)
+{
+	unsigned int level;
+
+	windows->tick = group->tick;
+	for (level = 0; level < WSET_WINDOWS; level++)
+		windows->open[level].shift = group->open[level].shift;
+	for (level = 0; level < WSET_LEVELS; level++)
+		windows->series[level].capacity = MEMBER_SAMPLES;
+	wset_windows_start(windows, time_ns);
+}
+
+/* Gives a group the flags of a @member's open windows. */
+void wset_windows_inherit(struct wset_windows *windows,
+			  const struct wset_windows *member)
+{
+	unsigned int level;
+
+	for (level = 0; level < WSET_WINDOWS; level++)
+		windows->open[level].flags |= member->open[level].flags;
+	windows->lifetime.flags |= member->lifetime.flags;
 }
 
 void wset_windows_flag(struct wset_windows *windows, unsigned int window_flags,

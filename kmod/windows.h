@@ -9,7 +9,7 @@
 
 /* The window that a level has open. */
 struct wset_window {
-	struct wset_count carry; /* from address spaces that ended in it */
+	struct wset_count carry; /* from ended address spaces, and members */
 	u64 start_ns;
 	u16 flags;
 	u8 shift; /* of the visit that opened it */
@@ -34,6 +34,7 @@ struct wset_visit {
 	u64 time_ns;
 	unsigned int shift; /* it took and cleared one page in 2^shift */
 	bool whole; /* it looked at every page that the total lacks */
+	bool files_whole; /* but it took all file and shared memory */
 };
 
 int wset_windows_init(struct wset_windows *windows, u64 period_ns,
@@ -41,6 +42,10 @@ int wset_windows_init(struct wset_windows *windows, u64 period_ns,
 		      struct wset_account *account);
 void wset_windows_destroy(struct wset_windows *windows);
 void wset_windows_start(struct wset_windows *windows, u64 time_ns);
+void wset_windows_join(struct wset_windows *windows,
+		       const struct wset_windows *group, u64 time_ns);
+void wset_windows_inherit(struct wset_windows *windows,
+			  const struct wset_windows *member);
 void wset_windows_flag(struct wset_windows *windows, unsigned int window_flags,
 		       unsigned int total_flags);
 unsigned int wset_windows_top(const struct wset_windows *windows, u64 tick);

@@ -166,6 +166,20 @@ unsigned int wset_x86_harvest(pte_t *table, const struct wset_reach *reach,
 	return cleared;
 }
 
+/* The entries that map memory: not the zero page, and no device's. */
+void wset_x86_resident(const pte_t *table, struct wset_plane *resident)
+{
+	unsigned int page;
+
+	*resident = (struct wset_plane){};
+	for (page = 0; page < WSET_NODE_PAGES; page++) {
+		unsigned long value = READ_ONCE(table[page].pte);
+
+		if (is_mapped(value) && !(value & _PAGE_SPECIAL))
+			wset_plane_set(resident, page);
+	}
+}
+
 /* Makes young again what we made old. Needs the table's lock. */
 void wset_x86_give_back(pte_t *table, const struct wset_plane *owed)
 {

@@ -25,6 +25,7 @@ bool wset_x86_supported(void);
 void wset_x86_young_entries(const pmd_t *table, struct wset_plane *young);
 unsigned int wset_x86_harvest(pte_t *table, const struct wset_reach *reach,
 			      struct wset_found *found);
+void wset_x86_resident(const pte_t *table, struct wset_plane *resident);
 void wset_x86_give_back(pte_t *table, const struct wset_plane *owed);
 bool wset_x86_huge_found(pmd_t entry, struct wset_found *found);
 bool wset_x86_pud_young(pud_t entry);

@@ -162,7 +162,8 @@ enum wset_option {
 	WSET_OPT_NO_IDLE_SKIP = 1 << 2, /* read every table at every tick */
 	WSET_OPT_HINTED_ONLY = 1 << 3, /* WSET_HINTS_COMPLETE from the start */
 	WSET_OPT_CHILDREN = 1 << 4, /* a group: PID and all its descendants */
-	WSET_OPT_RANGES = 1 << 5, /* keep them for GET_RANGES; needs snapshots */
+	WSET_OPT_RANGES = 1
+			  << 5, /* keep them for GET_RANGES; needs snapshots */
 };
 
 #define WSET_OPT_ALL 0x3f
@@ -269,8 +270,7 @@ enum wset_range_attr {
 	WSET_A_RANGE_INDEX, /* u64: of the target's sample at that level */
 	WSET_A_RANGE_PID, /* u32 */
 	WSET_A_RANGE_EXECS, /* u32: by that process before this address space */
-	/* u64: the last scan of that address space, so it existed then */
-	WSET_A_RANGE_TIME_NS,
+	WSET_A_RANGE_TIME_NS, /* u64: of that address space's latest scan */
 	WSET_A_RANGE_ADDRESS, /* u64 */
 	WSET_A_RANGE_BITMAP, /* bitmap */
 	/* bitmap, if any: frames that the window has from another mapping too */

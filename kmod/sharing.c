@@ -1,0 +1,218 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Which page frames a group's member has touched that another could have too.
+ *
+ * This is noted with the accessed bit, since the entry may be gone by the time
+ * that the window closes. The caller keeps the table alive, but may hold no
+ * lock: a struct page that has been freed or reused is still safe to read.
+ */
+
+#include <linux/memory_hotplug.h>
+#include <linux/slab.h>
+
+#include "compat.h"
+#include "sharing.h"
+
+#define FRAMES_BYTES (WSET_NODE_PAGES * sizeof(unsigned long))
+
+/* What a page's struct page says. */
+struct identity {
+	unsigned long frame;
+	bool exclusive;
+};
+
+void wset_sharing_free(struct wset_sharing *sharing)
+{
+	if (sharing)
+		kfree(sharing->frames);
+	kfree(sharing);
+}
+
+static struct wset_sharing *create_sharing(struct wset_space *space,
+					   const struct wset_node *node)
+{
+	struct wset_sharing *sharing;
+	unsigned int w;
+
+	sharing = wset_space_alloc(space, sizeof(*sharing));
+	if (!sharing)
+		return NULL;
+	sharing->frames = wset_space_alloc(space, FRAMES_BYTES);
+	if (!sharing->frames) {
+		wset_space_free(space, sharing, sizeof(*sharing));
+		return NULL;
+	}
+	for (w = 0; w < WSET_NODE_WORDS; w++)
+		sharing->private.words[w] =
+			READ_ONCE(node->levels[WSET_LEVEL_TOTAL].words[w]);
+	return sharing;
+}
+
+static struct wset_sharing *get_sharing(struct wset_space *space,
+					unsigned long index)
+{
+	struct wset_node *node = wset_space_get(space, index);
+
+	if (!node)
+		return NULL;
+	xa_lock(&space->nodes);
+	if (!node->sharing)
+		/* Pairs with wset_sharing_of(). */
+		smp_store_release(&node->sharing, create_sharing(space, node));
+	xa_unlock(&space->nodes);
+	return wset_sharing_of(node);
+}
+
+static struct wset_sharing *find_sharing(struct wset_space *space,
+					 unsigned long index)
+{
+	struct wset_node *node = wset_space_find(space, index);
+
+	return node ? wset_sharing_of(node) : NULL;
+}
+
+static struct identity identify(unsigned long pfn, bool writable, bool huge)
+{
+	struct page *page = pfn_to_online_page(pfn);
+	unsigned long frame = pfn << WSET_FRAME_SHIFT;
+	struct folio *folio;
+
+	/* Device memory has nothing to tell it by. */
+	if (!page)
+		return (struct identity){ .frame = frame | WSET_FRAME_FILE };
+	folio = page_folio(page);
+	if (folio_test_anon(folio))
+		return (struct identity){
+			.frame = frame | WSET_FRAME_ANON,
+			.exclusive = writable ||
+				     wset_page_flag(page, PG_anon_exclusive),
+		};
+	if (wset_page_flag(&folio->page, PG_swapbacked) ||
+	    (huge && folio_test_hugetlb(folio)))
+		return (struct identity){ .frame = frame | WSET_FRAME_SHARED };
+	return (struct identity){ .frame = frame | WSET_FRAME_FILE };
+}
+
+/* One node's frames, while they are being brought up to date. */
+struct update {
+	struct wset_space *space;
+	unsigned long index;
+	enum wset_sighting sighting;
+	struct wset_sharing *sharing;
+	bool changed;
+};
+
+static struct update begin_update(struct wset_space *space, unsigned long index,
+				  enum wset_sighting sighting)
+{
+	return (struct update){
+		.space = space,
+		.index = index,
+		.sighting = sighting,
+		.sharing = find_sharing(space, index),
+	};
+}
+
+/* Returns false if there is no memory; the samples then say so. */
+static bool update_page(struct update *update, unsigned int page,
+			struct identity seen)
+{
+	struct wset_sharing *sharing = update->sharing;
+	unsigned long old = sharing ? READ_ONCE(sharing->frames[page]) : 0;
+	unsigned long frame = seen.frame;
+
+	/* A frame that was shared once has been counted as such. */
+	if (seen.exclusive && frame != old &&
+	    update->sighting != WSET_SEEN_AFTER_FORK)
+		frame = 0;
+	if (frame == old)
+		return true;
+	sharing = sharing ?: get_sharing(update->space, update->index);
+	if (!sharing)
+		return false;
+	if (wset_frame_kind(frame) >= WSET_FRAME_FILE)
+		WRITE_ONCE(sharing->has_files, true);
+	WRITE_ONCE(sharing->frames[page], frame);
+	update->sharing = sharing;
+	update->changed = true;
+	return true;
+}
+
+static void end_update(const struct update *update)
+{
+	if (update->changed)
+		wset_space_unsettle(update->space, update->index);
+}
+
+static bool update_entry(struct update *update, unsigned int page, pte_t pte)
+{
+	struct identity seen;
+
+	if (!pte_present(pte) || pte_special(pte))
+		return true;
+	/* The common case, which need not miss the cache on a struct page. */
+	if (update->sighting == WSET_SEEN_ANONYMOUS && pte_write(pte))
+		seen = (struct identity){
+			.frame = pte_pfn(pte) << WSET_FRAME_SHIFT |
+				 WSET_FRAME_ANON,
+			.exclusive = true,
+		};
+	else
+		seen = identify(pte_pfn(pte), pte_write(pte), false);
+	return update_page(update, page, seen);
+}
+
+void wset_sharing_note_table(struct wset_space *space, unsigned long index,
+			     pte_t *table, const struct wset_plane *pages,
+			     enum wset_sighting sighting)
+{
+	struct update update = begin_update(space, index, sighting);
+	unsigned int w, slot;
+	u64 rest;
+
+	for (w = 0; w < WSET_NODE_WORDS; w++) {
+		wset_for_each_bit(slot, rest, pages->words[w]) {
+			unsigned int page = w * WSET_WORD_PAGES + slot;
+
+			if (!update_entry(&update, page,
+					  ptep_get(table + page)))
+				return;
+		}
+	}
+	end_update(&update);
+}
+
+static void note_run(struct wset_space *space, unsigned long index,
+		     struct identity seen, enum wset_sighting sighting)
+{
+	struct update update = begin_update(space, index, sighting);
+	unsigned int page;
+
+	if (!update.sharing && seen.exclusive &&
+	    sighting != WSET_SEEN_AFTER_FORK)
+		return;
+	for (page = 0; page < WSET_NODE_PAGES; page++) {
+		if (!update_page(&update, page, seen))
+			return;
+		seen.frame += BIT(WSET_FRAME_SHIFT);
+	}
+	end_update(&update);
+}
+
+void wset_sharing_note_huge(struct wset_space *space, unsigned long index,
+			    pmd_t pmd, enum wset_sighting sighting)
+{
+	note_run(space, index, identify(pmd_pfn(pmd), pmd_write(pmd), true),
+		 sighting);
+}
+
+/* Notes the 2 MiB of a 1 GiB page that node @index stands for. */
+void wset_sharing_note_gigantic(struct wset_space *space, unsigned long index,
+				pud_t pud, enum wset_sighting sighting)
+{
+	struct identity seen = identify(pud_pfn(pud), pud_write(pud), true);
+
+	seen.frame += index % PTRS_PER_PMD * WSET_NODE_PAGES
+		      << WSET_FRAME_SHIFT;
+	note_run(space, index, seen, sighting);
+}
