@@ -180,6 +180,11 @@ bool swap_available(void)
 	return file_field("/proc/meminfo", "SwapFree:") > 0;
 }
 
+bool kernel_is_checking(void)
+{
+	return !access("/sys/kernel/debug/kmemleak", F_OK);
+}
+
 unsigned int cpu_count(void)
 {
 	cpu_set_t cpus;

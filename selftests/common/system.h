@@ -32,6 +32,8 @@ long smaps_pages(pid_t pid, unsigned long address, const char *key);
 /* An unlinked, written and synced file in $WSET_SCRATCH, or else /var/tmp. */
 int scratch_file(size_t size);
 bool swap_available(void);
+/* Is this the kernel of "make test-debug", or one as slow? */
+bool kernel_is_checking(void);
 /* The CPUs that this process may run on. */
 unsigned int cpu_count(void);
 

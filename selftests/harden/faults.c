@@ -6,6 +6,7 @@
  */
 #include <fcntl.h>
 #include <glob.h>
+#include <sys/param.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -14,8 +15,11 @@
 
 #define FAILSLAB "/sys/kernel/debug/failslab/"
 /* The module's caches. Failing the checking kernel's own would only be slow. */
-#define CACHES \
-	"/sys/kernel/slab/{kmalloc-[0-9]*,radix_tree_node,skbuff_*,wset*}/failslab"
+#define CACHES(names) \
+	"/sys/kernel/slab/{radix_tree_node,wset*" names "}/failslab"
+#define ALL_CACHES CACHES(",kmalloc-[0-9]*,skbuff_*")
+/* An exec makes hundreds of its own from kmalloc(), and the module none. */
+#define NODE_CACHES CACHES("")
 #define MAX_TRIALS 300
 #define MAX_WORKERS 256
 
@@ -66,11 +70,11 @@ static bool disarm(int fd)
 	return left == '0';
 }
 
-static void allow_faults(void)
+static void allow_faults(const char *pattern)
 {
 	glob_t caches;
 
-	if (glob(CACHES, GLOB_BRACE, NULL, &caches))
+	if (glob(pattern, GLOB_BRACE, NULL, &caches))
 		fatal("the kernel has no CONFIG_FAILSLAB: see make test-debug");
 	for (size_t i = 0; i < caches.gl_pathc; i++)
 		setting_change(caches.gl_pathv[i], "1");
@@ -81,14 +85,14 @@ static void allow_faults(void)
 }
 
 static void run_trials(struct __test_metadata *_metadata,
-		       void (*operation)(struct trial *))
+		       void (*operation)(struct trial *), const char *caches)
 {
 	unsigned int nth = 0, felt = 0;
 	struct trial trial;
 
 	if (known_targets())
 		SKIP(return, IN_USE);
-	allow_faults();
+	allow_faults(caches);
 	do {
 		trial = (struct trial){ .metadata = _metadata, .nth = ++nth };
 		puppet_start(&trial.puppet);
@@ -107,7 +111,8 @@ static void run_trials(struct __test_metadata *_metadata,
 	EXPECT_LT(0U, felt);
 }
 
-#define TEST_FAULTS(name)                                           \
+#define TEST_FAULTS(name) TEST_FAULTS_IN(name, ALL_CACHES)
+#define TEST_FAULTS_IN(name, caches)                                \
 	static void name(struct __test_metadata *, struct trial *); \
 	static void try_##name(struct trial *trial)                 \
 	{                                                           \
@@ -115,7 +120,7 @@ static void run_trials(struct __test_metadata *_metadata,
 	}                                                           \
 	TEST_F_TIMEOUT(wset, name, TEST_SECONDS)                    \
 	{                                                           \
-		run_trials(_metadata, try_##name);                  \
+		run_trials(_metadata, try_##name, caches);          \
 	}                                                           \
 	static void name(struct __test_metadata *_metadata, struct trial *trial)
 
@@ -415,7 +420,7 @@ TEST_FAULTS(harvest_at_exit)
 	check(trial, total_of(id), PAGES, 2 * OWN_PAGES);
 }
 
-TEST_FAULTS(exec)
+TEST_FAULTS_IN(exec, NODE_CACHES)
 {
 	uint64_t id = track_manual(trial->puppet.pid), count = PAGES_AFTER_EXEC;
 
@@ -427,6 +432,102 @@ TEST_FAULTS(exec)
 	else
 		EXPECT_TRUE(trial->injected);
 	check(trial, total_of(id), count, EXEC_PAGES);
+}
+
+TEST_FAULTS(track_a_tree)
+{
+	struct puppet *puppet = &trial->puppet;
+	struct raw_request request =
+		raw_about(WSET_CMD_TRACK, WSET_A_PID, puppet->pid);
+	struct wset_target target;
+	struct raw_reply reply;
+
+	raw_put_value(&request, WSET_A_PERIOD_NS, WSET_PERIOD_MANUAL);
+	raw_put_value(&request, WSET_A_OPTIONS, WSET_OPT_CHILDREN);
+	reply = ask_failing(trial, request);
+	trial->felt = reply.error == ENOMEM;
+	if (wset_client_target(client(), WSET_BY_PID(puppet->pid), &target)) {
+		EXPECT_NE(0, reply.error);
+		return;
+	}
+	EXPECT_NE(ENOMEM, reply.error);
+	fill(puppet, PATCH_PAGES * PAGE);
+	check(trial, tick(target.id), PATCH_PAGES, OWN_PAGES);
+}
+
+static long step_fork_failing(const unsigned long *arg)
+{
+	int armed = arm(arg[0]);
+	pid_t child = (pid_t)syscall(SYS_fork);
+	bool injected;
+
+	if (!child) {
+		for (size_t page = 0; page < PATCH_PAGES; page++)
+			*(volatile char *)(arg[1] + page * PAGE) = 1;
+		syscall(SYS_pause);
+	}
+	injected = disarm(armed);
+	return 2L * MAX(child, 0) + injected;
+}
+
+/* The child's entry is made in the fork, and the rest by an urgent worker. */
+static void fork_failing(struct __test_metadata *_metadata, struct trial *trial,
+			 bool in_worker)
+{
+	struct puppet *puppet = &trial->puppet;
+	unsigned long start = puppet_map(puppet, PATCH_PAGES * PAGE, THP_OFF);
+	struct wset_sample total;
+	int fds[MAX_WORKERS];
+	size_t workers;
+	uint64_t id;
+	long result;
+	pid_t child;
+
+	puppet_run(puppet, step_rehearse, 0);
+	id = track_manual(puppet->pid, .options = WSET_OPT_CHILDREN);
+	workers = in_worker ? arm_workers(-20, trial->nth, fds) : 0;
+	result = puppet_run(puppet, step_fork_failing,
+			    in_worker ? 0 : trial->nth, start);
+	child = (pid_t)(result / 2);
+	if (child)
+		WAIT_UNTIL(smaps_pages(child, start, "Rss:") == PATCH_PAGES);
+	tick(id);
+	trial->injected = in_worker ? disarm_workers(fds, workers) : result % 2;
+	total = total_of(id);
+	if (!child)
+		return;
+	ASSERT_EQ(0, kill(child, SIGKILL));
+	/* The child maps some of its libraries anew. */
+	check(trial, total, PATCH_PAGES, EXEC_PAGES);
+}
+
+TEST_FAULTS(birth)
+{
+	fork_failing(_metadata, trial, false);
+}
+
+TEST_FAULTS(admission)
+{
+	fork_failing(_metadata, trial, true);
+}
+
+/* The tick makes a table of frames, the group's sets of them, and ranges. */
+TEST_FAULTS(group_tick)
+{
+	const uint64_t pages = 4;
+	struct puppet *puppet = &trial->puppet;
+	uint64_t id = track_manual(puppet->pid, .options = WSET_OPT_CHILDREN |
+							   WSET_OPT_RANGES);
+	unsigned long start = puppet_map_file(puppet, pages * PAGE,
+					      MAP_SHARED | MAP_ANONYMOUS, -1);
+
+	puppet_write(puppet, start, pages * PAGE, PAGE);
+	tick_failing(trial, id);
+	check(trial, last_of(id, 0), pages, OWN_PAGES);
+	check(trial, total_of(id), pages, OWN_PAGES);
+	if (!trial->felt)
+		EXPECT_EQ(pages, last_of(id, 0).shared_pages);
+	trial->felt |= target_of(id).ranges_lost;
 }
 
 static void try_reading(struct trial *trial, uint8_t command, size_t messages)
@@ -443,14 +544,14 @@ static void try_reading(struct trial *trial, uint8_t command, size_t messages)
 	EXPECT_EQ(4U, level_of(id, 0).taken);
 }
 
-#define TEST_READING(name, command, messages)          \
-	static void try_##name(struct trial *trial)    \
-	{                                              \
-		try_reading(trial, command, messages); \
-	}                                              \
-	TEST_F_TIMEOUT(wset, name, TEST_SECONDS)       \
-	{                                              \
-		run_trials(_metadata, try_##name);     \
+#define TEST_READING(name, command, messages)                  \
+	static void try_##name(struct trial *trial)            \
+	{                                                      \
+		try_reading(trial, command, messages);         \
+	}                                                      \
+	TEST_F_TIMEOUT(wset, name, TEST_SECONDS)               \
+	{                                                      \
+		run_trials(_metadata, try_##name, ALL_CACHES); \
 	}
 
 TEST_READING(get_status, WSET_CMD_GET_STATUS, 1)

@@ -10,9 +10,10 @@
 
 #define BIT(n) (1ULL << (n))
 
-#define for_each_command(command)              \
-	for (uint8_t command = WSET_CMD_TRACK; \
-	     command <= WSET_CMD_GET_SAMPLES; command++)
+#define LAST_COMMAND WSET_CMD_GET_RANGES
+#define for_each_command(command)                                       \
+	for (uint8_t command = WSET_CMD_TRACK; command <= LAST_COMMAND; \
+	     command++)
 
 static inline uint64_t known_targets(void)
 {

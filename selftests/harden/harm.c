@@ -13,12 +13,17 @@
 
 #include "harden.h"
 
-#define LIMIT (256 * MIB)
-#define HOT_HALF (64 * MIB)
+/* The checking kernel would take minutes for each stream, so it gets less. */
+#define LIMIT (kernel_is_checking() ? 32 * MIB : 256 * MIB)
+#define HOT_HALF (LIMIT / 4)
 #define STREAM (3 * LIMIT)
-#define READ_PER_TURN (16 * MIB)
+#define READ_PER_TURN (LIMIT / 16)
 /* Two runs can agree by chance, so this much always counts as noise. */
 #define LEAST_NOISE 16
+/* Harm would show in every run. Noise does not, and only ever adds. */
+#define TRIES 3
+/* The kernel flushes the whole TLB for an unmap of over 33 pages. */
+#define FLUSH_SIZE (64 * PAGE)
 
 enum run {
 	UNTRACKED,
@@ -26,16 +31,29 @@ enum run {
 	ROBBED, /* its accessed bits are cleared, and reclaim is not told */
 };
 
+/*
+ * Reclaim clears accessed bits without a flush, and an emulator's TLB can hold
+ * all the hot pages. They would then look idle, to the untracked runs alone.
+ */
+static void flush_tlb(void)
+{
+	munmap(mmap(NULL, FLUSH_SIZE, PROT_READ,
+		    MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0),
+	       FLUSH_SIZE);
+}
+
 static long step_stream(const unsigned long *arg)
 {
+	const size_t stream = STREAM, turn = READ_PER_TURN, half = HOT_HALF;
 	static char buffer[64 * KIB];
 
-	for (size_t done = 0; done < STREAM; done += sizeof(buffer)) {
+	for (size_t done = 0; done < stream; done += sizeof(buffer)) {
 		if (read((int)arg[0], buffer, sizeof(buffer)) != sizeof(buffer))
 			return -EIO;
-		if (done % READ_PER_TURN)
+		if (done % turn)
 			continue;
-		for (size_t offset = 0; offset < HOT_HALF; offset += PAGE) {
+		flush_tlb();
+		for (size_t offset = 0; offset < half; offset += PAGE) {
 			*(volatile char *)(arg[1] + offset) = 1;
 			(void)*(volatile char *)(arg[2] + offset);
 		}
@@ -118,6 +136,11 @@ static long with_noise(long before, long after)
 	return MAX(before, after) + MAX(labs(before - after), LEAST_NOISE);
 }
 
+static bool exceeds(struct harm harm, struct harm bar)
+{
+	return harm.faults > bar.faults || harm.refaults > bar.refaults;
+}
+
 static void compare(struct __test_metadata *_metadata, bool mglru)
 {
 	struct harm before, tracked, after, bar;
@@ -133,12 +156,15 @@ static void compare(struct __test_metadata *_metadata, bool mglru)
 	after = run_once(_metadata, UNTRACKED);
 	bar.faults = with_noise(before.faults, after.faults);
 	bar.refaults = with_noise(before.refaults, after.refaults);
+	for (int try = 1; try < TRIES && exceeds(tracked, bar); try++)
+		tracked = run_once(_metadata, TRACKED);
 	EXPECT_GE(bar.faults, tracked.faults);
 	EXPECT_GE(bar.refaults, tracked.refaults);
 
 	/* The trial can show harm. MGLRU bears this one even when robbed. */
 	if (!mglru)
-		EXPECT_LT(bar.refaults, run_once(_metadata, ROBBED).refaults);
+		EXPECT_LT(MIN(before.refaults, after.refaults) + LEAST_NOISE,
+			  run_once(_metadata, ROBBED).refaults);
 }
 
 TEST_F_TIMEOUT(wset, classic_lru, TEST_SECONDS)

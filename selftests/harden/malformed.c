@@ -15,7 +15,7 @@
 
 static uint8_t any_command(void)
 {
-	return WSET_CMD_TRACK + random_below(WSET_CMD_GET_SAMPLES);
+	return WSET_CMD_TRACK + random_below(LAST_COMMAND);
 }
 
 /* Each of these makes any request invalid. */
@@ -28,8 +28,7 @@ static void add_defect(struct raw_request *request)
 	raw_put_value(request, type, 1);
 	switch (random_below(7)) {
 	case 0:
-		added->nla_type = LAST_REQUEST_ATTRIBUTE + 1 +
-				  random_below(0x3000);
+		added->nla_type = WSET_A_MAX + 1 + random_below(0x3000);
 		break;
 	case 1:
 		added->nla_type |= NLA_F_NESTED;
@@ -113,6 +112,8 @@ static struct raw_request make_noise(uint64_t outsider)
 	while (!one_in(2) && request.header.nlmsg_len < sizeof(request) / 2) {
 		uint16_t type = random_below(LAST_REQUEST_ATTRIBUTE + 2);
 
+		if (one_in(16))
+			type = WSET_A_MEMBER;
 		raw_put_value(&request, type, random_of(values));
 	}
 	/* From the generic header on: the rest addresses the family. */
@@ -146,7 +147,7 @@ static void send_noise(struct __test_metadata *_metadata,
 		TH_LOG("request %d: %s", i, strerror(reply.error));
 		accepted[request.generic.cmd] += !reply.error;
 		/* A manual period is too rare to leave to chance. */
-		if (request.generic.cmd == WSET_CMD_UNTRACK && one_in(4))
+		if (!reply.error && one_in(2))
 			wset_client_track(client(), SELF,
 					  &(struct wset_track_options){
 						  .has_period = true },

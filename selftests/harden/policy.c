@@ -12,14 +12,17 @@ static const uint64_t takes[] = {
 	[WSET_CMD_TRACK] = BIT(WSET_A_PID) | BIT(WSET_A_PERIOD_NS) |
 			   BIT(WSET_A_STEP) | BIT(WSET_A_OPTIONS) |
 			   BIT(WSET_A_SEED) | BIT(WSET_A_BUDGET_PPM) |
-			   BIT(WSET_A_SHIFT),
+			   BIT(WSET_A_SHIFT) | BIT(WSET_A_CGROUP),
 	[WSET_CMD_UNTRACK] = SELECTOR,
 	[WSET_CMD_TICK] = SELECTOR,
 	[WSET_CMD_GET_STATUS] = 0,
-	[WSET_CMD_GET_TARGETS] = SELECTOR,
-	[WSET_CMD_GET_LEVELS] = SELECTOR,
+	[WSET_CMD_GET_TARGETS] = SELECTOR | BIT(WSET_A_MEMBER),
+	[WSET_CMD_GET_LEVELS] = SELECTOR | BIT(WSET_A_MEMBER),
 	[WSET_CMD_GET_SAMPLES] = SELECTOR | BIT(WSET_A_LEVEL) |
-				 BIT(WSET_A_FROM),
+				 BIT(WSET_A_FROM) | BIT(WSET_A_MEMBER),
+	[WSET_CMD_STOP] = SELECTOR,
+	[WSET_CMD_GET_MEMBERS] = SELECTOR | BIT(WSET_A_FROM),
+	[WSET_CMD_GET_RANGES] = SELECTOR | BIT(WSET_A_FROM),
 };
 
 static struct raw_reply ask(struct raw_request request)
@@ -97,16 +100,17 @@ TEST_PUPPET(values_out_of_range)
 
 TEST_PUPPET(values_at_the_ends_of_their_ranges)
 {
+	const uint32_t most = WSET_OPT_ALL & ~WSET_OPT_RANGES;
 	struct wset_target target;
 
 	target = target_of(track_timed(puppet->pid, WSET_PERIOD_MAX_NS,
 				       .has_step = true, .step = WSET_STEP_MAX,
 				       .budget_ppm = WSET_BUDGET_MAX_PPM,
-				       .options = WSET_OPT_ALL));
+				       .options = most));
 	EXPECT_EQ(WSET_PERIOD_MAX_NS, target.period_ns);
 	EXPECT_EQ(WSET_STEP_MAX, target.step);
 	EXPECT_EQ(WSET_BUDGET_MAX_PPM, target.budget_ppm);
-	EXPECT_EQ(WSET_OPT_ALL, target.options);
+	EXPECT_EQ(most, target.options);
 	untrack(target.id);
 
 	target = target_of(track_manual(
@@ -142,6 +146,18 @@ TEST_PUPPET(budget_with_shift)
 	expect_untracked(_metadata, puppet);
 }
 
+TEST_PUPPET(cgroups_that_are_badly_given)
+{
+	struct raw_request request = about(WSET_CMD_TRACK, puppet->pid);
+
+	raw_put(&request, WSET_A_CGROUP, "/", sizeof("/"));
+	expect_refusal(_metadata, request, EINVAL, 0);
+	request = raw_begin(WSET_CMD_TRACK);
+	raw_put(&request, WSET_A_CGROUP, "/", strlen("/"));
+	expect_refusal(_metadata, request, EINVAL, 0);
+	expect_untracked(_metadata, puppet);
+}
+
 TEST_PUPPET(attributes_of_another_command)
 {
 	uint64_t id = track_manual(puppet->pid);
@@ -172,6 +188,7 @@ TEST_PUPPET(attributes_of_the_wrong_size)
 					raw_put_number(&request, type, 1, size);
 
 				if (takes[command] & BIT(type) &&
+				    type != WSET_A_CGROUP &&
 				    size != attribute_size(type))
 					expect_refusal(_metadata, request,
 						       EINVAL, offset);

@@ -25,6 +25,7 @@ static void check_sample(const struct wset_sample *sample)
 	if (sample->start_ns > sample->end_ns || !in_order(pages) ||
 	    !in_order(lines) || sample->huge_pages > pages->value ||
 	    sample->hinted_pages > pages->value ||
+	    sample->file_pages + sample->shared_pages > pages->value ||
 	    lines->low > pages->value * (PAGE / WSET_LINE_SIZE))
 		fail("impossible sample: %lu to %lu ns, flags %#x, shift %u, pages %lu <= %lu <= %lu (%lu huge, %lu hinted), lines %lu <= %lu <= %lu",
 		     sample->start_ns, sample->end_ns, sample->flags,
@@ -33,7 +34,7 @@ static void check_sample(const struct wset_sample *sample)
 		     lines->value, lines->high);
 }
 
-static bool dump_levels(struct wset_client *link, struct wset_selector which)
+bool dump_levels(struct wset_client *link, struct wset_selector which)
 {
 	struct wset_level levels[WSET_LEVELS];
 

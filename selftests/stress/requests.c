@@ -62,9 +62,8 @@ static struct wset_track_options options_for(enum mode mode)
 	return options;
 }
 
-uint64_t try_track(pid_t pid, enum mode mode)
+static uint64_t try_options(pid_t pid, struct wset_track_options options)
 {
-	struct wset_track_options options = options_for(mode);
 	struct wset_client *link = connection();
 	uint64_t id;
 
@@ -74,6 +73,32 @@ uint64_t try_track(pid_t pid, enum mode mode)
 		      "track"))
 		return id;
 	return 0;
+}
+
+/*
+ * One in four is a tree, so that every activity also meets a group's code. The
+ * children that it forks are then members, and cannot be tracked by themselves.
+ */
+uint64_t try_track(pid_t pid, enum mode mode)
+{
+	struct wset_track_options options = options_for(mode);
+
+	if (one_in(4))
+		options.options |= WSET_OPT_CHILDREN;
+	return try_options(pid, options);
+}
+
+uint64_t try_track_group(pid_t pid, const char *cgroup)
+{
+	struct wset_track_options options = options_for(random_below(MODES));
+
+	options.cgroup = cgroup;
+	options.options &= ~WSET_OPT_FROM_EXEC;
+	if (!cgroup)
+		options.options |= WSET_OPT_CHILDREN;
+	if (!(options.options & WSET_OPT_NO_SNAPSHOTS))
+		options.options |= WSET_OPT_RANGES;
+	return try_options(pid, options);
 }
 
 /* Outlasts a reload that fails, after which the target would still be there. */

@@ -100,6 +100,8 @@ static void prepare_cgroups(void)
 		return;
 	cgroup_make(&board->stress_ng_group, 128 * MIB);
 	cgroup_make(&board->oom_group, 4 * MIB);
+	for (size_t i = 0; i < ARRAY_SIZE(board->family_groups); i++)
+		cgroup_make(&board->family_groups[i], GIB);
 	/* These are missing only where there can be no swap. */
 	file_write(cgroup_file(&board->stress_ng_group, "memory.swap.max"),
 		   "32M");

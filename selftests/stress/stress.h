@@ -31,6 +31,7 @@ extern const struct activity child_activities[];
 extern const struct activity hint_activities[];
 extern const struct activity death_activities[];
 extern const struct activity stress_ng_activities[];
+extern const struct activity group_activities[];
 extern const struct activity tracker_activities[];
 extern const struct activity reader_activities[];
 extern const struct activity machine_activities[];
@@ -49,7 +50,8 @@ struct board {
 	uint32_t seed;
 	bool disruptive;
 	int hugetlb_file; /* or -1 */
-	struct cgroup oom_group, stress_ng_group; /* or empty paths */
+	/* Without cgroups, their paths are empty. */
+	struct cgroup oom_group, stress_ng_group, family_groups[2];
 	pid_t targets[TARGETS];
 
 	atomic_bool stop;
@@ -132,9 +134,15 @@ struct wset_client *connection(void);
 bool succeeded(int error, uint64_t allowed, const char *request);
 /* Returns the target's ID, or 0. */
 uint64_t try_track(pid_t pid, enum mode mode);
+/* The same for the tree of @pid, or else for @cgroup, in any mode. */
+uint64_t try_track_group(pid_t pid, const char *cgroup);
 bool try_untrack(struct wset_selector which);
 bool try_tick(struct wset_selector which);
 bool is_tracked(pid_t pid);
+
+/* readers.c */
+
+bool dump_levels(struct wset_client *link, struct wset_selector which);
 
 /* hints.c */
 

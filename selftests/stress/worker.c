@@ -187,6 +187,7 @@ void start_workers(void)
 	hinted = enlist(hint_activities);
 	enlist(death_activities);
 	enlist(stress_ng_activities);
+	enlist(group_activities);
 	enlist(tracker_activities);
 	enlist(reader_activities);
 	all = enlist(machine_activities);

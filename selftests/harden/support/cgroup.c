@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "common/common.h"
@@ -49,6 +50,20 @@ void cgroup_make(struct cgroup *group, size_t max_bytes)
 		fatal("cannot make a cgroup: %m");
 	undo_later(remove_group, group, sizeof(*group));
 	cgroup_set(group, "memory.max", max_bytes);
+}
+
+void cgroup_make_below(struct cgroup *group, const struct cgroup *parent)
+{
+	*group = *parent;
+	strcat(group->path, "/below");
+	if (mkdir(group->path, 0755))
+		fatal("cannot make a cgroup: %m");
+	undo_later(remove_group, group, sizeof(*group));
+}
+
+const char *cgroup_name(const struct cgroup *group)
+{
+	return group->path + strlen(ROOT);
 }
 
 const char *cgroup_file(const struct cgroup *group, const char *name)

@@ -55,7 +55,9 @@ bool command_is_dump(uint8_t command)
 {
 	return command == WSET_CMD_GET_TARGETS ||
 	       command == WSET_CMD_GET_LEVELS ||
-	       command == WSET_CMD_GET_SAMPLES;
+	       command == WSET_CMD_GET_SAMPLES ||
+	       command == WSET_CMD_GET_MEMBERS ||
+	       command == WSET_CMD_GET_RANGES;
 }
 
 struct raw_request raw_begin(uint8_t command)
@@ -106,7 +108,7 @@ uint32_t raw_put_number(struct raw_request *request, uint16_t type,
 size_t attribute_size(uint16_t type)
 {
 	if (type == WSET_A_ID || type == WSET_A_PERIOD_NS ||
-	    type == WSET_A_SEED || type == WSET_A_FROM)
+	    type == WSET_A_SEED || type == WSET_A_FROM || type == WSET_A_MEMBER)
 		return sizeof(uint64_t);
 	return sizeof(uint32_t);
 }
