@@ -140,24 +140,34 @@ static bool may_borrow(struct wset_target *target, struct mm_struct *mm)
 	return target->may_borrow && wset_process_borrows(&target->process, mm);
 }
 
+/* A member tries again by itself, later, without holding up its group. */
+static void miss(struct wset_target *target, struct mm_struct *mm)
+{
+	wset_follow_mark_incomplete(target);
+	if (wset_target_is_member(target))
+		target->unwatched = mm;
+}
+
 /* A new address space needs no baseline: all that is young in it is new. */
 static void switch_to(struct wset_target *target, struct mm_struct *mm)
 {
-	if (target->watch) {
-		if (wset_watch_mm(target->watch) == mm)
-			return;
-		end_watch(target);
-		mark_exec(target);
-	} else if (target->borrows) {
-		if (may_borrow(target, mm))
-			return;
-		target->borrows = false;
+	if (target->watch && wset_watch_mm(target->watch) == mm)
+		return;
+	if (target->unwatched == mm) {
+		target->borrows = target->borrows && may_borrow(target, mm);
+		return;
+	}
+	if (target->watch || target->unwatched) {
+		if (target->watch)
+			end_watch(target);
 		mark_exec(target);
 	}
+	target->unwatched = NULL;
+	target->borrows = false;
 	/* From inside the exec, nothing is lost yet: its tracepoint will retry. */
 	if (begin_watch(target, mm) &&
 	    !(current->in_execve && current->mm == mm))
-		wset_follow_mark_incomplete(target);
+		miss(target, mm);
 }
 
 /* Afterwards nothing queues the work, though it may be queued already. */
@@ -273,16 +283,30 @@ static int start_on(struct wset_target *target, struct mm_struct *mm)
 {
 	int err;
 
+	target->unwatched = mm;
 	target->borrows = may_borrow(target, mm);
 	if (target->borrows)
 		return 0;
 	err = begin_watch(target, mm);
-	if (err || target->awaits_exec)
-		return err;
-	err = wset_watch_baseline(target->watch, &target->cost);
-	if (err)
-		discard_watch(target);
+	if (!err && !target->awaits_exec) {
+		err = wset_watch_baseline(target->watch, &target->cost);
+		if (err)
+			discard_watch(target);
+	}
+	if (!err)
+		target->unwatched = NULL;
 	return err;
+}
+
+/* Nothing is young yet in a forked or a new address space: it needs no baseline. */
+void wset_follow_newborn(struct wset_target *target,
+			 const struct wset_exec *birth)
+{
+	target->unwatched = NULL;
+	if (begin_watch(target, birth->mm))
+		miss(target, birth->mm);
+	else if (wset_exec_lost_memory(birth))
+		wset_follow_mark_incomplete(target);
 }
 
 /*
@@ -292,27 +316,20 @@ static int start_on(struct wset_target *target, struct mm_struct *mm)
 int wset_follow_running(struct wset_target *target, bool requested)
 {
 	struct wset_exec exec;
-	struct mm_struct *mm;
-	int err;
+	struct mm_struct *mm = wset_process_get_mm(&target->process, &exec);
+	int err = 0;
 
-	mm = wset_process_get_mm(&target->process, &exec);
+	target->watcher.starting = requested;
+	if (exec.mm && !requested)
+		wset_follow_newborn(target, &exec);
+	else
+		err = mm ? start_on(target, mm) : -ESRCH;
+	target->watcher.starting = false;
 	if (exec.mm)
 		mmput_async(exec.mm);
-	if (!mm)
-		return -ESRCH;
-	target->watcher.starting = requested;
-	err = start_on(target, mm);
-	target->watcher.starting = false;
-	mmput_async(mm);
+	if (mm)
+		mmput_async(mm);
 	return err;
-}
-
-/* A fork leaves every entry old, so the child needs no baseline. */
-void wset_follow_newborn(struct wset_target *target,
-			 const struct wset_exec *birth)
-{
-	if (begin_watch(target, birth->mm) || wset_exec_lost_memory(birth))
-		wset_follow_mark_incomplete(target);
 }
 
 /* Ends the watch and the ticks, and keeps none of what they would find. */

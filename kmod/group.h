@@ -25,6 +25,7 @@ struct wset_group {
 	struct xarray members;
 	atomic_t lost; /* sample flags, while a process is missing */
 	atomic_t joined; /* a process may have been moved into the cgroup */
+	atomic_t newborns; /* members that pin their mm */
 	atomic_t departed; /* a member has left since the last eviction */
 
 	/* Guarded by kin_lock. Others peek at the counts. */

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Which processes belong to which group: by descent, or by their cgroup. */
 
+#include <linux/binfmts.h>
 #include <linux/cgroup.h>
 #include <linux/hashtable.h>
 #include <linux/sched/signal.h>
@@ -53,7 +54,7 @@ static bool add(struct wset_group *group, struct task_struct *task,
 	return true;
 }
 
-/* These three need RCU. The leader may have exited before the others. */
+/* These need RCU. The leader may have exited before the others. */
 static struct task_struct *live_thread(struct task_struct *leader)
 {
 	struct task_struct *thread;
@@ -71,16 +72,26 @@ static bool in_cgroup(struct wset_group *group, struct task_struct *task)
 	return cgroup_is_descendant(task_dfl_cgroup(task), group->cgroup);
 }
 
+/* Parents come before their children in the list of processes. */
 static bool in_tree(struct wset_group *group, struct task_struct *task)
 {
-	/* The idle task is its own parent, and everybody's ancestor. */
-	for (; task->pid; task = rcu_dereference(task->real_parent)) {
-		if (task_tgid(task) == group->target.process.pid)
-			return true;
-		if (!pid_alive(task))
-			break;
-	}
-	return false;
+	bool found;
+
+	if (!pid_alive(task))
+		return false;
+	spin_lock(&kin_lock);
+	found = is_member(group, task_tgid(rcu_dereference(task->real_parent)));
+	spin_unlock(&kin_lock);
+	return found;
+}
+
+static void add_to_cgroups(struct task_struct *task, enum wset_origin origin)
+{
+	struct wset_group *group;
+
+	list_for_each_entry(group, &cgroups, link)
+		if (in_cgroup(group, task))
+			add(group, task, origin, true);
 }
 
 /* The child has not run yet. */
@@ -94,22 +105,31 @@ static void on_fork(void *data, struct task_struct *parent,
 
 	if (!child->mm || !thread_group_leader(child))
 		return;
-	origin = child->mm == parent->mm ? WSET_ORIGIN_VFORK : WSET_ORIGIN_FORK;
+	origin = child->mm == parent->mm ? WSET_ORIGIN_VFORK : WSET_ORIGIN_NEW;
 
 	rcu_read_lock();
 	spin_lock(&kin_lock);
 	wset_for_each_kin(member, pid) {
 		if (member->target.process.pid != pid)
 			continue;
-		if (origin == WSET_ORIGIN_FORK)
+		if (origin == WSET_ORIGIN_NEW)
 			atomic_set(&member->target.forked, 1);
 		group = wset_member_group(member);
 		if (!group->cgroup)
 			add(group, child, origin, true);
 	}
-	list_for_each_entry(group, &cgroups, link)
-		if (in_cgroup(group, child))
-			add(group, child, origin, true);
+	add_to_cgroups(child, origin);
+	spin_unlock(&kin_lock);
+	rcu_read_unlock();
+}
+
+/* A process often enters a cgroup and execs before its move is seen to. */
+static void on_exec(void *data, struct task_struct *task, pid_t old_pid,
+		    struct linux_binprm *bprm)
+{
+	rcu_read_lock();
+	spin_lock(&kin_lock);
+	add_to_cgroups(task, WSET_ORIGIN_NEW);
 	spin_unlock(&kin_lock);
 	rcu_read_unlock();
 }
@@ -296,30 +316,35 @@ void wset_kin_forget(struct wset_group *group)
 		synchronize_rcu();
 }
 
-static struct wset_probe fork_probe = {
-	.name = "sched_process_fork",
-	.function = on_fork,
+static struct wset_probe probes[] = {
+	{ .name = "sched_process_fork", .function = on_fork },
+	{ .name = "sched_process_exec", .function = on_exec },
+	{ .name = "cgroup_attach_task", .function = on_move },
 };
 
-static struct wset_probe move_probe = {
-	.name = "cgroup_attach_task",
-	.function = on_move,
-};
+static void detach(unsigned int count)
+{
+	while (count--)
+		wset_probe_detach(&probes[count]);
+}
 
+/* After wset_process_init(), whose probe must see an exec before ours adds it. */
 int __init wset_kin_init(void)
 {
-	int err = wset_probe_attach(&fork_probe);
+	unsigned int i;
+	int err;
 
-	if (err)
-		return err;
-	err = wset_probe_attach(&move_probe);
-	if (err)
-		wset_probe_detach(&fork_probe);
-	return err;
+	for (i = 0; i < ARRAY_SIZE(probes); i++) {
+		err = wset_probe_attach(&probes[i]);
+		if (err) {
+			detach(i);
+			return err;
+		}
+	}
+	return 0;
 }
 
 void wset_kin_exit(void)
 {
-	wset_probe_detach(&move_probe);
-	wset_probe_detach(&fork_probe);
+	detach(ARRAY_SIZE(probes));
 }

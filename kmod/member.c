@@ -9,7 +9,10 @@
 #include "kin.h"
 #include "main.h"
 
-/* A member's lock nests inside its group's. */
+#define REST_PER_RETRY 64
+/* Each may keep a dead address space in memory until it is prepared. */
+#define MAX_NEWBORNS 512
+
 static struct lock_class_key member_lock_class;
 
 /* The first member from number @first on that has @mark, with a reference. */
@@ -43,9 +46,11 @@ struct wset_member *wset_member_next(struct wset_member *member, xa_mark_t mark,
 
 static void drop_birth(struct wset_member *member)
 {
-	if (member->birth.mm)
-		mmput_async(member->birth.mm);
+	if (!member->birth.mm)
+		return;
+	mmput_async(member->birth.mm);
 	member->birth.mm = NULL;
+	atomic_dec(&wset_member_group(member)->newborns);
 }
 
 static int begin(struct wset_member *member, bool requested)
@@ -55,7 +60,7 @@ static int begin(struct wset_member *member, bool requested)
 
 	if (err)
 		return err;
-	if (member->origin == WSET_ORIGIN_FORK)
+	if (member->origin == WSET_ORIGIN_NEW)
 		wset_follow_newborn(target, &member->birth);
 	if (member->origin != WSET_ORIGIN_FOUND)
 		return 0;
@@ -82,6 +87,22 @@ int wset_member_prepare(struct wset_member *member, bool requested)
 	err = member->error;
 	mutex_unlock(&target->lock);
 	return err;
+}
+
+/* Tries again to watch an address space that another had, or that was stuck. */
+static void retry(struct wset_member *member)
+{
+	struct wset_target *target = &member->target;
+	u64 start_ns = ktime_get_ns();
+
+	if (target->state != WSET_STATE_RUNNING || !target->unwatched ||
+	    target->borrows ||
+	    (target->config.period_ns && start_ns < member->retry_ns))
+		return;
+	wset_follow_running(target, false);
+	wset_follow_mark_incomplete(target);
+	member->retry_ns = ktime_get_ns() +
+			   REST_PER_RETRY * (ktime_get_ns() - start_ns);
 }
 
 /* Whoever first has both locks does this, be it the release callback. */
@@ -114,8 +135,9 @@ void wset_member_follow(struct wset_member *member)
 	wset_member_prepare(member, false);
 	wset_target_lock(target);
 	wset_follow(target);
-	/* Arming can wait for the mmap lock, and is no business of the group's. */
+	/* The rest can wait for the mmap lock, and is no business of the group's. */
 	mutex_unlock(&target->head->lock);
+	retry(member);
 	wset_follow_arm(target);
 	mutex_unlock(&target->lock);
 }
@@ -195,7 +217,6 @@ static void member_free(struct wset_target *target)
 }
 
 static const struct wset_target_ops member_ops = {
-	.work = member_work,
 	.stop = member_stop,
 	.locked = enlist,
 	.free = member_free,
@@ -207,7 +228,8 @@ static struct wset_member *allocate(struct wset_group *group, u64 number)
 	struct wset_account *account = &group->target.account;
 	struct wset_member *member;
 
-	if (!wset_memory_charge(account, WSET_USE_NODES, sizeof(*member))) {
+	if (atomic_read(&group->newborns) >= MAX_NEWBORNS ||
+	    !wset_memory_charge(account, WSET_USE_NODES, sizeof(*member))) {
 		atomic_or(WSET_SAMPLE_LIMITED, &group->lost);
 		return NULL;
 	}
@@ -241,11 +263,14 @@ struct wset_member *wset_member_create(struct wset_group *group,
 		config.options &= ~WSET_OPT_FROM_EXEC;
 	kref_get(&head->refs);
 	wset_target_init(target, &member_ops, task_tgid(task), &config, head);
+	/* To lockdep these must differ from the group's, which wait for them. */
 	lockdep_set_class(&target->lock, &member_lock_class);
+	INIT_WORK(&target->work, member_work);
 	target->id = head->id;
 	target->exited = &head->work;
 	target->may_borrow = !root;
 	target->borrows = origin == WSET_ORIGIN_VFORK;
+	target->unwatched = target->borrows ? task->mm : NULL;
 	/* A baseline is long, and nothing is lost by its being late. */
 	if (origin != WSET_ORIGIN_FOUND)
 		target->process.queue = wset_urgent_workqueue;
@@ -253,8 +278,10 @@ struct wset_member *wset_member_create(struct wset_group *group,
 	member->number = number;
 	member->origin = origin;
 	member->start_ns = ktime_get_ns();
-	if (origin == WSET_ORIGIN_FORK)
+	if (origin == WSET_ORIGIN_NEW) {
 		wset_exec_pin(&member->birth, task->mm);
+		atomic_inc(&group->newborns);
+	}
 	wset_process_hook(&target->process);
 
 	WRITE_ONCE(group->processes, number);

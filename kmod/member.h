@@ -7,7 +7,7 @@
 /* How a process came to be in its group. */
 enum wset_origin {
 	WSET_ORIGIN_FOUND, /* running already, so it needs a baseline */
-	WSET_ORIGIN_FORK,
+	WSET_ORIGIN_NEW, /* with an address space that a fork or exec just made */
 	WSET_ORIGIN_VFORK, /* in its parent's address space */
 };
 
@@ -25,6 +25,7 @@ struct wset_member {
 	/* Guarded by its own lock. Rounds peek at prepared. */
 	struct wset_exec birth; /* until it is prepared */
 	bool prepared;
+	u64 retry_ns;
 	int error; /* if that failed, and it is never to be enlisted */
 
 	/* What the group's sums have of it. Guarded by the group's lock. */

@@ -32,30 +32,36 @@ static u64 account_bytes(const struct wset_account *account)
 }
 
 static bool charge_within(struct wset_account *account, enum wset_use use,
-			  size_t bytes, unsigned int limit_mb)
+			  size_t bytes, unsigned int limit_mb, bool history)
 {
 	u64 limit = (u64)limit_mb << 20;
 	u64 used = atomic_long_add_return(bytes, &account->bytes[use]);
 
 	/* History gets half, so that it cannot crowd out the counting. */
-	if (account_bytes(account) <= limit &&
-	    (use != WSET_USE_SERIES || used <= limit / 2))
+	if (account_bytes(account) <= limit && (!history || used <= limit / 2))
 		return true;
 	atomic_long_sub(bytes, &account->bytes[use]);
+	return false;
+}
+
+static bool charge(struct wset_account *account, enum wset_use use,
+		   size_t bytes, bool history)
+{
+	if (charge_within(account, use, bytes, READ_ONCE(max_target_mb),
+			  history)) {
+		if (charge_within(&everyone, use, bytes,
+				  READ_ONCE(max_memory_mb), history))
+			return true;
+		atomic_long_sub(bytes, &account->bytes[use]);
+	}
+	atomic_long_inc(&limit_hits);
 	return false;
 }
 
 bool wset_memory_charge(struct wset_account *account, enum wset_use use,
 			size_t bytes)
 {
-	if (charge_within(account, use, bytes, READ_ONCE(max_target_mb))) {
-		if (charge_within(&everyone, use, bytes,
-				  READ_ONCE(max_memory_mb)))
-			return true;
-		atomic_long_sub(bytes, &account->bytes[use]);
-	}
-	atomic_long_inc(&limit_hits);
-	return false;
+	return charge(account, use, bytes, use == WSET_USE_SERIES);
 }
 
 void wset_memory_uncharge(struct wset_account *account, enum wset_use use,
@@ -80,11 +86,13 @@ size_t wset_memory_branch_bytes(struct xarray *tree, unsigned long index)
 	return height * sizeof(struct xa_node);
 }
 
-void *wset_memory_alloc_series(struct wset_account *account, size_t bytes)
+/* Nothing is counted without a @first ring, so history cannot refuse that. */
+void *wset_memory_alloc_series(struct wset_account *account, size_t bytes,
+			       bool first)
 {
 	void *series;
 
-	if (!wset_memory_charge(account, WSET_USE_SERIES, bytes))
+	if (!charge(account, WSET_USE_SERIES, bytes, !first))
 		return NULL;
 	series = kvmalloc(bytes, WSET_GFP);
 	if (!series)

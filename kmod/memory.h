@@ -35,7 +35,8 @@ bool wset_memory_charge(struct wset_account *account, enum wset_use use,
 void wset_memory_uncharge(struct wset_account *account, enum wset_use use,
 			  size_t bytes);
 size_t wset_memory_branch_bytes(struct xarray *tree, unsigned long index);
-void *wset_memory_alloc_series(struct wset_account *account, size_t bytes);
+void *wset_memory_alloc_series(struct wset_account *account, size_t bytes,
+			       bool first);
 void wset_memory_free_series(struct wset_account *account, void *series,
 			     size_t bytes);
 void wset_memory_status(struct wset_memory_status *status);

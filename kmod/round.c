@@ -15,6 +15,7 @@ struct round {
 	struct wset_visit visit;
 	bool scans; /* false if the total can wait */
 	bool scanned; /* some member was not idle */
+	bool behind; /* some member could not be scanned */
 	struct wset_cost cost;
 };
 
@@ -27,9 +28,11 @@ static void scan_member(struct round *round, struct wset_target *target)
 	if (!wset_tick_is_idle(target, &round->visit, &stamp, &cost)) {
 		err = wset_tick_scan(target, &round->visit, stamp, &cost);
 		/* The others cannot wait, so this window's pages go to the next. */
-		if (err == -EAGAIN)
+		if (err == -EAGAIN) {
 			wset_windows_flag(&target->windows,
 					  WSET_SAMPLE_INCOMPLETE, 0);
+			round->behind = true;
+		}
 		wset_tick_pay(target, &round->visit, 0, &cost);
 		wset_follow_refresh(target);
 		round->scanned = true;
@@ -42,7 +45,8 @@ static void visit_member(struct round *round, struct wset_member *member)
 	struct wset_target *target = &member->target;
 
 	/* A baseline may be under way, which only a request waits for. */
-	if (target->config.period_ns && !READ_ONCE(member->prepared))
+	if (target->config.period_ns && member->origin == WSET_ORIGIN_FOUND &&
+	    !READ_ONCE(member->prepared))
 		return;
 	if (!wset_member_is_enlisted(member) ||
 	    !wset_process_is_settled(&target->process))
@@ -89,6 +93,7 @@ static void close_group(struct round *round)
 		wset_windows_top(&target->windows, round->visit.tick);
 	struct wset_member *member;
 
+	round->visit.whole &= !round->behind;
 	wset_for_each_member(member, group, WSET_MEMBER_RUNNING)
 		close_member(round, member);
 	wset_group_flag_lost(group);
@@ -101,6 +106,8 @@ static void close_group(struct round *round)
 	} else {
 		wset_budget_rest(&target->budget, 1);
 		wset_cost_add(&target->cost, &round->cost);
+		wset_tick_rest(target, &round->visit,
+			       ktime_get_ns() - round->visit.time_ns);
 	}
 }
 

@@ -17,7 +17,8 @@ static bool resize(struct wset_series *series, u32 size)
 	struct wset_sample *ring;
 	u64 i;
 
-	ring = wset_memory_alloc_series(series->account, size * sizeof(*ring));
+	ring = wset_memory_alloc_series(series->account, size * sizeof(*ring),
+					!series->ring);
 	if (!ring)
 		return false;
 	for (i = series->dropped; i < series->taken; i++)

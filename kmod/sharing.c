@@ -7,6 +7,7 @@
  * lock: a struct page that has been freed or reused is still safe to read.
  */
 
+#include <linux/hash.h>
 #include <linux/memory_hotplug.h>
 #include <linux/slab.h>
 
@@ -17,8 +18,12 @@
 
 /* What a page's struct page says. */
 struct identity {
-	unsigned long frame;
+	unsigned long pfn;
+	enum wset_frame_kind kind;
 	bool exclusive;
+	/* For a file, these say which page of which. */
+	const void *mapping;
+	pgoff_t offset;
 };
 
 void wset_sharing_free(struct wset_sharing *sharing)
@@ -73,24 +78,39 @@ static struct wset_sharing *find_sharing(struct wset_space *space,
 
 static struct identity identify(unsigned long pfn, bool writable, bool huge)
 {
+	struct identity seen = { .pfn = pfn, .kind = WSET_FRAME_FILE };
 	struct page *page = pfn_to_online_page(pfn);
-	unsigned long frame = pfn << WSET_FRAME_SHIFT;
 	struct folio *folio;
 
 	/* Device memory has nothing to tell it by. */
 	if (!page)
-		return (struct identity){ .frame = frame | WSET_FRAME_FILE };
+		return seen;
 	folio = page_folio(page);
-	if (folio_test_anon(folio))
-		return (struct identity){
-			.frame = frame | WSET_FRAME_ANON,
-			.exclusive = writable ||
-				     wset_page_flag(page, PG_anon_exclusive),
-		};
+	if (folio_test_anon(folio)) {
+		seen.kind = WSET_FRAME_ANON;
+		seen.exclusive = writable ||
+				 wset_page_flag(page, PG_anon_exclusive);
+		return seen;
+	}
 	if (wset_page_flag(&folio->page, PG_swapbacked) ||
 	    (huge && folio_test_hugetlb(folio)))
-		return (struct identity){ .frame = frame | WSET_FRAME_SHARED };
-	return (struct identity){ .frame = frame | WSET_FRAME_FILE };
+		seen.kind = WSET_FRAME_SHARED;
+	seen.mapping = READ_ONCE(folio->mapping);
+	seen.offset = READ_ONCE(folio->index) + pfn - folio_pfn(folio);
+	return seen;
+}
+
+/* A fork keeps addresses, so an anonymous page is known by its own. */
+static unsigned long frame_of(const struct identity *seen,
+			      unsigned long page_number)
+{
+	unsigned long content = page_number;
+
+	if (seen->kind != WSET_FRAME_ANON)
+		content = hash_ptr(seen->mapping, 32) + seen->offset;
+	return (unsigned long)hash_long(content, WSET_FRAME_TAG_BITS)
+		       << WSET_FRAME_TAG_SHIFT |
+	       seen->pfn << WSET_FRAME_SHIFT | seen->kind;
 }
 
 /* One node's frames, while they are being brought up to date. */
@@ -115,16 +135,17 @@ static struct update begin_update(struct wset_space *space, unsigned long index,
 
 /* Returns false if there is no memory; the samples then say so. */
 static bool update_page(struct update *update, unsigned int page,
-			struct identity seen)
+			const struct identity *seen)
 {
 	struct wset_sharing *sharing = update->sharing;
 	unsigned long old = sharing ? READ_ONCE(sharing->frames[page]) : 0;
-	unsigned long frame = seen.frame;
+	unsigned long frame = 0;
 
 	/* A frame that was shared once has been counted as such. */
-	if (seen.exclusive && frame != old &&
-	    update->sighting != WSET_SEEN_AFTER_FORK)
-		frame = 0;
+	if (!seen->exclusive || update->sighting == WSET_SEEN_AFTER_FORK ||
+	    (old && wset_frame_pfn(old) == seen->pfn &&
+	     wset_frame_kind(old) == WSET_FRAME_ANON))
+		frame = frame_of(seen, update->index * WSET_NODE_PAGES + page);
 	if (frame == old)
 		return true;
 	sharing = sharing ?: get_sharing(update->space, update->index);
@@ -133,6 +154,8 @@ static bool update_page(struct update *update, unsigned int page,
 	if (wset_frame_kind(frame) >= WSET_FRAME_FILE)
 		WRITE_ONCE(sharing->has_files, true);
 	WRITE_ONCE(sharing->frames[page], frame);
+	/* Ordered, so whoever takes the bit sees the frame. */
+	test_and_set_bit(page, sharing->changed);
 	update->sharing = sharing;
 	update->changed = true;
 	return true;
@@ -153,13 +176,13 @@ static bool update_entry(struct update *update, unsigned int page, pte_t pte)
 	/* The common case, which need not miss the cache on a struct page. */
 	if (update->sighting == WSET_SEEN_ANONYMOUS && pte_write(pte))
 		seen = (struct identity){
-			.frame = pte_pfn(pte) << WSET_FRAME_SHIFT |
-				 WSET_FRAME_ANON,
+			.pfn = pte_pfn(pte),
+			.kind = WSET_FRAME_ANON,
 			.exclusive = true,
 		};
 	else
 		seen = identify(pte_pfn(pte), pte_write(pte), false);
-	return update_page(update, page, seen);
+	return update_page(update, page, &seen);
 }
 
 void wset_sharing_note_table(struct wset_space *space, unsigned long index,
@@ -192,9 +215,10 @@ static void note_run(struct wset_space *space, unsigned long index,
 	    sighting != WSET_SEEN_AFTER_FORK)
 		return;
 	for (page = 0; page < WSET_NODE_PAGES; page++) {
-		if (!update_page(&update, page, seen))
+		if (!update_page(&update, page, &seen))
 			return;
-		seen.frame += BIT(WSET_FRAME_SHIFT);
+		seen.pfn++;
+		seen.offset++;
 	}
 	end_update(&update);
 }
@@ -211,8 +235,9 @@ void wset_sharing_note_gigantic(struct wset_space *space, unsigned long index,
 				pud_t pud, enum wset_sighting sighting)
 {
 	struct identity seen = identify(pud_pfn(pud), pud_write(pud), true);
+	unsigned long skipped = index % PTRS_PER_PMD * WSET_NODE_PAGES;
 
-	seen.frame += index % PTRS_PER_PMD * WSET_NODE_PAGES
-		      << WSET_FRAME_SHIFT;
+	seen.pfn += skipped;
+	seen.offset += skipped;
 	note_run(space, index, seen, sighting);
 }

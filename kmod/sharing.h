@@ -4,7 +4,10 @@
 
 #include "space.h"
 
-/* A frame is a page frame's number, shifted, and one of these. */
+/*
+ * A frame is a tag, a page frame's number and one of these, in one word. The tag
+ * is a hash of what the page frame holds, so it changes when that is reused.
+ */
 enum wset_frame_kind {
 	WSET_FRAME_PRIVATE, /* the frame is 0: the page counts by its address */
 	WSET_FRAME_ANON,
@@ -13,6 +16,13 @@ enum wset_frame_kind {
 };
 
 #define WSET_FRAME_SHIFT 2
+#define WSET_FRAME_TAG_BITS 16
+#define WSET_FRAME_TAG_SHIFT (BITS_PER_LONG - WSET_FRAME_TAG_BITS)
+
+static inline unsigned long wset_frame_pfn(unsigned long frame)
+{
+	return (frame & (BIT(WSET_FRAME_TAG_SHIFT) - 1)) >> WSET_FRAME_SHIFT;
+}
 
 static inline enum wset_frame_kind wset_frame_kind(unsigned long frame)
 {
@@ -23,6 +33,7 @@ static inline enum wset_frame_kind wset_frame_kind(unsigned long frame)
 struct wset_sharing {
 	/* As each page was last seen. Single words, so they need no lock. */
 	unsigned long *frames;
+	DECLARE_BITMAP(changed, WSET_NODE_PAGES); /* since the total had them */
 	bool has_files; /* any frame has been of a file or of shared memory */
 	/* In the group's total by address. The member's lock guards it. */
 	struct wset_plane private;

@@ -74,12 +74,21 @@ int wset_target_equip(struct wset_target *target)
 				 target->watcher.account);
 }
 
-/* Takes every lock that following the process needs. */
+/*
+ * Takes every lock that following the process needs. A member's scan can be
+ * long, and the rest of its group is not kept waiting with us.
+ */
 void wset_target_lock(struct wset_target *target)
 {
 	mutex_lock(&target->head->lock);
-	if (wset_target_is_member(target))
+	while (wset_target_is_member(target) && !mutex_trylock(&target->lock)) {
+		mutex_unlock(&target->head->lock);
 		mutex_lock(&target->lock);
+		if (mutex_trylock(&target->head->lock))
+			break;
+		mutex_unlock(&target->lock);
+		mutex_lock(&target->head->lock);
+	}
 	if (target->ops->locked)
 		target->ops->locked(target);
 }
@@ -94,13 +103,10 @@ void wset_target_unlock(struct wset_target *target)
 /* Locks the target and brings it up to date. -EINTR: the caller was killed. */
 int wset_target_read_begin(struct wset_target *target)
 {
-	if (mutex_lock_killable(&target->head->lock))
+	if (wset_target_is_member(target))
+		wset_target_lock(target);
+	else if (mutex_lock_killable(&target->lock))
 		return -EINTR;
-	if (wset_target_is_member(target) &&
-	    mutex_lock_killable(&target->lock)) {
-		mutex_unlock(&target->head->lock);
-		return -EINTR;
-	}
 	if (wset_target_is_group(target))
 		return 0;
 	wset_follow(target);

@@ -52,8 +52,10 @@ struct wset_target {
 	u64 end_ns;
 	struct wset_watch *watch; /* NULL if the mm could not be watched */
 	bool awaits_exec; /* WSET_OPT_FROM_EXEC: the watch counts for nothing */
+	/* A member's mm that has no watch, if any. It is only ever compared. */
+	const struct mm_struct *unwatched;
 	bool may_borrow; /* its parent is watched as part of the same group */
-	bool borrows; /* so it has no watch while it has the parent's mm */
+	bool borrows; /* unwatched is its parent's mm, so nothing is missed */
 	bool ending; /* it is to finish as though the process had exited */
 	struct wset_beat beat;
 	struct wset_windows windows;

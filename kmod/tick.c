@@ -202,6 +202,17 @@ void wset_tick_close(struct wset_target *target, const struct wset_visit *visit,
 		cost->scan_ns += ktime_get_ns() - levels->waited_ns - start_ns;
 }
 
+/* Whatever the target does, its ticks get half of one CPU at most. */
+void wset_tick_rest(struct wset_target *target, const struct wset_visit *visit,
+		    u64 worked_ns)
+{
+	u64 period_ns = target->config.period_ns;
+
+	target->rest_until_ns =
+		max(target->rest_until_ns + period_ns, visit->time_ns) -
+		period_ns + 2 * worked_ns;
+}
+
 /* Books a scan that covered @ticks ticks: none, if it failed. */
 void wset_tick_pay(struct wset_target *target, const struct wset_visit *visit,
 		   u64 ticks, const struct wset_cost *cost)
@@ -222,12 +233,7 @@ void wset_tick_pay(struct wset_target *target, const struct wset_visit *visit,
 	target->reset_ns += spent.cleared * spent.reset_ns;
 	target->last_scan_ns = visit->time_ns;
 	target->last_scan_cost_ns = spent.scan_ns;
-
-	/* Whatever the target does, its scans get half of one CPU at most. */
-	target->rest_until_ns =
-		max(target->rest_until_ns + target->config.period_ns,
-		    visit->time_ns) -
-		target->config.period_ns + 2 * spent.scan_ns;
+	wset_tick_rest(target, visit, spent.scan_ns);
 }
 
 /* Returns 1 if later ticks can be left out until the process runs. */

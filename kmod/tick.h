@@ -23,6 +23,8 @@ void wset_tick_census(struct wset_target *target, bool resident,
 		      struct wset_cost *cost);
 void wset_tick_close(struct wset_target *target, const struct wset_visit *visit,
 		     struct wset_cost *cost);
+void wset_tick_rest(struct wset_target *target, const struct wset_visit *visit,
+		    u64 worked_ns);
 void wset_tick_pay(struct wset_target *target, const struct wset_visit *visit,
 		   u64 ticks, const struct wset_cost *cost);
 

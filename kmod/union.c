@@ -5,6 +5,9 @@
  * A private page counts by its address, as it does for a lone process. Any other
  * counts by its frame, the first time that a window meets it. The members do the
  * folding, so a level here is only a set, emptied when it is next used.
+ *
+ * Within a window, a frame that is reused has served twice and counts once. The
+ * total, though, keeps what has gone, so there its new content counts anew.
  */
 
 #include <linux/slab.h>
@@ -17,6 +20,7 @@
 struct frame_word {
 	u64 seen[WSET_LEVELS];
 	u64 window[WSET_WINDOWS]; /* the sample that each of those is for */
+	u16 tags[WSET_WORD_PAGES]; /* of what the total has */
 	struct wset_line_block *block;
 };
 
@@ -85,7 +89,7 @@ static struct frame_word *get_word(struct wset_union *all, unsigned long key)
 
 	if (word)
 		return word;
-	word = allocate(all, sizeof(*word),
+	word = allocate(all, kmalloc_size_roundup(sizeof(*word)),
 			wset_memory_branch_bytes(&all->frames, key));
 	if (!word || !xa_insert(&all->frames, key, word, WSET_GFP_NOWAIT))
 		return word;
@@ -110,8 +114,8 @@ static void forget_old_window(struct wset_union *all, struct frame_word *word,
 
 static struct frame_word *word_of(struct adding *adding, unsigned long frame)
 {
-	unsigned long key = frame >> (WSET_FRAME_SHIFT + WSET_WORD_SHIFT)
-					     << WSET_FRAME_SHIFT |
+	unsigned long key = wset_frame_pfn(frame) / WSET_WORD_PAGES
+				    << WSET_FRAME_SHIFT |
 			    wset_frame_kind(frame);
 
 	if (!adding->word || adding->key != key) {
@@ -143,7 +147,7 @@ static void add_lines(struct adding *adding, struct frame_word *word,
 static bool add_frame(struct adding *adding, unsigned long frame, u64 lines,
 		      u64 weight)
 {
-	unsigned int slot = (frame >> WSET_FRAME_SHIFT) % WSET_WORD_PAGES;
+	unsigned int slot = wset_frame_pfn(frame) % WSET_WORD_PAGES;
 	struct frame_word *word = word_of(adding, frame);
 	struct wset_count *count = adding->count;
 
@@ -261,31 +265,43 @@ void wset_union_add(struct wset_union *all, const struct wset_levels *levels,
 	add_private(adding.count, count_private(&adding, &sample), BIT(shift));
 }
 
-static void settle_frames(struct adding *adding, struct wset_sharing *sharing)
+/* With @changed, @frame is news; otherwise it may long have been reused. */
+static void settle_frame(struct adding *adding, unsigned long frame, u64 lines,
+			 bool changed)
 {
-	const struct wset_node *node = adding->node;
-	unsigned int w, slot;
-	u64 rest;
+	unsigned int slot = wset_frame_pfn(frame) % WSET_WORD_PAGES;
+	struct frame_word *word = word_of(adding, frame);
+	u16 tag = frame >> WSET_FRAME_TAG_SHIFT;
 
-	for (w = 0; w < WSET_NODE_WORDS; w++) {
-		wset_for_each_bit(slot, rest,
-				  node->levels[WSET_LEVEL_TOTAL].words[w]) {
-			unsigned long frame = READ_ONCE(
-				sharing->frames[w * WSET_WORD_PAGES + slot]);
-
-			if (!frame) {
-				sharing->private.words[w] |= BIT_ULL(slot);
-				continue;
-			}
-			/* A fork has shared the page that we had by address. */
-			if (wset_frame_kind(frame) == WSET_FRAME_ANON)
-				sharing->private.words[w] &= ~BIT_ULL(slot);
-			add_frame(adding, frame,
-				  wset_node_lines(node, WSET_LEVEL_TOTAL, w,
-						  slot),
-				  1);
-		}
+	if (!word || (word->tags[slot] != tag && !changed))
+		return;
+	if (word->tags[slot] != tag) {
+		word->tags[slot] = tag;
+		word->seen[WSET_LEVEL_TOTAL] &= ~BIT_ULL(slot);
+		if (word->block)
+			word->block->lines[WSET_LEVEL_TOTAL][slot] = 0;
 	}
+	add_frame(adding, frame, lines, 1);
+}
+
+static void settle_page(struct adding *adding, struct wset_sharing *sharing,
+			unsigned int w, unsigned int slot)
+{
+	unsigned int page = w * WSET_WORD_PAGES + slot;
+	bool changed = test_bit(page, sharing->changed) &&
+		       test_and_clear_bit(page, sharing->changed);
+	unsigned long frame = READ_ONCE(sharing->frames[page]);
+	u64 lines = wset_node_lines(adding->node, WSET_LEVEL_TOTAL, w, slot);
+
+	if (!frame) {
+		sharing->private.words[w] |= BIT_ULL(slot);
+		return;
+	}
+	/* A fork has shared the page that we had by address. */
+	if (changed && wset_frame_kind(frame) == WSET_FRAME_ANON)
+		sharing->private.words[w] &= ~BIT_ULL(slot);
+	if (changed || lines)
+		settle_frame(adding, frame, lines, changed);
 }
 
 static void settle_node(struct wset_union *all, struct wset_node *node)
@@ -293,9 +309,13 @@ static void settle_node(struct wset_union *all, struct wset_node *node)
 	struct adding adding = begin_adding(all, node, WSET_LEVEL_TOTAL);
 	const struct wset_plane *private = &node->levels[WSET_LEVEL_TOTAL];
 	struct wset_sharing *sharing = wset_sharing_of(node);
+	unsigned int w, slot;
+	u64 rest;
 
 	if (sharing) {
-		settle_frames(&adding, sharing);
+		for (w = 0; w < WSET_NODE_WORDS; w++)
+			wset_for_each_bit(slot, rest, private->words[w])
+				settle_page(&adding, sharing, w, slot);
 		private = &sharing->private;
 	}
 	add_private(adding.count, node->private_total, -1);

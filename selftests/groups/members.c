@@ -175,6 +175,31 @@ TEST_PUPPET(joining_and_leaving_a_cgroup)
 	await_exit(id);
 }
 
+TEST_F_TIMEOUT(wset, a_program_that_enters_and_execs_at_once, TEST_SECONDS)
+{
+	struct cgroup group;
+	uint64_t id;
+	int status;
+	pid_t pid;
+
+	NEED_CGROUPS();
+	cgroup_make(&group, GIB);
+	id = track_cgroup(&group);
+	pid = fork();
+	ASSERT_LE(0, pid);
+	if (!pid) {
+		if (file_write(cgroup_file(&group, "cgroup.procs"), "0"))
+			execlp("dd", "dd", "if=/dev/zero", "of=/dev/null",
+			       "bs=8M", "count=1", "status=none", NULL);
+		_exit(1);
+	}
+	ASSERT_EQ(pid, waitpid(pid, &status, 0));
+	ASSERT_EQ(0, status);
+	WAIT_UNTIL(!target_of(id).running);
+	EXPECT_LE(PAGES, tick(id).pages.value);
+	EXPECT_EQ(1U, target_of(id).processes);
+}
+
 TEST_PUPPET(a_cgroup_has_those_below_it_and_their_children)
 {
 	struct wset_track_options options = {};
@@ -212,6 +237,13 @@ TEST_PUPPET(a_process_of_another_target_is_missing_and_flagged)
 	fill(puppet, SIZE);
 	EXPECT_FLAG(WSET_SAMPLE_INCOMPLETE, tick(id));
 	EXPECT_PAGES(PAGES, tick(lone));
+
+	/* Once it is let go, its past is not taken for one window's work. */
+	untrack(lone);
+	EXPECT_FLAG(WSET_SAMPLE_INCOMPLETE, tick(id));
+	EXPECT_GE(OWN_PAGES, last_of(id, 0).pages.value);
+	fill(puppet, SIZE);
+	EXPECT_PAGES(PAGES, tick(id));
 }
 
 TEST_PUPPET(members_stop_at_the_memory_limit)

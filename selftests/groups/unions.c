@@ -187,6 +187,31 @@ TEST_PUPPET(children_that_take_turns_add_up)
 	EXPECT_EQ(4U, target_of(id).processes);
 }
 
+static long step_fork_and_wait(const unsigned long *arg __attribute__((unused)))
+{
+	pid_t child = (pid_t)syscall(SYS_fork);
+
+	if (!child)
+		syscall(SYS_exit_group, 0);
+	return syscall(SYS_wait4, child, 0, 0, 0) == child ? 0 : -errno;
+}
+
+/* The same, where a fork has made each child's memory count by frame. */
+TEST_PUPPET(reused_frames_count_anew_in_the_total)
+{
+	uint64_t id = track_tree(puppet->pid);
+	unsigned long start = puppet_map(puppet, 3 * COMMON, THP_OFF);
+
+	for (int i = 0; i < 3; i++) {
+		fork_heir(puppet, id);
+		puppet_write(puppet, start + i * COMMON, COMMON, PAGE);
+		ASSERT_EQ(0, puppet_run(puppet, step_fork_and_wait, 0));
+		puppet_hand_back(puppet);
+	}
+	tick(id);
+	EXPECT_PAGES_BESIDE(3 * COMMON / PAGE, HEIR_PAGES, total_of(id));
+}
+
 TEST_PUPPET(a_private_address_counts_once_as_for_a_lone_process)
 {
 	uint64_t id = track_tree(puppet->pid);

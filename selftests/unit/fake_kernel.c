@@ -10,9 +10,11 @@
 size_t fake_memory_bytes;
 size_t fake_memory_limit = SIZE_MAX;
 
-void *wset_memory_alloc_series(struct wset_account *account, size_t bytes)
+void *wset_memory_alloc_series(struct wset_account *account, size_t bytes,
+			       bool first)
 {
 	(void)account;
+	(void)first;
 	if (fake_memory_bytes + bytes > fake_memory_limit)
 		return NULL;
 	fake_memory_bytes += bytes;
