@@ -1,0 +1,62 @@
+// SPDX-License-Identifier: GPL-2.0
+/* With the module: --stacks scans every page, and none of the runtime's own. */
+#include "capture.h"
+#include "common/check.h"
+#include "kselftest_harness.h"
+#include "lib/heap/ring.h"
+
+/* Each is two events, so they go round the ring once. */
+#define ROUNDS "33000"
+#define RING_PAGES (sizeof(struct ring) / PAGE)
+
+#define TEST_RECORDED(name) TEST_F_TIMEOUT(recorded, name, TEST_SECONDS)
+
+FIXTURE(recorded)
+{
+	struct capture capture;
+};
+
+FIXTURE_SETUP(recorded)
+{
+	self->capture.path = NULL;
+}
+
+FIXTURE_TEARDOWN(recorded)
+{
+	capture_release(&self->capture);
+}
+
+static const struct wset_report *record(struct capture *capture,
+					const char *const *words)
+{
+	capture_release(capture);
+	capture_start(capture, words);
+	capture_wait(capture);
+	capture_load(capture);
+	if (!capture->recording->has_levels)
+		fatal("no levels: %s", capture->errors);
+	return &capture->recording->report;
+}
+
+static uint64_t total_pages(const struct wset_report *report)
+{
+	return report->levels[WSET_LEVEL_TOTAL].last.pages.value;
+}
+
+TEST_RECORDED(the_runtimes_buffers_are_left_out)
+{
+	const struct wset_report *report = record(
+		&self->capture, WORDS("--stacks", "--budget", "50%", "--",
+				      BUILT("churn"), "1", "1", "1"));
+	uint64_t idle_pages = total_pages(report);
+
+	EXPECT_EQ(500000U, report->target.budget_ppm);
+	report = record(&self->capture, WORDS("--stacks", "--", BUILT("churn"),
+					      ROUNDS, "1", "1"));
+	EXPECT_EQ(WSET_BUDGET_EXACT, report->target.budget_ppm);
+	EXPECT_EQ(WSET_PRODUCER_NONE, report->target.producer);
+	EXPECT_LE(RING_SLOTS, self->capture.count);
+	EXPECT_LT(total_pages(report), idle_pages + RING_PAGES / 4);
+}
+
+TEST_HARNESS_MAIN
