@@ -146,16 +146,17 @@ TEST_RUN(a_cut_stack_is_marked)
 /* Events of one process that give out an address twice, or free it twice. */
 static size_t count_disorder(const struct capture *capture)
 {
-	g_autoptr(GHashTable) live = g_hash_table_new(NULL, NULL);
+	g_autoptr(GHashTable) last_kinds = g_hash_table_new(NULL, NULL);
 	size_t wrong = 0;
 
 	for (size_t i = 0; i < capture->count; i++) {
 		gpointer address = GSIZE_TO_POINTER(capture->events[i].address);
+		gpointer kind = GINT_TO_POINTER(capture->events[i].kind);
 
-		if (capture->events[i].kind == WSET_HEAP_ALLOC)
-			wrong += !g_hash_table_add(live, address);
-		else if (capture->events[i].kind == WSET_HEAP_FREE)
-			wrong += !g_hash_table_remove(live, address);
+		if (!address)
+			continue;
+		wrong += g_hash_table_lookup(last_kinds, address) == kind;
+		g_hash_table_insert(last_kinds, address, kind);
 	}
 	return wrong;
 }

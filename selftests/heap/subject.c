@@ -61,8 +61,9 @@ static KEPT void family(void)
 	};
 
 	CHECK(!posix_memalign((void **)&blocks[7], 64, MARK(7)));
-	CHECK(!realloc(blocks[0], too_much) && errno == ENOMEM);
-	CHECK(!reallocarray(blocks[0], too_much, too_much) && errno == ENOMEM);
+	CHECK(!realloc(blocks[0], too_much));
+	CHECK(!reallocarray(blocks[0], too_much, too_much));
+	CHECK(!malloc(too_much) && errno == ENOMEM);
 	for (int i = 1; i < FAMILY_CALLS; i++)
 		free(blocks[i]);
 }

@@ -40,7 +40,7 @@ static const struct wset_report *record(struct capture *capture,
 
 static uint64_t total_pages(const struct wset_report *report)
 {
-	return report->levels[WSET_LEVEL_TOTAL].last.pages.value;
+	return wset_report_total(report)->pages.value;
 }
 
 TEST_RECORDED(the_runtimes_buffers_are_left_out)

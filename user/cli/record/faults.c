@@ -110,7 +110,7 @@ static size_t largest_ring(void)
 	return size;
 }
 
-static int open_both(struct recorder *recorder, bool user_only, size_t ring)
+static int open_both(struct recorder *recorder, bool user_only)
 {
 	struct perf_event_attr event = {
 		.type = PERF_TYPE_SOFTWARE,
@@ -122,6 +122,7 @@ static int open_both(struct recorder *recorder, bool user_only, size_t ring)
 		.sample_stack_user = STACK_BYTES,
 		.exclude_kernel = user_only,
 	};
+	size_t ring = largest_ring();
 	int err;
 
 	for (size_t i = 0; i < ARRAY_SIZE(registers); i++)
@@ -137,32 +138,17 @@ static int open_both(struct recorder *recorder, bool user_only, size_t ring)
 	return err;
 }
 
-/* Without privilege, the kernel's faults are hidden and locked memory is short. */
-static int open_events(struct recorder *recorder, bool *user_only)
-{
-	size_t ring = largest_ring();
-
-	for (;;) {
-		int err = open_both(recorder, *user_only, ring);
-
-		if (err == -EACCES && !*user_only)
-			*user_only = true;
-		else if ((err == -EPERM || err == -ENOMEM) &&
-			 ring > RING_MIN_BYTES)
-			ring /= 2;
-		else
-			return err;
-	}
-}
-
 static bool faults_start(struct recorder *recorder)
 {
-	bool user_only = false;
+	bool user_only;
 	int err;
 
 	if (!wanted || recorder->request->program)
 		return true;
-	err = open_events(recorder, &user_only);
+	err = open_both(recorder, false);
+	user_only = err == -EACCES;
+	if (user_only)
+		err = open_both(recorder, true);
 	if (err) {
 		complain(
 			"--stacks cannot watch page faults: %s; run as root, or as the process's owner with kernel.perf_event_paranoid at 2 or less",
@@ -172,7 +158,7 @@ static bool faults_start(struct recorder *recorder)
 	if (user_only)
 		recorder_missing(
 			recorder, "stacks of the kernel's touches",
-			"Pages that a system call such as read() touches first need root, or kernel.perf_event_paranoid at 1.");
+			"pages that a system call such as read() touches first need root, or kernel.perf_event_paranoid at 1");
 	faults.writer =
 		wset_heap_writer_new(recorder->writer, WSET_HEAP_FAULTS);
 	faults.touchers =
@@ -189,7 +175,7 @@ static void write_pending(struct recorder *recorder)
 		recorder, WSET_HEAP_GAP,
 		faults.lost + perf_take_lost(faults.minor) +
 			perf_take_lost(faults.major),
-		"Page faults came faster than they could be read, and their pages count as touched before the attach; 'record --stacks -- CMD' loses none.");
+		"page faults came faster than they could be read, and their pages count as touched before the attach; 'record --stacks -- CMD' loses none");
 	faults.lost = 0;
 	faults.upkeep_ns = recorder->now_ns;
 }

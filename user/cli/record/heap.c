@@ -138,10 +138,10 @@ static void write_pending(struct recorder *recorder)
 	wset_heap_writer_flush(heap.writer);
 	recorder_lost(
 		recorder, WSET_HEAP_GAP, heap.lost,
-		"A thread was ended as it logged an allocation, or the recorder stood still for long; that memory may be charged to the wrong stack, or to none.");
+		"a thread was ended as it logged an allocation, or the recorder stood still for long; that memory may be charged to the wrong stack, or to none");
 	recorder_lost(
 		recorder, "processes' stacks", heap.ringless,
-		"They could not make the runtime's buffer; raise ulimit -n, -f and -v.");
+		"they could not make the runtime's buffer; raise ulimit -n, -f and -v");
 	heap.lost = 0;
 	heap.ringless = 0;
 }
@@ -226,11 +226,11 @@ static void heap_finish(struct recorder *recorder)
 	if (!heap.program_arrived)
 		recorder_missing(
 			recorder, "stacks",
-			"The program did not load the runtime, as when a script's interpreter is static or setuid; start it yourself, and use 'record --stacks -p PID'.");
+			"the program did not load the runtime, as when a script's interpreter is static or setuid; start it yourself, and use 'record --stacks -p PID'");
 	if (heap.misplaced)
 		recorder_missing(
 			recorder, "place for the runtime's memory",
-			"Its address range was taken, as by a sanitizer, so up to 4 MiB a process are counted as the program's.");
+			"its address range was taken, as by a sanitizer, so up to 4 MiB a process are counted as the program's");
 }
 
 static void heap_release(void)
