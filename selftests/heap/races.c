@@ -11,11 +11,14 @@
 #include "kselftest_harness.h"
 #include "lib/heap/ring_listener.h"
 #include "lib/heap/ring_reader.h"
+#include "preload/events.h"
+#include "preload/preload.h"
 #include "preload/session.h"
 #include "subject.h"
 
-#define ROUNDS 6000 /* all of them fill the ring twice */
-#define RARE_EVERY 1000
+#define ROUNDS 150
+#define FREES 200 /* a round; cheap, and all of them fill the ring twice */
+#define RARE_EVERY 50
 
 typeof(malloc) wrapped_malloc;
 typeof(realloc) wrapped_realloc;
@@ -30,6 +33,12 @@ static atomic_int working = THREADS;
 const char *__tsan_default_options(void)
 {
 	return "halt_on_error=1:atexit_sleep_ms=0";
+}
+
+void sizes_allocation(enum allocator_call call G_GNUC_UNUSED,
+		      size_t size G_GNUC_UNUSED,
+		      const void *caller G_GNUC_UNUSED)
+{
 }
 
 /* Ahead of the runtime's own constructor. */
@@ -61,6 +70,8 @@ static void *work(void *is_first)
 		wrapped_munmap(wrapped_mmap(NULL, PAGE, PROT_NONE,
 					    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0),
 			       PAGE);
+		for (int j = 0; j < FREES; j++)
+			event_free(&shelf);
 		if (is_first && !(i % RARE_EVERY)) {
 			wrapped_dlclose(dlopen(TOP "/selftests/heap/small.so",
 					       RTLD_NOW));
@@ -110,7 +121,7 @@ TEST_F_TIMEOUT(ring, threads_share_it_without_a_race, TEST_SECONDS)
 	for (int i = 0; i < THREADS; i++)
 		pthread_join(threads[i], NULL);
 	EXPECT_EQ(2U * THREADS * ROUNDS, counts[RING_ALLOC]);
-	EXPECT_EQ(2U * THREADS * ROUNDS - 1, counts[RING_FREE]);
+	EXPECT_EQ((2U + FREES) * THREADS * ROUNDS - 1, counts[RING_FREE]);
 	EXPECT_EQ(THREADS * ROUNDS, counts[RING_MAP]);
 	EXPECT_EQ(THREADS * ROUNDS, counts[RING_UNMAP]);
 	EXPECT_EQ(0U, self->reader.skipped + self->reader.ring->lost);

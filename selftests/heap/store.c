@@ -60,7 +60,8 @@ TEST(any_frames_round_trip)
 		ASSERT_TRUE(wset_frames_unpack(packed, back, count));
 		ASSERT_EQ(0, memcmp(frames, back, count * sizeof(*frames)));
 		if (!wset_frames_are_raw(packed, count))
-			ASSERT_FALSE(wset_frames_unpack(packed, NULL, count + 1));
+			ASSERT_FALSE(
+				wset_frames_unpack(packed, NULL, count + 1));
 	}
 }
 

@@ -41,8 +41,7 @@ static inline bool request_begin(enum allocator_call call, size_t size,
 {
 	if (inside.allocator)
 		return false;
-	if (sizes_allocation)
-		sizes_allocation(call, size, caller);
+	sizes_allocation(call, size, caller);
 	inside.allocator = true;
 	return true;
 }

@@ -20,8 +20,8 @@ enum allocator_call {
 };
 
 /* Runs once for each request of the program's, before the allocator does. */
-void sizes_allocation(enum allocator_call call, size_t size, const void *caller)
-	__attribute__((weak));
+void sizes_allocation(enum allocator_call call, size_t size,
+		      const void *caller);
 
 /* Whether this thread is in the allocator, or busy taking a stack. */
 bool preload_is_busy(void);

@@ -24,6 +24,8 @@ struct gate {
 	atomic_int unwinding, forking;
 };
 
+void __tsan_init(void) __attribute__((weak));
+
 static struct gate *gate;
 static struct extent libc, loader, libunwind, entry;
 static atomic_int doubts;
@@ -88,6 +90,9 @@ bool unwinder_start(void)
 	 */
 	unw_set_caching_policy(unw_local_addr_space, UNW_CACHE_NONE);
 	unw_get_accessors(unw_local_addr_space)->access_mem = access_memory;
+	/* libunwind would free a thread's cache after TSan has buried the thread. */
+	if (__tsan_init)
+		unwinder_doubt();
 	return true;
 }
 
