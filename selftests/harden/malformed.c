@@ -174,7 +174,9 @@ static void send_from_namespace(TEST_PARAMETERS, sender *send_all)
 
 		random_seed(SEED, 0);
 		send_all(_metadata, &raw, outsider);
-		wset_client_untrack(client(), WSET_BY_PID(SELF));
+		/* Each one that was stopped is still there. */
+		while (!wset_client_untrack(client(), WSET_BY_PID(SELF)))
+			;
 		_exit(0);
 	}
 	ASSERT_EQ(pid, waitpid(pid, &status, 0));
