@@ -9,11 +9,14 @@ DIRS := $(patsubst %/Makefile,%,$(wildcard $(addsuffix /Makefile,unit measure \
 	groups harden stress recording heap attribution fields diff html fleet \
 	monitor producers cli)))
 
-.PHONY: all run clean
+.PHONY: all directories run clean
 
 # One directory after another, as each brings the shared libraries up to date.
 all:
 	@for dir in $(DIRS); do $(MAKE) -s -C $$dir || exit; done
+
+directories:
+	@echo $(DIRS)
 
 list-%:
 	@for dir in $(DIRS); do $(MAKE) -s -C $$dir $@ || exit; done

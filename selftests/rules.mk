@@ -54,10 +54,13 @@ define compile
 endef
 
 .DEFAULT_GOAL := all
-.PHONY: all clean FORCE
+.PHONY: all native clean FORCE
 .SECONDARY: $(BINARIES:=.o)
 
 all: $(BINARIES)
+	@:
+
+native: $(addprefix $(OUT),$(filter-out %.sh,$(NATIVE_TESTS)))
 	@:
 
 $(OUT)%.o: %.c
