@@ -5,9 +5,11 @@
 #include <inttypes.h>
 #include <langinfo.h>
 #include <stdarg.h>
+#include <stdlib.h>
 #include <string.h>
 #include <wchar.h>
 
+#include "cli/errors.h"
 #include "lib/util.h"
 
 #define SPARK_HEIGHTS 8
@@ -63,8 +65,7 @@ struct label format_bytes(uint64_t bytes)
 
 struct label format_units(uint64_t count, enum wset_unit unit)
 {
-	return format_bytes(count * (unit == WSET_UNIT_PAGES ? WSET_PAGE_SIZE :
-							       WSET_LINE_SIZE));
+	return format_bytes(count * wset_unit_bytes(unit));
 }
 
 struct label format_duration(double ns)
@@ -169,6 +170,18 @@ void print_wrapped(FILE *out, const char *text)
 		fprintf(out, "%*s%.*s\n", indent, "", length, text);
 		text += length + strspn(text + length, " ");
 	}
+}
+
+void print_sentence(FILE *out, const char *sentence)
+{
+	char *escaped = NULL;
+	size_t size;
+	FILE *buffer = or_out_of_memory(open_memstream(&escaped, &size));
+
+	print_escaped(buffer, sentence);
+	fclose(buffer);
+	print_wrapped(out, or_out_of_memory(escaped));
+	free(escaped);
 }
 
 static uint64_t most_pages(const struct wset_sample *samples, size_t from,

@@ -50,6 +50,8 @@ void print_escaped(FILE *out, const char *text);
 
 /* One line or more, broken at blanks, but not between a number and its unit. */
 void print_wrapped(FILE *out, const char *text);
+/* The same, escaped. */
+void print_sentence(FILE *out, const char *sentence);
 
 /* The pages of @series over time; a column shows the most in its samples. */
 void print_sparkline(FILE *out, const struct wset_series *series,

@@ -64,6 +64,15 @@ static void put_comm(json_t *object, const char *comm)
 	json_put(object, "comm_hex", json_string(hex));
 }
 
+json_t *json_of_sentences(const GPtrArray *sentences)
+{
+	json_t *array = json_array();
+
+	for (size_t i = 0; i < sentences->len; i++)
+		json_push(array, json_text(sentences->pdata[i]));
+	return array;
+}
+
 json_t *json_kind(uint32_t kind)
 {
 	if (kind == WSET_KIND_EXACT)

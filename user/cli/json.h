@@ -3,6 +3,7 @@
 #ifndef WSET_CLI_JSON_H
 #define WSET_CLI_JSON_H
 
+#include <glib.h>
 #include <jansson.h>
 #include <stdio.h>
 
@@ -30,6 +31,7 @@ void json_put_integer(json_t *object, const char *key, uint64_t value);
 
 /* Any bytes: what is not UTF-8 becomes U+FFFD. NULL gives null. */
 json_t *json_text(const char *text);
+json_t *json_of_sentences(const GPtrArray *sentences);
 /* 20 rather than 20.0, which some parsers refuse to read as an integer. */
 json_t *json_number(double value);
 /* null unless @known. */

@@ -32,6 +32,11 @@ struct wset_stats {
 	uint64_t hinted_pages, hinted_lines, unhinted_pages;
 };
 
+static inline unsigned int wset_unit_bytes(enum wset_unit unit)
+{
+	return unit == WSET_UNIT_PAGES ? WSET_PAGE_SIZE : WSET_LINE_SIZE;
+}
+
 const struct wset_figure *wset_sample_figure(const struct wset_sample *sample,
 					     enum wset_unit unit);
 /* Of a group's sample: the pages that are neither a file's nor shared. */

@@ -61,11 +61,8 @@ static json_t *recording_object(const struct wset_recording *recording)
 static json_t *summary_array(const struct view *view)
 {
 	g_autoptr(GPtrArray) lines = report_summary(view);
-	json_t *array = json_array();
 
-	for (size_t i = 0; i < lines->len; i++)
-		json_push(array, json_text(lines->pdata[i]));
-	return array;
+	return json_of_sentences(lines);
 }
 
 static json_t *cold_array(const struct wset_overview *overview)

@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The top of a report: what was recorded, and what the figures mean. */
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
-#include "cli/errors.h"
 #include "cli/format.h"
 #include "cli/report/parts.h"
 
@@ -135,18 +133,6 @@ GPtrArray *report_summary(const struct view *view)
 		     sections[i]->has_data(view->recording)))
 			sections[i]->summary(lines, view);
 	return lines;
-}
-
-static void print_sentence(FILE *out, const char *sentence)
-{
-	char *escaped = NULL;
-	size_t size;
-	FILE *buffer = or_out_of_memory(open_memstream(&escaped, &size));
-
-	print_escaped(buffer, sentence);
-	fclose(buffer);
-	print_wrapped(out, or_out_of_memory(escaped));
-	free(escaped);
 }
 
 static void print_subject(FILE *out, const struct wset_recording *recording)
