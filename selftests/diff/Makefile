@@ -1,6 +1,30 @@
 # SPDX-License-Identifier: GPL-2.0
-# Comparing recordings, and wset_tick().
+# Comparing recordings with wsetctl, or $WSETCTL; and wset_tick().
 
-NATIVE_TESTS := verdicts
+NATIVE_TESTS := verdicts compare tick_call counts.sh
+TESTS := ticks
+PROGRAMS := ticker
 
 include ../rules.mk
+
+$(OUT)compare $(OUT)ticks: $(OUT)invoke.o
+$(OUT)compare: $(OUT)forge.o
+$(OUT)tick_call $(OUT)ticker: $(OUT)tick.o
+
+$(OUT)invoke.o: ../cli/invoke.c
+	$(compile)
+
+$(OUT)tick.o: $(TOP)/user/runtime/tick.c
+	$(compile)
+
+# make bench [SECONDS_EACH=...] [REPEATS=...]
+SECONDS_EACH ?= 160
+REPEATS ?= 5
+RUNS := $(TOP)/build/bench-diff
+
+.PHONY: bench
+bench:
+	$(MAKE) -C $(TOP)/user cli
+	../guest/run -w -t $$((2 * $(SECONDS_EACH) + 40)) \
+		'$(CURDIR)/bench-verdicts record $(RUNS) $(SECONDS_EACH)'
+	./bench-verdicts judge $(RUNS) $(REPEATS)

@@ -1,11 +1,106 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "cli/command.h"
+#include <math.h>
+#include <stdlib.h>
+
+#include "cli/diff/render.h"
+#include "cli/errors.h"
+#include "cli/html/html.h"
+#include "cli/json.h"
+#include "cli/options.h"
+#include "cli/parse.h"
+
+/* As diff(1) has them. */
+#define EXIT_GROWTH 1
+#define EXIT_TROUBLE 2
+
+static struct {
+	bool hist, all_rows, gated;
+	double percent;
+	const char *html;
+} asked;
+
+static bool take_fail_over(struct request *request G_GNUC_UNUSED,
+			   const char *text)
+{
+	char *end;
+
+	asked.percent = g_ascii_strtod(text, &end);
+	asked.gated = end != text && isfinite(asked.percent) &&
+		      asked.percent >= 0 &&
+		      (parse_is_word(end, "%") || parse_is_word(end, ""));
+	if (!asked.gated)
+		complain(
+			"--fail-over takes a percentage of 0 or more, such as 5%%, not '%s'",
+			text);
+	return asked.gated;
+}
+
+static const struct option_spec diff_options[] = {
+	{ "hist", NULL, "add a column that shows the noise",
+	  .flag = &asked.hist },
+	{ "fail-over", "PERCENT", "exit with 1 if a level really grew by more",
+	  .take = take_fail_over },
+	{ "level", "K", "compare mappings and stacks at A's level K",
+	  .take = take_level },
+	{ "all", NULL, "show every row, and stacks in full",
+	  .flag = &asked.all_rows },
+	{ "html", "FILE", "draw it all in one page, too", .text = &asked.html },
+	{},
+};
+
+static bool compare(struct comparison *comparison,
+		    const struct request *request)
+{
+	if (!sides_load(comparison, request->files, request->file_count))
+		return false;
+	compare_runs(comparison);
+	compare_levels(comparison);
+	if (!compare_owners(comparison,
+			    request->has_level ? (int)request->level : -1) ||
+	    !compare_counts(comparison))
+		return false;
+	comparison_summarise(comparison);
+	return !asked.gated || gate_judge(comparison, asked.percent);
+}
+
+static bool show(const struct comparison *comparison, bool json)
+{
+	if (asked.html &&
+	    !html_save_comparison(asked.html, comparison, asked.hist))
+		return false;
+	if (json)
+		json_document_print(stdout,
+				    json_of_comparison(comparison, asked.hist));
+	else
+		text_comparison(stdout, comparison, asked.hist, asked.all_rows);
+	return true;
+}
+
+static int run_diff(struct wset_client *client G_GNUC_UNUSED,
+		    const struct request *request)
+{
+	struct comparison comparison;
+	int status = EXIT_TROUBLE;
+
+	comparison_init(&comparison);
+	if (compare(&comparison, request) && show(&comparison, request->json))
+		status = comparison.gate.failed ? EXIT_GROWTH : EXIT_SUCCESS;
+	comparison_release(&comparison);
+	return status;
+}
 
 const struct command diff_command = {
 	.name = "diff",
-	.synopsis = "[OPTION...]",
-	.summary = "Compare recordings",
-	.details = "",
+	.synopsis = "[OPTION...] A B | A... vs B...",
+	.summary = "Compare recordings, and tell change from noise",
+	.details =
+		"A is the baseline. Rows are paired by name, and each gets a verdict: larger,\n"
+		"smaller, within noise, or too few samples. A file from 'record --repeat' stands\n"
+		"for all its runs, and verdicts then rest on the spread between them.\n\n"
+		"The exit status is 1 if --fail-over found a growth, 2 on trouble, and else 0.\n",
+	.options = OPTION_TABLES(diff_options, json_options),
 	.operands = OPERANDS_FILES,
 	.without_module = true,
+	.failure_status = EXIT_TROUBLE,
+	.run = run_diff,
 };

@@ -1,9 +1,178 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "cli/report/section.h"
+#include "cli/html/html.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "cli/diff/render.h"
+#include "cli/errors.h"
+#include "cli/html/page_data.h"
+#include "cli/json.h"
+
+#define PART(file) ".incbin \"cli/html/page/" file "\"\n"
+#define EMBED(name, parts)                                         \
+	asm(".pushsection .rodata\n" #name ":\n" parts ".byte 0\n" \
+	    ".popsection")
+
+extern const char chart_library[], page_style[], page_script[];
+
+EMBED(chart_library, ".incbin \"chart.min.js\"\n");
+EMBED(page_style, PART("page.css"));
+EMBED(page_script, PART("elements.js") PART("charts.js") PART("levels.js")
+			   PART("heat.js") PART("flame.js") PART("counts.js")
+				   PART("comparison.js") PART("main.js"));
+
+static const char *report_path;
+
+/* Takes @page over. With no '<' in the data, no name can end its element. */
+static GString *assemble(json_t *page)
+{
+	char *data = or_out_of_memory(
+		json_dumps(page, JSON_COMPACT | JSON_ENSURE_ASCII |
+					 JSON_REAL_PRECISION(12)));
+	GString *html = g_string_new(
+		"<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
+		"<meta name=\"viewport\" content=\"width=device-width\">\n"
+		"<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'\">\n"
+		"<title>wset</title>\n");
+
+	g_string_append_printf(
+		html,
+		"<style>%s</style>\n<body>\n"
+		"<noscript>This page needs JavaScript; wsetctl prints the same figures as text.</noscript>\n"
+		"<script id=\"data\" type=\"application/json\">",
+		page_style);
+	for (const char *letter = data; *letter; letter++)
+		if (*letter == '<')
+			g_string_append(html, "\\u003c");
+		else
+			g_string_append_c(html, *letter);
+	g_string_append_printf(
+		html,
+		"</script>\n<script>%s</script>\n<script>\"use strict\";\n%s</script>\n",
+		chart_library, page_script);
+	free(data);
+	json_decref(page);
+	return html;
+}
+
+static bool spares(const char *path, const char *recording)
+{
+	struct stat page, input;
+
+	if (stat(path, &page) || stat(recording, &input) ||
+	    page.st_dev != input.st_dev || page.st_ino != input.st_ino)
+		return true;
+	complain(
+		"--html would overwrite the recording '%s'; give the page a name of its own",
+		recording);
+	return false;
+}
+
+/* Whatever is no plain file, such as /dev/stdout, is written to and not replaced. */
+static bool save(const char *path, json_t *page)
+{
+	g_autoptr(GString) html = assemble(page);
+	g_autoptr(GError) error = NULL;
+	struct stat file;
+	FILE *out;
+	bool saved;
+
+	if (lstat(path, &file) || S_ISREG(file.st_mode)) {
+		saved = g_file_set_contents(path, html->str, (gssize)html->len,
+					    &error);
+		if (!saved)
+			complain(
+				"cannot write the page: %s; give --html a file that can be written",
+				error->message);
+		return saved;
+	}
+	out = fopen(path, "we");
+	if (!out) {
+		complain(
+			"cannot open '%s': %s; give --html a file that can be written",
+			path, strerror(errno));
+		return false;
+	}
+	fputs(html->str, out);
+	saved = output_succeeded(out, path);
+	fclose(out);
+	return saved;
+}
+
+static json_t *json_of_tables(const struct comparison *comparison, bool hist)
+{
+	static const char *const units[] = {
+		[UNIT_NS] = "ns", [UNIT_BYTES] = "bytes", [UNIT_COUNT] = "count"
+	};
+	json_t *document = json_of_comparison(comparison, hist);
+	json_t *tables = json_array();
+
+	for (int id = 0; id < TABLES; id++) {
+		g_autofree char *title = table_title(comparison, id);
+		const struct table_form *form = &table_forms[id];
+		json_t *rows = json_object_get(document, form->key);
+
+		if (json_array_size(rows))
+			json_push(tables,
+				  json_pack("{s:s, s:s, s:s, s:O}", "title",
+					    title, "heading",
+					    form->name_heading, "unit",
+					    units[form->unit], "rows", rows));
+	}
+	json_decref(document);
+	return tables;
+}
+
+bool html_save_comparison(const char *path, const struct comparison *comparison,
+			  bool hist)
+{
+	json_auto_t *runs = json_array();
+
+	for_each_run(run, comparison) {
+		struct view view;
+
+		if (!spares(path, run->path))
+			return false;
+		if (run->number)
+			continue;
+		view = report_view(run->recording, run->path);
+		if (json_array_append_new(runs, page_run(&view)))
+			return false;
+	}
+	return save(path,
+		    json_pack("{s:O, s:{s:[I, I], s:o, s:o, s:o}}", "runs",
+			      runs, "comparison", "runs",
+			      (json_int_t)comparison->counts[WSET_A],
+			      (json_int_t)comparison->counts[WSET_B], "summary",
+			      json_of_sentences(comparison->summary), "notes",
+			      json_of_sentences(comparison->notes), "tables",
+			      json_of_tables(comparison, hist)));
+}
 
 static enum section_mode mode(void)
 {
-	return SECTION_OFF;
+	return report_path ? SECTION_ALONE : SECTION_OFF;
 }
 
-const struct section html_section = { .mode = mode };
+static bool save_report(FILE *out G_GNUC_UNUSED, const struct view *view)
+{
+	json_t *run = spares(report_path, view->path) ? page_run(view) : NULL;
+
+	return run && save(report_path, json_pack("{s:[o], s:n}", "runs", run,
+						  "comparison"));
+}
+
+static const struct option_spec html_options[] = {
+	{ "html", "FILE", "draw it all in one page that works offline",
+	  .text = &report_path },
+	{},
+};
+
+const struct section html_section = {
+	.options = html_options,
+	.mode = mode,
+	.text = save_report,
+};

@@ -31,7 +31,7 @@ static bool start(struct recorder *recorder)
 }
 
 /* One a round, so that the program cannot outrun the reading of its ranges. */
-static void answer(struct recorder *recorder __attribute__((unused)))
+static void answer(struct recorder *recorder G_GNUC_UNUSED)
 {
 	if (ticks)
 		ticks_serve(ticks);
@@ -42,9 +42,16 @@ static void release(void)
 	g_clear_pointer(&ticks, ticks_close);
 }
 
+/* A program that runs on must not wait while the file is completed. */
+static void finish(struct recorder *recorder G_GNUC_UNUSED)
+{
+	release();
+}
+
 const struct source ticks_source = {
 	.prepare = prepare,
 	.start = start,
 	.poll = answer,
+	.finish = finish,
 	.release = release,
 };

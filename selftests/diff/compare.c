@@ -1,0 +1,313 @@
+// SPDX-License-Identifier: GPL-2.0
+/* wsetctl diff, on forged recordings. */
+#include <glib/gstdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "cli/invoke.h"
+#include "forge.h"
+#include "kselftest_harness.h"
+
+#define FORGE(path, ...) forge(path, (struct forgery){ __VA_ARGS__ })
+#define HOT(pages) .owners = { { "work", 10, 500, pages } }
+#define DIFF(...) wsetctl_after(enter_directory, "diff " __VA_ARGS__)
+#define DIFF_JSON(...) parse_json(DIFF("--json " __VA_ARGS__).out)
+#define EXPECT_TEXT(expected, root, path) \
+	EXPECT_STREQ(expected, json_string_value(json_at(root, path)))
+
+static char *directory;
+
+static void enter_directory(void)
+{
+	if (chdir(directory))
+		fatal("cannot enter %s: %m", directory);
+}
+
+FIXTURE(diff){};
+
+FIXTURE_SETUP(diff)
+{
+	setenv("WSETCTL", realpath(wsetctl_path(), NULL), 1);
+	directory = g_dir_make_tmp("wset-diff-XXXXXX", NULL);
+	enter_directory();
+}
+
+FIXTURE_TEARDOWN(diff)
+{
+	g_autoptr(GDir) files = g_dir_open(directory, 0, NULL);
+
+	for (const char *name; (name = g_dir_read_name(files));)
+		unlink(name);
+	rmdir(directory);
+}
+
+static double number_at(json_t *root, const char *path)
+{
+	return json_number_value(json_at(root, path));
+}
+
+static size_t count_at(json_t *root, const char *path)
+{
+	return json_array_size(json_at(root, path));
+}
+
+/* Three runs under the names that record --repeat gives. */
+static void forge_series(const char *path, struct forgery run,
+			 const unsigned int hot[3])
+{
+	run.runs = 3;
+	run.series = g_str_hash(path);
+	for (run.run = 1; run.run <= run.runs; run.run++) {
+		run.owners[0] = (struct forged_owner){ "work", 10, 500,
+						       hot[run.run - 1] };
+		forge(wset_run_path(path, run.run), run);
+	}
+}
+
+#define SERIES(path, first, second, third, ...)             \
+	forge_series(path, (struct forgery){ __VA_ARGS__ }, \
+		     (const unsigned int[]){ first, second, third })
+
+TEST_F(diff, the_noise_column)
+{
+	static const struct {
+		unsigned int ticks, differences[9];
+		const char *column;
+	} cases[] = {
+		{ 8, { 0, 1, 0, 0, 1, 1, 0, 1 }, "± 37.8% ▁█▁▁██▁█" },
+		{ 8, { 0, 1, 0, 0, 0, 0, 0, 0 }, "±100.0% ▁█▁▁▁▁▁▁" },
+		{ 8, { 0, 0, 0, 0, 1, 1, 1, 0 }, "± 48.8% ▁▁▁▁███▁" },
+		{ 9, { 0, 1, 2, 3, 4, 5, 6, 10, 99 }, "± 29.0% ▁▁▂▃▃▄▅█" },
+		{ 3, { 5, 5, 5 }, "±  0.0% ▁▁▁     " },
+		{ 8, { 0 }, "                " },
+		{ 1, { 5 }, "                " },
+	};
+
+	for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+		const char *expected = text_of(" %s  20 ms\n", cases[i].column);
+		unsigned int in_a[9] = { 0 }, in_b[9] = { 0 };
+
+		/* The differences are absolute, so the sides take turns. */
+		for (size_t tick = 0; tick < cases[i].ticks; tick++)
+			(tick % 2 ? in_a : in_b)[tick] =
+				cases[i].differences[tick];
+		FORGE("a", HOT(50), .ticks = cases[i].ticks, .extra = in_a);
+		FORGE("b", HOT(50), .ticks = cases[i].ticks, .extra = in_b);
+		EXPECT_SAYS(expected, DIFF("--hist a b").out);
+	}
+}
+
+TEST_F(diff, stacks_pair_by_name_across_a_rebuild)
+{
+	json_t *document;
+
+	FORGE("a", .with_stacks = true,
+	      .owners = { { "cache", 10, 400, 100 },
+			  { "cache", 14, 100, 50 },
+			  { "gone", 20, 50, 30 },
+			  { "steady", 30, 20, 20 } });
+	FORGE("b", .with_stacks = true, .address = 7 * GIB,
+	      .owners = { { "steady", 77, 20, 20 },
+			  { "new", 5, 10, 10 },
+			  { "cache", 55, 500, 250 } });
+	document = DIFF_JSON("a b");
+	ASSERT_EQ(4, count_at(document, "stacks"));
+	EXPECT_TEXT("main;cache", document, "stacks.0.name");
+	EXPECT_TEXT("larger", document, "stacks.0.verdict");
+	EXPECT_TEXT("samples", document, "stacks.0.basis");
+	EXPECT_EQ(100 * PAGE, integer_at(document, "stacks.0.difference"));
+	EXPECT_EQ(75, integer_at(document, "stacks.0.share_percent"));
+	EXPECT_TEXT("only in A", document, "stacks.1.verdict");
+	EXPECT_TRUE(number_at(document, "stacks.1.difference") == -30.0 * PAGE);
+	EXPECT_TEXT("only in B", document, "stacks.2.verdict");
+	EXPECT_TEXT("within noise", document, "stacks.3.verdict");
+	EXPECT_TEXT("[heap]", document, "maps.0.name");
+	EXPECT_EQ(80 * PAGE, integer_at(document, "maps.0.difference"));
+	EXPECT_SAYS("cache < main  program.c:10-14  in program\n",
+		    DIFF("a b").out);
+	EXPECT_SAYS("samples alone", DIFF("a b").out);
+}
+
+TEST_F(diff, repeats_show_what_one_run_cannot)
+{
+	SERIES("a", 100, 120, 110);
+	SERIES("b", 125, 105, 115);
+	EXPECT_TEXT("within noise", DIFF_JSON("a b"), "levels.0.verdict");
+	EXPECT_TEXT("runs", DIFF_JSON("a b"), "levels.0.basis");
+	EXPECT_EQ(5 * PAGE,
+		  integer_at(DIFF_JSON("a b"), "levels.0.difference"));
+	EXPECT_TEXT("smaller", DIFF_JSON("a.2 b.2"), "levels.0.verdict");
+	EXPECT_TEXT("too few samples", DIFF_JSON("a.2 b.2"),
+		    "levels.3.verdict");
+}
+
+TEST_F(diff, ways_to_name_several_recordings)
+{
+	static const struct {
+		const char *operands;
+		size_t a, b;
+	} cases[] = {
+		{ "a b", 3, 3 },
+		{ "a a", 3, 3 },
+		{ "a a.2", 1, 1 },
+		{ "a a.2 a.3 b b.2 b.3", 3, 3 },
+		{ "a a.2 vs b.3", 2, 1 },
+		{ "a.2,a.3 b", 2, 3 },
+		{ "a.2 a.2 VS b.2", 1, 1 },
+	};
+
+	SERIES("a", 100, 101, 102);
+	SERIES("b", 100, 101, 102);
+	for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+		json_t *document = DIFF_JSON("%s", cases[i].operands);
+
+		EXPECT_EQ(cases[i].a, count_at(document, "a"));
+		EXPECT_EQ(cases[i].b, count_at(document, "b"));
+	}
+	FORGE("b.3", HOT(1));
+	EXPECT_EQ(2, count_at(DIFF_JSON("a b"), "b"));
+	EXPECT_SAYS("b.3 is missing", DIFF("--json a b").out);
+}
+
+TEST_F(diff, the_gate_fails_on_a_real_growth_only)
+{
+	SERIES("a", 200, 201, 202);
+	SERIES("tenth", 220, 221, 222);
+	SERIES("noisy", 190, 270, 230);
+	EXPECT_STATUS(1, DIFF("--fail-over 5%% a tenth"));
+	EXPECT_STATUS(1, DIFF("--fail-over 0 a tenth"));
+	EXPECT_STATUS(0, DIFF("a tenth"));
+	EXPECT_STATUS(0, DIFF("--fail-over 10.5%% a tenth"));
+	EXPECT_STATUS(0, DIFF("--fail-over 5%% tenth a"));
+	EXPECT_STATUS(0, DIFF("--fail-over 5%% a noisy"));
+	EXPECT_TRUE(json_is_true(
+		json_at(DIFF_JSON("--fail-over 5 a tenth"), "gate.failed")));
+	FORGE("brief", HOT(400), .ticks = 2);
+	EXPECT_SAYS("Gate undecided", DIFF("--fail-over 5 a.2 brief").out);
+}
+
+/* Each touches 400 pages in all, a few at a time. */
+TEST_F(diff, speed_alone_does_not_fail_the_gate)
+{
+	SERIES("slow", 50, 50, 50, .ticks = 64, .late = 350);
+	SERIES("fast", 100, 100, 100, .ticks = 32, .late = 300);
+	SERIES("fast_and_fat", 150, 150, 150, .ticks = 32, .late = 250);
+	SERIES("fast_and_wide", 100, 100, 100, .ticks = 32, .late = 380);
+	EXPECT_STATUS(0, DIFF("--fail-over 5%% slow fast"));
+	EXPECT_TEXT("larger", DIFF_JSON("slow fast"), "levels.0.verdict");
+	EXPECT_SAYS("from 1.28 s to 640 ms (-50.0%)", DIFF("slow fast").out);
+	EXPECT_STATUS(1, DIFF("--fail-over 5%% slow fast_and_fat"));
+	EXPECT_STATUS(1, DIFF("--fail-over 5%% slow fast_and_wide"));
+}
+
+TEST_F(diff, speed_is_no_excuse_in_manual_windows)
+{
+	FORGE("slow", HOT(50), .manual = true, .period_ms = 40, .late = 350);
+	FORGE("fast", HOT(100), .manual = true, .period_ms = 20, .late = 300);
+	EXPECT_STATUS(1, DIFF("--fail-over 5%% slow fast"));
+	EXPECT_TEXT("time per tick", DIFF_JSON("slow fast"), "times.2.name");
+	EXPECT_TEXT("smaller", DIFF_JSON("slow fast"), "times.2.verdict");
+}
+
+TEST_F(diff, an_unknown_speed_excuses_what_longer_windows_held)
+{
+	unsigned int bursts[32] = { 0 };
+
+	for (size_t i = 0; i < G_N_ELEMENTS(bursts); i += 4)
+		bursts[i] = 100;
+	FORGE("slow", HOT(100), .attached = true, .extra = bursts);
+	FORGE("fast", HOT(200), .attached = true);
+	FORGE("fat", HOT(220), .attached = true);
+	EXPECT_TEXT("larger", DIFF_JSON("slow fast"), "levels.0.verdict");
+	EXPECT_STATUS(0, DIFF("--fail-over 5%% slow fast"));
+	EXPECT_STATUS(1, DIFF("--fail-over 5%% slow fat"));
+}
+
+TEST_F(diff, levels_pair_by_the_length_of_their_windows)
+{
+	json_t *document;
+
+	FORGE("a", HOT(100));
+	FORGE("b", HOT(150), .period_ms = 40, .step = 1, .ticks = 16);
+	document = DIFF_JSON("a b");
+	EXPECT_TEXT("only in A", document, "levels.0.verdict");
+	EXPECT_TEXT("only in B", document, "levels.1.verdict");
+	EXPECT_TEXT("80 ms", document, "levels.2.name");
+	EXPECT_TEXT("larger", document, "levels.2.verdict");
+	EXPECT_SAYS("a period of 40 ms and step 1",
+		    json_string_value(json_at(document, "notes.0")));
+	EXPECT_TEXT("per window of 80 ms", document, "window");
+	EXPECT_STATUS(2, DIFF("--level 0 a b"));
+	FORGE("manual", HOT(100), .manual = true, .step = 4, .ticks = 8);
+	EXPECT_TEXT("over the whole run", DIFF_JSON("a manual"), "window");
+}
+
+TEST_F(diff, unlike_line_figures_compare_where_they_lie_apart)
+{
+	FORGE("plain", HOT(100));
+	FORGE("sparse", HOT(100), .hinted_lines = 8);
+	FORGE("dense", HOT(100), .hinted_lines = 16);
+	FORGE("tiny", HOT(10), .hinted_lines = 2);
+	EXPECT_EQ(0, count_at(DIFF_JSON("plain plain"), "lines"));
+	EXPECT_EQ(800 * 64,
+		  integer_at(DIFF_JSON("sparse dense"), "lines.0.difference"));
+	EXPECT_STATUS(1, DIFF("--fail-over 5%% sparse dense"));
+	EXPECT_EQ(0, count_at(DIFF_JSON("sparse plain"), "lines"));
+	EXPECT_SAYS("B has no hints", DIFF("--json sparse plain").out);
+	EXPECT_STATUS(0, DIFF("--fail-over 5%% sparse plain"));
+	EXPECT_TEXT("smaller", DIFF_JSON("plain tiny"), "lines.0.verdict");
+	EXPECT_TEXT("lower_bound", DIFF_JSON("plain tiny"), "lines.0.a.kind");
+	EXPECT_TEXT("larger", DIFF_JSON("tiny plain"), "lines.0.verdict");
+}
+
+TEST_F(diff, what_one_side_lacks_is_explained)
+{
+	FORGE("full", HOT(100), .with_stacks = true);
+	FORGE("plain", HOT(100));
+	FORGE("bare", .without_module = true, .with_stacks = true,
+	      .owners = { { "work", 10, 300, 0 } });
+	EXPECT_SAYS("plain has none. Record both sides with --stacks",
+		    DIFF("--json full plain").out);
+	EXPECT_EQ(200 * PAGE,
+		  integer_at(DIFF_JSON("bare full"), "allocated.0.difference"));
+	EXPECT_STATUS(2, DIFF("--fail-over 5%% full bare"));
+}
+
+TEST_F(diff, names_cannot_steer_a_terminal)
+{
+	FORGE("a", .with_stacks = true, .command = "\033[2J",
+	      .heap_name = "/\033[2J",
+	      .owners = { { "\033[2J\xff", 1, 100, 10 } });
+	FORGE("b", HOT(100), .with_stacks = true);
+	EXPECT_SAYS("\\033[2J", DIFF("a b").out);
+	EXPECT_EQ(NULL, strchr(DIFF("a b").out, '\033'));
+	EXPECT_TEXT("main;_[2J\ufffd", DIFF_JSON("a b"), "stacks.1.name");
+}
+
+TEST_F(diff, bad_command_lines)
+{
+	static const char *const cases[][2] = {
+		{ "a", "two sides" },
+		{ "a b c", "two sides" },
+		{ "a vs", "two sides" },
+		{ "vs a b", "two sides" },
+		{ "a absent", "absent" },
+		{ "--fail-over -1 a b", "percentage" },
+		{ "--fail-over 5x a b", "percentage" },
+		{ "--fail-over nan a b", "percentage" },
+		{ "--html b a b", "overwrite" },
+		{ "--html absent/page a b", "--html" },
+	};
+
+	FORGE("a", HOT(1));
+	FORGE("b", HOT(1));
+	FORGE("c", HOT(1));
+	for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+		struct invocation refused = DIFF("%s", cases[i][0]);
+
+		EXPECT_EQ(2, refused.status);
+		EXPECT_SAYS(cases[i][1], refused.err);
+	}
+}
+
+TEST_HARNESS_MAIN

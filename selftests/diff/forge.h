@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Writes the recording of an imagined run, whose every figure is known. */
+#ifndef SELFTESTS_DIFF_FORGE_H
+#define SELFTESTS_DIFF_FORGE_H
+
+#include "lib/recording/writer.h"
+
+#define FORGE_OWNERS 4
+
+/* main() calls it, and it allocates one block of at most 512 pages. */
+struct forged_owner {
+	const char *function;
+	uint32_t line;
+	unsigned int held,
+		hot; /* pages; the first @hot are touched in every window */
+};
+
+/* What is 0 has a default. */
+struct forgery {
+	unsigned int ticks; /* 32 */
+	unsigned int period_ms; /* 20 */
+	unsigned int step; /* 2 */
+	bool manual, attached, without_module, with_stacks;
+	unsigned int run, runs, series;
+	uint64_t address; /* of the heap */
+	const char *command, *heap_name; /* "program", "[heap]" */
+	struct forged_owner owners[FORGE_OWNERS];
+	/* Pages that the first owner touches beyond its hot ones, in each tick. */
+	const unsigned int *extra;
+	/* Pages that it touches once, after the last whole window. */
+	unsigned int late;
+	unsigned int hinted_lines; /* in every touched page */
+	void (*add_blocks)(struct wset_writer *writer);
+};
+
+void forge(const char *path, struct forgery forgery);
+
+#endif /* SELFTESTS_DIFF_FORGE_H */

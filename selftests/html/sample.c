@@ -1,0 +1,77 @@
+// SPDX-License-Identifier: GPL-2.0
+/* sample NAME: writes recordings a, b and bare, in which all is called NAME. */
+#include <stdlib.h>
+
+#include "diff/forge.h"
+#include "lib/fields/fields.h"
+#include "lib/sizes/sizes.h"
+
+static const char *name;
+
+static void add_struct(struct wset_writer *writer)
+{
+	g_autofree struct wset_struct *type =
+		g_malloc(sizeof(*type) + 3 * sizeof(type->fields[0]));
+
+	*type = (struct wset_struct){ .key = 1,
+				      .name = name,
+				      .file = name,
+				      .line = 1,
+				      .size = 112,
+				      .alignment = 8,
+				      .field_count = 3 };
+	type->fields[0] =
+		(struct wset_field){ name, name, 0, 8, 1, 0, 5000, 0 };
+	type->fields[1] = (struct wset_field){ "middle", "long[12]", 64, 768,
+					       8,	 0,	     0,	 0 };
+	type->fields[2] =
+		(struct wset_field){ "last", "long", 832, 64, 8, 0, 4000, 0 };
+	wset_put_struct(wset_writer_record(writer, WSET_BLOCK_FIELDS), type);
+}
+
+static void add_site(struct wset_writer *writer)
+{
+	const struct size_ranges ranges = { .first = 0,
+					    .last = 8,
+					    .large = 8192 };
+	g_autofree struct wset_site *site =
+		g_malloc(sizeof(*site) + 2 * sizeof(site->buckets[0]));
+	GByteArray *block = wset_writer_record(writer, WSET_BLOCK_SIZES);
+
+	*site = (struct wset_site){ .call = SIZE_VALUE,
+				    .name = name,
+				    .count = 100,
+				    .bucket_count = 2 };
+	site->buckets[0] = (struct wset_bucket){ 4, 4, 4, 90 };
+	site->buckets[1] = (struct wset_bucket){ 9, 10, 20, 10 };
+	wset_put_size_ranges(block, &ranges);
+	wset_put_site(block, site);
+}
+
+static void add_counts(struct wset_writer *writer)
+{
+	add_struct(writer);
+	add_site(writer);
+}
+
+int main(int argc, char **argv)
+{
+	static const unsigned int burst[64] = { [40] = 128 };
+	struct forgery run = {
+		.ticks = 64,
+		.with_stacks = true,
+		.add_blocks = add_counts,
+		.extra = burst,
+		.owners = { { "quarter", 10, 512, 128 },
+			    { argv[argc - 1], 20, 256, 256 },
+			    { "idle", 30, 256, 0 } },
+	};
+
+	name = run.command = run.heap_name = argv[argc - 1];
+	forge("a", run);
+	run.owners[0].hot = 384;
+	forge("b", run);
+	run.without_module = true;
+	forge("bare", run);
+	return EXIT_SUCCESS;
+}

@@ -1,0 +1,103 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A comparison of two sides, each of one recording or more. It is loaded, its
+ * tables are filled, it is judged at the gate, and then it is drawn.
+ */
+#ifndef WSET_CLI_DIFF_COMPARISON_H
+#define WSET_CLI_DIFF_COMPARISON_H
+
+#include "cli/report/section.h"
+#include "lib/diff/pairing.h"
+
+enum table_id {
+	TABLE_TIMES,
+	TABLE_RESIDENT,
+	TABLE_PAGES,
+	TABLE_LINES,
+	TABLE_MAPS,
+	TABLE_GLOBALS,
+	TABLE_STACKS,
+	TABLE_ALLOCATED,
+	TABLE_STRUCTS,
+	TABLE_FIELDS,
+	TABLE_SIZES,
+	TABLES,
+};
+
+enum table_unit {
+	UNIT_NS,
+	UNIT_BYTES,
+	UNIT_COUNT
+};
+
+struct table_form {
+	const char *key, *title, *name_heading;
+	enum table_unit unit;
+	bool of_window; /* it is of the comparison's one @window */
+};
+
+extern const struct table_form table_forms[TABLES];
+
+struct run {
+	enum wset_side side;
+	size_t number; /* within its side */
+	size_t windows; /* behind its rows of mappings and stacks */
+	char *path;
+	struct wset_recording *recording;
+};
+
+struct gate {
+	bool asked, failed;
+	double percent;
+	size_t judged; /* rows that had enough samples */
+	GPtrArray *failures; /* of struct wset_pair */
+};
+
+struct comparison {
+	GArray *runs; /* of struct run: A's, then B's */
+	size_t counts[WSET_SIDES];
+	struct wset_pairing *tables[TABLES]; /* NULL where there is nothing */
+	char *window; /* of the mappings and stacks, in words; or NULL */
+	struct gate gate;
+	/* Sentences, unescaped: what it all means, and what was not compared. */
+	GPtrArray *summary, *notes;
+};
+
+#define for_each_run(run, comparison)                                          \
+	for (struct run *run = (struct run *)(comparison)->runs->data;         \
+	     run <                                                             \
+	     (struct run *)(comparison)->runs->data + (comparison)->runs->len; \
+	     run++)
+
+void comparison_init(struct comparison *comparison);
+void comparison_release(struct comparison *comparison);
+
+const struct run *comparison_first(const struct comparison *comparison,
+				   enum wset_side side);
+struct wset_pairing *comparison_pairing(const struct comparison *comparison,
+					double resolution);
+/* Adds a sentence to the summary or the notes, unless it is there already. */
+void say_once(GPtrArray *sentences, const char *format, ...)
+	__attribute__((format(printf, 2, 3)));
+/* Whether every run @has it. If only some do, a note says to record with @flag. */
+bool comparison_all_have(struct comparison *comparison,
+			 bool (*has)(const struct wset_recording *),
+			 const char *what, const char *flag);
+
+/* The steps, in order. Those that return false have complained. */
+bool sides_load(struct comparison *comparison, char **operands, size_t count);
+void compare_runs(struct comparison *comparison);
+void compare_levels(struct comparison *comparison);
+/* @level is one of A's, or -1 for the best that both sides have. */
+bool compare_owners(struct comparison *comparison, int level);
+bool compare_counts(struct comparison *comparison);
+void comparison_summarise(struct comparison *comparison);
+bool gate_judge(struct comparison *comparison, double percent);
+
+/* The level of @recording with the same window as @level of @model, or -1. */
+int level_like(const struct wset_recording *recording,
+	       const struct wset_recording *model, unsigned int level);
+/* How many times as fast B ran, if every run was of a whole program; or NAN. */
+double comparison_speedup(const struct comparison *comparison);
+
+#endif /* WSET_CLI_DIFF_COMPARISON_H */

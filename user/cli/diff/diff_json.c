@@ -1,0 +1,129 @@
+// SPDX-License-Identifier: GPL-2.0
+/* docs/diff.md lists the keys, which are promised. */
+#include <math.h>
+
+#include "cli/diff/render.h"
+#include "cli/json.h"
+
+static json_t *number_or_null(double value)
+{
+	return fabs(value) < 0x1p63 ? json_number(value) : json_null();
+}
+
+static json_t *json_of_side(const struct wset_pair_side *side, double mean)
+{
+	json_t *object;
+	size_t samples = 0;
+
+	if (!side->present)
+		return json_null();
+	for (size_t i = 0; i < side->runs.count; i++)
+		samples += side->runs.digests[i].count;
+	object = json_object();
+	json_put(object, "mean", number_or_null(mean));
+	json_put(object, "kind",
+		 side->kind == WSET_KIND_LOW_END ? json_string("lower_bound") :
+						   json_kind(side->kind));
+	json_put(object, "may_be_low",
+		 json_boolean(side->flags & WSET_SAMPLE_MAY_BE_LOW));
+	json_put_integer(object, "samples", samples);
+	if (side->level >= 0)
+		json_put_integer(object, "level", side->level);
+	return object;
+}
+
+static json_t *json_of_hist(const struct wset_hist *hist)
+{
+	struct label column = format_hist(hist);
+
+	if (!hist->pairs)
+		return json_null();
+	return json_pack("{s:I, s:o, s:s}", "pairs", (json_int_t)hist->pairs,
+			 "error_percent", json_number(hist->error_percent),
+			 "column", g_strchomp(column.text));
+}
+
+static void put_source(json_t *row, const struct wset_source *source)
+{
+	json_put(row, "object", json_text(source->object));
+	json_put(row, "symbol", json_text(source->symbol));
+	json_put(row, "file", json_text(source->file));
+	json_put(row, "first_line",
+		 json_integer_if(source->first_line, source->first_line));
+	json_put(row, "last_line",
+		 json_integer_if(source->last_line, source->last_line));
+}
+
+static json_t *json_of_pair(const struct wset_pair *pair,
+			    const struct gate *gate, bool hist)
+{
+	const struct wset_change *change = &pair->change;
+	bool judged = wset_change_was_judged(change);
+	const char *basis = change->between_runs ? "runs" : "samples";
+	json_t *row = json_object();
+
+	json_put(row, "name", json_text(pair->name));
+	put_source(row, &pair->source);
+	json_put(row, "share_percent", number_or_null(100 * pair->share));
+	json_put(row, "a", json_of_side(&pair->sides[WSET_A], change->a));
+	json_put(row, "b", json_of_side(&pair->sides[WSET_B], change->b));
+	json_put(row, "difference", number_or_null(change->b - change->a));
+	json_put(row, "change_percent",
+		 number_or_null(100 * (change->b - change->a) / change->a));
+	json_put(row, "margin", number_or_null(judged ? change->margin : NAN));
+	json_put(row, "basis", json_text(judged ? basis : NULL));
+	json_put(row, "verdict", json_string(format_verdict(change->verdict)));
+	if (gate->asked)
+		json_put(row, "fails_gate",
+			 json_boolean(
+				 g_ptr_array_find(gate->failures, pair, NULL)));
+	if (hist)
+		json_put(row, "hist", json_of_hist(&pair->hist));
+	return row;
+}
+
+static json_t *json_of_runs(const struct comparison *comparison,
+			    enum wset_side side)
+{
+	json_t *runs = json_array();
+
+	for_each_run(run, comparison)
+		if (run->side == side)
+			json_push(runs,
+				  json_pack("{s:o, s:o}", "path",
+					    json_text(run->path), "command",
+					    json_text(run->recording->info
+							      .command)));
+	return runs;
+}
+
+static json_t *json_of_gate(const struct gate *gate)
+{
+	if (!gate->asked)
+		return json_null();
+	return json_pack("{s:o, s:b, s:I}", "percent",
+			 json_number(gate->percent), "failed", gate->failed,
+			 "judged", (json_int_t)gate->judged);
+}
+
+json_t *json_of_comparison(const struct comparison *comparison, bool hist)
+{
+	json_t *document = json_document_new();
+
+	json_put(document, "a", json_of_runs(comparison, WSET_A));
+	json_put(document, "b", json_of_runs(comparison, WSET_B));
+	json_put(document, "summary", json_of_sentences(comparison->summary));
+	json_put(document, "notes", json_of_sentences(comparison->notes));
+	json_put(document, "gate", json_of_gate(&comparison->gate));
+	json_put(document, "window", json_text(comparison->window));
+	for (int id = 0; id < TABLES; id++) {
+		const struct wset_pairing *table = comparison->tables[id];
+		json_t *rows = json_array();
+
+		for (size_t i = 0; table && i < table->pairs->len; i++)
+			json_push(rows, json_of_pair(table->pairs->pdata[i],
+						     &comparison->gate, hist));
+		json_put(document, table_forms[id].key, rows);
+	}
+	return document;
+}

@@ -1,0 +1,364 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The heat map. An address space is nearly all holes, so each mapping's pages
+ * that were ever resident or touched are put end to end, and cut into bands.
+ */
+#include <inttypes.h>
+#include <math.h>
+
+#include "cli/format.h"
+#include "cli/html/page_data.h"
+#include "cli/json.h"
+#include "lib/attribution/mapping_names.h"
+
+#define MAX_COLUMNS 120
+#define ENOUGH_COLUMNS 30
+#define MAX_MAPPINGS 12
+#define BANDS 48
+
+struct band {
+	uint64_t pages, start, end;
+	uint64_t touched[MAX_COLUMNS]; /* pages, over the column's windows */
+};
+
+struct mapping {
+	const char *name;
+	uint64_t pages, lowest;
+	GTree *chunks; /* of struct chunk */
+	struct band *bands; /* NULL if it is too small to be drawn */
+	size_t band_count;
+};
+
+/* One mapping's pages in an aligned 2 MiB of one process. */
+struct chunk {
+	pid_t pid;
+	uint64_t address;
+	uint64_t bitmap[WSET_RANGE_WORDS];
+	uint64_t first; /* its first page's place among the mapping's */
+};
+
+struct heat {
+	const struct wset_owners *owners;
+	GHashTable *mappings; /* by name */
+	size_t column;
+};
+
+/* @part holds those pages of a range that are in @mapping. */
+typedef void part_fn(struct heat *heat, struct mapping *mapping,
+		     const struct chunk *part);
+
+static int by_place(const void *left, const void *right,
+		    void *unused G_GNUC_UNUSED)
+{
+	const struct chunk *x = left, *y = right;
+
+	if (x->pid != y->pid)
+		return x->pid < y->pid ? -1 : 1;
+	return (x->address > y->address) - (x->address < y->address);
+}
+
+static void free_mapping(void *data)
+{
+	struct mapping *mapping = data;
+
+	g_tree_destroy(mapping->chunks);
+	g_free(mapping->bands);
+	g_free(mapping);
+}
+
+static struct mapping *mapping_named(struct heat *heat, const char *name)
+{
+	struct mapping *mapping = g_hash_table_lookup(heat->mappings, name);
+
+	if (mapping)
+		return mapping;
+	mapping = g_new0(struct mapping, 1);
+	mapping->name = name;
+	mapping->lowest = UINT64_MAX;
+	mapping->chunks = g_tree_new_full(by_place, NULL, g_free, NULL);
+	g_hash_table_insert(heat->mappings, (char *)name, mapping);
+	return mapping;
+}
+
+static bool has_page(const uint64_t *bitmap, size_t page)
+{
+	return bitmap[page / 64] >> (page % 64) & 1;
+}
+
+static void split_range(struct heat *heat, const struct wset_range *range,
+			part_fn *take)
+{
+	const struct wset_space *space = wset_spaces_find(
+		heat->owners->recording->spaces, range->pid, range->time_ns);
+
+	for (size_t page = 0; page < WSET_RANGE_PAGES;) {
+		struct chunk part = { .pid = range->pid,
+				      .address = range->address };
+		const char *name;
+		uint64_t end;
+
+		if (!has_page(range->bitmap, page)) {
+			page++;
+			continue;
+		}
+		name = wset_mapping_name(heat->owners->globals, space,
+					 range->address + page * WSET_PAGE_SIZE,
+					 range->time_ns, &end);
+		do {
+			part.bitmap[page / 64] |= range->bitmap[page / 64] &
+						  (1ULL << (page % 64));
+		} while (++page < WSET_RANGE_PAGES &&
+			 range->address + page * WSET_PAGE_SIZE < end);
+		take(heat, mapping_named(heat, name), &part);
+	}
+}
+
+static void split_ranges(struct heat *heat, struct wset_ranges ranges,
+			 part_fn *take)
+{
+	struct wset_unpacked next;
+
+	while (wset_ranges_next(&ranges, &next))
+		split_range(heat, &next.range, take);
+}
+
+static void note_pages(struct heat *heat G_GNUC_UNUSED, struct mapping *mapping,
+		       const struct chunk *part)
+{
+	struct chunk *chunk = g_tree_lookup(mapping->chunks, part);
+
+	if (!chunk) {
+		chunk = g_memdup2(part, sizeof(*part));
+		g_tree_insert(mapping->chunks, chunk, chunk);
+	} else {
+		mapping->pages -= wset_bitmap_count(chunk->bitmap);
+	}
+	for (size_t i = 0; i < WSET_RANGE_WORDS; i++)
+		chunk->bitmap[i] |= part->bitmap[i];
+	mapping->pages += wset_bitmap_count(chunk->bitmap);
+	mapping->lowest = MIN(mapping->lowest, part->address);
+}
+
+static struct band *band_of(const struct mapping *mapping, uint64_t place)
+{
+	return &mapping->bands[place * mapping->band_count / mapping->pages];
+}
+
+static void count_pages(struct heat *heat, struct mapping *mapping,
+			const struct chunk *part)
+{
+	const struct chunk *chunk = g_tree_lookup(mapping->chunks, part);
+	uint64_t place = chunk->first;
+
+	for (size_t page = 0; mapping->bands && page < WSET_RANGE_PAGES;
+	     page++) {
+		if (has_page(part->bitmap, page))
+			band_of(mapping, place)->touched[heat->column]++;
+		place += has_page(chunk->bitmap, page);
+	}
+}
+
+static void cut_into_bands(struct mapping *mapping, size_t bands)
+{
+	uint64_t place = 0;
+
+	mapping->band_count = MIN(bands, mapping->pages);
+	mapping->bands = g_new0(struct band, mapping->band_count);
+	for (GTreeNode *node = g_tree_node_first(mapping->chunks); node;
+	     node = g_tree_node_next(node)) {
+		struct chunk *chunk = g_tree_node_value(node);
+
+		chunk->first = place;
+		for (size_t page = 0; page < WSET_RANGE_PAGES; page++) {
+			uint64_t address = chunk->address +
+					   page * WSET_PAGE_SIZE;
+			struct band *band;
+
+			if (!has_page(chunk->bitmap, page))
+				continue;
+			band = band_of(mapping, place++);
+			band->start = band->pages++ ?
+					      MIN(band->start, address) :
+					      address;
+			band->end = MAX(band->end, address + WSET_PAGE_SIZE);
+		}
+	}
+}
+
+static int by_size(const void *left, const void *right)
+{
+	const struct mapping *x = left, *y = right;
+
+	if (x->pages != y->pages)
+		return x->pages < y->pages ? 1 : -1;
+	return g_strcmp0(x->name, y->name);
+}
+
+static int by_address(const void *left, const void *right)
+{
+	const struct mapping *x = left, *y = right;
+
+	return (x->lowest > y->lowest) - (x->lowest < y->lowest);
+}
+
+/* The largest, by address. Square roots keep the smaller of them in sight. */
+static GList *choose_mappings(const struct heat *heat)
+{
+	g_autoptr(GList) all =
+		g_list_sort(g_hash_table_get_values(heat->mappings), by_size);
+	GList *chosen = NULL, *item = all;
+	double weight = 0;
+
+	for (int i = 0; item && i < MAX_MAPPINGS; i++, item = item->next) {
+		weight += sqrt((double)((struct mapping *)item->data)->pages);
+		chosen = g_list_prepend(chosen, item->data);
+	}
+	for (item = chosen; item; item = item->next) {
+		struct mapping *mapping = item->data;
+
+		cut_into_bands(mapping,
+			       2 + (size_t)(BANDS *
+					    sqrt((double)mapping->pages) /
+					    weight));
+	}
+	return g_list_sort(chosen, by_address);
+}
+
+static size_t complete_windows(const struct wset_recording *recording,
+			       int level)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < recording->report.series[level].count; i++)
+		count += recording->windows[level][i].complete;
+	return count;
+}
+
+/* The longest level that fills the map, or else the one that comes closest. */
+static int choose_level(const struct wset_recording *recording)
+{
+	size_t most = 0;
+	int best = -1;
+
+	for (int k = WSET_LEVEL_TOTAL - 1; k >= 0 && most < ENOUGH_COLUMNS;
+	     k--) {
+		size_t count = complete_windows(recording, k);
+
+		if (count > most) {
+			most = count;
+			best = k;
+		}
+	}
+	return best;
+}
+
+struct column {
+	size_t windows;
+	uint64_t start_ns, end_ns;
+};
+
+static void visit_windows(struct heat *heat, int level, part_fn *take,
+			  struct column *columns)
+{
+	const struct wset_recording *recording = heat->owners->recording;
+	size_t count = recording->report.series[level].count;
+
+	for (size_t i = 0; i < count; i++) {
+		const struct wset_window *window =
+			&recording->windows[level][i];
+		struct column *column;
+
+		if (!window->complete)
+			continue;
+		heat->column = i * MIN(count, MAX_COLUMNS) / count;
+		split_ranges(heat, window->ranges, take);
+		if (!columns)
+			continue;
+		column = &columns[heat->column];
+		if (!column->windows++)
+			column->start_ns = window->sample->start_ns;
+		column->end_ns = window->sample->end_ns;
+	}
+}
+
+static json_t *json_of_band(const struct band *band,
+			    const struct column *columns)
+{
+	json_t *percents = json_array();
+
+	/* Rounded up, so that one page in a large band still shows. */
+	for (size_t i = 0; i < MAX_COLUMNS; i++)
+		if (columns[i].windows)
+			json_push(percents,
+				  json_integer((json_int_t)ceil(
+					  100.0 * (double)band->touched[i] /
+					  (double)(band->pages *
+						   columns[i].windows))));
+	return json_pack("{s:s, s:f, s:o}", "addresses",
+			 format_label("%#" PRIx64 " to %#" PRIx64, band->start,
+				      band->end)
+				 .text,
+			 "bytes", (double)band->pages * WSET_PAGE_SIZE,
+			 "percents", percents);
+}
+
+static json_t *json_of_mappings(const GList *chosen,
+				const struct column *columns)
+{
+	json_t *mappings = json_array();
+
+	for (; chosen; chosen = chosen->next) {
+		const struct mapping *mapping = chosen->data;
+		json_t *bands = json_array();
+
+		for (size_t i = 0; i < mapping->band_count; i++)
+			json_push(bands,
+				  json_of_band(&mapping->bands[i], columns));
+		json_push(mappings,
+			  json_pack("{s:o, s:o}", "name",
+				    json_text(mapping->name), "bands", bands));
+	}
+	return mappings;
+}
+
+static json_t *json_of_columns(const struct wset_recording *recording,
+			       const struct column *columns)
+{
+	json_t *spans = json_array();
+
+	for (size_t i = 0; i < MAX_COLUMNS; i++)
+		if (columns[i].windows)
+			json_push(spans,
+				  json_pack("[f, f]",
+					    page_seconds(recording,
+							 columns[i].start_ns),
+					    page_seconds(recording,
+							 columns[i].end_ns)));
+	return spans;
+}
+
+json_t *page_heat(const struct wset_owners *owners)
+{
+	g_autoptr(GList) chosen = NULL;
+	g_autoptr(GHashTable)
+		mappings = g_hash_table_new_full(g_str_hash, g_str_equal, NULL,
+						 free_mapping);
+	const struct wset_recording *recording = owners->recording;
+	int level = recording->has_levels ? choose_level(recording) : -1;
+	struct heat heat = { .owners = owners, .mappings = mappings };
+	struct column columns[MAX_COLUMNS] = { 0 };
+
+	if (level < 0)
+		return json_null();
+	for (size_t i = 0; i < recording->census_count; i++)
+		split_ranges(&heat, recording->censuses[i].ranges, note_pages);
+	visit_windows(&heat, level, note_pages, NULL);
+	chosen = choose_mappings(&heat);
+	visit_windows(&heat, level, count_pages, columns);
+	return json_pack("{s:s, s:o, s:o, s:i}", "window",
+			 format_window(&recording->report.target, level).text,
+			 "columns", json_of_columns(recording, columns),
+			 "mappings", json_of_mappings(chosen, columns),
+			 "left_out",
+			 g_hash_table_size(mappings) - g_list_length(chosen));
+}
