@@ -210,7 +210,7 @@ static void print_matrix(FILE *out, const struct matrix *matrix,
 		print_sum(out, matrix, shown,
 			  format_label("%zu more (see --top)", count - shown)
 				  .text);
-	print_sum(out, matrix, 0, "all");
+	print_sum(out, matrix, 0, "in all");
 }
 
 static void print_notes(FILE *out, const struct matrix *matrix,

@@ -177,7 +177,7 @@ void stacks_print_text(FILE *out, const struct stacks *stacks)
 		fprintf(out, "%zu more (see --top)\n", count - shown);
 	}
 	print_figures(out, stacks, &all, whole, true);
-	fputs("all\n", out);
+	fputs("in all\n", out);
 	print_notes(out, stacks);
 }
 

@@ -28,6 +28,20 @@ static int by_time(const void *left, const void *right)
 	return (a->time_ns > b->time_ns) - (a->time_ns < b->time_ns);
 }
 
+/* An exec is no exit: the allocation log and the censuses have their own marks. */
+static void add_ends(GArray *exits, const struct wset_spaces *spaces)
+{
+	for (size_t i = 0; i < wset_spaces_count(spaces); i++) {
+		const struct wset_space *space = wset_spaces_at(spaces, i);
+		struct exit exit = { space->end_ns, space->process.pid };
+
+		if (exit.time_ns &&
+		    wset_spaces_find(spaces, exit.pid, exit.time_ns) == space)
+			g_array_append_val(exits, exit);
+	}
+}
+
+/* Members are known only with the module, but may leave without an exit. */
 static GArray *list_exits(const struct wset_recording *recording)
 {
 	GArray *exits = g_array_new(FALSE, FALSE, sizeof(struct exit));
@@ -40,6 +54,7 @@ static GArray *list_exits(const struct wset_recording *recording)
 		if (member->state == WSET_STATE_EXITED)
 			g_array_append_val(exits, exit);
 	}
+	add_ends(exits, recording->spaces);
 	g_array_sort(exits, by_time);
 	return exits;
 }

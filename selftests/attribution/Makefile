@@ -1,0 +1,28 @@
+# SPDX-License-Identifier: GPL-2.0
+# Symbols, and whose memory was touched. The scripts run wsetctl, or $WSETCTL.
+
+NATIVE_TESTS := rules model report.sh symbols.sh
+TESTS := known.sh
+SERVICE_TESTS := programs.sh
+PROGRAMS := stories
+
+include ../rules.mk
+
+$(OUT)rules $(OUT)model $(OUT)stories: $(OUT)script.o
+
+# What is recorded is built the same in every variant: a sanitizer has its own
+# malloc.
+SAMPLES := paths-with-fp paths-without-fp
+all: $(SAMPLES)
+CLEAN += $(SAMPLES)
+
+paths-with-fp: FRAMES := -fno-omit-frame-pointer
+paths-without-fp: FRAMES := -fomit-frame-pointer
+$(SAMPLES): samples/paths.c $(TOP)/user/runtime/tick.c
+	@$(CC) -O2 -g -Wall -Wextra -Werror -D_GNU_SOURCE -I$(TOP)/include \
+		-I$(TOP)/user $(FRAMES) -pthread -o $@ $^
+
+.PHONY: bench
+bench: stories
+	$(MAKE) -C $(TOP)/user cli
+	./bench-scaling

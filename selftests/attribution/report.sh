@@ -1,0 +1,116 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# What wsetctl report prints of made recordings, and what other tools make of it.
+# shellcheck source=selftests/attribution/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+flamegraph=/usr/share/perl5/Devel/NYTProf/flamegraph.pl
+
+# report STORY OPTION...
+report() {
+	[[ -f $1 ]] || "$here/stories" "$1" "$1"
+	"$wsetctl" report "$@"
+}
+
+pprof() {
+	HOME=$PWD GOTOOLCHAIN=local go tool pprof -symbolize=none "$@"
+}
+
+test_text_gives_the_known_answers() {
+	report known --stacks >text
+	has text '^ 80.0% +64.0 MiB +64.0 MiB +0 B +64.0 MiB +64.0 MiB  all$' \
+		'^ 20.0% +16.0 MiB +16.0 MiB +48.0 MiB +64.0 MiB +64.0 MiB  quarter$' \
+		'^  0.0% +0 B +0 B +64.0 MiB +64.0 MiB +64.0 MiB  none$' \
+		'^100.0% +80.0 MiB +112 MiB +192 MiB +192 MiB  in all$' \
+		'^ +quarter  program.c:30$' 'level 0, mean of 4'
+}
+
+test_cold_puts_the_untouched_first() {
+	same 'none quarter all' "$(report known --cold --json |
+		jq -r '[.stacks.rows[].symbol] | join(" ")')"
+	same "main;none;xmalloc $((64 * mib))" "$(report known --cold --folded | sed 1q)"
+}
+
+test_the_summary_names_cold_stacks() {
+	report known --json | jq -r '.summary[]' >summary
+	has summary 'largest cold stack.* 64.0 MiB from none \(program.c:40\) < main\.$' \
+		'^Next: about 48.0 MiB from quarter'
+}
+
+test_rows_past_the_top_are_added_up() {
+	report known --stacks --top 1 >text
+	has text '^ 20.0% +16.0 MiB +112 MiB +128 MiB +128 MiB  2 more'
+	fails_with 'top' report known --stacks --top 0
+}
+
+test_json_has_rows_and_series() {
+	report known --stacks --maps --level 0 --samples --json >json
+	true_of json "$matches_its_level" \
+		'.stacks.rows[1] | [.name, .symbol, .file, .first_line, .object] ==
+			["main;quarter;xmalloc", "quarter", "/src/program.c", 30, "/bin/program"]' \
+		'.stacks.rows[1].series == [range(4) | [., (16 | mib)]]' \
+		'.maps[0].rows[0] | [.name, .touched_bytes, .resident_bytes, .cold_bytes] ==
+			["[anonymous]", (80, 192, 112 | mib)]'
+}
+
+test_maps_sets_touched_against_resident() {
+	report known --maps >text
+	has text '^ +192 MiB +112 MiB +80.0 MiB  \[anonymous\]$'
+}
+
+test_flamegraph_takes_folded_stacks() {
+	report known --stacks --level 0 --folded >folded
+	same "main;all;xmalloc $((64 * mib))
+main;quarter;xmalloc $((16 * mib))
+main;none;xmalloc 0" "$(<folded)"
+	perl $flamegraph --countname bytes folded >svg
+	has svg '<title>quarter \(16,777,216 bytes, 20.00%\)' '<title>main \(83,886,080 bytes'
+}
+
+test_pprof_opens_the_profile() {
+	report known --stacks --pprof >profile
+	pprof -top -cum -lines profile >top
+	has top '^File: program$' '^Type: touched$' ' 16MB +20.00% +quarter /src/program.c:30$'
+	pprof -top -cum -sample_index=cold profile >top
+	has top ' 64MB +57.14% +none$'
+	report odd --pprof >profile
+	pprof -top profile >top
+	has top '\[no allocation\]$' '\[cut\]$'
+}
+
+test_stacks_that_differ_in_lines_fold_into_one() {
+	report odd --folded >folded
+	has folded '^main 12288$' '^\[cut\];[^;]* 4096$' '^\[no allocation\];/a_b_ 4096$'
+	same 3 "$(wc -l <folded)"
+	report odd --stacks --json >json
+	true_of json '[through("^main$")[].first_line] == [2, 1]'
+}
+
+test_names_stay_text() {
+	report odd --stacks --maps >text
+	has text '\\033\[2J\\012' '/a;b\\033$' '^ +\[cut\] '
+	same 0 "$(grep -c $'\033' text)"
+}
+
+test_without_the_module_stacks_have_bytes_allocated() {
+	report moduleless --stacks >text
+	has text '^Stacks by bytes allocated' '^ 33.3% +1 +64.0 MiB +64.0 MiB  quarter$'
+	report moduleless --folded >folded 2>said
+	has folded "^main;none;xmalloc $((64 * mib))$"
+	has said 'bytes allocated, not touched'
+	report moduleless --stacks --json >json
+	true_of json '.stacks.rows[0] | [.touched_bytes, .allocated_bytes] == [null, (64 | mib)]'
+}
+
+test_what_cannot_be_shown_is_explained() {
+	fails_with 'without the module' report moduleless --cold
+	fails_with 'without the module' report moduleless --maps
+	fails_with 'without the module' report moduleless --maps --json
+	fails_with 'no stacks.*--stacks' report stackless --stacks
+	fails_with 'only exact levels.*--exact' report sampled --stacks --level 0
+	fails_with 'no window of level 5' report known --stacks --level 5
+	fails_with 'different formats' report known --folded --pprof
+	fails_with 'different formats' report known --folded --json
+}
+
+run_tests

@@ -1,0 +1,110 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# The names in real recordings, of programs that are built in several ways.
+# shellcheck source=selftests/attribution/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+source=$here/samples/inlined.c
+
+# record COMMAND...: leaves the row of the samples' allocation in ./row. The
+# program is gone before the report, which must not need it.
+record() {
+	"$wsetctl" record --stacks -o recording -- "$@" 2>said || { cat said && return 1; }
+	rm -f program
+	"$wsetctl" report recording --stacks --json |
+		jq '.stacks.rows[] | select(.allocated_bytes == 1234567)' >row
+}
+
+# frames JQ: of the innermost four, on one line.
+frames() {
+	jq -r "[.frames[:4][] | $1] | join(\" \")" row
+}
+
+line_in() {
+	grep -n "/\* in $1 \*/" "$source" | cut -d: -f1
+}
+
+has_every_name() {
+	same 'innermost middle host main' "$(frames .function)"
+	same 'true true false false' "$(frames .inlined)"
+	same "$(line_in innermost) $(line_in middle) $(line_in host) $(line_in main)" \
+		"$(frames .line)"
+	same "$source $source $source $source" "$(frames .file)"
+}
+
+# separate FILE: moves the program's debug information and symbols there.
+separate() {
+	objcopy --only-keep-debug --compress-debug-sections program "$1"
+	objcopy --strip-all --add-gnu-debuglink="$1" program
+}
+
+test_inlined_frames_files_and_lines() {
+	gcc -O2 -g -o program "$source"
+	record ./program
+	has_every_name
+}
+
+test_a_fixed_address_and_dwarf_4_without_aranges() {
+	gcc -O2 -gdwarf-4 -no-pie -o program "$source"
+	objcopy --remove-section .debug_aranges program
+	record ./program
+	has_every_name
+}
+
+test_a_debug_file_by_its_link_and_checksum() {
+	gcc -O2 -g -Wl,--build-id=none -o program "$source"
+	mkdir .debug
+	separate .debug/program.debug
+	record ./program
+	has_every_name
+}
+
+test_a_debug_file_by_build_id() {
+	gcc -O2 -o program "$source"
+	record ./program
+	true_of row 'first(.frames[] | select(.function == "__libc_start_call_main")).line > 0'
+}
+
+test_the_debug_file_of_another_build_is_ignored() {
+	gcc -O2 -g -o program "$source"
+	separate program.debug
+	gcc -O1 -g -o program.debug "$source"
+	record ./program
+	true_of row '.name | endswith(";[program];[program]")'
+}
+
+test_symbols_without_dwarf() {
+	gcc -O2 -o program "$source"
+	record ./program
+	true_of row '.name | endswith(";main;host")' '.frames[0].line == null'
+}
+
+test_cxx_is_demangled() {
+	g++ -O2 -g -o program "$here/samples/mangled.cc"
+	record ./program
+	true_of row '.symbol == "shop::Basket<char>::fill(unsigned long)"' \
+		'.name | contains(";main;shop::open(int);shop::Basket<char>::fill")' \
+		'any(.frames[]; .inlined and .function ==
+			"std::vector<char, std::allocator<char> >::resize(unsigned long)")'
+}
+
+# The client library would make its cache before it asked any server.
+test_debuginfod_is_never_asked() {
+	gcc -O2 -s -o program "$source"
+	DEBUGINFOD_URLS=file://$PWD/server DEBUGINFOD_CACHE_PATH=$PWD/cache record ./program
+	true_of row '.allocations == 1'
+	[[ ! -e cache ]]
+}
+
+test_three_paths_with_and_without_frame_pointers() {
+	local program
+
+	for program in paths-with-fp paths-without-fp; do
+		"$wsetctl" record --stacks -o recording -- "$here/$program" 1 2>said
+		"$wsetctl" report recording --stacks --json >json
+		true_of json '[through("^_start;.*;main;path_(all|quarter|none);make$")[] |
+			.allocated_bytes] == [(1, 1, 1) | mib]'
+	done
+}
+
+run_tests
