@@ -20,7 +20,8 @@ struct model {
 	struct script script;
 	GRand *random;
 	int owners[CELLS];
-	int sixteenths[CELLS][STACKS]; /* for which each held it in this window */
+	int sixteenths[CELLS]
+		      [STACKS]; /* for which each held it in this window */
 	double touched[STACKS + 1], held[STACKS + 1]; /* sums over windows */
 	uint64_t pages;
 };
@@ -62,7 +63,8 @@ static void divide_cell(struct model *model, int cell, double touched)
 
 static void close_page(struct model *model, int page)
 {
-	uint64_t hints = (uint64_t)g_rand_int(model->random) << below(model, 33);
+	uint64_t hints = (uint64_t)g_rand_int(model->random)
+			 << below(model, 33);
 	bool touched = below(model, 3);
 	uint64_t used;
 
@@ -127,11 +129,12 @@ TEST(rows_match_the_model_and_add_up)
 			const struct wset_usage *usage =
 				usage_of(table, names[owner]);
 
-			ASSERT_TRUE(agrees(usage->touched, model.touched[owner]))
-				TH_LOG("seed %u, %s", seed, names[owner]);
+			ASSERT_TRUE(
+				agrees(usage->touched, model.touched[owner]))
+			TH_LOG("seed %u, %s", seed, names[owner]);
 			ASSERT_TRUE(owner == NOBODY ||
 				    agrees(usage->held, model.held[owner]))
-				TH_LOG("seed %u, %s", seed, names[owner]);
+			TH_LOG("seed %u, %s", seed, names[owner]);
 			sum += usage->touched;
 		}
 		ASSERT_EQ(model.pages * PAGE / WINDOWS, sum);

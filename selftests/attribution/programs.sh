@@ -47,6 +47,18 @@ test_attaching_in_another_mount_namespace() {
 		"$matches_its_level"
 }
 
+# Its ticks wait for the recorder, which thereby gets to see the namespace.
+test_a_short_program_in_another_mount_namespace() {
+	mkdir hidden
+	# shellcheck disable=SC2016
+	"$wsetctl" record --stacks --period manual -o short -- unshare -m sh -c \
+		'mount -t tmpfs none hidden && cp "$0" hidden/paths && hidden/paths 1' \
+		"$here/paths-without-fp"
+	"$wsetctl" report short --stacks --level 0 --json >json
+	true_of json '[through("main;path_(all|quarter|none);make$")[].allocated_bytes] ==
+		[(1, 1, 1) | mib]'
+}
+
 # whole_run NAME CONDITION...: of the recording NAME, at the level of the total.
 whole_run() {
 	"$wsetctl" report "$1" --stacks --level total --json >json

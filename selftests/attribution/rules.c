@@ -308,8 +308,8 @@ static void load_library(void)
 		{ "counter", PAGE + 8, 8 },
 		{ "buffer", 2 * PAGE - 96, 2 * PAGE },
 	};
-	struct wset_image image = { 1, SCRIPT_PID, s->now_ns, GIB,
-				    GIB + 4 * PAGE, GIB };
+	struct wset_image image = { 1,	 SCRIPT_PID,	 s->now_ns,
+				    GIB, GIB + 4 * PAGE, GIB };
 
 	script_map(s, "/lib/z.so", GIB, 2 * PAGE, PROT_READ | PROT_EXEC);
 	script_map(s, "", GIB + 2 * PAGE, 3 * PAGE, READ_WRITE);

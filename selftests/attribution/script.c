@@ -87,7 +87,8 @@ void script_end(struct script *script)
 	wset_heap_writer_free(script->heap);
 	g_hash_table_unref(script->places);
 	if (wset_writer_close(script->writer,
-			      &(struct wset_ending){ .end_ns = script->now_ns }))
+			      &(struct wset_ending){
+				      .end_ns = script->now_ns }))
 		fatal("cannot write a recording");
 	script->recording = wset_recording_open(path, &failure);
 	if (!script->recording)
@@ -126,7 +127,8 @@ static uint64_t place_of(struct script *script, const char *call)
 		.object = SCRIPT_PROGRAM,
 		.address = 0x1000 + number,
 	};
-	wset_place_encode(wset_writer_record(script->writer, WSET_BLOCK_SYMBOLS),
+	wset_place_encode(wset_writer_record(script->writer,
+					     WSET_BLOCK_SYMBOLS),
 			  (struct wset_place){ &frame, 1 });
 	return number;
 }
@@ -144,13 +146,13 @@ uint32_t script_stack(struct script *script, const char *calls)
 void script_event(struct script *script, enum wset_heap_kind kind,
 		  uint64_t address, uint64_t size, uint32_t stack)
 {
-	wset_heap_write_event(script->heap,
-			      &(struct wset_heap_event){ .time_ns = script->now_ns,
-							 .address = address,
-							 .size = size,
-							 .stack = stack,
-							 .kind = kind,
-							 .pid = script->pid });
+	wset_heap_write_event(script->heap, &(struct wset_heap_event){
+						    .time_ns = script->now_ns,
+						    .address = address,
+						    .size = size,
+						    .stack = stack,
+						    .kind = kind,
+						    .pid = script->pid });
 }
 
 void script_malloc(struct script *script, const char *calls, uint64_t address,
@@ -173,12 +175,12 @@ void script_fork(struct script *script, pid_t child)
 						   .parent = script->pid,
 						   .origin = WSET_ORIGIN_FORK,
 						   .comm = "program" });
-	wset_heap_write_event(script->heap,
-			      &(struct wset_heap_event){ .time_ns = script->now_ns,
-							 .stack = WSET_NO_STACK,
-							 .kind = WSET_HEAP_FORK,
-							 .pid = child,
-							 .parent = script->pid });
+	wset_heap_write_event(script->heap, &(struct wset_heap_event){
+						    .time_ns = script->now_ns,
+						    .stack = WSET_NO_STACK,
+						    .kind = WSET_HEAP_FORK,
+						    .pid = child,
+						    .parent = script->pid });
 }
 
 void script_exit(struct script *script)

@@ -58,7 +58,8 @@ static void server(int windows)
 		script_at(s, 1);
 		for (int i = 0; i < 5000; i++) {
 			uint64_t at = ARENA +
-				      g_rand_int_range(random, 0, objects) * size;
+				      g_rand_int_range(random, 0, objects) *
+					      size;
 			char calls[64];
 
 			if (!(i % 250)) {

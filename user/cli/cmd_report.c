@@ -117,12 +117,14 @@ static int report(struct wset_client *client G_GNUC_UNUSED,
 		  const struct request *request)
 {
 	struct wset_recording *recording = report_load(request->files[0]);
+	GData *kept = NULL;
 	struct view view;
 	bool printed;
 
 	if (!recording)
 		return EXIT_FAILURE;
 	view = report_view(recording, request->files[0]);
+	view.kept = &kept;
 	view.json = request->json;
 	view.has_level = request->has_level;
 	if (view.has_level)
@@ -133,6 +135,7 @@ static int report(struct wset_client *client G_GNUC_UNUSED,
 		printed = print_json(&view, request->processes);
 	else
 		printed = print_text(&view, request->processes);
+	g_datalist_clear(&kept);
 	wset_recording_free(recording);
 	return printed ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -9,6 +9,7 @@ template <typename Item> struct Basket {
 	__attribute__((noipa)) void fill(unsigned long count)
 	{
 		items.resize(count);
+		asm volatile(""); // no tail call
 	}
 };
 

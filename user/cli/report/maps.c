@@ -4,6 +4,7 @@
 
 #include "cli/json.h"
 #include "cli/report/tables.h"
+#include "lib/util.h"
 
 typedef struct wset_table *make_table_fn(const struct wset_owners *owners,
 					 unsigned int level);
@@ -44,6 +45,15 @@ static bool has_data(const struct wset_recording *recording)
 	return recording->has_levels;
 }
 
+static bool load_owners(struct wset_owners *owners, const struct view *view)
+{
+	if (!wset_owners_load(owners, view->recording, false))
+		return true;
+	wset_owners_release(owners);
+	table_complain_of_owners(view);
+	return false;
+}
+
 static void add_usage(struct wset_usage *sum, const struct wset_usage *usage)
 {
 	sum->touched += usage->touched;
@@ -78,8 +88,8 @@ static int largest_first(const void *left, const void *right)
 	const struct wset_usage *b = &(*(struct line *const *)right)->main;
 
 	if (table_request.cold)
-		return (a->cold < b->cold) - (a->cold > b->cold);
-	return (a->resident < b->resident) - (a->resident > b->resident);
+		return WSET_ORDER(b->cold, a->cold);
+	return WSET_ORDER(b->resident, a->resident);
 }
 
 static void make_lines(struct matrix *matrix)
@@ -241,7 +251,7 @@ static bool text(FILE *out, const struct view *view)
 	struct wset_owners owners;
 	bool ok;
 
-	if (!table_owners(&owners, view, false))
+	if (!load_owners(&owners, view))
 		return false;
 	for (size_t i = 0; i < G_N_ELEMENTS(subjects); i++)
 		make_matrix(&matrices[i], &subjects[i], &owners, view);
@@ -288,7 +298,7 @@ static bool json(json_t *document, const struct view *view)
 	struct wset_owners owners;
 	bool ok = true;
 
-	if (!table_owners(&owners, view, false))
+	if (!load_owners(&owners, view))
 		return false;
 	for (size_t i = 0; ok && i < G_N_ELEMENTS(subjects); i++)
 		ok = put_subject(document, &subjects[i], &owners, view);

@@ -18,6 +18,7 @@ struct view {
 	bool has_level; /* --level was given */
 	bool json; /* --json was given */
 	struct wset_overview overview;
+	GData **kept; /* if not NULL, where summary() may leave work for later */
 };
 
 enum section_mode {

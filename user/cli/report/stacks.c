@@ -9,6 +9,8 @@
 #include "cli/options.h"
 #include "cli/parse.h"
 
+#define KEPT_KEY "stacks"
+
 static bool take_top(struct request *request G_GNUC_UNUSED, const char *text)
 {
 	table_request.top = UINT32_MAX;
@@ -45,10 +47,28 @@ static bool has_data(const struct wset_recording *recording)
 	       recording->block_stats[WSET_BLOCK_FAULTS].blocks;
 }
 
-static void make(struct stacks *stacks)
+static void stacks_free(void *data)
 {
-	stacks->table = wset_table_of_stacks(&stacks->owners,
-					     table_level(stacks->view));
+	struct stacks *stacks = data;
+
+	wset_table_free(stacks->table);
+	wset_owners_release(&stacks->owners);
+	g_free(stacks);
+}
+
+/* NULL if the recording is malformed. */
+static struct stacks *stacks_new(const struct view *view)
+{
+	struct stacks *stacks = g_new(struct stacks, 1);
+
+	if (wset_owners_load(&stacks->owners, view->recording, true)) {
+		wset_owners_release(&stacks->owners);
+		g_free(stacks);
+		return NULL;
+	}
+	stacks->view = view;
+	stacks->table =
+		wset_table_of_stacks(&stacks->owners, table_level(view));
 	if (!stacks->table->windows->len)
 		stacks->figure = WSET_USAGE(allocated);
 	else if (table_request.cold)
@@ -56,12 +76,19 @@ static void make(struct stacks *stacks)
 	else
 		stacks->figure = WSET_USAGE(touched);
 	wset_table_rank(stacks->table, stacks->figure);
+	return stacks;
 }
 
-static void release(struct stacks *stacks)
+/* The summary has usually made this very table. */
+static struct stacks *take_kept(const struct view *view)
 {
-	g_clear_pointer(&stacks->table, wset_table_free);
-	wset_owners_release(&stacks->owners);
+	struct stacks *stacks =
+		view->kept ? g_datalist_get_data(view->kept, KEPT_KEY) : NULL;
+
+	if (!stacks || stacks->table->level != table_level(view))
+		return NULL;
+	stacks->view = view;
+	return g_datalist_remove_no_notify(view->kept, KEPT_KEY);
 }
 
 /* Bytes allocated stand in only where nothing else can have been meant. */
@@ -73,21 +100,22 @@ static bool answers_the_request(const struct stacks *stacks)
 	return table_has_windows(stacks->table, stacks->view);
 }
 
-static bool load(struct stacks *stacks, const struct view *view)
+/* Complains and returns NULL on failure. */
+static struct stacks *load(const struct view *view)
 {
-	*stacks = (struct stacks){ .view = view };
-	if (!table_owners(&stacks->owners, view, true))
-		return false;
-	if (stacks->owners.heap.origin == WSET_HEAP_NONE) {
+	struct stacks *stacks;
+
+	if (!has_data(view->recording)) {
 		complain("%s has no stacks. Record it again with --stacks.",
 			 view->path);
-	} else {
-		make(stacks);
-		if (answers_the_request(stacks))
-			return true;
+		return NULL;
 	}
-	release(stacks);
-	return false;
+	stacks = take_kept(view) ?: stacks_new(view);
+	if (!stacks)
+		table_complain_of_owners(view);
+	else if (!answers_the_request(stacks))
+		g_clear_pointer(&stacks, stacks_free);
+	return stacks;
 }
 
 static bool format_is_usable(FILE *out, const struct view *view)
@@ -105,52 +133,54 @@ static bool format_is_usable(FILE *out, const struct view *view)
 
 static bool text(FILE *out, const struct view *view)
 {
-	struct stacks stacks;
+	struct stacks *stacks = format_is_usable(out, view) ? load(view) : NULL;
 
-	if (!format_is_usable(out, view) || !load(&stacks, view))
+	if (!stacks)
 		return false;
-	if (mode() == SECTION_ALONE && !stacks.table->windows->len)
+	if (mode() == SECTION_ALONE && !stacks->table->windows->len)
 		complain(
 			"%s was recorded without the module: these are bytes allocated, not touched.",
 			view->path);
 	if (table_request.folded)
-		stacks_print_folded(out, &stacks);
+		stacks_print_folded(out, stacks);
 	else if (table_request.pprof)
-		stacks_print_pprof(out, &stacks);
+		stacks_print_pprof(out, stacks);
 	else
-		stacks_print_text(out, &stacks);
-	release(&stacks);
+		stacks_print_text(out, stacks);
+	stacks_free(stacks);
 	return true;
 }
 
 static bool json(json_t *document, const struct view *view)
 {
-	struct stacks stacks;
+	struct stacks *stacks = load(view);
 	json_t *table;
 
-	if (!load(&stacks, view))
+	if (!stacks)
 		return false;
-	table = json_of_table(stacks.table, true);
+	table = json_of_table(stacks->table, true);
 	json_put(table, "origin",
-		 json_text(stacks.owners.heap.origin == WSET_HEAP_FAULTS ?
+		 json_text(stacks->owners.heap.origin == WSET_HEAP_FAULTS ?
 				   "faults" :
 				   "allocations"));
 	json_put(document, "stacks", table);
-	release(&stacks);
+	stacks_free(stacks);
 	return true;
 }
 
 static void summary(GPtrArray *lines, const struct view *view)
 {
-	struct stacks stacks = { .view = view };
+	struct stacks *stacks = view->recording->has_levels ? stacks_new(view) :
+							      NULL;
 
-	if (!view->recording->has_levels || !has_data(view->recording))
+	if (!stacks)
 		return;
-	if (!wset_owners_load(&stacks.owners, view->recording, true)) {
-		make(&stacks);
-		stacks_summarize(lines, &stacks);
-	}
-	release(&stacks);
+	stacks_summarize(lines, stacks);
+	if (view->kept)
+		g_datalist_set_data_full(view->kept, KEPT_KEY, stacks,
+					 stacks_free);
+	else
+		stacks_free(stacks);
 }
 
 const struct section stacks_section = {

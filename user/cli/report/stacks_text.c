@@ -236,7 +236,9 @@ static char *describe_cold(const struct stacks *stacks,
 
 void stacks_summarize(GPtrArray *lines, const struct stacks *stacks)
 {
-	struct wset_table *table = stacks->table;
+	g_autoptr(GPtrArray)
+		rows = g_ptr_array_copy(stacks->table->rows, NULL, NULL);
+	struct wset_table copy = { .rows = rows }, *table = &copy;
 	uint64_t least = table_sum(table, 0).resident / 100 *
 			 SUMMARY_MIN_PERCENT;
 	unsigned int said = 0;

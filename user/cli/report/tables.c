@@ -5,16 +5,11 @@
 
 struct table_request table_request = { .top = 20 };
 
-bool table_owners(struct wset_owners *owners, const struct view *view,
-		  bool stacks)
+void table_complain_of_owners(const struct view *view)
 {
-	if (!wset_owners_load(owners, view->recording, stacks))
-		return true;
-	wset_owners_release(owners);
 	complain(
 		"%s is corrupt: its symbols or stacks are malformed. Copy or record it again.",
 		view->path);
-	return false;
 }
 
 unsigned int table_level(const struct view *view)

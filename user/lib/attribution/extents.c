@@ -10,7 +10,7 @@
 struct wset_extents {
 	struct wset_extents *left, *right;
 	struct wset_extent *extent;
-	uint64_t start; /* the extent's, to save a cache miss a level */
+	uint64_t start, since_ns; /* the extent's: a cache miss less a level */
 	uint64_t newest_ns; /* in this subtree */
 	uint32_t references, priority;
 };
@@ -57,7 +57,7 @@ static struct wset_extents *make_own(struct wset_extents *node)
 
 static struct wset_extents *refresh(struct wset_extents *node)
 {
-	node->newest_ns = node->extent->since_ns;
+	node->newest_ns = node->since_ns;
 	if (node->left)
 		node->newest_ns = MAX(node->newest_ns, node->left->newest_ns);
 	if (node->right)
@@ -105,6 +105,7 @@ void wset_extents_add(struct wset_extents **tree,
 	node->extent = g_memdup2(extent, sizeof(*extent));
 	node->extent->references = 1;
 	node->start = extent->start;
+	node->since_ns = extent->since_ns;
 	node->references = 1;
 	node->priority = g_random_int();
 	wset_tally_hold(extent->owner, extent->end - extent->start);
@@ -169,7 +170,7 @@ void wset_extents_after(const struct wset_extents *tree, uint64_t time_ns,
 {
 	for (; tree && tree->newest_ns > time_ns; tree = tree->right) {
 		wset_extents_after(tree->left, time_ns, visit, context);
-		if (tree->extent->since_ns > time_ns)
+		if (tree->since_ns > time_ns)
 			visit(tree->extent, context);
 	}
 }

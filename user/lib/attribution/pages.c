@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "lib/attribution/pages.h"
 
+#include "lib/util.h"
+
 #define CHUNK_BYTES ((uint64_t)WSET_RANGE_PAGES * WSET_PAGE_SIZE)
 
 struct chunk {
@@ -11,7 +13,7 @@ struct chunk {
 
 static int by_address(const void *a, const void *b, void *context G_GNUC_UNUSED)
 {
-	return ((uintptr_t)a > (uintptr_t)b) - ((uintptr_t)a < (uintptr_t)b);
+	return WSET_ORDER((uintptr_t)a, (uintptr_t)b);
 }
 
 static void chunk_free(void *data)

@@ -3,6 +3,7 @@
 #include "lib/attribution/choice.h"
 #include "lib/attribution/residents.h"
 #include "lib/attribution/turnover.h"
+#include "lib/util.h"
 
 struct exit {
 	uint64_t time_ns;
@@ -25,7 +26,7 @@ static int by_time(const void *left, const void *right)
 {
 	const struct exit *a = left, *b = right;
 
-	return (a->time_ns > b->time_ns) - (a->time_ns < b->time_ns);
+	return WSET_ORDER(a->time_ns, b->time_ns);
 }
 
 /* An exec is no exit: the allocation log and the censuses have their own marks. */

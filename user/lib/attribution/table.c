@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "lib/symbols/globals.h"
+#include "lib/util.h"
 
 int wset_owners_load(struct wset_owners *owners,
 		     const struct wset_recording *recording, bool stacks)
@@ -55,7 +56,7 @@ static int largest_first(const void *left, const void *right, void *offset)
 	uint64_t of_a = wset_row_figure(*a, *(size_t *)offset);
 	uint64_t of_b = wset_row_figure(*b, *(size_t *)offset);
 
-	return (of_a < of_b) - (of_a > of_b);
+	return WSET_ORDER(of_b, of_a);
 }
 
 void wset_table_rank(struct wset_table *table, size_t offset)
@@ -121,7 +122,10 @@ static bool is_wrapper(const struct wset_frame *frame)
 		"aligned_alloc", "strdup", "strndup",
 	};
 
-	if (g_str_has_prefix(frame->function, "std::") ||
+	if (!strcmp(frame->function, "main"))
+		return false;
+	if (g_str_has_suffix(frame->file, "malloc.c") ||
+	    g_str_has_prefix(frame->function, "std::") ||
 	    g_str_has_prefix(frame->function, "__gnu_cxx::") ||
 	    strstr(frame->file, "/include/c++/"))
 		return true;

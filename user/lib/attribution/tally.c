@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "lib/attribution/choice.h"
+#include "lib/util.h"
 
 void wset_ledger_begin(struct wset_ledger *ledger,
 		       const struct wset_recording *recording,
@@ -121,7 +122,7 @@ static int by_bytes(const void *left, const void *right)
 {
 	const struct wset_point *a = left, *b = right;
 
-	return (a->bytes > b->bytes) - (a->bytes < b->bytes);
+	return WSET_ORDER(a->bytes, b->bytes);
 }
 
 /* By nearest rank, as for a level. */

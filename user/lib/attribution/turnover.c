@@ -8,6 +8,7 @@
 #include "lib/attribution/turnover.h"
 
 #include "lib/symbols/spans.h"
+#include "lib/util.h"
 
 /* The weight of a whole window. The shortest tenancy has 1. */
 #define FULL_WEIGHT 65536
@@ -67,7 +68,7 @@ static int by_address(const void *left, const void *right)
 {
 	const struct edge *a = left, *b = right;
 
-	return (a->address > b->address) - (a->address < b->address);
+	return WSET_ORDER(a->address, b->address);
 }
 
 static void pass_over(struct sweep *sweep, uint64_t start, uint64_t end)

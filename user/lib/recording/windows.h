@@ -4,8 +4,7 @@
 #define WSET_LIB_RECORDING_WINDOWS_H
 
 #include "lib/recording/recording.h"
-
-#define WSET_ORDER(a, b) (((a) > (b)) - ((a) < (b)))
+#include "lib/util.h"
 
 /* Both take struct wset_run, sort them, and need them for good. */
 void wset_windows_build(struct wset_recording *recording, GArray *touched);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "lib/symbols/spans.h"
+#include "lib/util.h"
 
 enum record {
 	RECORD_IMAGE,
@@ -91,7 +92,7 @@ static int by_time(const void *left, const void *right)
 {
 	const struct wset_image *a = left, *b = right;
 
-	return (a->time_ns > b->time_ns) - (a->time_ns < b->time_ns);
+	return WSET_ORDER(a->time_ns, b->time_ns);
 }
 
 static void place_image(struct wset_globals *globals,

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "lib/symbols/spans.h"
 
+#include "lib/util.h"
+
 GArray *wset_spans_new(void)
 {
 	return g_array_new(FALSE, FALSE, sizeof(struct wset_span));
@@ -19,7 +21,7 @@ static int by_start(const void *left, const void *right)
 {
 	const struct wset_span *a = left, *b = right;
 
-	return (a->start > b->start) - (a->start < b->start);
+	return WSET_ORDER(a->start, b->start);
 }
 
 void wset_spans_settle(GArray *spans)
