@@ -45,15 +45,6 @@ static bool has_data(const struct wset_recording *recording)
 	return recording->has_levels;
 }
 
-static bool load_owners(struct wset_owners *owners, const struct view *view)
-{
-	if (!wset_owners_load(owners, view->recording, false))
-		return true;
-	wset_owners_release(owners);
-	table_complain_of_owners(view);
-	return false;
-}
-
 static void add_usage(struct wset_usage *sum, const struct wset_usage *usage)
 {
 	sum->touched += usage->touched;
@@ -251,7 +242,7 @@ static bool text(FILE *out, const struct view *view)
 	struct wset_owners owners;
 	bool ok;
 
-	if (!load_owners(&owners, view))
+	if (!table_owners(&owners, view, false))
 		return false;
 	for (size_t i = 0; i < G_N_ELEMENTS(subjects); i++)
 		make_matrix(&matrices[i], &subjects[i], &owners, view);
@@ -298,7 +289,7 @@ static bool json(json_t *document, const struct view *view)
 	struct wset_owners owners;
 	bool ok = true;
 
-	if (!load_owners(&owners, view))
+	if (!table_owners(&owners, view, false))
 		return false;
 	for (size_t i = 0; ok && i < G_N_ELEMENTS(subjects); i++)
 		ok = put_subject(document, &subjects[i], &owners, view);

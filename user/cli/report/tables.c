@@ -12,6 +12,16 @@ void table_complain_of_owners(const struct view *view)
 		view->path);
 }
 
+bool table_owners(struct wset_owners *owners, const struct view *view,
+		  bool stacks)
+{
+	if (!wset_owners_load(owners, view->recording, stacks))
+		return true;
+	wset_owners_release(owners);
+	table_complain_of_owners(view);
+	return false;
+}
+
 unsigned int table_level(const struct view *view)
 {
 	return view->has_level ? view->level :

@@ -17,6 +17,9 @@ struct table_request {
 
 extern struct table_request table_request;
 
+/* Complains and returns false, with nothing to release, if they are malformed. */
+bool table_owners(struct wset_owners *owners, const struct view *view,
+		  bool stacks);
 /* For when wset_owners_load() has failed. */
 void table_complain_of_owners(const struct view *view);
 /* From --level, or else the default. */
