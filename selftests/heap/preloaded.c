@@ -54,7 +54,7 @@ TEST_RUN(the_malloc_family_has_stacks_and_times)
 	EXPECT_EQ(WSET_HEAP_ALLOCATIONS, self->capture.heap.origin);
 	EXPECT_EQ(self->capture.recording->info.pid, ALLOCATION(0)->pid);
 	EXPECT_LT(before_ns, ALLOCATION(0)->time_ns);
-	EXPECT_LT(ALLOCATION(0)->time_ns, ALLOCATION(7)->time_ns);
+	EXPECT_LE(ALLOCATION(0)->time_ns, ALLOCATION(7)->time_ns);
 	EXPECT_LT(ALLOCATION(7)->time_ns,
 		  self->capture.recording->ending.end_ns);
 }

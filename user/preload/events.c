@@ -102,10 +102,17 @@ send_stack(struct session *session, const struct backtrace *trace, uint64_t key)
 static uint64_t key_of(const struct backtrace *trace)
 {
 	uint64_t key = mix(STACK_SEED, generation * 2 + trace->cut);
+	uint64_t other = ~key;
+	unsigned int i = 0;
 
-	for (unsigned int i = 0; i < trace->depth; i++)
+	/* Two chains, so that their multiplications overlap. */
+	for (; i + 1 < trace->depth; i += 2) {
 		key = mix(key, (uintptr_t)trace->frames[i]);
-	return key;
+		other = mix(other, (uintptr_t)trace->frames[i + 1]);
+	}
+	if (i < trace->depth)
+		key = mix(key, (uintptr_t)trace->frames[i]);
+	return mix(mix(key, trace->depth), other);
 }
 
 static void log_taken(struct session *session, enum ring_kind kind,

@@ -18,6 +18,7 @@
 #define THREAD_WAITS_NS NSEC_PER_SEC
 
 #define ENTRY_CODE_BYTES 64
+#define NO_PAGE UINTPTR_MAX
 
 /* A child finds it zeroed. */
 struct gate {
@@ -32,11 +33,14 @@ static atomic_int doubts;
 /* A fork has gone ahead of an unwinding thread. The child never resets this. */
 static atomic_bool lock_may_be_held;
 
-static __thread uintptr_t readable_page;
+/* The stack is in use up to the first, so it need not be probed. */
+static __thread uintptr_t stack_in_use, readable_page = NO_PAGE;
 
 /* The kernel reads the mask before it looks at what to do with it. */
 static bool is_readable(uintptr_t address)
 {
+	if (address >= (uintptr_t)&address && address < stack_in_use)
+		return true;
 	if (address / PAGE_BYTES == readable_page &&
 	    address % PAGE_BYTES <= PAGE_BYTES - sizeof(unw_word_t))
 		return true;
@@ -182,10 +186,13 @@ static int walk(void **frames, int room, const void *caller)
 		return 0;
 	inside.unwinder = true;
 	if (gate_enter()) {
-		readable_page = (uintptr_t)frames / PAGE_BYTES;
+		stack_in_use = (uintptr_t)frames;
+		readable_page = stack_in_use / PAGE_BYTES;
 		if (!lock_may_be_held)
 			depth = doubts ? walk_uncached(frames, room) :
 					 unw_backtrace(frames, room);
+		stack_in_use = 0;
+		readable_page = NO_PAGE;
 		gate->unwinding--;
 	}
 	inside.unwinder = false;
