@@ -221,10 +221,9 @@ static KEPT void dies(void)
 static KEPT void descriptors(void)
 {
 	static const char text[] = "untouched";
-	int first = open("/dev/null", O_RDONLY);
 
 	take(MARK(0));
-	for (int fd = first + 1; fd < first + 8; fd++)
+	for (int fd = 3; fd < 10; fd++)
 		CHECK(fcntl(fd, F_GETFD) < 0);
 	closefrom(3);
 	for (int fd = 3; fd < 10; fd++)
