@@ -11,6 +11,9 @@ SECONDS ?= 60
 
 include ../rules.mk
 
+# The actor and the fixture stay here, also for a variant's tests.
+CPPFLAGS += -DSOURCE_DIR='"$(CURDIR)"'
+
 LIBWSETCLI := $(PRODUCTS)/user/libwsetcli.a
 FUZZ := $(TOP)/build/fuzz
 FUZZ_FLAGS := -O1 -g -fsanitize=fuzzer-no-link,address,undefined \

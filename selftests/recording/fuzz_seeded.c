@@ -62,20 +62,20 @@ static void keep_seed(const GByteArray *input, const char *name)
 
 TEST(the_unchanged_recording_is_reported_in_both_forms)
 {
-	GByteArray *plain = make_input(load(fixture_path()), 0, NULL);
+	GByteArray *plain = make_input(load(FIXTURE_FILE), 0, NULL);
 
 	keep_seed(plain, "plain");
-	keep_seed(bytes_of(fixture_path()), "packed");
+	keep_seed(bytes_of(FIXTURE_FILE), "packed");
 	EXPECT_EQ(FUZZ_REPORTED, fuzz_report(plain->data, plain->len));
 	EXPECT_EQ(FUZZ_NOT_LOADED, fuzz_report(plain->data, FUZZ_CHOICE_BYTES));
-	plain = bytes_of(fixture_path());
+	plain = bytes_of(FIXTURE_FILE);
 	EXPECT_NE(FUZZ_NOT_LOADED, fuzz_report(plain->data, plain->len));
 }
 
 TEST(mutants_are_refused_or_reported)
 {
-	struct wset_recording *recording = load(fixture_path());
 	g_autoptr(GRand) random = g_rand_new_with_seed(1);
+	struct wset_recording *recording = load(FIXTURE_FILE);
 	unsigned int outcomes[FUZZ_OUTCOMES] = { 0 };
 
 	/* For the complaints. A sanitizer writes to the descriptor. */

@@ -12,9 +12,9 @@
 
 static struct wset_recording *load(const uint8_t *data, size_t size)
 {
+	g_autoptr(GByteArray) file = g_byte_array_new();
 	static ZSTD_CCtx *zstd;
 	struct wset_cursor in = { data, data + size, false };
-	g_autoptr(GByteArray) file = g_byte_array_new();
 	struct wset_failure failure;
 
 	if (data[0] == (uint8_t)WSET_FORMAT_MAGIC[0])

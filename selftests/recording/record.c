@@ -16,12 +16,7 @@
 
 #define FULL_DISK_BYTES 8192
 
-#define NEEDS_EVENTS(recording)                                         \
-	do {                                                            \
-		if (gap_of(recording, "mapping events") &&              \
-		    !gap_of(recording, "mapping events")->lost)         \
-			SKIP(return, "perf_event_open is not allowed"); \
-	} while (0)
+#define NO_EVENTS "perf_event_open is not allowed"
 
 FIXTURE(record)
 {
@@ -51,6 +46,13 @@ static const char *path_at(const struct wset_recording *recording, pid_t pid,
 		time_ns, NULL);
 
 	return mapping ? mapping->path : "(none)";
+}
+
+static bool lacks_events(const struct wset_recording *recording)
+{
+	const struct wset_gap *gap = gap_of(recording, "mapping events");
+
+	return gap && !gap->lost;
 }
 
 static bool has_rss(const struct wset_recording *recording)
@@ -102,9 +104,10 @@ TEST_F(record, names_the_mappings_of_a_very_short_program)
 		wset_spaces_find(recording->spaces, pid, file_ns), address,
 		file_ns, NULL);
 
-	NEEDS_EVENTS(recording);
+	if (lacks_events(recording))
+		SKIP(return, NO_EVENTS);
 	ASSERT_NE(NULL, file);
-	EXPECT_STREQ(beside_test("actor"), file->path);
+	EXPECT_STREQ(ACTOR, file->path);
 	EXPECT_EQ(PROT_READ, file->prot);
 	EXPECT_EQ(PAGE, file->end - file->start);
 	EXPECT_SAYS("/dev/zero", path_at(recording, pid, address, UINT64_MAX));
@@ -120,7 +123,8 @@ TEST_F(record, follows_a_child_through_its_exec_to_its_exit)
 	pid_t pid = await_word(&done, "pid", 0);
 	const struct wset_space *forked, *anew;
 
-	NEEDS_EVENTS(recording);
+	if (lacks_events(recording))
+		SKIP(return, NO_EVENTS);
 	ASSERT_EQ(3U, wset_spaces_count(recording->spaces));
 	forked = wset_spaces_find(recording->spaces, pid, 0);
 	anew = wset_spaces_find(recording->spaces, pid, UINT64_MAX);
@@ -128,10 +132,10 @@ TEST_F(record, follows_a_child_through_its_exec_to_its_exit)
 	EXPECT_EQ(WSET_ORIGIN_EXEC, anew->process.origin);
 	EXPECT_EQ(anew->process.time_ns, forked->end_ns);
 	EXPECT_BETWEEN(forked->end_ns, forked->parent->end_ns, anew->end_ns);
-	EXPECT_STREQ(beside_test("actor"),
+	EXPECT_STREQ(ACTOR,
 		     path_at(recording, pid, await_word(&done, "file", 0),
 			     forked->process.time_ns));
-	EXPECT_STREQ(beside_test("actor"),
+	EXPECT_STREQ(ACTOR,
 		     path_at(recording, pid, await_word(&done, "file", 1),
 			     anew->end_ns));
 }
@@ -142,7 +146,8 @@ TEST_F(record, no_children_follows_threads_only)
 		self->path, "--no-children -- ./actor thread heap fork pid");
 	struct wset_recording *recording = load(self->path);
 
-	NEEDS_EVENTS(recording);
+	if (lacks_events(recording))
+		SKIP(return, NO_EVENTS);
 	EXPECT_EQ(1U, wset_spaces_count(recording->spaces));
 	EXPECT_STREQ("[heap]",
 		     path_at(recording, recording->info.pid,
@@ -151,8 +156,7 @@ TEST_F(record, no_children_follows_threads_only)
 
 static struct invocation start_actor(const char *steps)
 {
-	struct invocation actor =
-		invoke_begin(beside_test("actor"), NULL, steps);
+	struct invocation actor = invoke_begin(ACTOR, NULL, steps);
 
 	await_word(&actor, "waiting", 0);
 	return actor;
@@ -176,11 +180,11 @@ TEST_F(record, attaches_until_the_process_exits)
 	recording = load(self->path);
 	EXPECT_TRUE(recording->whole && recording->info.attached);
 	EXPECT_FALSE(recording->ending.exited);
-	EXPECT_STREQ(beside_test("actor"),
-		     path_at(recording, actor.pid,
-			     await_word(&actor, "file", 0),
-			     recording->info.start_ns));
-	NEEDS_EVENTS(recording);
+	EXPECT_STREQ(ACTOR, path_at(recording, actor.pid,
+				    await_word(&actor, "file", 0),
+				    recording->info.start_ns));
+	if (lacks_events(recording))
+		SKIP(return, NO_EVENTS);
 	EXPECT_SAYS("/dev/zero",
 		    path_at(recording, actor.pid,
 			    await_word(&actor, "replaced", 0), UINT64_MAX));
@@ -268,7 +272,8 @@ TEST_F(record, counts_the_events_that_it_loses)
 	kill(pid, SIGUSR1);
 	recorder = invoke_end(recorder);
 	recording = load(self->path);
-	NEEDS_EVENTS(recording);
+	if (lacks_events(recording))
+		SKIP(return, NO_EVENTS);
 	ASSERT_NE(NULL, gap_of(recording, "mapping events"));
 	kept = count_mappings_at(recording, await_word(&recorder, "flooded", 0),
 				 stop_ns);
@@ -359,7 +364,8 @@ TEST_F(record, a_full_disk_leaves_a_file_that_opens)
 	struct invocation done = invoke_end(
 		record_begin(shrink_disk, self->path, "-- ./actor flood pid"));
 
-	NEEDS_EVENTS(load(self->path));
+	if (lacks_events(load(self->path)))
+		SKIP(return, NO_EVENTS);
 	EXPECT_EQ(125, done.status);
 	EXPECT_SAYS("opens up to its last whole block", done.err);
 	EXPECT_SAYS("\npid ", done.out);

@@ -22,8 +22,7 @@ const char *scratch_path(const char *name)
 {
 	char directory[] = "/tmp/wset-recording-XXXXXX";
 
-	/* Some tests record as another user. */
-	if (!mkdtemp(directory) || chmod(directory, ACCESSPERMS))
+	if (!mkdtemp(directory))
 		fatal("cannot make a directory: %m");
 	undo_later(remove_directory, directory, sizeof(directory));
 	return text_of("%s/%s", directory, name);
@@ -45,17 +44,6 @@ void put_bytes(const char *path, const void *data, size_t size)
 
 	if (!out || fwrite(data, 1, size, out) != size || fclose(out))
 		fatal("cannot write %s", path);
-}
-
-const char *fixture_path(void)
-{
-	const char *path = beside_test("version1.wset");
-
-	/* A variant's tests are in build/VARIANT/selftests/recording. */
-	if (access(path, R_OK))
-		path = beside_test(
-			"../../../../selftests/recording/version1.wset");
-	return path;
 }
 
 struct wset_recording *load(const char *path)
@@ -170,10 +158,21 @@ const char *draft_end(struct draft *draft)
 	return draft->path;
 }
 
+static void (*next_preparation)(void);
+
+static void go_to_actor(void)
+{
+	if (chdir(SOURCE_DIR))
+		fatal("cannot enter %s: %m", SOURCE_DIR);
+	if (next_preparation)
+		next_preparation();
+}
+
 struct invocation record_begin(void (*prepare)(void), const char *path,
 			       const char *arguments)
 {
-	return invoke_begin(wsetctl_path(), prepare,
+	next_preparation = prepare;
+	return invoke_begin(wsetctl_path(), go_to_actor,
 			    text_of("record -o %s %s", path, arguments));
 }
 

@@ -6,6 +6,10 @@
 #include "cli/invoke.h"
 #include "lib/recording/writer.h"
 
+#define ACTOR SOURCE_DIR "/actor"
+/* A real recording in format version 1. */
+#define FIXTURE_FILE SOURCE_DIR "/version1.wset"
+
 #define DRAFT_PID 4711
 #define DRAFT_START_NS (1000 * MSEC)
 #define DRAFT_PERIOD_NS (20 * MSEC)
@@ -15,8 +19,6 @@
 const char *scratch_path(const char *name);
 GByteArray *bytes_of(const char *path);
 void put_bytes(const char *path, const void *data, size_t size);
-/* The committed recording of format version 1. */
-const char *fixture_path(void);
 
 struct wset_recording *load(const char *path);
 const struct wset_gap *gap_of(const struct wset_recording *recording,

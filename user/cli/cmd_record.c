@@ -79,15 +79,20 @@ static bool check(const struct request *request)
 	return !problem;
 }
 
+static char *quote_if_needed(const char *word)
+{
+	bool safe = *word && !word[strspn(word, SHELL_SAFE)];
+
+	return safe ? g_strdup(word) : g_shell_quote(word);
+}
+
 /* As one would type it. */
 static char *join_words(char *const *words)
 {
 	GString *line = g_string_new(NULL);
 
 	for (; *words && line->len < MAX_COMMAND_BYTES; words++) {
-		bool safe = **words && !(*words)[strspn(*words, SHELL_SAFE)];
-		g_autofree char *word = safe ? g_strdup(*words) :
-					       g_shell_quote(*words);
+		g_autofree char *word = quote_if_needed(*words);
 
 		g_string_append_printf(line, "%s%s", line->len ? " " : "",
 				       word);
@@ -214,7 +219,8 @@ static int record(struct wset_client *client G_GNUC_UNUSED,
 	/* Only the module reads the tool's hints. */
 	plan.under_valgrind = wants_lines && plan.client;
 	status = record_runs(&plan);
-	g_clear_pointer(&plan.client, wset_client_close);
+	if (plan.client)
+		wset_client_close(plan.client);
 	return status;
 }
 

@@ -193,7 +193,8 @@ static void finish(struct recorder *recorder)
 static void release(void)
 {
 	janitor_finish(&stream.janitor);
-	g_clear_pointer(&stream.written, g_hash_table_unref);
+	if (stream.written)
+		g_hash_table_unref(stream.written);
 	stream = (struct stream){ 0 };
 }
 

@@ -43,7 +43,6 @@ struct mapping_scan *mapping_scan_new(struct recorder *recorder)
 
 void mapping_scan_free(struct mapping_scan *scan)
 {
-	g_clear_pointer(&scan->fresh, g_hash_table_unref);
 	g_hash_table_unref(scan->previous);
 	g_free(scan);
 }

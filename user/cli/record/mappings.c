@@ -67,11 +67,10 @@ void mappings_add(struct recorder *recorder, const struct wset_mapping *mapping)
 
 static void explain_no_events(struct recorder *recorder, int err)
 {
-	bool denied = err == -EACCES || err == -EPERM;
 	g_autofree char *why = g_strdup_printf(
 		"perf_event_open failed (%s), so short-lived mappings and processes may be unnamed%s",
 		strerror(-err),
-		denied ?
+		err == -EACCES || err == -EPERM ?
 			"; record as root, or set kernel.perf_event_paranoid to 2" :
 			"");
 
@@ -130,9 +129,14 @@ static void follow(struct recorder *recorder)
 
 static void release(void)
 {
-	g_clear_pointer(&events, mapping_events_close);
-	g_clear_pointer(&scan, mapping_scan_free);
-	g_clear_pointer(&exits, g_hash_table_unref);
+	if (events)
+		mapping_events_close(events);
+	if (scan) {
+		mapping_scan_free(scan);
+		g_hash_table_unref(exits);
+	}
+	events = NULL;
+	scan = NULL;
 }
 
 const struct source mappings_source = {

@@ -222,9 +222,9 @@ int perf_open(struct perf **result, struct recorder *recorder,
 	} while (err == -ENOMEM && ring_bytes >= MIN_RING_BYTES);
 	if (!err)
 		err = watch_target(perf);
+	*result = err ? NULL : perf;
 	if (err)
-		g_clear_pointer(&perf, perf_close);
-	*result = perf;
+		perf_close(perf);
 	return err;
 }
 
@@ -297,8 +297,8 @@ static size_t earliest(const GPtrArray *rings)
 
 void perf_drain(struct perf *perf, perf_take_fn *take, void *context)
 {
-	struct ring *rings = (struct ring *)perf->rings->data;
 	g_autoptr(GPtrArray) due = g_ptr_array_new();
+	struct ring *rings = (struct ring *)perf->rings->data;
 
 	for (size_t i = 0; i < perf->rings->len; i++) {
 		rings[i].first = rings[i].tail;

@@ -78,11 +78,13 @@ GArray *procfs_threads(pid_t pid)
 static bool read_state(pid_t thread, struct process_state *state)
 {
 	g_autofree char *text = procfs_read(thread, "stat", NULL);
+	g_auto(GStrv) fields = NULL;
 	char *open = text ? strchr(text, '(') : NULL;
 	char *close = open ? strrchr(open, ')') : NULL;
-	g_auto(GStrv) fields = close ? g_strsplit(close + 2, " ", 0) : NULL;
 	uint64_t stack, code;
 
+	if (close)
+		fields = g_strsplit(close + 2, " ", 0);
 	if (!fields || g_strv_length(fields) <= STAT_START_STACK ||
 	    strchr("ZX", fields[STAT_STATE][0]))
 		return false;
@@ -165,8 +167,8 @@ static void add_cgroup(GArray *pids, const char *cgroup)
 
 	g_ptr_array_add(paths, wset_cgroup_file(cgroup, "."));
 	for (size_t i = 0; i < paths->len && paths->pdata[i]; i++) {
+		g_autoptr(GDir) dir = g_dir_open(paths->pdata[i], 0, NULL);
 		const char *path = paths->pdata[i], *name;
-		g_autoptr(GDir) dir = g_dir_open(path, 0, NULL);
 
 		while (dir && (name = g_dir_read_name(dir))) {
 			g_autofree char *entry =

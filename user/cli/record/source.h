@@ -18,8 +18,8 @@ struct recorder {
 	struct wset_writer *writer;
 	struct wset_spaces *spaces; /* known up to @now_ns */
 	uint64_t now_ns; /* when this round of poll() or finish() began */
-	GHashTable
-		*family; /* PIDs in the target that were alive when last seen */
+	/* PIDs in the target that were alive when last seen. */
+	GHashTable *family;
 	/* With a @client: the module's last word. */
 	struct wset_target target;
 	struct wset_level levels[WSET_LEVELS];

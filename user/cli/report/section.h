@@ -13,8 +13,8 @@
 struct view {
 	const struct wset_recording *recording;
 	const char *path;
-	unsigned int
-		level; /* from --level, or else the overview's cold_level, or 0 */
+	/* From --level, or else the overview's cold_level, or 0. */
+	unsigned int level;
 	bool has_level; /* --level was given */
 	bool json; /* --json was given */
 	struct wset_overview overview;

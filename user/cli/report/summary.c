@@ -139,11 +139,12 @@ static void print_subject(FILE *out, const struct wset_recording *recording)
 {
 	const struct wset_ending *ending = &recording->ending;
 	const struct wset_info *info = &recording->info;
-	g_autofree char *subject = g_strdup_printf(
+	char *subject = g_strdup_printf(
 		"Recording of %.*s%s", SHOWN_COMMAND_BYTES, info->command,
 		strlen(info->command) > SHOWN_COMMAND_BYTES ? "..." : "");
 
 	print_sentence(out, subject);
+	g_free(subject);
 	fprintf(out, "%s %s", ending->exited ? "Ran for" : "Recorded for",
 		run_time(recording).text);
 	if (ending->exited)

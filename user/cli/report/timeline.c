@@ -28,7 +28,7 @@ static size_t column_of(const struct row *row, uint64_t time_ns)
 
 	if (ns >= row->span_ns)
 		return COLUMNS - 1;
-	return (unsigned __int128)ns * COLUMNS / row->span_ns;
+	return (__uint128_t)ns * COLUMNS / row->span_ns;
 }
 
 static void add_span(struct row *row, uint64_t start_ns, uint64_t end_ns,

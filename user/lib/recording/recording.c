@@ -367,8 +367,10 @@ static struct wset_recording *read_stream(FILE *in,
 	storage->touched = NEW_ARRAY(struct wset_run);
 	storage->resident = NEW_ARRAY(struct wset_run);
 	if (!wset_blocks_read(&storage->blocks, in, recording, failure) ||
-	    !load(recording, failure))
-		g_clear_pointer(&recording, wset_recording_free);
+	    !load(recording, failure)) {
+		wset_recording_free(recording);
+		recording = NULL;
+	}
 	fclose(in);
 	return recording;
 }
@@ -405,7 +407,8 @@ void wset_recording_free(struct wset_recording *recording)
 	wset_blocks_free(&storage->blocks);
 	g_array_unref(storage->touched);
 	g_array_unref(storage->resident);
-	g_clear_pointer(&storage->censuses_by_space, g_ptr_array_unref);
+	if (storage->censuses_by_space)
+		g_ptr_array_unref(storage->censuses_by_space);
 	g_free(storage);
 	g_free(recording);
 }
