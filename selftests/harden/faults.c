@@ -6,6 +6,7 @@
  */
 #include <fcntl.h>
 #include <glob.h>
+#include <limits.h>
 #include <sys/param.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -13,6 +14,7 @@
 
 #include "harden.h"
 
+#define OWN_FAIL_NTH "/proc/thread-self/fail-nth"
 #define FAILSLAB "/sys/kernel/debug/failslab/"
 /* The module's caches. Failing the checking kernel's own would only be slow. */
 #define CACHES(names) \
@@ -54,7 +56,7 @@ static int arm_file(const char *path, unsigned int nth)
 /* Makes the calling thread's @nth allocation from now fail. */
 static int arm(unsigned int nth)
 {
-	return arm_file("/proc/thread-self/fail-nth", nth);
+	return arm_file(OWN_FAIL_NTH, nth);
 }
 
 /* Returns whether it did. */
@@ -391,6 +393,9 @@ static void __attribute__((constructor(102))) touch_after_exec(void)
 		return;
 	for (size_t i = 0; i < ARRAY_SIZE(pages); i++)
 		pages[i][0] = 1;
+	/* The exit has a test of its own, so a fault that is still due never comes. */
+	if (setting_number(OWN_FAIL_NTH))
+		arm(INT_MAX);
 	_exit(0);
 }
 
