@@ -15,7 +15,8 @@ all: fake_module.so $(PROMETHEUS)/promtool
 CLEAN += fake_module.so
 
 fake_module.so: fake_module.c
-	@$(CC) $(CPPFLAGS) $(CFLAGS) -shared -fPIC -o $@ $< $(LDLIBS)
+	@$(CC) $(CPPFLAGS) $(filter-out $(VARIANT_FLAGS),$(CFLAGS)) -shared -fPIC \
+		-o $@ $< $(LDLIBS)
 
 $(PROMETHEUS)/promtool:
 	@./fetch-prometheus $(@D)

@@ -6,7 +6,7 @@ monitor=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 # shellcheck source=selftests/producers/lib.sh
 . "$monitor/../producers/lib.sh"
 
-wsetctl=("${WSETCTL:-$top/user/wsetctl}")
+wsetctl=("$(realpath -s "${WSETCTL:-$top/user/wsetctl}")")
 promtool=$top/build/prometheus/promtool
 export LC_ALL=C.UTF-8
 # shellcheck disable=SC2034
