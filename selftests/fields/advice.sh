@@ -51,6 +51,12 @@ tidy none 0.375 0.375 0 ["a","b"]'
 	[[ $(report --fields) == *'New order (128 bytes, 1 line per object): a, b, x, y'* ]]
 }
 
+test_warm_fields_follow_the_hot_ones() {
+	program 'struct s { long a; char cold[104]; long warm, b; char end[64]; } s;' \
+		'REPEAT(1000, s.a = s.b = i); REPEAT(50, s.warm = i)'
+	same "$(advice '"\([.reorder.fields[].name])"')" 's ["a","b","warm","cold","end"]'
+}
+
 test_a_flexible_array_stays_last_and_system_structs_alone() {
 	program '#include <sys/stat.h>
 		struct stat status;

@@ -9,17 +9,20 @@
 #define WORTH_REORDERING 0.1
 #define WORTH_SPLITTING 0.25
 
-/* The parts of a new order, first to last. */
-enum part {
-	PART_HEAD,
-	PART_FALLING,
-	PART_RISING,
-	PART_TAIL
+/* Each tier is used WSET_HOT_FACTOR times less than the one before. */
+#define MAX_TIERS 4
+/* A new order is a head, the tiers, and a tail. */
+#define PART_HEAD (-1)
+#define PART_TAIL MAX_TIERS
+
+struct scheme {
+	int tiers;
+	bool hot_last, hot_only;
 };
 
 struct ranked_slot {
 	struct wset_slot slot;
-	enum part part;
+	int part;
 };
 
 static uint64_t round_up(uint64_t value, uint64_t unit)
@@ -68,6 +71,26 @@ static double lines_per_object(const struct wset_struct *type,
 	return (double)lines / WSET_LINE_BYTES;
 }
 
+static uint64_t most_heat(const struct wset_struct *type)
+{
+	uint64_t hottest = 1;
+
+	for (size_t i = 0; i < type->field_count; i++)
+		hottest = MAX(hottest, heat(&type->fields[i]));
+	return hottest;
+}
+
+/* Tier 0 is hot, and the last takes all that are left. */
+static int tier_of(const struct wset_field *field, uint64_t hottest, int tiers)
+{
+	uint64_t below = (hottest - 1) / WSET_HOT_FACTOR;
+	int tier = 0;
+
+	for (; tier < tiers - 1 && heat(field) <= below; tier++)
+		below /= WSET_HOT_FACTOR;
+	return tier;
+}
+
 static struct wset_arrangement as_it_is(const struct wset_struct *type)
 {
 	struct wset_arrangement now = {
@@ -75,17 +98,14 @@ static struct wset_arrangement as_it_is(const struct wset_struct *type)
 		.count = type->field_count,
 		.size = type->size,
 	};
-	uint64_t hottest = 1;
+	uint64_t hottest = most_heat(type);
 
-	for (size_t i = 0; i < now.count; i++)
-		hottest = MAX(hottest, heat(&type->fields[i]));
 	for (size_t i = 0; i < now.count; i++) {
 		const struct wset_field *field = &type->fields[i];
 
-		now.slots[i] = (struct wset_slot){
-			field, field->bit_offset,
-			heat(field) > (hottest - 1) / WSET_HOT_FACTOR
-		};
+		now.slots[i] = (struct wset_slot){ field, field->bit_offset,
+						   !tier_of(field, hottest,
+							    MAX_TIERS) };
 	}
 	now.lines = lines_per_object(type, &now);
 	return now;
@@ -108,43 +128,45 @@ static uint32_t sorting_alignment(const struct wset_field *field)
 	return field->flags & FIELD_BITS ? 0 : field->alignment;
 }
 
-/* Alignment that falls and then rises leaves the least padding possible. */
+/* Alignment falls and rises in turns. With two tiers, no order has less padding. */
 static int compare_slots(const void *a, const void *b)
 {
 	const struct ranked_slot *left = a, *right = b;
 	const struct wset_field *x = left->slot.field, *y = right->slot.field;
-	bool sorted = left->part == PART_FALLING || left->part == PART_RISING;
+	bool sorted = left->part != PART_HEAD && left->part != PART_TAIL;
+	int rising = left->part % 2 ? 1 : -1;
 
 	if (left->part != right->part)
-		return left->part < right->part ? -1 : 1;
+		return left->part - right->part;
 	if (sorted && sorting_alignment(x) != sorting_alignment(y))
-		return (sorting_alignment(x) > sorting_alignment(y)) ==
-				       (left->part == PART_FALLING) ?
-			       -1 :
-			       1;
+		return sorting_alignment(x) > sorting_alignment(y) ? rising :
+								     -rising;
 	if (sorted && heat(x) != heat(y))
 		return heat(x) > heat(y) ? -1 : 1;
 	return (x > y) - (x < y);
 }
 
 /* Bases and the vtable pointer stay at either end, and a flexible array last. */
-static struct ranked_slot *sort_slots(const struct wset_arrangement *now,
-				      bool hot_first)
+static struct ranked_slot *sort_slots(const struct wset_struct *type,
+				      const struct wset_arrangement *now,
+				      struct scheme scheme)
 {
 	struct ranked_slot *order = g_new(struct ranked_slot, now->count + 1);
+	uint64_t hottest = most_heat(type);
 	bool at_head = true;
 
 	for (size_t i = 0; i < now->count; i++) {
-		uint32_t flags = now->slots[i].field->flags;
+		const struct wset_field *field = now->slots[i].field;
+		int tier = tier_of(field, hottest, scheme.tiers);
 
-		at_head = at_head && flags & FIELD_PLACED;
+		at_head = at_head && field->flags & FIELD_PLACED;
 		order[i].slot = now->slots[i];
-		if (flags & (FIELD_PLACED | FIELD_OPEN_ENDED))
+		if (field->flags & (FIELD_PLACED | FIELD_OPEN_ENDED))
 			order[i].part = at_head ? PART_HEAD : PART_TAIL;
 		else
-			order[i].part = now->slots[i].hot == hot_first ?
-						PART_FALLING :
-						PART_RISING;
+			order[i].part = scheme.hot_last ?
+						scheme.tiers - 1 - tier :
+						tier;
 	}
 	qsort(order, now->count, sizeof(*order), compare_slots);
 	return order;
@@ -152,19 +174,19 @@ static struct ranked_slot *sort_slots(const struct wset_arrangement *now,
 
 static struct wset_arrangement arrange(const struct wset_struct *type,
 				       const struct wset_arrangement *now,
-				       bool hot_first, bool hot_only)
+				       struct scheme scheme)
 {
-	struct ranked_slot *order = sort_slots(now, hot_first);
+	struct ranked_slot *order = sort_slots(type, now, scheme);
 	struct wset_arrangement layout = {
 		.slots = g_new(struct wset_slot, now->count),
 	};
-	uint32_t alignment = hot_only ? 1 : type->alignment;
+	uint32_t alignment = scheme.hot_only ? 1 : type->alignment;
 	uint64_t end = 0;
 
 	for (size_t i = 0; i < now->count; i++) {
 		struct wset_slot slot = order[i].slot;
 
-		if (hot_only && !slot.hot)
+		if (scheme.hot_only && !slot.hot)
 			continue;
 		if (order[i].part != PART_HEAD)
 			slot.bit_offset = place(type, slot.field, end);
@@ -178,19 +200,41 @@ static struct wset_arrangement arrange(const struct wset_struct *type,
 	return layout;
 }
 
-/* The hot fields may do better last: next to a hot flexible array, say. */
+/* Not to grow comes before any saving in lines. */
+static bool is_better(const struct wset_arrangement *layout,
+		      const struct wset_arrangement *best, uint64_t old_size)
+{
+	if (MAX(layout->size, old_size) != MAX(best->size, old_size))
+		return layout->size < best->size;
+	return layout->lines < best->lines;
+}
+
+/*
+ * More tiers keep the warm fields near the hot ones, but may need padding. The hot
+ * ones may do better last: next to a hot flexible array, say.
+ */
 static struct wset_arrangement best_order(const struct wset_struct *type,
 					  const struct wset_arrangement *now)
 {
-	struct wset_arrangement first = arrange(type, now, true, false);
-	struct wset_arrangement last = arrange(type, now, false, false);
+	static const struct scheme schemes[] = {
+		{ .tiers = MAX_TIERS },
+		{ .tiers = 2 },
+		{ .tiers = MAX_TIERS, .hot_last = true },
+		{ .tiers = 2, .hot_last = true },
+	};
+	struct wset_arrangement best = arrange(type, now, schemes[0]);
 
-	if (last.lines < first.lines) {
-		g_free(first.slots);
-		return last;
+	for (size_t i = 1; i < G_N_ELEMENTS(schemes); i++) {
+		struct wset_arrangement layout = arrange(type, now, schemes[i]);
+
+		if (is_better(&layout, &best, type->size)) {
+			g_free(best.slots);
+			best = layout;
+		} else {
+			g_free(layout.slots);
+		}
 	}
-	g_free(last.slots);
-	return first;
+	return best;
 }
 
 /* A new order is the smaller change, so it wins unless it gains far less. */
@@ -229,7 +273,9 @@ void wset_propose(struct wset_proposal *proposal,
 	proposal->hot_share = hot_uses / uses;
 	if (hot_count < now->count &&
 	    !has_field(type, FIELD_PLACED | FIELD_OPEN_ENDED))
-		proposal->hot_part = arrange(type, now, true, true);
+		proposal->hot_part = arrange(
+			type, now,
+			(struct scheme){ .tiers = 2, .hot_only = true });
 	if (!(type->flags & LAYOUT_SYSTEM))
 		proposal->action = choose(proposal);
 	if (proposal->action == WSET_ACTION_REORDER)
