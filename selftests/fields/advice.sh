@@ -40,14 +40,16 @@ test_holes_and_lines_are_drawn() {
 test_structs_are_ranked_by_gain_and_not_by_ratio() {
 	program 'struct tidy { long a, b; int none; } tidy;
 		struct spread { long a, x[7], b, y[7]; } spread;
-		struct thin { long a, x[7]; } thin;' \
+		struct thin { long a, x[7]; } thin[2];
+		struct lone { long a, x[7]; } lone;' \
 		'REPEAT(90000, tidy.a = tidy.b = i);
 		REPEAT(1000, spread.a = spread.b = i);
-		REPEAT(800, thin.a = i)'
+		REPEAT(800, thin[i % 2].a = lone.a = i)'
 	same "$(advice '"\(.action) \(.lines_before) \(.lines_after) \(.gain) \(.hot)"')" \
 		'spread reorder 2 1 1000 ["a","b"]
 thin split 1 0.125 700 ["a"]
-tidy none 0.375 0.375 0 ["a","b"]'
+tidy none 0.375 0.375 0 ["a","b"]
+lone none 1 1 0 ["a"]'
 	[[ $(report --fields) == *'New order (128 bytes, 1 line per object): a, b, x, y'* ]]
 }
 
@@ -78,7 +80,7 @@ random_structs() {
 	for s in {1..40}; do
 		packed=
 		((s % 8)) || packed='__attribute__((packed))'
-		echo "struct $packed s$s {" >>head
+		echo "struct $packed s$s {" >>heads
 		for ((f = RANDOM % 20 + 2; f > 0; f--)); do
 			kind=${kinds[RANDOM % ${#kinds[@]}]}
 			echo "s$s f$f ${kind/@/f$f};" >>members
@@ -90,11 +92,11 @@ random_structs() {
 
 # declare_structs: with their members in the order of the lines "STRUCT FIELD".
 declare_structs() {
-	awk 'FILENAME == "head" { head[$(NF - 1)] = $0; next }
+	awk 'FILENAME == "heads" { head[$(NF - 1)] = $0; next }
 		FILENAME == "members" { key = $1 " " $2; $1 = $2 = ""; member[key] = $0; next }
 		{ body[$1] = body[$1] member[$0] }
 		END { for (s in body) print head[s], body[s], "} v" substr(s, 2) ";" }' \
-		head members -
+		heads members -
 }
 
 test_the_compiler_lays_out_a_new_order_as_predicted() {

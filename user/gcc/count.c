@@ -48,13 +48,13 @@ static void list_stretches(basic_block block, pointers_t *pointers,
 }
 
 /* %1 is the table. Out of line, the lea steps over the red zone. */
-static std::string counting_code(const increments_t &increments)
+static string_t counting_code(const increments_t &increments)
 {
-	std::string code = "\n.Lwset_count%=:\n\t"
-			   "movq " LAYOUTS_DISTANCE "@gottpoff(%%rip), %0\n\t"
-			   "movq %%fs:(%0), %0\n\t"
-			   "testq %0, %0\n\t"
-			   "jz .Lwset_attach%=\n\t";
+	string_t code = "\n.Lwset_count%=:\n\t"
+			"movq " LAYOUTS_DISTANCE "@gottpoff(%%rip), %0\n\t"
+			"movq %%fs:(%0), %0\n\t"
+			"testq %0, %0\n\t"
+			"jz .Lwset_attach%=\n\t";
 
 	for (const increments_t::value_type &increment : increments)
 		code += "addq $" + std::to_string(increment.second) + ", " +

@@ -46,6 +46,8 @@
 
 #include "recog.h"
 
+typedef std::string string_t;
+
 /* The stacks of FOR_EACH_SUBRTX and of its _VAR and _PTR forms. */
 typedef subrtx_iterator::array_type subrtx_stack_t;
 typedef subrtx_var_iterator::array_type subrtx_var_stack_t;

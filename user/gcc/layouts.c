@@ -8,10 +8,13 @@ struct member {
 	uint64_t bit_offset;
 };
 
+typedef std::vector<struct member> members_t;
+
 static std::map<std::pair<tree, tree>, long> counters_of;
-static std::set<tree> described;
-static std::string encoded;
-static uint64_t struct_count, counter_bytes;
+static std::set<tree> asked_about, indexed;
+static std::vector<tree> described;
+static string_t encoded;
+static uint64_t counter_bytes;
 
 static bool is_anonymous(tree field)
 {
@@ -41,8 +44,7 @@ static bool holds_data(tree field)
 	return bits_of(field) || TREE_CODE(TREE_TYPE(field)) == ARRAY_TYPE;
 }
 
-static void list_members(tree type, uint64_t start,
-			 std::vector<struct member> *members)
+static void list_members(tree type, uint64_t start, members_t *members)
 {
 	for (tree field = TYPE_FIELDS(type); field; field = DECL_CHAIN(field)) {
 		if (!holds_data(field))
@@ -57,10 +59,10 @@ static void list_members(tree type, uint64_t start,
 }
 
 /* An anonymous union is "a|b", and a base class goes by its type. */
-static std::string name_of_field(tree field)
+static string_t name_of_field(tree field)
 {
 	tree type = TREE_TYPE(field);
-	std::string name;
+	string_t name;
 
 	if (!is_anonymous(field))
 		return DECL_NAME(field) ? IDENTIFIER_POINTER(DECL_NAME(field)) :
@@ -103,12 +105,13 @@ static uint64_t flags_of_field(tree field, bool last)
 	return 0;
 }
 
-static uint64_t flags_of_struct(tree type,
-				const std::vector<struct member> &members)
+static uint64_t flags_of_struct(tree type, const members_t &members)
 {
 	uint64_t flags =
 		DECL_IN_SYSTEM_HEADER(TYPE_STUB_DECL(type)) ? LAYOUT_SYSTEM : 0;
 
+	if (indexed.count(type))
+		flags |= LAYOUT_INDEXED;
 	for (const struct member &member : members)
 		if (DECL_PACKED(member.field) ||
 		    TYPE_ALIGN(declared_type(member.field)) > TYPE_ALIGN(type))
@@ -120,14 +123,14 @@ static uint64_t flags_of_struct(tree type,
  * As in C, structs of two files are one if their names and fields agree. But one
  * in a function or an anonymous namespace is like no other.
  */
-static uint64_t key_of(tree type, const std::vector<struct member> &members)
+static uint64_t key_of(tree type, const members_t &members)
 {
 	tree declaration = TYPE_STUB_DECL(type);
-	std::string text = name_of_struct(type);
+	string_t text = name_of_struct(type);
 	uint64_t digest[2];
 
 	if (decl_function_context(declaration) ||
-	    text.find("{anonymous}") != std::string::npos)
+	    text.find("{anonymous}") != string_t::npos)
 		text += lbasename(DECL_SOURCE_FILE(declaration)) +
 			std::to_string(DECL_SOURCE_LINE(declaration));
 	text += ";" + std::to_string(int_size_in_bytes(type));
@@ -147,13 +150,13 @@ static void put_number(uint64_t value)
 	encoded += (char)value;
 }
 
-static void put_string(const std::string &text)
+static void put_string(const string_t &text)
 {
 	encoded.append(text.c_str(), text.size() + 1);
 }
 
 /* wset_get_layout() reads this. */
-static void encode(tree type, const std::vector<struct member> &members)
+static void encode(tree type, const members_t &members)
 {
 	put_number(key_of(type, members));
 	put_string(name_of_struct(type));
@@ -172,7 +175,6 @@ static void encode(tree type, const std::vector<struct member> &members)
 		put_number(flags_of_field(member.field,
 					  &member == &members.back()));
 	}
-	struct_count++;
 }
 
 static bool is_coroutine_frame(tree type)
@@ -195,16 +197,19 @@ static bool comes_before(const struct member &a, const struct member &b)
 	return a.bit_offset < b.bit_offset;
 }
 
-static void describe(tree type)
+static members_t members_of(tree type)
 {
-	std::vector<struct member> members;
+	members_t members;
 
 	list_members(type, 0, &members);
-	if (members.empty())
-		return;
 	std::stable_sort(members.begin(), members.end(), comes_before);
-	encode(type, members);
-	for (const struct member &member : members) {
+	return members;
+}
+
+static void assign_counters(tree type)
+{
+	described.push_back(type);
+	for (const struct member &member : members_of(type)) {
 		counters_of[{ type, member.field }] = counter_bytes;
 		counter_bytes += sizeof(struct field_counters);
 	}
@@ -213,29 +218,36 @@ static void describe(tree type)
 long layouts_counters(tree owner, tree field)
 {
 	owner = TYPE_MAIN_VARIANT(owner);
-	if (described.insert(owner).second && is_reported(owner))
-		describe(owner);
+	if (asked_about.insert(owner).second && is_reported(owner))
+		assign_counters(owner);
 	if (!counters_of.count({ owner, field }))
 		return -1;
 	return counters_of[{ owner, field }];
 }
 
-static std::string table_bytes(void)
+void layouts_note_indexed(tree type)
 {
-	struct layouts_header header = { 0, struct_count };
-	std::string bytes;
+	indexed.insert(TYPE_MAIN_VARIANT(type));
+}
 
+static string_t table_bytes(void)
+{
+	struct layouts_header header = { 0, described.size() };
+	string_t bytes;
+
+	for (tree type : described)
+		encode(type, members_of(type));
 	header.size =
 		ROUND_UP(MAX(sizeof(header) + encoded.size(), counter_bytes),
 			 LAYOUTS_ALIGN);
-	bytes = std::string((const char *)&header, sizeof(header)) + encoded;
+	bytes = string_t((const char *)&header, sizeof(header)) + encoded;
 	bytes.resize(header.size);
 	return bytes;
 }
 
 tree layouts_define_table(void)
 {
-	std::string bytes = table_bytes();
+	string_t bytes = table_bytes();
 	tree type = build_array_type_nelts(char_type_node, bytes.size());
 	tree table = build_decl(BUILTINS_LOCATION, VAR_DECL,
 				create_tmp_var_name("wset_layouts"), type);

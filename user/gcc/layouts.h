@@ -13,6 +13,9 @@ bool layouts_is_dissolved(tree field);
 /* Where the counters of @field of @owner are, or -1 if it is not reported. */
 long layouts_counters(tree owner, tree field);
 
+/* Notes that the program has arrays of @type, which may be no struct. */
+void layouts_note_indexed(tree type);
+
 /* Defines the table of every struct that was asked about. */
 tree layouts_define_table(void);
 

@@ -28,7 +28,7 @@ static const char *tag_of(tree type)
 	return first ? IDENTIFIER_POINTER(DECL_NAME(first)) : "";
 }
 
-std::string name_of_struct(tree type)
+string_t name_of_struct(tree type)
 {
 	tree declaration = TYPE_STUB_DECL(type);
 
@@ -36,12 +36,12 @@ std::string name_of_struct(tree type)
 		return type_as_string(type, 0);
 	if (*tag_of(type))
 		return tag_of(type);
-	return std::string("(unnamed at ") +
+	return string_t("(unnamed at ") +
 	       lbasename(DECL_SOURCE_FILE(declaration)) + ":" +
 	       std::to_string(DECL_SOURCE_LINE(declaration)) + ")";
 }
 
-static std::string array_bound(tree type)
+static string_t array_bound(tree type)
 {
 	tree last = TYPE_DOMAIN(type) ? TYPE_MAX_VALUE(TYPE_DOMAIN(type)) :
 					NULL;
@@ -51,10 +51,10 @@ static std::string array_bound(tree type)
 	return "[" + std::to_string(TREE_INT_CST_LOW(last) + 1) + "]";
 }
 
-static std::string specifier(tree type)
+static string_t specifier(tree type)
 {
-	std::string name = own_name(type);
-	std::string tag = name.empty() ? "{...}" : name;
+	string_t name = own_name(type);
+	string_t tag = name.empty() ? "{...}" : name;
 
 	if (is_typedef_decl(TYPE_NAME(type)))
 		return name;
@@ -71,7 +71,7 @@ static std::string specifier(tree type)
 }
 
 /* C's declarators grow from the inside out. Parameters are left out. */
-static std::string declare(tree type, std::string inside)
+static string_t declare(tree type, string_t inside)
 {
 	bool derived = !is_typedef_decl(TYPE_NAME(type));
 
@@ -89,7 +89,7 @@ static std::string declare(tree type, std::string inside)
 	       (inside.empty() || inside[0] == '[' ? "" : " ") + inside;
 }
 
-std::string name_of_type(tree type)
+string_t name_of_type(tree type)
 {
 	if (!type_as_string || (RECORD_OR_UNION_TYPE_P(type) &&
 				TYPE_NAME(type) && !*own_name(type)))
@@ -97,14 +97,14 @@ std::string name_of_type(tree type)
 	return type_as_string(type, 0);
 }
 
-std::string signature_of_type(tree type)
+string_t signature_of_type(tree type)
 {
 	if (POINTER_TYPE_P(type))
 		return "*" + signature_of_type(TREE_TYPE(type));
 	if (TREE_CODE(type) == ARRAY_TYPE)
 		return "[" + signature_of_type(TREE_TYPE(type));
 	if (RECORD_OR_UNION_TYPE_P(type) || TREE_CODE(type) == ENUMERAL_TYPE)
-		return std::string("{") + tag_of(type);
+		return string_t("{") + tag_of(type);
 	if (INTEGRAL_TYPE_P(type))
 		return (TYPE_UNSIGNED(type) ? "u" : "i") +
 		       std::to_string(TYPE_PRECISION(type));

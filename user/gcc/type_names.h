@@ -6,10 +6,10 @@
 #include "gcc.h"
 
 /* What a struct is called in a report: with its scope, and without "struct". */
-std::string name_of_struct(tree type);
+string_t name_of_struct(tree type);
 /* The type of a field, with its typedefs. */
-std::string name_of_type(tree type);
+string_t name_of_type(tree type);
 /* Differs between unlike types, but not with typedefs or between C and C++. */
-std::string signature_of_type(tree type);
+string_t signature_of_type(tree type);
 
 #endif /* WSET_GCC_TYPE_NAMES_H */

@@ -148,6 +148,8 @@ static void count_reference(const struct use *use, tree reference)
 				    TREE_OPERAND(reference, 1));
 		else if (TREE_CODE(reference) == BIT_FIELD_REF)
 			count_masked(use, reference);
+		else if (TREE_CODE(reference) == ARRAY_REF)
+			layouts_note_indexed(TREE_TYPE(reference));
 	}
 	if (TREE_CODE(reference) != MEM_REF)
 		return;
@@ -230,6 +232,20 @@ static void count_operand(struct use *use, unsigned int n)
 	count_reference(use, target ?: operand);
 }
 
+/* Both pointers must be of one type, or it is more likely a container_of(). */
+static void note_pointer_step(const gimple *statement)
+{
+	tree from, to;
+
+	if (!is_gimple_assign(statement) ||
+	    gimple_assign_rhs_code(statement) != POINTER_PLUS_EXPR)
+		return;
+	from = TREE_TYPE(TREE_TYPE(gimple_assign_rhs1(statement)));
+	to = TREE_TYPE(TREE_TYPE(gimple_assign_lhs(statement)));
+	if (TYPE_MAIN_VARIANT(from) == TYPE_MAIN_VARIANT(to))
+		layouts_note_indexed(to);
+}
+
 /* For the value of "s.a = 1" or "++s.a", GCC reads back what it has stored. */
 static bool reads_back(const gimple *load)
 {
@@ -251,6 +267,7 @@ void uses_collect(gimple *statement, pointers_t *pointers,
 {
 	struct use use = { statement, pointers, increments, ACCESS };
 
+	note_pointer_step(statement);
 	if (is_gimple_debug(statement) || gimple_clobber_p(statement) ||
 	    reads_back(statement) || follow_pointer(&use))
 		return;

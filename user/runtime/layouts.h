@@ -33,11 +33,12 @@ struct field_counters {
 enum layout_flag {
 	LAYOUT_SYSTEM = 1 << 0, /* a system header declares it */
 	LAYOUT_PACKED = 1 << 1,
+	LAYOUT_INDEXED = 1 << 2, /* some code steps through an array of it */
 };
 
 enum layout_field_flag {
 	FIELD_BITS = 1 << 0,
-	FIELD_PLACED = 1 << 1, /* by the compiler: a base class, a vtable pointer */
+	FIELD_PLACED = 1 << 1, /* a base class, or a vtable pointer */
 	FIELD_OPEN_ENDED = 1 << 2, /* a last array of one element or none */
 };
 

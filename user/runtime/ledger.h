@@ -60,7 +60,7 @@ struct ledger_object {
 struct ledger_slab {
 	uint64_t next;
 	uint64_t owner; /* the inode of its PID namespace, and below it its TID */
-	_Alignas(LEDGER_ALIGN) unsigned char counters[];
+	unsigned char counters[] __attribute__((aligned(LEDGER_ALIGN)));
 };
 
 struct ledger_site {

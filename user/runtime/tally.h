@@ -10,8 +10,7 @@
 
 struct tally_site {
 	enum size_call call;
-	const char *
-		name; /* as in struct ledger_site, but a path may be relative */
+	const char *name; /* a path may be relative here */
 	uint64_t name_hash;
 	uint64_t address;
 };

@@ -26,7 +26,6 @@ static const char *const programs[] = {
 static const char *const walkers[] = { "1-thread", "2-threads" };
 
 #define MAX_COMMANDS ARRAY_SIZE(programs)
-#define ALL(commands) commands, ARRAY_SIZE(commands)
 #define RECORDED "$WSETCTL record -o fields.wset 2>fields.log -- fields/"
 
 /* What goes before a command, without hints and with them. */
@@ -38,15 +37,31 @@ static const struct comparison {
 	const char *const *commands;
 	size_t count;
 } comparisons[] = {
-	{ "plugin", "native", { "plain/", "rebuilt/" }, 1.6, ALL(programs) },
+	{ "plugin",
+	  "native",
+	  { "plain/", "rebuilt/" },
+	  1.6,
+	  programs,
+	  ARRAY_SIZE(programs) },
 	{ "valgrind",
 	  "--tool=none",
 	  { "env -u VALGRIND_LIB $VALGRIND_LIB/launcher -q --vgdb=no --tool=none plain/",
 	    "$VALGRIND_LIB/launcher -q --vgdb=no --tool=wset plain/" },
 	  1.5,
-	  ALL(programs) },
-	{ "fields", "native", { "plain/", RECORDED }, 2.5, ALL(programs) },
-	{ "threads", "native", { "plain/", RECORDED }, 2.5, ALL(walkers) },
+	  programs,
+	  ARRAY_SIZE(programs) },
+	{ "fields",
+	  "native",
+	  { "plain/", RECORDED },
+	  2.5,
+	  programs,
+	  ARRAY_SIZE(programs) },
+	{ "threads",
+	  "native",
+	  { "plain/", RECORDED },
+	  2.5,
+	  walkers,
+	  ARRAY_SIZE(walkers) },
 };
 
 struct spread {

@@ -45,7 +45,7 @@ static void run_libraries(char **paths)
 {
 	for (; *paths; paths++) {
 		void *library = dlopen(*paths, RTLD_NOW);
-		void (*its_count)(long) = dlsym(library, "count");
+		void (*its_count)(long times) = dlsym(library, "count");
 
 		its_count(10);
 		dlclose(library);

@@ -178,7 +178,9 @@ static void finish(struct recorder *recorder)
 static void release(void)
 {
 	ledger_withdraw(&offered);
-	g_clear_pointer(&places, g_hash_table_unref);
+	if (places)
+		g_hash_table_unref(places);
+	places = NULL;
 }
 
 const struct source sizes_source = {

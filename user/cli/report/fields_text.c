@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Draws a struct's layout, and words the advice on it. */
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
-#include "cli/errors.h"
 #include "cli/format.h"
 #include "cli/report/fields.h"
 
@@ -43,22 +41,17 @@ char *struct_advice(const struct struct_row *row)
 		"Leave it: %s. Lines per object that hold hot fields: %s.",
 		row->type->flags & LAYOUT_SYSTEM ?
 			"a system header declares it" :
-			"there is little to gain",
+			"no order gains much",
 		before.text);
 }
 
-/* Escapes, wraps and frees @text. */
-static void print_paragraph(FILE *out, char *text)
+/* Frees @text. */
+static void print_item(FILE *out, char *text)
 {
-	char *escaped = NULL;
-	size_t size;
-	FILE *memory = or_out_of_memory(open_memstream(&escaped, &size));
+	char *item = g_strconcat("- ", text, NULL);
 
-	fputs("  ", memory);
-	print_escaped(memory, text);
-	fclose(memory);
-	print_wrapped(out, or_out_of_memory(escaped));
-	free(escaped);
+	print_sentence(out, item);
+	g_free(item);
 	g_free(text);
 }
 
@@ -74,7 +67,7 @@ static void print_order(FILE *out, const char *title,
 	for (size_t i = 0; i < layout->count; i++)
 		g_string_append_printf(text, "%s %s", i ? "," : "",
 				       layout->slots[i].field->name);
-	print_paragraph(out, g_string_free(text, FALSE));
+	print_item(out, g_string_free(text, FALSE));
 }
 
 static void print_advice(FILE *out, const struct struct_row *row)
@@ -82,15 +75,14 @@ static void print_advice(FILE *out, const struct struct_row *row)
 	const struct wset_proposal *proposal = &row->proposal;
 	const struct wset_arrangement *part = &proposal->hot_part;
 
-	print_paragraph(out, struct_advice(row));
+	print_item(out, struct_advice(row));
+	if (proposal->action == WSET_ACTION_REORDER)
+		print_order(out, "New order", &proposal->reordered);
 	if (proposal->action == WSET_ACTION_SPLIT)
 		print_order(out, "Keep these in an array of their own", part);
-	if (proposal->action != WSET_ACTION_REORDER)
-		return;
-	print_order(out, "New order", &proposal->reordered);
-	if (part->count && part->lines <= proposal->lines_after / 2)
-		print_order(out, "Or keep these in an array of their own",
-			    part);
+	else if (part->count && part->lines <= proposal->lines_after / 2 &&
+		 !(row->type->flags & LAYOUT_SYSTEM))
+		print_order(out, "With many objects, split these off", part);
 }
 
 static void print_note(FILE *out, const char *what, uint64_t bits)

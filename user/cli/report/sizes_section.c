@@ -215,7 +215,7 @@ static json_t *json_of_buckets(const struct size_ranges *ranges,
 		const struct wset_bucket *bucket = &site->buckets[i];
 
 		json_push(buckets,
-			  json_pack("{sI ss ss sI sI sI}", "key",
+			  json_pack("{sI,ss,ss,sI,sI,sI}", "key",
 				    (json_int_t)bucket->key, "kind",
 				    kind_of(ranges, bucket->key), "label",
 				    label_of(ranges, bucket->key).text, "count",

@@ -37,6 +37,7 @@ static struct wset_struct *entry_for(struct collection *collection,
 		g_hash_table_lookup(collection->by_key, &layout->key);
 
 	if (known && known->field_count == layout->field_count) {
+		known->flags |= layout->flags;
 		g_free(layout);
 		return known;
 	}

@@ -23,6 +23,7 @@ struct scheme {
 struct ranked_slot {
 	struct wset_slot slot;
 	int part;
+	uint32_t alignment; /* to sort by */
 };
 
 static uint64_t round_up(uint64_t value, uint64_t unit)
@@ -123,9 +124,14 @@ static uint64_t place(const struct wset_struct *type,
 	return round_up(end, unit);
 }
 
-static uint32_t sorting_alignment(const struct wset_field *field)
+/* Bit-fields keep together, and a long array should not part the small fields. */
+static uint32_t sorting_alignment(const struct wset_slot *slot,
+				  struct scheme scheme)
 {
-	return field->flags & FIELD_BITS ? 0 : field->alignment;
+	if (scheme.tiers == MAX_TIERS && slot->hot &&
+	    slot->field->bits > LINE_BITS)
+		return 0;
+	return slot->field->flags & FIELD_BITS ? 1 : 1 + slot->field->alignment;
 }
 
 /* Alignment falls and rises in turns. With two tiers, no order has less padding. */
@@ -138,9 +144,8 @@ static int compare_slots(const void *a, const void *b)
 
 	if (left->part != right->part)
 		return left->part - right->part;
-	if (sorted && sorting_alignment(x) != sorting_alignment(y))
-		return sorting_alignment(x) > sorting_alignment(y) ? rising :
-								     -rising;
+	if (sorted && left->alignment != right->alignment)
+		return left->alignment > right->alignment ? rising : -rising;
 	if (sorted && heat(x) != heat(y))
 		return heat(x) > heat(y) ? -1 : 1;
 	return (x > y) - (x < y);
@@ -161,6 +166,7 @@ static struct ranked_slot *sort_slots(const struct wset_struct *type,
 
 		at_head = at_head && field->flags & FIELD_PLACED;
 		order[i].slot = now->slots[i];
+		order[i].alignment = sorting_alignment(&now->slots[i], scheme);
 		if (field->flags & (FIELD_PLACED | FIELD_OPEN_ENDED))
 			order[i].part = at_head ? PART_HEAD : PART_TAIL;
 		else
@@ -238,11 +244,12 @@ static struct wset_arrangement best_order(const struct wset_struct *type,
 }
 
 /* A new order is the smaller change, so it wins unless it gains far less. */
-static enum wset_action choose(const struct wset_proposal *proposal)
+static enum wset_action choose(const struct wset_proposal *proposal,
+			       bool in_arrays)
 {
 	double before = proposal->now.lines;
 	double by_order = before - proposal->reordered.lines;
-	double by_split = proposal->hot_part.count ?
+	double by_split = in_arrays && proposal->hot_part.count ?
 				  before - proposal->hot_part.lines :
 				  0;
 
@@ -277,7 +284,8 @@ void wset_propose(struct wset_proposal *proposal,
 			type, now,
 			(struct scheme){ .tiers = 2, .hot_only = true });
 	if (!(type->flags & LAYOUT_SYSTEM))
-		proposal->action = choose(proposal);
+		proposal->action =
+			choose(proposal, type->flags & LAYOUT_INDEXED);
 	if (proposal->action == WSET_ACTION_REORDER)
 		proposal->lines_after = proposal->reordered.lines;
 	else if (proposal->action == WSET_ACTION_SPLIT)
