@@ -72,6 +72,7 @@ void script_end(struct script *script)
 {
 	g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", script->fd);
 	struct wset_target target = target_of(script);
+	struct wset_ending ending = { .end_ns = script->now_ns };
 	struct wset_failure failure;
 
 	target.pid = SCRIPT_PID;
@@ -86,9 +87,7 @@ void script_end(struct script *script)
 		wset_heap_writer_flush(script->heap);
 	wset_heap_writer_free(script->heap);
 	g_hash_table_unref(script->places);
-	if (wset_writer_close(script->writer,
-			      &(struct wset_ending){
-				      .end_ns = script->now_ns }))
+	if (wset_writer_close(script->writer, &ending))
 		fatal("cannot write a recording");
 	script->recording = wset_recording_open(path, &failure);
 	if (!script->recording)
@@ -111,8 +110,8 @@ void script_at(struct script *script, unsigned int sixteenths)
 
 static uint64_t place_of(struct script *script, const char *call)
 {
-	size_t number = g_hash_table_size(script->places);
 	g_auto(GStrv) parts = NULL;
+	size_t number = g_hash_table_size(script->places);
 	struct wset_frame frame;
 	void *known;
 

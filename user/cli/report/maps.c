@@ -122,7 +122,8 @@ static void release_matrix(struct matrix *matrix)
 {
 	g_ptr_array_unref(matrix->lines);
 	for (unsigned int level = 0; level < WSET_LEVELS; level++)
-		g_clear_pointer(&matrix->levels[level], wset_table_free);
+		if (matrix->levels[level])
+			wset_table_free(matrix->levels[level]);
 }
 
 static void print_heading(FILE *out, const struct matrix *matrix,

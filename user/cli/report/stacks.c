@@ -111,11 +111,14 @@ static struct stacks *load(const struct view *view)
 		return NULL;
 	}
 	stacks = take_kept(view) ?: stacks_new(view);
-	if (!stacks)
+	if (!stacks) {
 		table_complain_of_owners(view);
-	else if (!answers_the_request(stacks))
-		g_clear_pointer(&stacks, stacks_free);
-	return stacks;
+		return NULL;
+	}
+	if (answers_the_request(stacks))
+		return stacks;
+	stacks_free(stacks);
+	return NULL;
 }
 
 static bool format_is_usable(FILE *out, const struct view *view)

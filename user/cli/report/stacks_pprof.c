@@ -94,8 +94,8 @@ static GByteArray *intern(GHashTable *ids, uint64_t key, uint64_t *id)
 
 static uint64_t string_id(struct profile *profile, const char *text)
 {
-	void *id = GSIZE_TO_POINTER(g_hash_table_size(profile->strings));
 	g_autofree char *valid = NULL;
+	void *id = GSIZE_TO_POINTER(g_hash_table_size(profile->strings));
 	void *known;
 
 	if (g_hash_table_lookup_extended(profile->strings, text, NULL, &known))
@@ -129,8 +129,8 @@ static uint64_t mapping_id(struct profile *profile, const char *path)
 static uint64_t function_id(struct profile *profile,
 			    const struct wset_frame *frame)
 {
-	uint64_t file = string_id(profile, frame->file), name, id;
 	g_autoptr(GString) text = g_string_new(NULL);
+	uint64_t file = string_id(profile, frame->file), name, id;
 	GByteArray *function;
 
 	wset_frame_append_name(text, frame);

@@ -124,12 +124,16 @@ void wset_extents_add(struct wset_extents **tree,
 /* Leaves newest_ns too high above it, which costs one wasted descent at most. */
 void wset_extents_remove(struct wset_extents **tree, uint64_t start)
 {
-	struct wset_extents *node;
+	while (*tree) {
+		struct wset_extents *node = *tree = make_own(*tree);
 
-	while ((node = *tree = make_own(*tree))->start != start)
+		if (node->start == start) {
+			*tree = join(node->left, node->right);
+			free_node(node);
+			return;
+		}
 		tree = start < node->start ? &node->left : &node->right;
-	*tree = join(node->left, node->right);
-	free_node(node);
+	}
 }
 
 const struct wset_extent *wset_extents_from(const struct wset_extents *tree,

@@ -266,10 +266,12 @@ void wset_holders_close_window(struct wset_holders *holders)
 		pid_t pid = g_array_index(pids, pid_t, i);
 		struct wset_holder *holder = latest(holders, pid);
 
-		if (holder && holder->end_ns == UINT64_MAX)
-			g_clear_pointer(&holder->previous, holder_free);
-		else
+		if (holder && holder->end_ns == UINT64_MAX) {
+			holder_free(holder->previous);
+			holder->previous = NULL;
+		} else {
 			g_hash_table_remove(holders->by_pid,
 					    GINT_TO_POINTER(pid));
+		}
 	}
 }

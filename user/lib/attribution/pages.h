@@ -15,9 +15,11 @@ enum wset_measure {
 	WSET_MEASURES,
 };
 
-/* In bytes. Shares of them are fractions, and large ones nearly cancel. */
+/* Shares of bytes are fractions, and large ones nearly cancel. */
+typedef long double wset_real;
+
 struct wset_amount {
-	long double of[WSET_MEASURES];
+	wset_real of[WSET_MEASURES];
 };
 
 /* Pages that are all alike. */

@@ -260,7 +260,8 @@ static struct wset_table *make_table(const struct wset_owners *owners,
 		replay_window(&replay, table->windows->pdata[i]);
 	advance_holders(&replay, UINT64_MAX);
 
-	g_clear_pointer(&replay.holders, wset_holders_free);
+	if (replay.holders)
+		wset_holders_free(replay.holders);
 	wset_residents_release(&replay.residents);
 	wset_address_rows_free(replay.rows);
 	g_array_unref(replay.exits);

@@ -35,7 +35,8 @@ void wset_table_free(struct wset_table *table)
 	for (unsigned int i = 0; i < table->rows->len; i++) {
 		struct wset_row *row = table->rows->pdata[i];
 
-		g_clear_pointer(&row->points, g_array_unref);
+		if (row->points)
+			g_array_unref(row->points);
 		g_free(row->frames);
 		g_free(row);
 	}

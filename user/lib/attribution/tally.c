@@ -46,7 +46,7 @@ struct wset_amount *wset_tally_charge(struct wset_tally *tally)
 static void gauge_add(struct wset_gauge *gauge, uint32_t windows,
 		      uint64_t bytes)
 {
-	gauge->sum += (long double)gauge->bytes *
+	gauge->sum += (wset_real)gauge->bytes *
 		      (windows - gauge->summed_windows);
 	gauge->summed_windows = windows;
 	gauge->bytes += bytes;
@@ -63,9 +63,9 @@ void wset_tally_reside(struct wset_tally *tally, uint64_t bytes)
 	gauge_add(&tally->resident, tally->ledger->closed_windows, bytes);
 }
 
-static uint64_t whole_bytes(long double bytes)
+static uint64_t whole_bytes(wset_real bytes)
 {
-	return (uint64_t)CLAMP(roundl(bytes), 0, (long double)INT64_MAX);
+	return (uint64_t)CLAMP(roundl(bytes), 0, (wset_real)INT64_MAX);
 }
 
 static void add_point(struct wset_tally *tally, uint64_t bytes)
@@ -83,8 +83,8 @@ static void add_point(struct wset_tally *tally, uint64_t bytes)
 
 static void close_tally(struct wset_tally *tally)
 {
-	long double held = tally->live.bytes + tally->held_beyond_live;
-	long double *of = tally->amount.of;
+	wset_real held = tally->live.bytes + tally->held_beyond_live;
+	wset_real *of = tally->amount.of;
 
 	/* A child's copies are touched apart; a census may be out of date. */
 	of[WSET_MEASURE_WARM] = MIN(of[WSET_MEASURE_WARM], held);
@@ -101,7 +101,7 @@ static void close_tally(struct wset_tally *tally)
 /* What is rounded is the running sum, so that the whole bytes add up too. */
 void wset_ledger_close_window(struct wset_ledger *ledger)
 {
-	long double exact = 0;
+	wset_real exact = 0;
 	uint64_t given = 0;
 
 	for (unsigned int i = 0; i < ledger->charged->len; i++) {
@@ -128,8 +128,8 @@ static int by_bytes(const void *left, const void *right)
 /* By nearest rank, as for a level. */
 static uint64_t median_of(GArray *points, uint32_t windows)
 {
-	uint32_t rank = (windows - 1) / 2;
 	g_autoptr(GArray) sorted = NULL;
+	uint32_t rank = (windows - 1) / 2;
 
 	if (!points || rank < windows - points->len)
 		return 0;
@@ -143,8 +143,8 @@ static void average(struct wset_tally *tally, uint32_t windows,
 		    bool frees_known)
 {
 	struct wset_usage *usage = &tally->row.usage;
-	const long double *sums = tally->sums;
-	long double held, resident_cold;
+	const wset_real *sums = tally->sums;
+	wset_real held, resident_cold;
 
 	gauge_add(&tally->live, windows, 0);
 	gauge_add(&tally->resident, windows, 0);
@@ -161,6 +161,8 @@ static void average(struct wset_tally *tally, uint32_t windows,
 		usage->held = whole_bytes(held / windows);
 		usage->cold =
 			whole_bytes((held - sums[WSET_MEASURE_WARM]) / windows);
+		/* A census knows nothing of the frees since. */
+		usage->resident_cold = MIN(usage->resident_cold, usage->cold);
 	} else {
 		usage->held = usage->resident;
 		usage->cold = usage->resident_cold;

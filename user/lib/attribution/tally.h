@@ -13,7 +13,7 @@
 struct wset_gauge {
 	uint64_t bytes;
 	uint32_t summed_windows;
-	long double sum;
+	wset_real sum;
 };
 
 struct wset_tally {
@@ -24,11 +24,11 @@ struct wset_tally {
 	/* Of the open window. */
 	bool charged;
 	struct wset_amount amount;
-	long double held_beyond_live; /* by allocations that came or went */
+	wset_real held_beyond_live; /* by allocations that came or went */
 
 	/* Over the closed ones. */
 	uint64_t touched;
-	long double sums[WSET_MEASURES], held_beyond_live_sum;
+	wset_real sums[WSET_MEASURES], held_beyond_live_sum;
 };
 
 struct wset_ledger {

@@ -27,7 +27,7 @@ struct sweep {
 	unsigned int stretch; /* the first that may reach the next addresses */
 	int64_t weight;
 	struct wset_amount touched; /* these two are for a unit of weight */
-	long double held;
+	wset_real held;
 };
 
 uint64_t wset_turnover_since(const struct wset_holder *holder,
@@ -77,7 +77,7 @@ static void pass_over(struct sweep *sweep, uint64_t start, uint64_t end)
 	struct wset_amount amount = { 0 };
 	unsigned int count;
 
-	sweep->held += (long double)(end - start) / sweep->weight;
+	sweep->held += (wset_real)(end - start) / sweep->weight;
 	if (!sweep->pages)
 		return;
 	stretches = (void *)sweep->pages->stretches->data;

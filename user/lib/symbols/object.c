@@ -127,10 +127,10 @@ static Elf_Data *section_data(Elf *elf, const char *name)
 /* The link is a path, a NUL and a build ID. */
 static Elf *open_shared(Elf *debug, int root, const char *directory)
 {
+	g_autoptr(GBytes) build_id = NULL;
 	Elf_Data *link = section_data(debug, ".gnu_debugaltlink");
 	const char *path = link ? link->d_buf : NULL;
 	size_t id_at = path ? strnlen(path, link->d_size) + 1 : 0;
-	g_autoptr(GBytes) build_id = NULL;
 	struct wanted wanted = { .root = root };
 
 	if (!path || id_at >= link->d_size)
@@ -173,8 +173,10 @@ struct wset_object *wset_object_open(int fd, int root, const char *path)
 
 void wset_object_close(struct wset_object *object)
 {
-	g_clear_pointer(&object->sources, wset_sources_free);
-	g_clear_pointer(&object->functions, g_array_unref);
+	if (object->sources) {
+		wset_sources_free(object->sources);
+		g_array_unref(object->functions);
+	}
 	elf_end(object->shared);
 	elf_end(object->debug);
 	elf_end(object->elf);

@@ -156,8 +156,8 @@ static const char *name_of(Dwarf_Die *die)
 static const char *whole_path(struct wset_sources *sources, struct unit *unit,
 			      const char *file)
 {
-	const char *directory = text_of(&unit->die, DW_AT_comp_dir);
 	g_autofree char *path = NULL;
+	const char *directory = text_of(&unit->die, DW_AT_comp_dir);
 
 	if (!file || !directory || *directory != '/')
 		return file ?: "";

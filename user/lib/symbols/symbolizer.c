@@ -137,9 +137,9 @@ static struct wset_object *through_process(struct wset_symbolizer *symbolizer,
 	if (!object || is_behind(object, mapping))
 		return object;
 	/* Under overlayfs, stat() may give another inode than the mapping has. */
-	return mapping->build_id_size || strcmp(object->path, mapping->path) ?
-		       NULL :
-		       object;
+	if (!mapping->build_id_size && !strcmp(object->path, mapping->path))
+		return object;
+	return NULL;
 }
 
 static struct wset_object *find_mapped(struct wset_symbolizer *symbolizer,
