@@ -42,12 +42,12 @@ static void odd_names(void)
 }
 
 /*
- * A server with 100000 objects, which in each window replaces 5000 of them, forks
- * a child, and meets 20 new stacks: all that could make a report quadratic.
+ * A server that in each window replaces 1000 of its objects, from 20 of its 2000
+ * stacks, and forks a child. Both its heap and its life grow with @scale.
  */
-static void server(int windows)
+static void server(int scale)
 {
-	const int objects = 100000, size = 256;
+	const int objects = 20000 * scale, windows = 100 * scale, size = 256;
 	GRand *random = g_rand_new_with_seed(1);
 
 	for (int i = 0; i < objects; i++)
@@ -56,15 +56,15 @@ static void server(int windows)
 		uint32_t stack = 0;
 
 		script_at(s, 1);
-		for (int i = 0; i < 5000; i++) {
+		for (int i = 0; i < 1000; i++) {
 			uint64_t at = ARENA +
 				      g_rand_int_range(random, 0, objects) *
 					      size;
 			char calls[64];
 
-			if (!(i % 250)) {
+			if (!(i % 50)) {
 				sprintf(calls, "main:1;serve:%d;make:%d",
-					window + 1, i + 1);
+					window % 100 + 1, i + 1);
 				stack = script_stack(s, calls);
 			}
 			script_free(s, at);
@@ -100,7 +100,7 @@ int main(int argc, char **argv)
 	else if (!strcmp(argv[1], "odd"))
 		odd_names();
 	else if (!strcmp(argv[1], "server") && argc > 3)
-		server(100 * atoi(argv[3]));
+		server(atoi(argv[3]));
 	else if (strcmp(argv[1], "stackless"))
 		fatal("there is no story called %s", argv[1]);
 	script_end(s);

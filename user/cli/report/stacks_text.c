@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <inttypes.h>
+#include <string.h>
 
 #include "cli/report/stacks.h"
 
@@ -27,19 +28,41 @@ static void print_frame(FILE *out, const struct wset_frame *frame)
 		print_escaped(out, object);
 		fprintf(out, "%s%#" PRIx64, *object ? "+" : "", frame->address);
 	}
-	fputs(frame->inlined ? " (inlined)\n" : "\n", out);
+	fputs(frame->inlined ? " (inlined)" : "", out);
+}
+
+/* How many frames after number @first are as nameless, and in the same object. */
+static size_t count_alike(const struct wset_row *row, size_t first)
+{
+	const struct wset_frame *frame = row->frames[first];
+	size_t next = first;
+
+	while (next < row->depth && !*row->frames[next]->function &&
+	       !strcmp(row->frames[next]->object, frame->object))
+		next++;
+	return next > first ? next - first - 1 : 0;
 }
 
 static void print_frames(FILE *out, const struct wset_row *row)
 {
-	size_t shown = wset_row_site(row) + CALLERS_SHOWN;
+	size_t site = wset_row_site(row), callers = 0, i;
 
-	if (shown + 1 >= row->depth)
-		shown = row->depth;
-	for (size_t i = 0; i < shown; i++)
+	for (i = 0; i < row->depth; i++) {
+		size_t alike = count_alike(row, i);
+
+		if (callers >= CALLERS_SHOWN && i + 1 < row->depth)
+			break;
+		callers += i >= site;
 		print_frame(out, row->frames[i]);
-	if (shown < row->depth)
-		fprintf(out, "      ... %zu more frames\n", row->depth - shown);
+		/* In a wholly stripped program, they are all that tells rows apart. */
+		if (alike > 1 && *row->frames[site]->function) {
+			fprintf(out, ", and %zu more there", alike);
+			i += alike;
+		}
+		fputc('\n', out);
+	}
+	if (i < row->depth)
+		fprintf(out, "      ... %zu more frames\n", row->depth - i);
 	if (row->cut)
 		fputs("      [cut] the outermost frames are missing\n", out);
 }

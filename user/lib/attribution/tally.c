@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "lib/attribution/tally.h"
 
-#include <math.h>
-
 #include "lib/attribution/choice.h"
 #include "lib/util.h"
 
@@ -65,7 +63,7 @@ void wset_tally_reside(struct wset_tally *tally, uint64_t bytes)
 
 static uint64_t whole_bytes(wset_real bytes)
 {
-	return (uint64_t)CLAMP(roundl(bytes), 0, (wset_real)INT64_MAX);
+	return (uint64_t)CLAMP((double)bytes + 0.5, 0, 0x1p62);
 }
 
 static void add_point(struct wset_tally *tally, uint64_t bytes)
