@@ -4,20 +4,20 @@
 # shellcheck source=selftests/monitor/lib.sh
 . "$(dirname "$0")/lib.sh"
 
-name=/wset-monitor-$$
-dir=/sys/fs/cgroup$name
+parent=/wset-monitor-$$
+dir=/sys/fs/cgroup$parent
 
 # total_is CGROUP METRIC LEAST-MIB: the total's figure is that, or under 3 MiB more.
 total_is() {
 	local bytes
 
-	bytes=$(scraped "^wset_$2\{.*\"$name/$1\",level=\"7\"")
+	bytes=$(scraped "^wset_$2\{.*\"$parent/$1\",level=\"7\"")
 	echo "$bytes"
 	((${bytes##* } >= $3 * mib && ${bytes##* } < ($3 + 3) * mib))
 }
 
 tracked() {
-	"${wsetctl[@]}" list --json | grep -oP "\"$name/\K[^\"]*" || :
+	"${wsetctl[@]}" list --json | grep -oP "\"$parent/\K[^\"]*" || :
 }
 
 make_cgroups() {
@@ -32,10 +32,10 @@ test_containers_come_and_go() {
 
 	make_cgroups a.scope/inner.scope theirs.scope other
 	start_loop 8 16 "$dir/a.scope/inner.scope"
-	"${wsetctl[@]}" track --cgroup "$name/theirs.scope"
-	at_end "${wsetctl[*]} untrack --cgroup $name/theirs.scope"
+	"${wsetctl[@]}" track --cgroup "$parent/theirs.scope"
+	at_end "${wsetctl[*]} untrack --cgroup $parent/theirs.scope"
 	start_server --listen 0 --period 200ms --exact \
-		--cgroups "$dir/*.scope" --cgroups "$name/*/*.scope"
+		--cgroups "$dir/*.scope" --cgroups "$parent/*/*.scope"
 	await total_is a.scope working_set_bytes 8
 	total_is a.scope cold_lower_bound_bytes 14 >/dev/null
 
