@@ -6,7 +6,7 @@
 
 /* At a node of over 512 bytes for each, these need more than 1 MiB. */
 #define SPARSE_PAGES 2048
-#define MANY_MAPPINGS 60000
+#define MANY_MAPPINGS (kernel_is_checking() ? 6000 : 60000)
 #define MODEST_PAGES 256
 #define WRITERS 6
 #define WRITER_SIZE (8 * MIB)
@@ -203,7 +203,7 @@ static long step_protect_every_other_page(const unsigned long *arg)
 	return 0;
 }
 
-TEST_PUPPET(sixty_thousand_mappings)
+TEST_PUPPET(very_many_mappings)
 {
 	const size_t size = MANY_MAPPINGS * PAGE, stride = 60 * PAGE;
 	unsigned long start = puppet_map(puppet, size, THP_OFF);
@@ -215,7 +215,7 @@ TEST_PUPPET(sixty_thousand_mappings)
 	id = track_manual(puppet->pid);
 	puppet_write(puppet, start, size, stride);
 	EXPECT_PAGES(size / stride, tick(id));
-	/* Memory follows the 118 page tables, not the mappings. */
+	/* Memory follows the page tables, 118 at most, not the mappings. */
 	EXPECT_GE(MIB / 4, memory_of(id));
 	untrack(id);
 

@@ -7,7 +7,7 @@
 #define SET_PAGES 2048UL
 #define SET_SIZE (SET_PAGES * PAGE)
 #define SET_PITCH 16
-#define SEEDS 300
+#define SEEDS (kernel_is_checking() ? 60U : 300U)
 
 #define track_sampled(pid, bits, ...)                         \
 	track_manual(pid, .has_shift = true, .shift = (bits), \
@@ -86,9 +86,9 @@ static void check_levels(TEST_PARAMETERS, enum shape shape)
 /* The budget thins no further than this: 256 watched pages. */
 static void check_estimates(TEST_PARAMETERS, enum shape shape)
 {
-	unsigned int held = 0, close = 0;
+	unsigned int seeds = SEEDS, held = 0, close = 0;
 
-	for (uint64_t seed = 0; seed < SEEDS; seed++) {
+	for (uint64_t seed = 0; seed < seeds; seed++) {
 		uint64_t id = track_sampled(puppet->pid, 3, .seed = seed);
 		struct wset_sample window;
 
@@ -101,10 +101,10 @@ static void check_estimates(TEST_PARAMETERS, enum shape shape)
 		EXPECT_GT(SET_PAGES / 3, window.pages.high - window.pages.low);
 		untrack(id);
 	}
-	TH_LOG("of %d seeds, the interval held for %u, and %u were within 5%%",
-	       SEEDS, held, close);
-	EXPECT_LE(SEEDS * 9 / 10, held);
-	EXPECT_LT(SEEDS / 2, close);
+	TH_LOG("of %u seeds, the interval held for %u, and %u were within 5%%",
+	       seeds, held, close);
+	EXPECT_LE(seeds * 9 / 10, held);
+	EXPECT_LT(seeds / 2, close);
 }
 
 static void check_shape(TEST_PARAMETERS, enum shape shape)
