@@ -85,7 +85,7 @@ int main(int argc, char **argv)
 	if (!strcmp(job, "loop")) {
 		volatile char *memory = map(64 * MIB, MAP_PRIVATE);
 
-		for (int pass = 0; pass < 10; pass++)
+		for (int pass = 0; pass < 3; pass++)
 			crew_write(memory, 64 * MIB);
 	} else if (!strcmp(job, "shared")) {
 		lead_workers(MAP_SHARED);

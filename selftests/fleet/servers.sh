@@ -26,6 +26,7 @@ read_figures() {
 test_the_buffers_of_postgresql_count_once() {
 	begin_service
 	unpack_database "$data"
+	cd "$data" || return
 	start_postgres $cgroup "$data"
 	# Twice as many blocks as there are buffers, for each of four backends.
 	echo 'SELECT sum(abalance) FROM pgbench_accounts WHERE aid > 0' >scan.sql

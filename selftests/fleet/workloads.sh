@@ -32,6 +32,14 @@ test_an_inherited_page_frame_counts_once() {
 		'[.members[1:][] | total | near(144; 1)] == [true, true, true, true]'
 }
 
+# The child writes one line in each of 16384 pages.
+test_lines_are_counted_in_a_child() {
+	measure --lines --exact -- sh -c "'$fleet/crew' loop; exit"
+	holds report.json '.processes == 2' '.producer == "valgrind"' \
+		'.levels[7].hinted_pages >= 16384' \
+		'.levels[7].lines.last - 16384 <= 64 * (.levels[7].pages.last - 16384)'
+}
+
 one_pass() {
 	echo >&"${crew[1]}"
 	read -r -t $wait_seconds -u "${crew[0]}"
