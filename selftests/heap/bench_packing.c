@@ -6,6 +6,8 @@
 #include <malloc.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <time.h>
 
 #include "common/check.h"
 #include "frames.h"
@@ -27,24 +29,40 @@ static double packed_ratio(const uint64_t *block, size_t count)
 	return (double)count * sizeof(*block) / g_bytes_get_size(packed);
 }
 
+static uint64_t cpu_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+	return now.tv_sec * 1000 * MSEC + now.tv_nsec;
+}
+
+static void *fresh_memory(void)
+{
+	/* Packing is to get no pages that are in place, either. */
+	malloc_trim(0);
+	return mmap(NULL, BLOCK_BYTES, PROT_READ | PROT_WRITE,
+		    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+}
+
 static void measure(const char *name, double ratio)
 {
 	uint64_t copy_ns = UINT64_MAX, pack_ns = UINT64_MAX;
 
 	for (int i = 0; i < TRIES; i++) {
-		void *fresh = g_malloc(BLOCK_BYTES);
-		uint64_t start_ns = monotonic_ns(), copied_ns, packed_ns;
+		void *fresh = fresh_memory();
+		uint64_t start_ns = cpu_ns(), copied_ns, packed_ns;
 		GBytes *packed;
 
 		memcpy(fresh, frames, BLOCK_BYTES);
 		USE(fresh);
-		copied_ns = monotonic_ns();
+		copied_ns = cpu_ns();
 		packed = wset_frames_pack(frames, BLOCK);
-		packed_ns = monotonic_ns();
+		packed_ns = cpu_ns();
 		copy_ns = MIN(copy_ns, copied_ns - start_ns);
 		pack_ns = MIN(pack_ns, packed_ns - copied_ns);
 		g_bytes_unref(packed);
-		g_free(fresh);
+		munmap(fresh, BLOCK_BYTES);
 	}
 	printf("%-16s %5.2fx smaller; packed in %.2f ms, %.2fx memcpy's %.2f ms\n",
 	       name, ratio, (double)pack_ns / MSEC, (double)pack_ns / copy_ns,
@@ -99,8 +117,6 @@ int main(int argc, char **argv)
 {
 	g_autoptr(GRand) random = g_rand_new_with_seed(1);
 
-	/* Or else malloc would soon hand out memory that is not fresh. */
-	mallopt(M_MMAP_THRESHOLD, MIB);
 	frames_fill(random, FRAMES_NEARBY, frames, BLOCK);
 	measure("nearby", packed_ratio(frames, BLOCK));
 	frames_fill(random, FRAMES_NOISE, frames, BLOCK);

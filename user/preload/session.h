@@ -5,7 +5,7 @@
 
 #include "preload/channel.h"
 
-#define SENT_KEYS (1U << 16)
+#define SENT_KEYS (1U << 18)
 
 struct session {
 	atomic_int state;

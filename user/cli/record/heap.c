@@ -230,7 +230,7 @@ static void heap_finish(struct recorder *recorder)
 	if (heap.misplaced)
 		recorder_missing(
 			recorder, "place for the runtime's memory",
-			"its address range was taken, as by a sanitizer, so up to 4 MiB a process are counted as the program's");
+			"its address range was taken, as by a sanitizer, so some 5 MiB a process are counted as the program's");
 }
 
 static void heap_release(void)

@@ -21,11 +21,7 @@ static inline uint64_t sleb128_spread(uint64_t bits)
 	return (bits & 0x007f007f007f007f) | (bits & 0x3f803f803f803f80) << 1;
 }
 
-/*
- * Returns the end of the number, but may write to all SLEB128_MAX_BYTES: the
- * lengths of neighbouring numbers vary too much for a branch per byte.
- */
-static inline uint8_t *sleb128_put(uint8_t *out, int64_t value)
+static inline uint8_t *sleb128_put_long(uint8_t *out, int64_t value)
 {
 	unsigned int size = (64 - __builtin_clrsbll(value) + 6) / 7;
 	uint64_t word = htole64(sleb128_spread(value) | SLEB128_ALL_MORE);
@@ -37,6 +33,21 @@ static inline uint8_t *sleb128_put(uint8_t *out, int64_t value)
 	}
 	out[size - 1] = (value >> 7 * (size - 1)) & ~SLEB128_MORE;
 	return out + size;
+}
+
+/*
+ * Returns the end of the number, but may write to all SLEB128_MAX_BYTES: the
+ * lengths of neighbouring numbers vary too much for a branch per byte.
+ */
+static inline uint8_t *sleb128_put(uint8_t *out, int64_t value)
+{
+	bool more = (uint64_t)value + (1 << 6) >= 1 << 7;
+
+	if ((uint64_t)value + (1 << 13) >= 1 << 14)
+		return sleb128_put_long(out, value);
+	out[0] = (value & ~SLEB128_MORE) | more * SLEB128_MORE;
+	out[1] = (value >> 7) & ~SLEB128_MORE;
+	return out + 1 + more;
 }
 
 static inline int64_t sleb128_get(struct wset_cursor *in)
