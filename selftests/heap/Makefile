@@ -1,12 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0
 # The stack store, and both ways to capture stacks. "make bench" measures them.
 
-NATIVE_TESTS := store log ring preloaded attached
+NATIVE_TESTS := store log ring preloaded attached races.sh
 TESTS := unseen
 PROGRAMS := bench_packing
 # It has a sanitizer of its own.
 ifeq ($(VARIANT),)
-NATIVE_TESTS += races
+PROGRAMS += races
 endif
 
 include ../rules.mk

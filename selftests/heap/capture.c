@@ -59,8 +59,8 @@ static const char *const *joined(GPtrArray *all, const char *const *first,
 
 void capture_start(struct capture *capture, const char *const *words)
 {
-	const char *wsetctl = getenv("WSETCTL") ?: TOP "/user/wsetctl";
 	g_autoptr(GPtrArray) all = g_ptr_array_new();
+	const char *wsetctl = getenv("WSETCTL") ?: TOP "/user/wsetctl";
 	int errors_fd = g_file_open_tmp(NULL, &capture->errors_path, NULL);
 
 	if (errors_fd < 0)
@@ -190,8 +190,8 @@ struct wset_stack capture_stack(const struct capture *capture,
 bool capture_stack_is(const struct capture *capture,
 		      const struct wset_heap_event *event, const char *pattern)
 {
-	struct wset_stack stack = capture_stack(capture, event);
 	g_autoptr(GString) names = g_string_new(NULL);
+	struct wset_stack stack = capture_stack(capture, event);
 
 	for (uint32_t i = 0; i < stack.depth; i++) {
 		struct wset_place place =

@@ -37,12 +37,13 @@ static struct wset_recording *record(const struct wset_heap_event *events,
 				     size_t count, enum wset_heap_origin origin)
 {
 	int fd = memfd_create("recording", 0);
-	g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", fd);
 	struct wset_writer *file = wset_writer_new(fd);
 	struct wset_heap_writer *writer = wset_heap_writer_new(file, origin);
 	struct wset_recording *recording;
 	struct wset_failure failure;
+	char path[32];
 
+	snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
 	wset_write_info(file, &(struct wset_info){ .run = 1, .runs = 1 });
 	wset_heap_write_stack(writer, &(struct wset_stack){ .depth = 1 });
 	for (int process = 0; process < PROCESSES; process++)

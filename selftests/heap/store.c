@@ -50,9 +50,9 @@ TEST(any_frames_round_trip)
 	g_autoptr(GRand) random = g_rand_new_with_seed(SEED);
 
 	for (int round = 0; round < ROUNDS * FRAME_KINDS; round++) {
+		g_autoptr(GBytes) packed = NULL;
 		size_t count = g_rand_int_range(random, 0, WSET_STACK_DEPTH);
 		uint64_t frames[WSET_STACK_DEPTH], back[WSET_STACK_DEPTH];
-		g_autoptr(GBytes) packed = NULL;
 
 		frames_fill(random, round % FRAME_KINDS, frames, count);
 		packed = wset_frames_pack(frames, count);

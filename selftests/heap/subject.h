@@ -20,6 +20,6 @@
 
 #define KEPT __attribute__((noipa))
 /* After a call, it keeps the caller's frame on the stack. */
-#define USE(pointer) __asm__ volatile("" : : "r"(pointer) : "memory")
+#define USE(value) ({ __asm__ volatile("" : : "r"(value) : "memory"); })
 
 #endif /* SELFTESTS_HEAP_SUBJECT_H */

@@ -18,7 +18,7 @@ all: libwset-preload.so
 # a C++ library that is opened later are still the ones that it was built for.
 libwset-preload.so: $(OBJECTS)
 	$(CC) $(LDFLAGS) -shared -Wl,-z,now,-z,defs,-soname,$@ -o $@ $^ \
-		-Wl,--no-as-needed -lgcc_s -lc -lunwind
+		-Wl,-z,start-stop-visibility=hidden,--no-as-needed -lgcc_s -lc -lunwind
 
 clean:
 	$(RM) *.o *.d libwset-preload.so

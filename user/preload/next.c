@@ -6,7 +6,7 @@
 static struct next functions;
 static atomic_bool found;
 
-#define FIND(name) functions.name = dlsym(RTLD_NEXT, #name);
+#define FIND(name) (functions.name = dlsym(RTLD_NEXT, #name))
 
 /*
  * No thread can be made without an allocation, so there is but one the first
@@ -15,7 +15,19 @@ static atomic_bool found;
 const struct next *next(void)
 {
 	if (!found) {
-		NEXT_FUNCTIONS(FIND)
+		FIND(malloc);
+		FIND(calloc);
+		FIND(realloc);
+		FIND(free);
+		FIND(posix_memalign);
+		FIND(aligned_alloc);
+		FIND(memalign);
+		FIND(valloc);
+		FIND(pvalloc);
+		FIND(mmap);
+		FIND(munmap);
+		FIND(mremap);
+		FIND(dlclose);
 		functions.allocator = extent_around(functions.malloc);
 		found = true;
 	}

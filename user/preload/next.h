@@ -11,25 +11,20 @@
 
 #include "preload/inside.h"
 
-#define NEXT_FUNCTIONS(X) \
-	X(malloc)         \
-	X(calloc)         \
-	X(realloc)        \
-	X(free)           \
-	X(posix_memalign) \
-	X(aligned_alloc)  \
-	X(memalign)       \
-	X(valloc)         \
-	X(pvalloc)        \
-	X(mmap)           \
-	X(munmap)         \
-	X(mremap)         \
-	X(dlclose)
-
-#define NEXT_MEMBER(name) typeof(name) *name;
-
 struct next {
-	NEXT_FUNCTIONS(NEXT_MEMBER)
+	typeof(&malloc) malloc;
+	typeof(&calloc) calloc;
+	typeof(&realloc) realloc;
+	typeof(&free) free;
+	typeof(&posix_memalign) posix_memalign;
+	typeof(&aligned_alloc) aligned_alloc;
+	typeof(&memalign) memalign;
+	typeof(&valloc) valloc;
+	typeof(&pvalloc) pvalloc;
+	typeof(&mmap) mmap;
+	typeof(&munmap) munmap;
+	typeof(&mremap) mremap;
+	typeof(&dlclose) dlclose;
 	struct extent allocator; /* the object that has malloc */
 };
 

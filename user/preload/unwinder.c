@@ -25,7 +25,8 @@ struct gate {
 	atomic_int unwinding, forking;
 };
 
-void __tsan_init(void) __attribute__((weak));
+/* A function, but only whether it exists matters. */
+extern const char __tsan_init[] __attribute__((weak));
 
 static struct gate *gate;
 static struct extent libc, loader, libunwind, entry;

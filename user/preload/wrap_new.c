@@ -11,43 +11,17 @@
 #include "preload/events.h"
 #include "preload/next.h"
 
-#define NEW_OPERATORS(X)                      \
-	X(_Znwm)                              \
-	X(_Znam)                              \
-	X(_ZnwmRKSt9nothrow_t)                \
-	X(_ZnamRKSt9nothrow_t)                \
-	X(_ZnwmSt11align_val_t)               \
-	X(_ZnamSt11align_val_t)               \
-	X(_ZnwmSt11align_val_tRKSt9nothrow_t) \
-	X(_ZnamSt11align_val_tRKSt9nothrow_t)
-
-#define DELETE_OPERATORS(X)                    \
-	X(_ZdlPv)                              \
-	X(_ZdaPv)                              \
-	X(_ZdlPvm)                             \
-	X(_ZdaPvm)                             \
-	X(_ZdlPvRKSt9nothrow_t)                \
-	X(_ZdaPvRKSt9nothrow_t)                \
-	X(_ZdlPvSt11align_val_t)               \
-	X(_ZdaPvSt11align_val_t)               \
-	X(_ZdlPvmSt11align_val_t)              \
-	X(_ZdaPvmSt11align_val_t)              \
-	X(_ZdlPvSt11align_val_tRKSt9nothrow_t) \
-	X(_ZdaPvSt11align_val_tRKSt9nothrow_t)
-
 typedef void *new_fn(size_t size, uintptr_t second, uintptr_t third);
 typedef void delete_fn(void *memory, uintptr_t second, uintptr_t third);
 
-#define INDEX(name) INDEX##name,
-#define SYMBOL(name) #name,
-
-enum {
-	NEW_OPERATORS(INDEX) DELETE_OPERATORS(INDEX) OPERATORS
+struct next_operator {
+	void *_Atomic function;
+	const char *symbol;
 };
 
-static const char *const symbols[] = { NEW_OPERATORS(SYMBOL)
-					       DELETE_OPERATORS(SYMBOL) };
-static void *_Atomic operators[OPERATORS];
+/* The linker gathers them from the wrappers below. */
+#define GATHERED __attribute__((section("operators")))
+extern struct next_operator __start_operators[], __stop_operators[];
 
 struct nth_object {
 	unsigned int left;
@@ -104,13 +78,14 @@ static void find_operators(bool anywhere)
 	bool was_inside = inside.allocator;
 
 	inside.allocator = true;
-	for (unsigned int i = 0; i < OPERATORS; i++) {
-		if (!operators[i])
-			operators[i] = dlsym(RTLD_NEXT, symbols[i]);
-		if (!operators[i] && !anywhere)
+	for (struct next_operator *op = __start_operators;
+	     op < __stop_operators; op++) {
+		if (!op->function)
+			op->function = dlsym(RTLD_NEXT, op->symbol);
+		if (!op->function && !anywhere)
 			break;
-		if (!operators[i])
-			operators[i] = find_in_any_object(symbols[i]);
+		if (!op->function)
+			op->function = find_in_any_object(op->symbol);
 	}
 	dlerror();
 	inside.allocator = was_inside;
@@ -121,11 +96,11 @@ static __attribute__((constructor)) void find_operators_early(void)
 	find_operators(false);
 }
 
-static void *next_operator(unsigned int index)
+static void *function_of(struct next_operator *op)
 {
-	if (!operators[index])
+	if (!op->function)
 		find_operators(true);
-	return operators[index];
+	return op->function;
 }
 
 static void leave_allocator(const bool *own)
@@ -138,9 +113,9 @@ static void leave_allocator(const bool *own)
 static void *call_new(new_fn *function, size_t size, uintptr_t second,
 		      uintptr_t third, const void *caller)
 {
-	bool own __attribute__((cleanup(leave_allocator))) =
-		request_begin(CALL_NEW, size, caller);
+	__attribute__((cleanup(leave_allocator))) bool own = false;
 
+	own = request_begin(CALL_NEW, size, caller);
 	return request_end(own, function(size, second, third), size, caller);
 }
 
@@ -156,19 +131,38 @@ static void call_delete(delete_fn *function, void *memory, uintptr_t second,
 	inside.freed = outer;
 }
 
-#define WRAP_NEW(name)                                                    \
-	EXPORT void *name(size_t size, uintptr_t second, uintptr_t third) \
-	{                                                                 \
-		return call_new(next_operator(INDEX##name), size, second, \
-				third, CALLER);                           \
+#define WRAP_NEW(name)                                                         \
+	static GATHERED struct next_operator next##name = { .symbol = #name }; \
+	EXPORT void *name(size_t size, uintptr_t second, uintptr_t third)      \
+	{                                                                      \
+		return call_new(function_of(&next##name), size, second, third, \
+				CALLER);                                       \
 	}
 
-#define WRAP_DELETE(name)                                                 \
-	EXPORT void name(void *memory, uintptr_t second, uintptr_t third) \
-	{                                                                 \
-		call_delete(next_operator(INDEX##name), memory, second,   \
-			    third);                                       \
+#define WRAP_DELETE(name)                                                      \
+	static GATHERED struct next_operator next##name = { .symbol = #name }; \
+	EXPORT void name(void *memory, uintptr_t second, uintptr_t third)      \
+	{                                                                      \
+		call_delete(function_of(&next##name), memory, second, third);  \
 	}
 
-NEW_OPERATORS(WRAP_NEW)
-DELETE_OPERATORS(WRAP_DELETE)
+WRAP_NEW(_Znwm)
+WRAP_NEW(_Znam)
+WRAP_NEW(_ZnwmRKSt9nothrow_t)
+WRAP_NEW(_ZnamRKSt9nothrow_t)
+WRAP_NEW(_ZnwmSt11align_val_t)
+WRAP_NEW(_ZnamSt11align_val_t)
+WRAP_NEW(_ZnwmSt11align_val_tRKSt9nothrow_t)
+WRAP_NEW(_ZnamSt11align_val_tRKSt9nothrow_t)
+WRAP_DELETE(_ZdlPv)
+WRAP_DELETE(_ZdaPv)
+WRAP_DELETE(_ZdlPvm)
+WRAP_DELETE(_ZdaPvm)
+WRAP_DELETE(_ZdlPvRKSt9nothrow_t)
+WRAP_DELETE(_ZdaPvRKSt9nothrow_t)
+WRAP_DELETE(_ZdlPvSt11align_val_t)
+WRAP_DELETE(_ZdaPvSt11align_val_t)
+WRAP_DELETE(_ZdlPvmSt11align_val_t)
+WRAP_DELETE(_ZdaPvmSt11align_val_t)
+WRAP_DELETE(_ZdlPvSt11align_val_tRKSt9nothrow_t)
+WRAP_DELETE(_ZdaPvSt11align_val_tRKSt9nothrow_t)

@@ -131,11 +131,8 @@ static int open_both(struct recorder *recorder, bool user_only)
 	if (err)
 		return err;
 	event.config = PERF_COUNT_SW_PAGE_FAULTS_MAJ;
-	err = perf_open(&faults.major, recorder, &event,
-			MAX(ring / MAJOR_RING_SHARE, RING_MIN_BYTES));
-	if (err)
-		g_clear_pointer(&faults.minor, perf_close);
-	return err;
+	return perf_open(&faults.major, recorder, &event,
+			 MAX(ring / MAJOR_RING_SHARE, RING_MIN_BYTES));
 }
 
 static bool faults_start(struct recorder *recorder)
@@ -146,7 +143,7 @@ static bool faults_start(struct recorder *recorder)
 	if (!wanted || recorder->request->program)
 		return true;
 	err = open_both(recorder, false);
-	user_only = err == -EACCES;
+	user_only = err == -EACCES && !faults.minor;
 	if (user_only)
 		err = open_both(recorder, true);
 	if (err) {
@@ -211,9 +208,10 @@ static void faults_poll(struct recorder *recorder)
 
 static void faults_release(void)
 {
-	g_clear_pointer(&faults.minor, perf_close);
-	g_clear_pointer(&faults.major, perf_close);
-	g_clear_pointer(&faults.touchers, wset_touchers_free);
+	perf_close(faults.minor);
+	perf_close(faults.major);
+	if (faults.touchers)
+		wset_touchers_free(faults.touchers);
 	wset_heap_writer_free(faults.writer);
 	memset(&faults, 0, sizeof(faults));
 }

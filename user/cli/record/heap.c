@@ -237,9 +237,11 @@ static void heap_release(void)
 {
 	if (heap.listening)
 		wset_ring_listener_close(&heap.listener);
-	g_clear_pointer(&heap.processes, g_hash_table_unref);
-	g_clear_pointer(&heap.pids, g_hash_table_unref);
-	wset_heap_writer_free(heap.writer);
+	if (heap.writer) {
+		g_hash_table_unref(heap.processes);
+		g_hash_table_unref(heap.pids);
+		wset_heap_writer_free(heap.writer);
+	}
 	memset(&heap, 0, sizeof(heap));
 }
 

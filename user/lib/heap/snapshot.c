@@ -52,6 +52,8 @@ struct wset_unwinder *wset_unwinder_new(const struct wset_space *space)
 
 void wset_unwinder_free(struct wset_unwinder *unwinder)
 {
+	if (!unwinder)
+		return;
 	dwfl_end(unwinder->dwfl);
 	g_hash_table_unref(unwinder->tried);
 	g_free(unwinder);

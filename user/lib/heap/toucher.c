@@ -69,7 +69,7 @@ static void toucher_free(void *data)
 {
 	struct toucher *toucher = data;
 
-	g_clear_pointer(&toucher->unwinder, wset_unwinder_free);
+	wset_unwinder_free(toucher->unwinder);
 	g_hash_table_unref(toucher->sites);
 	g_free(toucher);
 }
@@ -118,7 +118,8 @@ static void close_unwinder(struct wset_touchers *touchers,
 			   struct toucher *toucher)
 {
 	g_queue_remove(&touchers->unwinding, toucher);
-	g_clear_pointer(&toucher->unwinder, wset_unwinder_free);
+	wset_unwinder_free(toucher->unwinder);
+	toucher->unwinder = NULL;
 }
 
 /* New code may lie where a library that was closed did. */
@@ -168,7 +169,7 @@ static bool memo_fits(const struct memo *memo,
 		const struct wset_link *link = &memo->links[i];
 
 		if (memcmp(snapshot->stack + link->offset, &link->value,
-			   sizeof(link->value)))
+			   sizeof(link->value)) != 0)
 			return false;
 	}
 	return true;
