@@ -85,8 +85,9 @@ TEST_F(record, keeps_the_status_the_times_and_the_machine)
 	EXPECT_BETWEEN(before_ns, recording->ending.end_ns - 1,
 		       recording->info.start_ns);
 	EXPECT_LE(recording->ending.end_ns, monotonic_ns());
-	EXPECT_EQ(sysconf(_SC_LEVEL1_DCACHE_SIZE),
-		  recording->info.caches[0].bytes);
+	if (!access("/sys/devices/system/cpu/cpu0/cache/index0/size", R_OK))
+		EXPECT_EQ(sysconf(_SC_LEVEL1_DCACHE_SIZE),
+			  recording->info.caches[0].bytes);
 	EXPECT_SAYS("see 'wsetctl report ", done.err);
 	EXPECT_EQ(NULL, strchr(done.err, '\r'));
 	EXPECT_EQ(!recording->has_levels, !!gap_of(recording, "levels"));
@@ -125,9 +126,11 @@ TEST_F(record, follows_a_child_through_its_exec_to_its_exit)
 
 	if (lacks_events(recording))
 		SKIP(return, NO_EVENTS);
-	ASSERT_EQ(3U, wset_spaces_count(recording->spaces));
-	forked = wset_spaces_find(recording->spaces, pid, 0);
 	anew = wset_spaces_find(recording->spaces, pid, UINT64_MAX);
+	ASSERT_NE(NULL, anew);
+	forked = wset_spaces_find(recording->spaces, pid,
+				  anew->process.time_ns - 1);
+	ASSERT_NE(NULL, forked->parent);
 	EXPECT_EQ(recording->info.pid, forked->parent->process.pid);
 	EXPECT_EQ(WSET_ORIGIN_EXEC, anew->process.origin);
 	EXPECT_EQ(anew->process.time_ns, forked->end_ns);

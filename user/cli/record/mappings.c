@@ -15,7 +15,7 @@
 
 static struct mapping_events *events;
 static struct mapping_scan *scan;
-static uint64_t next_scan_ns, scan_ns, previous_scan_ns;
+static uint64_t next_scan_ns;
 /* For each PID with a space that has not ended: when a thread last exited. */
 static GHashTable *exits;
 
@@ -39,18 +39,17 @@ static int end_if_gone(void *pid, void *exit_ns, void *context)
 {
 	struct recorder *recorder = context;
 	struct wset_process gone = {
-		.time_ns = GPOINTER_TO_SIZE(exit_ns),
+		.time_ns = recorder->now_ns,
 		.pid = GPOINTER_TO_INT(pid),
 		.origin = WSET_ORIGIN_EXIT,
 	};
 	struct process_state state;
 
-	/* One that was born since the scan is in the family, even if dead. */
-	if (g_hash_table_contains(recorder->family, pid) &&
-	    (!exit_ns || procfs_state(gone.pid, &state)))
+	/* One that lives, but is not in the family, has left the cgroup. */
+	if (exit_ns && !procfs_state(gone.pid, &state))
+		gone.time_ns = GPOINTER_TO_SIZE(exit_ns);
+	else if (g_hash_table_contains(recorder->family, pid))
 		return false;
-	if (gone.time_ns < previous_scan_ns || !exit_ns)
-		gone.time_ns = recorder->now_ns;
 	wset_write_process(recorder->writer, &gone);
 	wset_spaces_begin(recorder->spaces, &gone);
 	return true;
@@ -86,7 +85,6 @@ static bool start(struct recorder *recorder)
 	scan = mapping_scan_new(recorder);
 	exits = g_hash_table_new(NULL, NULL);
 	next_scan_ns = 0;
-	scan_ns = 0;
 	return true;
 }
 
@@ -103,8 +101,6 @@ static void read_scan(struct recorder *recorder)
 	uint64_t period_ns = events ? SCAN_PERIOD_NS : SCAN_PERIOD_ALONE_NS;
 	uint64_t before_ns = cpu_ns(), rest_ns;
 
-	previous_scan_ns = scan_ns;
-	scan_ns = recorder->now_ns;
 	mapping_scan_read(scan);
 	rest_ns = (cpu_ns() - before_ns) * SCAN_SHARE;
 	recorder->now_ns = recorder_clock();
@@ -113,12 +109,13 @@ static void read_scan(struct recorder *recorder)
 
 static void follow(struct recorder *recorder)
 {
+	bool first = !next_scan_ns;
 	bool due = recorder->now_ns >= next_scan_ns || recorder->last;
 
 	if (due)
 		read_scan(recorder);
 	/* What was running already comes before any event. */
-	if (!previous_scan_ns && !recorder->request->program)
+	if (first && !recorder->request->program)
 		mapping_scan_apply(scan);
 	if (events)
 		mapping_events_drain(events);
