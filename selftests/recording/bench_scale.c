@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What a report costs, on a recording of a minute and on one of ten. */
+/*
+ * bench_scale ['OPTION...']: what a report costs, on a recording of a minute and
+ * on one of ten.
+ */
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -145,7 +148,7 @@ static bool compare(const char *usual, const char *large, const char *options)
 	return MAX(cpu, memory) <= MAX_RATIO;
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
 	static const char *const options[] = { "", "--json", "--maps",
 					       "--stacks --level 0" };
@@ -157,8 +160,10 @@ int main(void)
 	       USUAL_TICKS, SCALE * USUAL_TICKS, ALLOCATIONS_PER_TICK, ROUNDS);
 	printf("%26s %7s %7s %5s %8s %8s %5s\n", "", "1x s", "10x s", "RATIO",
 	       "1x MiB", "10x MiB", "RATIO");
-	for (size_t i = 0; i < ARRAY_SIZE(options); i++)
+	for (size_t i = 0; argc < 2 && i < ARRAY_SIZE(options); i++)
 		linear &= compare(usual, large, options[i]);
+	for (int i = 1; i < argc; i++)
+		linear &= compare(usual, large, argv[i]);
 	undo_all();
 	return linear ? EXIT_SUCCESS : EXIT_FAILURE;
 }
