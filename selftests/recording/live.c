@@ -79,6 +79,7 @@ TEST_F(live, windows_hold_the_pages_of_a_child_after_its_exec)
 	tick_and_go(&recorder, 1, root);
 	recorder = invoke_end(recorder);
 	ASSERT_EQ(0, recorder.status);
+	EXPECT_SAYS("s in /tmp/", recorder.err);
 	EXPECT_FALSE(is_tracked(root));
 	region = await_word(&recorder, "filled", 0);
 	recording = load(self->path);
