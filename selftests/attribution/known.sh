@@ -11,7 +11,7 @@ test_stacks_mappings_and_variables() {
 		'.globals[0] | named("hot_global").median_bytes == (1 | mib)' \
 		'.globals[0] | named("cold_global") | [.median_bytes, .resident_bytes] == [0, (1 | mib)]' \
 		'.maps[0] | named("/paths-without-fp").median_bytes >= (1 | mib)' \
-		'.maps[0] | named("[thread stacks]").resident_bytes >= (0.5 | mib)' \
+		'.maps[0] | named("[thread stacks]").series[0][1] >= (0.5 | mib)' \
 		'.maps[0] | named("/libc.so.6").touched_bytes > 0' \
 		'.maps[0] | named("[stack]").touched_bytes > 0' \
 		'all(.maps[0].rows[]; .name != "[unknown mapping]")'

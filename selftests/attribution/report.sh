@@ -34,7 +34,7 @@ test_cold_puts_the_untouched_first() {
 test_the_summary_names_cold_stacks() {
 	report known --json | jq -r '.summary[]' >summary
 	has summary 'largest cold stack.* 64.0 MiB from none \(program.c:40\) < main\.$' \
-		'^Next: about 48.0 MiB from quarter'
+		'^Next: a mean of about 48.0 MiB from quarter'
 }
 
 test_rows_past_the_top_are_added_up() {

@@ -227,6 +227,19 @@ TEST(the_total_is_the_union)
 	EXPECT_EQ(WSET_KIND_EXACT, table->kind);
 }
 
+TEST(the_total_may_have_two_frames_at_an_address)
+{
+	script_begin(s, WSET_HEAP_ALLOCATIONS, NULL);
+	for (int i = 0; i < 2; i++) {
+		script_touch(s, ARENA, PAGE);
+		script_tick(s);
+	}
+	s->total.pages.value = 2;
+	end_at_level(WSET_LEVEL_TOTAL);
+	EXPECT_EQ(PAGE, of("[replaced pages]")->touched);
+	EXPECT_EQ(WSET_KIND_EXACT, table->kind);
+}
+
 TEST(older_pages_are_before_attach)
 {
 	script_begin(s, WSET_HEAP_FAULTS, NULL);

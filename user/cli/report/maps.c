@@ -21,6 +21,7 @@ static const struct subject {
 struct line {
 	const struct wset_row *row;
 	struct wset_usage main, levels[WSET_LEVELS];
+	size_t namesakes; /* variables of that name in the main table */
 };
 
 struct matrix {
@@ -68,8 +69,10 @@ static void add_to_lines(struct matrix *matrix, GHashTable *by_name,
 		}
 		g_hash_table_insert(by_name, key, line);
 		add_usage(&line->levels[table->level], &row->usage);
-		if (table == matrix->main)
+		if (table == matrix->main) {
 			add_usage(&line->main, &row->usage);
+			line->namesakes++;
+		}
 	}
 }
 
@@ -161,13 +164,17 @@ static void print_figures(FILE *out, const struct matrix *matrix,
 	fputs("  ", out);
 }
 
-static void print_name(FILE *out, const struct wset_row *row)
+static void print_name(FILE *out, const struct line *line)
 {
-	g_autofree char *name = wset_row_name(row);
+	g_autofree char *name = wset_row_name(line->row);
+	const struct wset_row *row = line->row;
 
 	print_escaped(out, name);
 	if (row->kind == WSET_ROW_GLOBAL) {
-		fprintf(out, " (%s, ", format_bytes(row->size).text);
+		if (line->namesakes > 1)
+			fprintf(out, " (%zu of that name, ", line->namesakes);
+		else
+			fprintf(out, " (%s, ", format_bytes(row->size).text);
 		print_escaped(out, wset_base_name(row->object));
 		fputc(')', out);
 	}
@@ -206,7 +213,7 @@ static void print_matrix(FILE *out, const struct matrix *matrix,
 		const struct line *line = matrix->lines->pdata[i];
 
 		print_figures(out, matrix, line);
-		print_name(out, line->row);
+		print_name(out, line);
 	}
 	if (shown < count)
 		print_sum(out, matrix, shown,

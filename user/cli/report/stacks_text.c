@@ -240,7 +240,7 @@ static char *describe_cold(const struct stacks *stacks,
 				table_period(stacks->table, stacks->view).text);
 	else
 		g_string_assign(line, "Next: ");
-	g_string_append_printf(line, "about %s from ",
+	g_string_append_printf(line, "a mean of about %s from ",
 			       format_bytes(row->usage.resident_cold).text);
 	for (size_t i = site; i < MIN(row->depth, site + SUMMARY_FRAMES); i++) {
 		const struct wset_frame *frame = row->frames[i];

@@ -32,6 +32,7 @@ static void put_identity(json_t *object, const struct wset_row *row)
 		[WSET_ROW_BEFORE_ATTACH] = "before_attach",
 		[WSET_ROW_UNFAULTED] = "unfaulted",
 		[WSET_ROW_LOST] = "lost",
+		[WSET_ROW_REPLACED] = "replaced",
 	};
 	struct wset_frame site = {
 		.function = row->symbol,

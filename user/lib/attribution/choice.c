@@ -52,6 +52,16 @@ static GPtrArray *parts_of_total(const struct wset_recording *recording)
 	return parts;
 }
 
+bool wset_total_is_complete(const struct wset_recording *recording)
+{
+	g_autoptr(GPtrArray) parts = parts_of_total(recording);
+	bool complete = true;
+
+	for (unsigned int i = 0; i < parts->len; i++)
+		complete &= ((struct wset_window *)parts->pdata[i])->complete;
+	return complete;
+}
+
 static void choose(struct wset_table *table, const struct wset_sample *sample)
 {
 	g_ptr_array_add(table->windows, (void *)sample);

@@ -10,6 +10,9 @@
 void wset_choose_windows(struct wset_table *table,
 			 const struct wset_recording *recording);
 
+/* Whether the windows that make up the total have all their ranges. */
+bool wset_total_is_complete(const struct wset_recording *recording);
+
 /* A struct wset_pages, not settled, for each address space in that window. */
 GPtrArray *wset_window_pages(const struct wset_recording *recording,
 			     unsigned int level,

@@ -9,8 +9,9 @@
 
 struct wset_extents {
 	struct wset_extents *left, *right;
-	struct wset_extent *extent;
-	uint64_t start, since_ns; /* the extent's: a cache miss less a level */
+	struct wset_extent extent;
+	uint32_t *
+		copies; /* counts the nodes that have @extent, or NULL for one */
 	uint64_t newest_ns; /* in this subtree */
 	uint32_t references, priority;
 };
@@ -24,11 +25,11 @@ struct wset_extents *wset_extents_fork(struct wset_extents *tree)
 
 static void free_node(struct wset_extents *node)
 {
-	struct wset_extent *extent = node->extent;
+	const struct wset_extent *extent = &node->extent;
 
-	if (!--extent->references) {
+	if (!node->copies || !--*node->copies) {
 		wset_tally_hold(extent->owner, extent->start - extent->end);
-		g_free(extent);
+		g_free(node->copies);
 	}
 	g_free(node);
 }
@@ -47,9 +48,11 @@ static struct wset_extents *make_own(struct wset_extents *node)
 	if (node->references == 1)
 		return node;
 	node->references--;
+	if (!node->copies)
+		node->copies = g_memdup2(&(uint32_t){ 1 }, sizeof(uint32_t));
+	++*node->copies;
 	node = g_memdup2(node, sizeof(*node));
 	node->references = 1;
-	node->extent->references++;
 	wset_extents_fork(node->left);
 	wset_extents_fork(node->right);
 	return node;
@@ -57,7 +60,7 @@ static struct wset_extents *make_own(struct wset_extents *node)
 
 static struct wset_extents *refresh(struct wset_extents *node)
 {
-	node->newest_ns = node->since_ns;
+	node->newest_ns = node->extent.since_ns;
 	if (node->left)
 		node->newest_ns = MAX(node->newest_ns, node->left->newest_ns);
 	if (node->right)
@@ -73,7 +76,7 @@ static void split(struct wset_extents *tree, uint64_t start,
 		return;
 	}
 	tree = make_own(tree);
-	if (tree->start < start) {
+	if (tree->extent.start < start) {
 		split(tree->right, start, &tree->right, above);
 		*below = refresh(tree);
 	} else {
@@ -102,10 +105,8 @@ void wset_extents_add(struct wset_extents **tree,
 {
 	struct wset_extents *node = g_new(struct wset_extents, 1);
 
-	node->extent = g_memdup2(extent, sizeof(*extent));
-	node->extent->references = 1;
-	node->start = extent->start;
-	node->since_ns = extent->since_ns;
+	node->extent = *extent;
+	node->copies = NULL;
 	node->references = 1;
 	node->priority = g_random_int();
 	wset_tally_hold(extent->owner, extent->end - extent->start);
@@ -114,10 +115,10 @@ void wset_extents_add(struct wset_extents **tree,
 		struct wset_extents *above = *tree = make_own(*tree);
 
 		above->newest_ns = MAX(above->newest_ns, extent->since_ns);
-		tree = node->start < above->start ? &above->left :
-						    &above->right;
+		tree = node->extent.start < above->extent.start ? &above->left :
+								  &above->right;
 	}
-	split(*tree, node->start, &node->left, &node->right);
+	split(*tree, node->extent.start, &node->left, &node->right);
 	*tree = refresh(node);
 }
 
@@ -127,12 +128,12 @@ void wset_extents_remove(struct wset_extents **tree, uint64_t start)
 	while (*tree) {
 		struct wset_extents *node = *tree = make_own(*tree);
 
-		if (node->start == start) {
+		if (node->extent.start == start) {
 			*tree = join(node->left, node->right);
 			free_node(node);
 			return;
 		}
-		tree = start < node->start ? &node->left : &node->right;
+		tree = start < node->extent.start ? &node->left : &node->right;
 	}
 }
 
@@ -142,7 +143,7 @@ const struct wset_extent *wset_extents_from(const struct wset_extents *tree,
 	const struct wset_extents *below = NULL, *above = NULL;
 
 	while (tree) {
-		if (tree->start <= address) {
+		if (tree->extent.start <= address) {
 			below = tree;
 			tree = tree->right;
 		} else {
@@ -150,22 +151,22 @@ const struct wset_extent *wset_extents_from(const struct wset_extents *tree,
 			tree = tree->left;
 		}
 	}
-	if (below && below->extent->end > address)
-		return below->extent;
-	return above ? above->extent : NULL;
+	if (below && below->extent.end > address)
+		return &below->extent;
+	return above ? &above->extent : NULL;
 }
 
 void wset_extents_within(const struct wset_extents *tree, uint64_t start,
 			 uint64_t end, wset_extent_fn *visit, void *context)
 {
 	for (; tree; tree = tree->right) {
-		if (tree->start > start)
+		if (tree->extent.start > start)
 			wset_extents_within(tree->left, start, end, visit,
 					    context);
-		if (tree->start >= end)
+		if (tree->extent.start >= end)
 			return;
-		if (tree->extent->end > start)
-			visit(tree->extent, context);
+		if (tree->extent.end > start)
+			visit(&tree->extent, context);
 	}
 }
 
@@ -174,7 +175,7 @@ void wset_extents_after(const struct wset_extents *tree, uint64_t time_ns,
 {
 	for (; tree && tree->newest_ns > time_ns; tree = tree->right) {
 		wset_extents_after(tree->left, time_ns, visit, context);
-		if (tree->since_ns > time_ns)
-			visit(tree->extent, context);
+		if (tree->extent.since_ns > time_ns)
+			visit(&tree->extent, context);
 	}
 }

@@ -12,7 +12,6 @@ struct wset_tally;
 struct wset_extent {
 	uint64_t start, end, since_ns;
 	struct wset_tally *owner;
-	uint32_t references;
 	bool from_allocator;
 };
 

@@ -166,19 +166,24 @@ static void reconcile(struct replay *replay, const struct wset_sample *window,
 {
 	uint64_t bytes = window->pages.value * WSET_PAGE_SIZE;
 	struct wset_table *table = replay->ledger.table;
+	enum wset_row_kind kind = WSET_ROW_LOST;
 
 	/* Over all time, processes may have taken turns at one frame unseen. */
 	if (charged_bytes > bytes && table->kind == WSET_KIND_EXACT)
 		table->kind = WSET_KIND_BOUND;
 	if (charged_bytes >= bytes)
 		return;
-	table->flags |= WSET_SAMPLE_INCOMPLETE;
-	table->kind = WSET_KIND_ESTIMATE;
+	if (table->level == WSET_LEVEL_TOTAL &&
+	    wset_total_is_complete(replay->recording)) {
+		kind = WSET_ROW_REPLACED;
+	} else {
+		table->flags |= WSET_SAMPLE_INCOMPLETE;
+		table->kind = WSET_KIND_ESTIMATE;
+	}
 	if (!replay->adds_up)
 		return;
 	if (!replay->lost)
-		replay->lost =
-			wset_ledger_add(&replay->ledger, WSET_ROW_LOST, "", "");
+		replay->lost = wset_ledger_add(&replay->ledger, kind, "", "");
 	wset_stretch_measure(
 		&(struct wset_stretch){ .end = bytes, .counted = true },
 		charged_bytes, bytes, wset_tally_charge(replay->lost));

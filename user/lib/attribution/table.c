@@ -78,6 +78,8 @@ const char *wset_row_heading(const struct wset_row *row)
 		return "[no fault seen]";
 	case WSET_ROW_LOST:
 		return "[ranges lost]";
+	case WSET_ROW_REPLACED:
+		return "[replaced pages]";
 	default:
 		return NULL;
 	}

@@ -15,6 +15,7 @@ enum wset_row_kind {
 	WSET_ROW_BEFORE_ATTACH,
 	WSET_ROW_UNFAULTED, /* came after the attach, but by no fault of its own */
 	WSET_ROW_LOST, /* pages that a sample counts and its ranges lack */
+	WSET_ROW_REPLACED, /* in the total: frames whose address another took */
 };
 
 /* What a row touched in the table's window number @window. */
