@@ -39,7 +39,8 @@ static void answer(struct recorder *recorder G_GNUC_UNUSED)
 
 static void release(void)
 {
-	g_clear_pointer(&ticks, ticks_close);
+	ticks_close(ticks);
+	ticks = NULL;
 }
 
 /* A program that runs on must not wait while the file is completed. */
