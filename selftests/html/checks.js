@@ -125,7 +125,7 @@ async function checkDiff() {
 
 function checkBare() {
 	expect("allocated", leaves(), [`${MARKUP}  1 MiB`, "idle  1 MiB", "quarter  2 MiB"]);
-	expect("explanation", /module/.test(textsOf("#curve").join()), true);
+	expect("charts that need the module", textsOf("#curve, #heat"), []);
 	checkCounts();
 }
 

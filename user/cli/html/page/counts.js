@@ -15,10 +15,11 @@ function fieldBlocks(struct) {
 	const blocks = [];
 
 	for (const field of struct.fields) {
-		const end = Math.min(field.offset + field.size, DRAWN_LINES * LINE_BYTES);
+		const { bit_offset = 8 * field.offset, bit_size = 8 * field.size } = field;
+		const end = Math.min((bit_offset + bit_size) / 8, DRAWN_LINES * LINE_BYTES);
 		const strength = Math.sqrt(field.count / most);
 
-		for (let at = field.offset; at < end; at += LINE_BYTES - at % LINE_BYTES) {
+		for (let at = bit_offset / 8; at < end; at += LINE_BYTES - at % LINE_BYTES) {
 			const left = at % LINE_BYTES;
 
 			blocks.push({
@@ -107,14 +108,14 @@ function addSite(parent, site) {
 	const { dominant, buckets } = site;
 	const article = parent.appendChild(make("article", "", make("h3", "", site.name), make("p", "quiet", [
 		formatPlace(site.file, site.line),
-		`${formatCount(site.count)} calls`,
+		`${formatCount(site.count)} call${site.count === 1 ? "" : "s"}`,
 		dominant ? `${Math.floor(100 * dominant.count / site.count)}% are ${dominant.value}` : "",
 	].filter(Boolean).join(" \u00b7 "))));
 
-	new Chart(addCanvas(article, `Sizes of ${site.name}`, 140), {
+	new Chart(addCanvas(article, `Sizes of ${site.name}`, 150), {
 		type: "bar",
 		data: {
-			labels: buckets.map(bucket => bucket.label),
+			labels: buckets.map(bucket => bucket.label.replace(/.*\((\w+)\)/, "$1")),
 			datasets: [{
 				data: buckets.map(bucket => bucket.count),
 				backgroundColor: shade(COLD, 0.85),
@@ -123,7 +124,10 @@ function addSite(parent, site) {
 		},
 		options: {
 			scales: { x: { grid: { display: false } }, y: { ticks: { maxTicksLimit: 4, precision: 0 } } },
-			plugins: { legend: { display: false } },
+			plugins: {
+				legend: { display: false },
+				tooltip: { callbacks: { title: ([item]) => buckets[item.dataIndex].label } },
+			},
 		},
 	});
 }

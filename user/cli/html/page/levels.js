@@ -75,12 +75,11 @@ function addCurve(parent, runs) {
 	const prefix = (/** @type {Run} */ run) => runs.length > 1 ? `${"AB"[runs.indexOf(run)]}: ` : "";
 	const curves = drawn.flatMap(run =>
 		curvesOf(run, prefix(run), prefix(run) === "A: " ? COLD : HOT, runs.length === 1));
-	const section = addSection(parent, "curve", "Working set by window length", curves.length ?
-		"Distinct memory touched in a window. Where the curve lies below a cache, that window fits in it." :
-		"There is no working set to draw: that needs a recording made with the module.");
 
 	if (!curves.length)
 		return;
+	const section = addSection(parent, "curve", "Working set by window length",
+		"Distinct memory touched in a window. A window fits the caches that lie above it.");
 	const highest = drawn.reduce((most, run) => run.peak_rss > most.peak_rss ? run : most);
 	const marks = [
 		{ name: `${prefix(highest)}peak RSS`, bytes: highest.peak_rss, left: true },
@@ -145,10 +144,11 @@ function addTimeline(parent, run) {
 	].filter(line => line.data.length).map(line => ({ ...line, borderWidth: 1.5, pointRadius: 0 }));
 	const most = Math.max(1, ...lines.flatMap(line => line.data.map(point => point.y)));
 	const stepSize = 2 ** Math.ceil(Math.log2(most / 7));
-	const section = addSection(parent, "timeline", "Levels over time",
-		"Pages touched in each window, under the resident size. Click a name to hide its line.");
+	const title = run.levels.length ? "Levels over time" : "Resident size over time";
+	const section = addSection(parent, "timeline", title, run.levels.length ?
+		"Pages touched in each window, under the resident size. Click a name to hide its line." : "");
 
-	new Chart(addCanvas(section, "Levels over time", 320), {
+	new Chart(addCanvas(section, title, 320), {
 		type: "line",
 		data: { datasets: lines },
 		options: {

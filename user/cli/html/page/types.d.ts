@@ -71,6 +71,9 @@ interface Field {
 	type: string;
 	offset: number;
 	size: number;
+	/** Of a bit-field, from the start of the struct. */
+	bit_offset?: number;
+	bit_size?: number;
 	count: number;
 }
 
