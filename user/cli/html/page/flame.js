@@ -3,6 +3,8 @@
 
 /** Of the width in view; narrower frames appear on zooming in. */
 const NARROWEST_FRAME = 0.002;
+/** The graph ends just below the last frame this wide, so thin towers do not stretch it. */
+const NOTABLE_FRAME = 0.04;
 
 /**
  * @typedef {object} Colouring
@@ -113,7 +115,7 @@ function layOut({ root, baseline, level, colouring }, focus, zoom) {
 			y: path.length,
 			colour: shade(warmth < 0 ? COLD : HOT, Math.abs(warmth)),
 			light: Math.abs(warmth) > 0.7,
-			label: `${frame.name}  ${formatBytes(colouring.width(frame))}`,
+			label: `${frame.name.replace(/^\/.*\//, "")}  ${formatBytes(colouring.width(frame))}`,
 			tip: () => describeFrame(frame, level, other),
 			choose: () => zoom(path),
 		});
@@ -131,7 +133,10 @@ function layOut({ root, baseline, level, colouring }, focus, zoom) {
 
 	if (colouring.width(root))
 		place(root, baseline, [], 0, 1);
-	return blocks;
+	const depth = blocks.reduce((most, { x, y }) =>
+		x[1] - x[0] < NOTABLE_FRAME ? most : Math.max(most, y), 0);
+
+	return blocks.filter(block => block.y <= depth + 2);
 }
 
 /**
@@ -167,12 +172,12 @@ function addFlame(parent, flames, other) {
 
 		clearCharts(body);
 		body.append(make("p", "quiet", blocks.length ?
-			`${colouring.explanation} ${flames.has_stacks ? "Click a frame to zoom in, and the top one to zoom out." : "Record with --stacks to see whose memory it is."}` :
+			`${colouring.explanation} ${flames.has_stacks ? "Click a frame to zoom in and see deeper, or the top one to zoom out." : "Record with --stacks to see whose memory it is."}` :
 			"There is nothing to draw in this window."));
 		if (blocks.length)
 			addBlocks(body, title, blocks, {
 				rows: 1 + blocks.reduce((most, block) => Math.max(most, block.y), 0),
-				rowHeight: 20, outlined: true, x: { display: false, min: 0, max: 1 },
+				rowHeight: 18, outlined: true, x: { display: false, min: 0, max: 1 },
 			});
 	};
 

@@ -43,8 +43,8 @@ function curvesOf(run, prefix, colour, withPeaks) {
 }
 
 /**
- * Writes the name of each marked size above its line, clear of the others.
- * @param {{ label: string, bytes: number, left: boolean }[]} marks
+ * Writes the name of each marked size above its line, at the end that the curve is far from.
+ * @param {{ label: string, bytes: number, align: string }[]} marks
  * @returns {ChartPlugin}
  */
 function markLabels(marks) {
@@ -54,10 +54,12 @@ function markLabels(marks) {
 			ctx.save();
 			ctx.font = `11px ${Chart.defaults.font.family}`;
 			ctx.textBaseline = "bottom";
-			for (const { label, bytes, left } of marks) {
-				ctx.fillStyle = left ? INK : QUIET;
-				ctx.textAlign = left ? "left" : "right";
-				ctx.fillText(label, left ? chartArea.left + 6 : chartArea.right - 6,
+			ctx.fillStyle = QUIET;
+			for (const { label, bytes, align } of marks) {
+				const across = ["left", "center", "right"].indexOf(align) / 2;
+
+				ctx.textAlign = /** @type {CanvasTextAlign} */ (align);
+				ctx.fillText(label, chartArea.left + 6 + across * (chartArea.width - 12),
 					scales.y.getPixelForValue(bytes) - 2);
 			}
 			ctx.restore();
@@ -82,19 +84,23 @@ function addCurve(parent, runs) {
 		"Distinct memory touched in a window. A window fits the caches that lie above it.");
 	const highest = drawn.reduce((most, run) => run.peak_rss > most.peak_rss ? run : most);
 	const marks = [
-		{ name: `${prefix(highest)}peak RSS`, bytes: highest.peak_rss, left: true },
-		...drawn[0].caches.map(({ level, bytes }) => ({ name: `L${level} cache`, bytes, left: false })),
-	].filter(mark => mark.bytes).map(mark => ({ ...mark, label: `${mark.name}, ${formatBytes(mark.bytes)}` }));
+		{ name: `${prefix(highest)}peak RSS`, bytes: highest.peak_rss, align: "center" },
+		...drawn[0].caches.map(({ level, bytes }) => ({
+			name: `L${level} cache`, bytes, align: bytes > curves[0].data[0].y ? "left" : "right",
+		})),
+	].filter(mark => mark.bytes)
+		.map(mark => ({ ...mark, label: `${mark.name}, ${formatBytes(mark.bytes)}` }));
 	const windows = new Map(drawn.flatMap(run => run.levels.map(level => [level.length, level.window])));
 	const span = [Math.min(...windows.keys()) / 1.4, Math.max(...windows.keys()) * 1.4];
 	const powers = curves.flatMap(curve => curve.data.map(point => point.y))
 		.concat(marks.map(mark => mark.bytes)).map(Math.log2);
 	const [low, high] = [Math.floor(Math.min(...powers) - 0.3), Math.ceil(Math.max(...powers) + 0.8)];
 
-	new Chart(addCanvas(section, "Working set by window length", 320), {
+	new Chart(addCanvas(section, "Working set by window length", 290), {
 		type: "line",
 		data: { datasets: [...curves, ...marks.map(mark => ({
-			...lineOf(mark.label, span.map(x => ({ x, y: mark.bytes })), mark.left ? INK : "#9aa5b1"),
+			...lineOf(mark.label, span.map(x => ({ x, y: mark.bytes })),
+				mark.align === "center" ? INK : "#9aa5b1"),
 			borderDash: [6, 4], borderWidth: 1, pointRadius: 0, pointHitRadius: 0,
 		}))] },
 		options: {
@@ -148,7 +154,7 @@ function addTimeline(parent, run) {
 	const section = addSection(parent, "timeline", title, run.levels.length ?
 		"Pages touched in each window, under the resident size. Click a name to hide its line." : "");
 
-	new Chart(addCanvas(section, title, 320), {
+	new Chart(addCanvas(section, title, 290), {
 		type: "line",
 		data: { datasets: lines },
 		options: {

@@ -18,8 +18,8 @@ function describeRun(run) {
  * @param {Run | undefined} baseline
  */
 function addDetails(parent, run, baseline) {
-	addFlame(parent, run.flames, baseline && baseline.flames);
 	addHeat(parent, run.heat);
+	addFlame(parent, run.flames, baseline && baseline.flames);
 	addStructs(parent, run.structs || []);
 	addSizes(parent, run.sizes || []);
 }
