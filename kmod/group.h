@@ -38,8 +38,7 @@ struct wset_group {
 	/* Guarded by the target's lock. */
 	struct wset_union all;
 	bool started;
-	unsigned int
-		exited; /* enlisted members that have left; eviction peeks */
+	u32 exited; /* enlisted members that have left; eviction peeks */
 };
 
 extern const struct wset_target_ops wset_group_ops;

@@ -15,12 +15,6 @@
 #define track_cgroup(group, ...) \
 	track_manual(0, .cgroup = cgroup_name(group), __VA_ARGS__)
 
-#define NEED_CGROUPS()                            \
-	do {                                      \
-		if (!cgroups_available())         \
-			SKIP(return, NO_CGROUPS); \
-	} while (0)
-
 /* Puppets in a new cgroup. They inherit what the test has mapped by now. */
 struct crew {
 	struct cgroup group;

@@ -150,7 +150,8 @@ TEST_PUPPET(joining_and_leaving_a_cgroup)
 	struct wset_target target;
 	uint64_t id;
 
-	NEED_CGROUPS();
+	if (!cgroups_available())
+		SKIP(return, NO_CGROUPS);
 	cgroup_make(&inside, GIB);
 	cgroup_make(&outside, GIB);
 	id = track_cgroup(&inside);
@@ -182,7 +183,8 @@ TEST_F_TIMEOUT(wset, a_program_that_enters_and_execs_at_once, TEST_SECONDS)
 	int status;
 	pid_t pid;
 
-	NEED_CGROUPS();
+	if (!cgroups_available())
+		SKIP(return, NO_CGROUPS);
 	cgroup_make(&group, GIB);
 	id = track_cgroup(&group);
 	pid = fork();
@@ -206,7 +208,8 @@ TEST_PUPPET(a_cgroup_has_those_below_it_and_their_children)
 	struct cgroup above, below;
 	uint64_t id;
 
-	NEED_CGROUPS();
+	if (!cgroups_available())
+		SKIP(return, NO_CGROUPS);
 	cgroup_make(&above, GIB);
 	cgroup_make_below(&below, &above);
 	cgroup_set(&below, "cgroup.procs", puppet->pid);

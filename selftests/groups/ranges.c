@@ -190,7 +190,8 @@ TEST_F_TIMEOUT(wset, repeats_make_a_groups_ranges_add_up, TEST_SECONDS)
 	struct crew crew;
 	uint64_t id;
 
-	NEED_CGROUPS();
+	if (!cgroups_available())
+		SKIP(return, NO_CGROUPS);
 	crew_start(&crew);
 	id = track_cgroup(&crew.group, .options = WSET_OPT_RANGES);
 	for_each_worker(worker, &crew)

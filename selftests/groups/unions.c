@@ -40,7 +40,8 @@ TEST_CREW(shared_memory_counts_once)
 	struct crew crew;
 	uint64_t id;
 
-	NEED_CGROUPS();
+	if (!cgroups_available())
+		SKIP(return, NO_CGROUPS);
 	crew_start(&crew);
 	id = track_cgroup(&crew.group);
 	read_file(&crew, fd, COMMON);
@@ -57,7 +58,8 @@ TEST_CREW(a_file_counts_once)
 	struct crew crew;
 	uint64_t id;
 
-	NEED_CGROUPS();
+	if (!cgroups_available())
+		SKIP(return, NO_CGROUPS);
 	crew_start(&crew);
 	id = track_cgroup(&crew.group);
 	read_file(&crew, fd, COMMON);
@@ -73,7 +75,8 @@ TEST_CREW(inherited_memory_counts_once_until_it_is_written)
 	struct crew crew;
 	uint64_t id;
 
-	NEED_CGROUPS();
+	if (!cgroups_available())
+		SKIP(return, NO_CGROUPS);
 	crew_start(&crew);
 	id = track_cgroup(&crew.group);
 	for_each_worker(worker, &crew)
@@ -95,7 +98,8 @@ TEST_CREW(a_window_forgets_frames_and_a_longer_one_unites_them)
 	struct crew crew;
 	uint64_t id;
 
-	NEED_CGROUPS();
+	if (!cgroups_available())
+		SKIP(return, NO_CGROUPS);
 	crew_start(&crew);
 	id = track_cgroup(&crew.group);
 	/* Each reads an overlapping 2 MiB, in a tick of its own. */
@@ -116,7 +120,8 @@ TEST_CREW(frames_outlast_an_unmap_and_an_exit)
 	struct crew crew;
 	uint64_t id;
 
-	NEED_CGROUPS();
+	if (!cgroups_available())
+		SKIP(return, NO_CGROUPS);
 	crew_start(&crew);
 	id = track_cgroup(&crew.group);
 	for_each_worker(worker, &crew) {
@@ -231,7 +236,8 @@ TEST_CREW(lines_of_a_shared_page_are_united)
 	struct crew crew;
 	uint64_t id;
 
-	NEED_CGROUPS();
+	if (!cgroups_available())
+		SKIP(return, NO_CGROUPS);
 	crew_start(&crew);
 	for_each_worker(worker, &crew)
 		shadow_start(worker, WSET_HINTS_COMPLETE);
@@ -261,7 +267,8 @@ TEST_CREW(sampling_still_counts_a_frame_once)
 	struct crew crew;
 	uint64_t id;
 
-	NEED_CGROUPS();
+	if (!cgroups_available())
+		SKIP(return, NO_CGROUPS);
 	crew_start(&crew);
 	for (int i = 0; i < WORKERS; i++) {
 		own[i] = puppet_map(&crew.workers[i], (i + 1) * 4 * MIB,
@@ -295,7 +302,8 @@ TEST_CREW(the_total_alone)
 	struct crew crew;
 	uint64_t id;
 
-	NEED_CGROUPS();
+	if (!cgroups_available())
+		SKIP(return, NO_CGROUPS);
 	crew_start(&crew);
 	id = track_cgroup(&crew.group, .options = WSET_OPT_NO_SNAPSHOTS);
 	read_file(&crew, fd, COMMON);
