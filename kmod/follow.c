@@ -319,6 +319,8 @@ int wset_follow_running(struct wset_target *target, bool requested)
 	struct mm_struct *mm = wset_process_get_mm(&target->process, &exec);
 	int err = 0;
 
+	if (exec.mm && target->unwatched && target->unwatched != exec.mm)
+		mark_exec(target);
 	target->watcher.starting = requested;
 	if (exec.mm && !requested)
 		wset_follow_newborn(target, &exec);

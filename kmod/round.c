@@ -31,6 +31,8 @@ static void scan_member(struct round *round, struct wset_target *target)
 		if (err == -EAGAIN) {
 			wset_windows_flag(&target->windows,
 					  WSET_SAMPLE_INCOMPLETE, 0);
+			atomic_or(WSET_SAMPLE_INCOMPLETE,
+				  &target->watch->space.window_flags);
 			round->behind = true;
 		}
 		wset_tick_pay(target, &round->visit, 0, &cost);
@@ -64,8 +66,13 @@ static void close_member(struct round *round, struct wset_member *member)
 	struct wset_target *target = &member->target;
 	u64 start_ns;
 
-	if (!wset_member_is_enlisted(member))
+	if (!wset_member_is_enlisted(member)) {
+		/* It has joined, and its baseline discards what it touches. */
+		if (member->origin == WSET_ORIGIN_FOUND)
+			wset_windows_flag(&target->head->windows,
+					  WSET_SAMPLE_INCOMPLETE, 0);
 		return;
+	}
 	mutex_lock(&target->lock);
 	start_ns = ktime_get_ns();
 	wset_member_report(member);
