@@ -7,6 +7,8 @@
 #include "script.h"
 
 #define BLOCK (64 * MIB)
+#define OBJECT 256UL
+#define STACKS 2000
 
 static struct script story, *const s = &story;
 
@@ -41,43 +43,51 @@ static void odd_names(void)
 	}
 }
 
+static void make_object(GRand *random, const uint32_t *stacks, int number)
+{
+	script_event(s, WSET_HEAP_ALLOC, ARENA + number * OBJECT, OBJECT - 16,
+		     stacks[g_rand_int_range(random, 0, STACKS)]);
+}
+
+static void fork_briefly(pid_t child)
+{
+	script_fork(s, child);
+	s->pid = child;
+	script_exit(s);
+	s->pid = SCRIPT_PID;
+}
+
 /*
- * A server that in each window replaces 1000 of its objects, from 20 of its 2000
- * stacks, and forks a child. Both its heap and its life grow with @scale.
+ * A server that in each window replaces 1000 objects, touches 4 MiB of them and
+ * forks a child. Both its heap and its life grow with @scale.
  */
 static void server(int scale)
 {
-	const int objects = 20000 * scale, windows = 100 * scale, size = 256;
+	const int objects = 20000 * scale, windows = 100 * scale;
 	GRand *random = g_rand_new_with_seed(1);
+	uint32_t stacks[STACKS];
+	char calls[64];
 
+	for (int i = 0; i < STACKS; i++) {
+		sprintf(calls, "main:1;serve:%d;make:%d", i / 20 + 1,
+			i % 20 + 1);
+		stacks[i] = script_stack(s, calls);
+	}
 	for (int i = 0; i < objects; i++)
-		script_malloc(s, "main:1;load:2", ARENA + i * size, size - 16);
+		make_object(random, stacks, i);
 	for (int window = 0; window < windows; window++) {
-		uint32_t stack = 0;
-
 		script_at(s, 1);
 		for (int i = 0; i < 1000; i++) {
-			uint64_t at = ARENA +
-				      g_rand_int_range(random, 0, objects) *
-					      size;
-			char calls[64];
+			int number = g_rand_int_range(random, 0, objects);
 
-			if (!(i % 50)) {
-				sprintf(calls, "main:1;serve:%d;make:%d",
-					window % 100 + 1, i + 1);
-				stack = script_stack(s, calls);
-			}
-			script_free(s, at);
-			script_event(s, WSET_HEAP_ALLOC, at, size - 16, stack);
+			script_free(s, ARENA + number * OBJECT);
+			make_object(random, stacks, number);
 		}
 		script_at(s, 2);
-		script_fork(s, 1000 + window);
-		s->pid = 1000 + window;
-		script_exit(s);
-		s->pid = SCRIPT_PID;
+		fork_briefly(1000 + window);
 		script_touch(s, ARENA, 4 * MIB);
 		if (!(window % 64))
-			script_resident(s, ARENA, objects * size);
+			script_resident(s, ARENA, objects * OBJECT);
 		script_tick(s);
 	}
 	g_rand_free(random);
