@@ -46,7 +46,7 @@ static uint64_t total_pages(const struct wset_report *report)
 TEST_RECORDED(the_runtimes_buffers_are_left_out)
 {
 	const struct wset_report *report = record(
-		&self->capture, WORDS("--stacks", "--budget", "50%", "--",
+		&self->capture, WORDS("--stacks", "--max-overhead", "50", "--",
 				      BUILT("churn"), "1", "1", "1"));
 	uint64_t idle_pages = total_pages(report);
 

@@ -246,8 +246,7 @@ static void heap_release(void)
 }
 
 static const struct option_spec heap_options[] = {
-	{ "stacks", NULL,
-	  "whose memory it is; --exact unless --budget is given",
+	{ "stacks", NULL, "whose memory it is; --exact, unless --max-overhead",
 	  .flag = &wanted },
 	{},
 };
