@@ -242,7 +242,6 @@ const char *wset_block_name(uint32_t type)
 		[WSET_BLOCK_GLOBALS] = "globals",
 		[WSET_BLOCK_FIELDS] = "fields",
 		[WSET_BLOCK_SIZES] = "sizes",
-		[WSET_BLOCK_TICKS] = "ticks",
 		[WSET_BLOCK_CGROUP] = "cgroup",
 	};
 
