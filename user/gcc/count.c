@@ -50,22 +50,25 @@ static void list_stretches(basic_block block, pointers_t *pointers,
 /* %1 is the table. Out of line, the lea steps over the red zone. */
 static string_t counting_code(const increments_t &increments)
 {
-	string_t code = "\n.Lwset_count%=:\n\t"
-			"movq " LAYOUTS_DISTANCE "@gottpoff(%%rip), %0\n\t"
-			"movq %%fs:(%0), %0\n\t"
-			"testq %0, %0\n\t"
-			"jz .Lwset_attach%=\n\t";
+	string_t additions;
 
 	for (const increments_t::value_type &increment : increments)
-		code += "addq $" + std::to_string(increment.second) + ", " +
-			std::to_string(increment.first) + "(%0,%1)\n\t";
-	return code + ".subsection 1\n"
-		      ".Lwset_attach%=:\n\t"
-		      "leaq -128(%%rsp), %%rsp\n\t"
-		      "call " LAYOUTS_ATTACH "\n\t"
-		      "leaq 128(%%rsp), %%rsp\n\t"
-		      "jmp .Lwset_count%=\n\t"
-		      ".previous";
+		additions += "addq $" + std::to_string(increment.second) +
+			     ", " + std::to_string(increment.first) +
+			     "(%0,%1)\n\t";
+	return "\n.Lwset_count%=:\n\t"
+	       "movq " LAYOUTS_DISTANCE "@gottpoff(%%rip), %0\n\t"
+	       "movq %%fs:(%0), %0\n\t"
+	       "testq %0, %0\n\t"
+	       "jz .Lwset_attach%=\n\t" +
+	       additions +
+	       ".subsection 1\n"
+	       ".Lwset_attach%=:\n\t"
+	       "leaq -128(%%rsp), %%rsp\n\t"
+	       "call " LAYOUTS_ATTACH "\n\t"
+	       "leaq 128(%%rsp), %%rsp\n\t"
+	       "jmp .Lwset_count%=\n\t"
+	       ".previous";
 }
 
 static vec<tree, va_gc> *one_operand(const char *constraint, tree value)
