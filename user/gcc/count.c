@@ -73,8 +73,8 @@ static string_t counting_code(const increments_t &increments)
 
 static vec<tree, va_gc> *one_operand(const char *constraint, tree value)
 {
-	tree text = build_string(strlen(constraint) + 1, constraint);
 	vec<tree, va_gc> *operands = NULL;
+	tree text = build_string(strlen(constraint) + 1, constraint);
 
 	vec_safe_push(operands,
 		      build_tree_list(build_tree_list(NULL, text), value));
