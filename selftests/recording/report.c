@@ -180,4 +180,31 @@ TEST_F(report, the_advice_for_a_corrupt_file_works)
 	EXPECT_STATUS(0, wsetctl("report %s", self->path));
 }
 
+/*
+ * Made by "record --cgroup /fixture --period manual --step 1 --stacks --sizes" of
+ * an actor that counts its fields, with a tick at each wait. Never make it anew.
+ */
+TEST(a_recording_of_format_version_1_opens_whole)
+{
+	struct invocation done = wsetctl(
+		"report %s --json --level 0 --processes --stats --maps --stacks --fields --all --sizes --advise",
+		FIXTURE_FILE);
+	json_t *root = parse_json(done.out);
+	json_t *largest = json_at(root, "stacks.rows.0");
+
+	EXPECT_STREQ("", done.err);
+	EXPECT_TRUE(json_is_false(json_at(root, "recording.truncated")));
+	EXPECT_EQ(0U, load(FIXTURE_FILE)->block_stats[0].blocks);
+	EXPECT_STREQ("./actor fork fill wait touch wait touch wait touch wait",
+		     json_string_value(json_at(root, "recording.command")));
+	EXPECT_EQ(5U, integer_at(root, "targets.0.levels.0.samples"));
+	EXPECT_EQ(2U, json_array_size(json_at(root, "targets.0.members")));
+	EXPECT_SAYS("main;take_steps;fill;map_fresh",
+		    json_string_value(json_at(largest, "name")));
+	EXPECT_EQ(8 * MIB, integer_at(largest, "series.0.1"));
+	EXPECT_EQ(2 * MIB, integer_at(largest, "series.3.1"));
+	/* Nine steps, each compared with 14 names and then taken. */
+	EXPECT_EQ(9U * (14 + 1), integer_at(root, "total_count"));
+}
+
 TEST_HARNESS_MAIN

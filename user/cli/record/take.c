@@ -238,6 +238,9 @@ static int begin(struct take *take)
 
 	if (!open_descriptors(take) || !start(take))
 		return EXIT_OWN_FAILURE;
+	/* A cgroup counts the child before its exec, so name those pages too. */
+	if (take->child.pid && take->recorder.track.cgroup)
+		mappings_source.poll(&take->recorder);
 	*info = plan->info;
 	info->pid = take->recorder.pid;
 	info->unix_time = time(NULL);

@@ -85,8 +85,9 @@ static void describe_fit(GString *line, const struct view *view,
 	g_string_append_printf(line, "L%u (%s) ", fit->cache.level,
 			       format_bytes(fit->cache.bytes).text);
 	if (fit->level < 0)
-		g_string_append(line, fit->next_exceeds ? "holds no window" :
-							  "may hold no window");
+		g_string_append(line, fit->next_exceeds ?
+					      "holds no window" :
+					      "is not known to hold a window");
 	else
 		g_string_append_printf(
 			line, "holds %s up to %s",
