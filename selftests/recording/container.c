@@ -108,7 +108,7 @@ static bool same_range(const struct wset_range *a, const struct wset_range *b)
 		!memcmp(a->lines, b->lines, 8 * wset_bitmap_count(a->bitmap)));
 }
 
-TEST_F(file, random_ranges_come_back_across_blocks)
+TEST_F_TIMEOUT(file, random_ranges_come_back_across_blocks, TEST_SECONDS)
 {
 	g_autoptr(GRand) random = g_rand_new_with_seed(1);
 	struct wset_recording *recording;
@@ -132,7 +132,7 @@ TEST_F(file, random_ranges_come_back_across_blocks)
 	EXPECT_FALSE(wset_ranges_next(&ranges, &seen));
 }
 
-TEST_F(file, a_window_that_lost_ranges_is_not_complete)
+TEST_F_TIMEOUT(file, a_window_that_lost_ranges_is_not_complete, TEST_SECONDS)
 {
 	struct wset_sample sample = { .index = 1,
 				      .end_ns = draft_time(2),
@@ -166,7 +166,7 @@ static GByteArray *write_ticks(struct draft *draft, uint64_t sizes[3])
 	return bytes_of(draft_end(draft));
 }
 
-TEST_F(file, a_cut_at_any_byte_keeps_the_whole_blocks)
+TEST_F_TIMEOUT(file, a_cut_at_any_byte_keeps_the_whole_blocks, TEST_SECONDS)
 {
 	uint64_t first = wset_writer_bytes(self->draft.writer), sizes[3];
 	GByteArray *file = write_ticks(&self->draft, sizes);
@@ -191,7 +191,7 @@ TEST_F(file, a_cut_at_any_byte_keeps_the_whole_blocks)
 	}
 }
 
-TEST_F(file, zeros_after_a_power_cut_are_a_cut)
+TEST_F_TIMEOUT(file, zeros_after_a_power_cut_are_a_cut, TEST_SECONDS)
 {
 	uint64_t sizes[3];
 	GByteArray *file = write_ticks(&self->draft, sizes);
@@ -207,7 +207,7 @@ TEST_F(file, zeros_after_a_power_cut_are_a_cut)
 		  wset_recording_parse(file->data, file->len, &self->failure));
 }
 
-TEST_F(file, every_flipped_bit_is_noticed)
+TEST_F_TIMEOUT(file, every_flipped_bit_is_noticed, TEST_SECONDS)
 {
 	uint64_t sizes[3];
 	GByteArray *file = write_ticks(&self->draft, sizes);
@@ -230,7 +230,7 @@ TEST_F(file, every_flipped_bit_is_noticed)
 	}
 }
 
-TEST_F(file, what_a_later_version_adds_is_skipped)
+TEST_F_TIMEOUT(file, what_a_later_version_adds_is_skipped, TEST_SECONDS)
 {
 	/* A record of RSS with a third number. */
 	static const uint8_t longer[] = { 3, 10, 20, 30, 2, 11, 21 };
@@ -248,7 +248,7 @@ TEST_F(file, what_a_later_version_adds_is_skipped)
 	EXPECT_EQ(21U, recording->rss[1].bytes);
 }
 
-TEST_F(file, a_value_out_of_range_is_malformed)
+TEST_F_TIMEOUT(file, a_value_out_of_range_is_malformed, TEST_SECONDS)
 {
 	uint64_t offset = wset_writer_bytes(self->draft.writer);
 
@@ -259,7 +259,8 @@ TEST_F(file, a_value_out_of_range_is_malformed)
 	EXPECT_EQ(offset, self->failure.detail);
 }
 
-TEST_F(file, the_largest_block_opens_however_well_it_packs)
+TEST_F_TIMEOUT(file, the_largest_block_opens_however_well_it_packs,
+	       TEST_SECONDS)
 {
 	void *zeros = calloc(WSET_BLOCK_MAX_BYTES + 1, 1);
 	struct draft over = draft_begin("over");

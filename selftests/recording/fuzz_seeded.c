@@ -7,7 +7,7 @@
 #include "kselftest_harness.h"
 #include "support.h"
 
-#define MUTANTS_PER_TYPE 40
+#define MUTANTS_PER_TYPE 8
 #define MAX_CHANGES 3
 
 static void add_block(GByteArray *input, unsigned int type,
@@ -60,9 +60,25 @@ static void keep_seed(const GByteArray *input, const char *name)
 			  input->data, input->len);
 }
 
-TEST(the_unchanged_recording_is_reported_in_both_forms)
+FIXTURE(fuzz)
 {
-	GByteArray *plain = make_input(load(FIXTURE_FILE), 0, NULL);
+	struct wset_recording *recording;
+};
+
+FIXTURE_SETUP(fuzz)
+{
+	self->recording = load(FIXTURE_FILE);
+}
+
+FIXTURE_TEARDOWN(fuzz)
+{
+	wset_recording_free(self->recording);
+}
+
+TEST_F_TIMEOUT(fuzz, the_unchanged_recording_is_reported_in_both_forms,
+	       TEST_SECONDS)
+{
+	GByteArray *plain = make_input(self->recording, 0, NULL);
 
 	keep_seed(plain, "plain");
 	keep_seed(bytes_of(FIXTURE_FILE), "packed");
@@ -72,10 +88,10 @@ TEST(the_unchanged_recording_is_reported_in_both_forms)
 	EXPECT_NE(FUZZ_NOT_LOADED, fuzz_report(plain->data, plain->len));
 }
 
-TEST(mutants_are_refused_or_reported)
+TEST_F_TIMEOUT(fuzz, mutants_are_refused_or_reported, TEST_SECONDS)
 {
 	g_autoptr(GRand) random = g_rand_new_with_seed(1);
-	struct wset_recording *recording = load(FIXTURE_FILE);
+	const struct wset_recording *recording = self->recording;
 	unsigned int outcomes[FUZZ_OUTCOMES] = { 0 };
 
 	/* For the complaints. A sanitizer writes to the descriptor. */

@@ -65,7 +65,8 @@ static void tick_and_go(const struct invocation *recorder, unsigned int nth,
 	kill(pid, SIGUSR1);
 }
 
-TEST_F(live, windows_hold_the_pages_of_a_child_after_its_exec)
+TEST_F_TIMEOUT(live, windows_hold_the_pages_of_a_child_after_its_exec,
+	       TEST_SECONDS)
 {
 	struct invocation recorder = record_begin(
 		NULL, self->path,
@@ -119,7 +120,7 @@ static struct invocation attach(const char *path, pid_t pid, const char *period)
 	return recorder;
 }
 
-TEST_F(live, cold_is_what_an_attached_process_left_alone)
+TEST_F_TIMEOUT(live, cold_is_what_an_attached_process_left_alone, TEST_SECONDS)
 {
 	struct wset_recording *recording;
 	struct wset_overview overview;
@@ -146,7 +147,8 @@ TEST_F(live, cold_is_what_an_attached_process_left_alone)
 			       overview.cold[0].cold_bytes);
 }
 
-TEST_F(live, a_killed_recorder_leaves_its_samples_and_no_target)
+TEST_F_TIMEOUT(live, a_killed_recorder_leaves_its_samples_and_no_target,
+	       TEST_SECONDS)
 {
 	struct puppet puppet;
 	pid_t pid = start_target(&puppet);
@@ -160,7 +162,7 @@ TEST_F(live, a_killed_recorder_leaves_its_samples_and_no_target)
 	EXPECT_TRUE(load(self->path)->windows[0][0].complete);
 }
 
-TEST_F(live, a_target_that_another_untracks_ends_the_file)
+TEST_F_TIMEOUT(live, a_target_that_another_untracks_ends_the_file, TEST_SECONDS)
 {
 	struct puppet puppet;
 	pid_t pid = start_target(&puppet);
@@ -179,7 +181,7 @@ static void lose_privilege(void)
 	prctl(PR_CAPBSET_DROP, CAP_PERFMON);
 }
 
-TEST_F(live, without_privilege_it_says_what_is_missing)
+TEST_F_TIMEOUT(live, without_privilege_it_says_what_is_missing, TEST_SECONDS)
 {
 	struct invocation done = invoke_end(
 		record_begin(lose_privilege, self->path, "-- ./actor pid"));

@@ -39,7 +39,8 @@ static struct wset_overview overview_of(struct draft *draft)
 	return overview;
 }
 
-TEST_F(meaning, the_typical_window_is_quoted_and_not_the_start)
+TEST_F_TIMEOUT(meaning, the_typical_window_is_quoted_and_not_the_start,
+	       TEST_SECONDS)
 {
 	static const uint64_t start[] = { 25600, 25600, 25600, 25600, 0, 0, 0 };
 	struct wset_overview overview;
@@ -60,7 +61,7 @@ TEST_F(meaning, the_typical_window_is_quoted_and_not_the_start)
 	EXPECT_EQ(0U, overview.cold[5].windows);
 }
 
-TEST_F(meaning, cold_is_not_rss_less_a_level)
+TEST_F_TIMEOUT(meaning, cold_is_not_rss_less_a_level, TEST_SECONDS)
 {
 	struct wset_range elsewhere = { .flags = WSET_RANGE_RESIDENT,
 					.pid = DRAFT_PID,
@@ -74,7 +75,7 @@ TEST_F(meaning, cold_is_not_rss_less_a_level)
 	EXPECT_EQ(10 * MIB, overview_of(&self->draft).cold[3].cold_bytes);
 }
 
-TEST_F(meaning, a_stale_census_serves_only_while_idle)
+TEST_F_TIMEOUT(meaning, a_stale_census_serves_only_while_idle, TEST_SECONDS)
 {
 	static const uint64_t idle[WSET_LEVEL_TOTAL];
 	struct wset_cold cold;
@@ -89,7 +90,7 @@ TEST_F(meaning, a_stale_census_serves_only_while_idle)
 	EXPECT_EQ(100 * MIB, cold.cold_bytes);
 }
 
-TEST_F(meaning, a_process_counts_until_it_has_gone)
+TEST_F_TIMEOUT(meaning, a_process_counts_until_it_has_gone, TEST_SECONDS)
 {
 	struct wset_report gone = { .target = { .pid = 2,
 						.member = 2,
@@ -111,7 +112,7 @@ TEST_F(meaning, a_process_counts_until_it_has_gone)
 	EXPECT_FALSE(cold.exact);
 }
 
-TEST_F(meaning, a_cache_holds_the_windows_that_fit)
+TEST_F_TIMEOUT(meaning, a_cache_holds_the_windows_that_fit, TEST_SECONDS)
 {
 	struct wset_overview overview;
 
@@ -127,7 +128,7 @@ TEST_F(meaning, a_cache_holds_the_windows_that_fit)
 	EXPECT_EQ(-1, overview.cold_level);
 }
 
-TEST_F(meaning, even_a_line_a_page_can_be_too_much)
+TEST_F_TIMEOUT(meaning, even_a_line_a_page_can_be_too_much, TEST_SECONDS)
 {
 	struct wset_overview overview;
 

@@ -71,7 +71,7 @@ static bool has_filled(const struct wset_recording *recording)
 	return recording->report.target.rss_bytes >= ACTOR_FILLED / 2;
 }
 
-TEST_F(record, keeps_the_status_the_times_and_the_machine)
+TEST_F_TIMEOUT(record, keeps_the_status_the_times_and_the_machine, TEST_SECONDS)
 {
 	uint64_t before_ns = monotonic_ns();
 	struct invocation done = record(self->path, "-- ./actor pid fail");
@@ -94,7 +94,7 @@ TEST_F(record, keeps_the_status_the_times_and_the_machine)
 	EXPECT_EQ(!recording->has_levels, !!strstr(done.err, "missing levels"));
 }
 
-TEST_F(record, names_the_mappings_of_a_very_short_program)
+TEST_F_TIMEOUT(record, names_the_mappings_of_a_very_short_program, TEST_SECONDS)
 {
 	struct invocation done = record(self->path, "-- ./actor heap replace");
 	struct wset_recording *recording = load(self->path);
@@ -116,7 +116,8 @@ TEST_F(record, names_the_mappings_of_a_very_short_program)
 				       await_word(&done, "heap", 0), file_ns));
 }
 
-TEST_F(record, follows_a_child_through_its_exec_to_its_exit)
+TEST_F_TIMEOUT(record, follows_a_child_through_its_exec_to_its_exit,
+	       TEST_SECONDS)
 {
 	struct invocation done =
 		record(self->path, "-- ./actor file fork pid exec file");
@@ -143,7 +144,7 @@ TEST_F(record, follows_a_child_through_its_exec_to_its_exit)
 			     anew->end_ns));
 }
 
-TEST_F(record, no_children_follows_threads_only)
+TEST_F_TIMEOUT(record, no_children_follows_threads_only, TEST_SECONDS)
 {
 	struct invocation done = record(
 		self->path, "--no-children -- ./actor thread heap fork pid");
@@ -165,7 +166,7 @@ static struct invocation start_actor(const char *steps)
 	return actor;
 }
 
-TEST_F(record, attaches_until_the_process_exits)
+TEST_F_TIMEOUT(record, attaches_until_the_process_exits, TEST_SECONDS)
 {
 	struct invocation actor =
 		start_actor("file fill wait move wait replace");
@@ -218,7 +219,7 @@ static bool has_space(const struct wset_recording *recording)
 	return wset_spaces_count(recording->spaces);
 }
 
-TEST_F(record, without_events_scans_and_says_so)
+TEST_F_TIMEOUT(record, without_events_scans_and_says_so, TEST_SECONDS)
 {
 	struct invocation recorder = record_begin(
 		deny_events, self->path, "-- ./actor wait exec move wait");
@@ -258,7 +259,7 @@ static uint64_t count_mappings_at(const struct wset_recording *recording,
 	return found;
 }
 
-TEST_F(record, counts_the_events_that_it_loses)
+TEST_F_TIMEOUT(record, counts_the_events_that_it_loses, TEST_SECONDS)
 {
 	struct invocation recorder = record_begin(use_one_cpu, self->path,
 						  "-- ./actor wait flood wait");
@@ -297,7 +298,8 @@ static struct invocation interrupt(const char *path, const char *arguments)
 	return invoke_end(recorder);
 }
 
-TEST_F(record, an_interrupt_ends_the_program_and_the_repeats)
+TEST_F_TIMEOUT(record, an_interrupt_ends_the_program_and_the_repeats,
+	       TEST_SECONDS)
 {
 	EXPECT_STATUS(128 + SIGINT,
 		      interrupt(self->path, "--repeat 2 -- ./actor wait"));
@@ -305,14 +307,16 @@ TEST_F(record, an_interrupt_ends_the_program_and_the_repeats)
 	EXPECT_NE(0, access(wset_run_path(self->path, 2), F_OK));
 }
 
-TEST_F(record, an_interrupt_ends_a_program_that_ignores_it)
+TEST_F_TIMEOUT(record, an_interrupt_ends_a_program_that_ignores_it,
+	       TEST_SECONDS)
 {
 	EXPECT_STATUS(128 + SIGTERM,
 		      interrupt(self->path, "./actor deaf wait"));
 	EXPECT_TRUE(load(self->path)->whole);
 }
 
-TEST_F(record, an_interrupt_or_a_duration_leaves_a_pid_running)
+TEST_F_TIMEOUT(record, an_interrupt_or_a_duration_leaves_a_pid_running,
+	       TEST_SECONDS)
 {
 	struct invocation actor = start_actor("thread wait");
 
@@ -326,7 +330,7 @@ TEST_F(record, an_interrupt_or_a_duration_leaves_a_pid_running)
 	EXPECT_STATUS(0, invoke_end(actor));
 }
 
-TEST_F(record, a_duration_ends_a_program)
+TEST_F_TIMEOUT(record, a_duration_ends_a_program, TEST_SECONDS)
 {
 	struct invocation done =
 		record(self->path, "--duration 0.1 ./actor wait");
@@ -337,7 +341,7 @@ TEST_F(record, a_duration_ends_a_program)
 	EXPECT_NE(0, kill(recording->info.pid, 0));
 }
 
-TEST_F(record, a_killed_recorder_leaves_a_file_that_opens)
+TEST_F_TIMEOUT(record, a_killed_recorder_leaves_a_file_that_opens, TEST_SECONDS)
 {
 	struct invocation recorder =
 		record_begin(NULL, self->path, "-- ./actor fill wait");
@@ -362,7 +366,7 @@ static void shrink_disk(void)
 		  &(struct rlimit){ FULL_DISK_BYTES, FULL_DISK_BYTES });
 }
 
-TEST_F(record, a_full_disk_leaves_a_file_that_opens)
+TEST_F_TIMEOUT(record, a_full_disk_leaves_a_file_that_opens, TEST_SECONDS)
 {
 	struct invocation done = invoke_end(
 		record_begin(shrink_disk, self->path, "-- ./actor flood pid"));
@@ -378,7 +382,7 @@ TEST_F(record, a_full_disk_leaves_a_file_that_opens)
 	EXPECT_SAYS("No space left on device; nothing was recorded", done.err);
 }
 
-TEST_F(record, a_failed_command_leaves_no_trace)
+TEST_F_TIMEOUT(record, a_failed_command_leaves_no_trace, TEST_SECONDS)
 {
 	static const struct {
 		const char *arguments, *message;
@@ -410,7 +414,8 @@ TEST_F(record, a_failed_command_leaves_no_trace)
 	EXPECT_STREQ("", record("/nonexistent/a", "./actor pid").out);
 }
 
-TEST_F(record, repeats_share_a_series_and_inherit_the_same_signals)
+TEST_F_TIMEOUT(record, repeats_share_a_series_and_inherit_the_same_signals,
+	       TEST_SECONDS)
 {
 	struct invocation done = record(
 		self->path, "--repeat 3 -- grep ^Sig[BI] /proc/self/status");
@@ -450,7 +455,7 @@ static bool has_shown(int screen, GString *shown, const char *text)
 	return strstr(shown->str, text);
 }
 
-TEST_F(record, a_terminal_shows_progress_and_takes_ctrl_c)
+TEST_F_TIMEOUT(record, a_terminal_shows_progress_and_takes_ctrl_c, TEST_SECONDS)
 {
 	GString *shown = g_string_new(NULL);
 	struct invocation recorder;

@@ -45,7 +45,7 @@ static const char *unwrapped(const char *text)
 	return g_strjoinv(" ", g_strsplit(text, "\n  ", 0));
 }
 
-TEST_F(report, says_what_the_figures_mean)
+TEST_F_TIMEOUT(report, says_what_the_figures_mean, TEST_SECONDS)
 {
 	struct invocation done = wsetctl("report %s", self->path);
 	const char *text = unwrapped(done.out);
@@ -68,7 +68,7 @@ TEST_F(report, says_what_the_figures_mean)
 		    done.out);
 }
 
-TEST_F(report, json_has_the_levels_over_time)
+TEST_F_TIMEOUT(report, json_has_the_levels_over_time, TEST_SECONDS)
 {
 	json_t *root = parse_json(wsetctl("report --json %s", self->path).out);
 
@@ -90,7 +90,8 @@ TEST_F(report, json_has_the_levels_over_time)
 	EXPECT_EQ(3U, json_array_size(json_at(root, "summary")));
 }
 
-TEST_F(report, level_picks_the_samples_and_the_cold_window)
+TEST_F_TIMEOUT(report, level_picks_the_samples_and_the_cold_window,
+	       TEST_SECONDS)
 {
 	const char *text = wsetctl("report %s --level 2", self->path).out;
 	json_t *root = parse_json(
@@ -105,7 +106,7 @@ TEST_F(report, level_picks_the_samples_and_the_cold_window)
 	EXPECT_STATUS(2, wsetctl("report %s --level 8", self->path));
 }
 
-TEST_F(report, stats_add_up_to_the_file)
+TEST_F_TIMEOUT(report, stats_add_up_to_the_file, TEST_SECONDS)
 {
 	json_t *root =
 		parse_json(wsetctl("report --stats --json %s", self->path).out);
@@ -122,7 +123,7 @@ TEST_F(report, stats_add_up_to_the_file)
 		    wsetctl("report --stats %s", self->path).out);
 }
 
-TEST_F(report, a_truncated_file_opens_and_says_so)
+TEST_F_TIMEOUT(report, a_truncated_file_opens_and_says_so, TEST_SECONDS)
 {
 	GByteArray *file = bytes_of(self->path);
 	struct invocation done;
@@ -150,7 +151,7 @@ static const char *refusal(const char *path, const void *data, size_t size)
 	return done.err;
 }
 
-TEST_F(report, a_bad_file_is_refused_with_the_cause)
+TEST_F_TIMEOUT(report, a_bad_file_is_refused_with_the_cause, TEST_SECONDS)
 {
 	GByteArray *file = bytes_of(self->path);
 
@@ -165,7 +166,7 @@ TEST_F(report, a_bad_file_is_refused_with_the_cause)
 		    refusal(self->path, file->data, file->len));
 }
 
-TEST_F(report, the_advice_for_a_corrupt_file_works)
+TEST_F_TIMEOUT(report, the_advice_for_a_corrupt_file_works, TEST_SECONDS)
 {
 	GByteArray *file = bytes_of(self->path);
 	const char *message;
@@ -184,7 +185,8 @@ TEST_F(report, the_advice_for_a_corrupt_file_works)
  * Made by "record --cgroup /fixture --period manual --step 1 --stacks --sizes" of
  * an actor that counts its fields, with a tick at each wait. Never make it anew.
  */
-TEST(a_recording_of_format_version_1_opens_whole)
+TEST_F_TIMEOUT(report, a_recording_of_format_version_1_opens_whole,
+	       TEST_SECONDS)
 {
 	struct invocation done = wsetctl(
 		"report %s --json --level 0 --processes --stats --maps --stacks --fields --all --sizes --advise",
