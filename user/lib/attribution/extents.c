@@ -10,8 +10,8 @@
 struct wset_extents {
 	struct wset_extents *left, *right;
 	struct wset_extent extent;
-	uint32_t *
-		copies; /* counts the nodes that have @extent, or NULL for one */
+	/* Counts the nodes that have @extent; NULL if it is this one alone. */
+	uint32_t *copies;
 	uint64_t newest_ns; /* in this subtree */
 	uint32_t references, priority;
 };
