@@ -25,6 +25,6 @@ RUNS := $(TOP)/build/bench-diff
 .PHONY: bench
 bench:
 	$(MAKE) -C $(TOP)/user cli
-	../guest/run -w -t $$((2 * $(SECONDS_EACH) + 40)) \
+	../guest/run -w -t $$((2 * $(SECONDS_EACH) + 90)) \
 		'$(CURDIR)/bench-verdicts record $(RUNS) $(SECONDS_EACH)'
 	./bench-verdicts judge $(RUNS) $(REPEATS)
