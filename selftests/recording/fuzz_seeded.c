@@ -34,7 +34,7 @@ static GByteArray *make_input(const struct wset_recording *recording,
 	GByteArray *input = g_byte_array_new();
 
 	if (victim) {
-		choices[0] = g_rand_int(random) % (2 * WSET_LEVELS);
+		choices[0] = WSET_LEVELS + g_rand_int(random) % WSET_LEVELS;
 		choices[1] = g_rand_int(random) & g_rand_int(random);
 	}
 	g_byte_array_append(input, choices, sizeof(choices));
@@ -46,6 +46,9 @@ static GByteArray *make_input(const struct wset_recording *recording,
 					g_rand_int(random) % count :
 					count;
 
+		/* The C library's variables would take most of the time. */
+		if (type == WSET_BLOCK_GLOBALS && victim && victim != type)
+			continue;
 		for (size_t i = 0; i < count; i++)
 			add_block(input, type, blocks[i],
 				  i == chosen ? random : NULL);

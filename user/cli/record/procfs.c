@@ -78,15 +78,14 @@ GArray *procfs_threads(pid_t pid)
 static bool read_state(pid_t thread, struct process_state *state)
 {
 	g_autofree char *text = procfs_read(thread, "stat", NULL);
-	g_auto(GStrv) fields = NULL;
 	char *open = text ? strchr(text, '(') : NULL;
 	char *close = open ? strrchr(open, ')') : NULL;
+	char *fields[STAT_START_STACK + 1], *rest = close ? close + 2 : NULL;
 	uint64_t stack, code;
 
-	if (close)
-		fields = g_strsplit(close + 2, " ", 0);
-	if (!fields || g_strv_length(fields) <= STAT_START_STACK ||
-	    strchr("ZX", fields[STAT_STATE][0]))
+	for (size_t i = 0; i <= STAT_START_STACK; i++)
+		fields[i] = strsep(&rest, " ");
+	if (!close || !rest || strchr("ZX", fields[STAT_STATE][0]))
 		return false;
 	*close = '\0';
 	g_strlcpy(state->comm, open + 1, sizeof(state->comm));

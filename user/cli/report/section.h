@@ -18,7 +18,8 @@ struct view {
 	bool has_level; /* --level was given */
 	bool json; /* --json was given */
 	struct wset_overview overview;
-	GData **kept; /* if not NULL, where summary() may leave work for later */
+	/* If not NULL, where summary() may leave work for later. */
+	GData **kept;
 };
 
 enum section_mode {
