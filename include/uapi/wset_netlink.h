@@ -259,7 +259,7 @@ enum wset_kind {
  *
  * An exact sample's pages are those of its ranges, less the repeats. The ranges
  * of a sampled window hold only some of what it touched. Level 7 has none: it is
- * the union of the others.
+ * the union of the others, and in a group also pages that were replaced.
  */
 enum wset_range_attr {
 	WSET_A_RANGE_UNSPEC,
