@@ -68,7 +68,8 @@ static void update_total(struct wset_windows *windows,
 
 	if (levels)
 		wset_count_add(&so_far.carry, &levels->total);
-	windows->total = make_sample(&so_far, time_ns);
+	/* A member can start after its group's tick has begun. */
+	windows->total = make_sample(&so_far, max(time_ns, so_far.start_ns));
 }
 
 void wset_windows_start(struct wset_windows *windows, u64 time_ns)

@@ -133,7 +133,8 @@ static bool watch_family(pid_t pid, uint64_t id)
 	if (id && link && epoch == board->module_epoch && one_in(2))
 		succeeded(wset_client_stop(link, WSET_BY_ID(id)), MAY(ENOENT),
 			  "stop");
-	if (id && epoch == board->module_epoch)
+	/* Even so, since a reload that fails leaves the target there. */
+	if (id)
 		try_untrack(WSET_BY_ID(id));
 	reap(pid);
 	return members > 1;

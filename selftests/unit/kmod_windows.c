@@ -358,6 +358,20 @@ TEST(a_century_of_sleep_is_not_played_tick_by_tick)
 	rig_free(rig);
 }
 
+TEST(a_member_that_joins_during_a_tick_ends_no_earlier_than_it_starts)
+{
+	struct rig *group = rig_new(WSET_NODE_PAGES, 2, true);
+	struct rig *member = rig_new(WSET_NODE_PAGES, 2, true);
+	const u64 joined_ns = rig_time_of(1) + 5;
+
+	wset_windows_join(&member->windows, &group->windows, joined_ns);
+	rig_tick_at(member, 1, rig_time_of(1));
+	EXPECT_EQ(joined_ns, wset_windows_last(&member->windows, 0)->end_ns);
+	EXPECT_EQ(joined_ns, member->windows.total.end_ns);
+	rig_free(member);
+	rig_free(group);
+}
+
 TEST(a_window_too_long_for_64_bits_saturates)
 {
 	struct wset_windows windows = { .period_ns = WSET_PERIOD_MAX_NS,
