@@ -40,7 +40,7 @@ answer(void *context G_GNUC_UNUSED, struct MHD_Connection *connection,
        const char *url, const char *method, const char *version G_GNUC_UNUSED,
        const char *upload G_GNUC_UNUSED, size_t *upload_size, void **seen)
 {
-	if (strcmp(method, "GET") && strcmp(method, "HEAD"))
+	if (strcmp(method, "GET") != 0 && strcmp(method, "HEAD") != 0)
 		return reply(connection, MHD_HTTP_METHOD_NOT_ALLOWED,
 			     g_string_new("Use GET /metrics.\n"));
 	/* A reply before the request has ended would close the connection. */
@@ -132,5 +132,7 @@ bool http_start(const char *host, unsigned int port)
 
 void http_stop(void)
 {
-	g_clear_pointer(&server, MHD_stop_daemon);
+	if (server)
+		MHD_stop_daemon(server);
+	server = NULL;
 }

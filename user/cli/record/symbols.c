@@ -39,7 +39,9 @@ static void finish(struct recorder *recorder)
 
 static void release(void)
 {
-	g_clear_pointer(&symbolizer, wset_symbolizer_free);
+	if (symbolizer)
+		wset_symbolizer_free(symbolizer);
+	symbolizer = NULL;
 }
 
 const struct source symbols_source = {
