@@ -46,9 +46,14 @@ struct trial {
 static int arm_file(const char *path, unsigned int nth)
 {
 	int fd = open(path, O_RDWR | O_CLOEXEC);
-	char text[16];
+	char text[16], *end = text + sizeof(text), *digit = end;
 
-	if (write(fd, text, snprintf(text, sizeof(text), "%u", nth)) < 0)
+	/* By hand, since printf() would add many pages to a puppet's own. */
+	do {
+		*--digit = (char)('0' + nth % 10);
+		nth /= 10;
+	} while (nth);
+	if (write(fd, digit, end - digit) < 0)
 		abort();
 	return fd;
 }
