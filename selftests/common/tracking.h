@@ -3,7 +3,7 @@
 #ifndef SELFTESTS_TRACKING_H
 #define SELFTESTS_TRACKING_H
 
-#include "lib/client.h"
+#include "lib/netlink/client.h"
 
 /* This process's connection, opened on first use. Not for threads. */
 struct wset_client *client(void);

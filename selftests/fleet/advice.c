@@ -5,7 +5,7 @@
 
 #include "cli/invoke.h"
 #include "kselftest_harness.h"
-#include "lib/counters.h"
+#include "lib/cgroup/counters.h"
 
 #define SECOND (1000 * MSEC)
 #define PAGES(mib) ((mib)*MIB / PAGE)

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "diff/forge.h"
-#include "lib/fields/fields.h"
-#include "lib/sizes/sizes.h"
+#include "lib/counts/fields.h"
+#include "lib/counts/sizes.h"
 
 static const char *name;
 

@@ -4,7 +4,7 @@
 
 #include "common/common.h"
 #include "kselftest_harness.h"
-#include "lib/live/live.h"
+#include "lib/levels/live.h"
 
 #define SIZE (8 * MIB)
 #define HOT (2 * MIB)

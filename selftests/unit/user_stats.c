@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Medians, percentiles and kinds of a level. */
-#include "lib/report.h"
+#include "lib/levels/report.h"
 #include "user_harness.h"
 
 #define MAX_SAMPLES 200

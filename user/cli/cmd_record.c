@@ -11,7 +11,7 @@
 #include "cli/record/machine.h"
 #include "cli/record/procfs.h"
 #include "cli/record/take.h"
-#include "lib/cgroup.h"
+#include "lib/cgroup/cgroup.h"
 
 #define MAX_RUNS 1000
 #define MAX_COMMAND_BYTES 4096

@@ -5,7 +5,7 @@
 
 #include <glib.h>
 
-#include "lib/client.h"
+#include "lib/netlink/client.h"
 
 enum operands {
 	OPERANDS_NONE,

@@ -7,7 +7,7 @@
 #include <string.h>
 
 #include "cli/format.h"
-#include "lib/cgroup.h"
+#include "lib/cgroup/cgroup.h"
 
 #define PARAMETERS "/sys/module/wset/parameters"
 

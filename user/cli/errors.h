@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-#include "lib/client.h"
+#include "lib/netlink/client.h"
 
 #define EXIT_USAGE 2
 

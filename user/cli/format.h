@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-#include "lib/report.h"
+#include "lib/levels/report.h"
 
 #define SCREEN_COLUMNS 80
 

@@ -7,7 +7,7 @@
 
 #include "cli/errors.h"
 #include "cli/targets.h"
-#include "lib/cgroup.h"
+#include "lib/cgroup/cgroup.h"
 
 #define EXIT_POLL_US 2000
 #define EXIT_POLLS 5000

@@ -7,7 +7,7 @@
 #include <jansson.h>
 #include <stdio.h>
 
-#include "lib/report.h"
+#include "lib/levels/report.h"
 
 /* One entry of "targets"; with @samples, each level has its "series". */
 json_t *json_of_report(const struct wset_report *report, bool samples);

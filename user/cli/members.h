@@ -7,7 +7,7 @@
 #include <stdio.h>
 
 #include "cli/command.h"
-#include "lib/report.h"
+#include "lib/levels/report.h"
 
 /* --processes, into request->processes. */
 extern const struct option_spec members_options[];

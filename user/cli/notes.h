@@ -3,7 +3,7 @@
 #ifndef WSET_CLI_NOTES_H
 #define WSET_CLI_NOTES_H
 
-#include "lib/report.h"
+#include "lib/levels/report.h"
 
 /* Each sentence ends with a newline. The caller frees the string. */
 char *notes_of_report(const struct wset_report *report);

@@ -7,7 +7,7 @@
 
 #include "cli/errors.h"
 #include "cli/parse.h"
-#include "lib/cgroup.h"
+#include "lib/cgroup/cgroup.h"
 
 /* The kernel's ceiling for pid_max. */
 #define PID_LIMIT (4 << 20)

@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-#include "lib/report.h"
+#include "lib/levels/report.h"
 
 /* 'PID 812 (sort)', with its children if it has had any; or 'Cgroup /db'. */
 void text_name(FILE *out, const struct wset_target *target);

@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 
 #include "cli/errors.h"
-#include "lib/cgroup.h"
+#include "lib/cgroup/cgroup.h"
 
 struct followed {
 	ino_t inode; /* tells a cgroup from a later one of its name */

@@ -5,7 +5,7 @@
 
 #include <glib.h>
 
-#include "lib/client.h"
+#include "lib/netlink/client.h"
 
 /* One round. A cgroup that is refused is named once, and tried each round. */
 void follow_cgroups(const GPtrArray *globs,

@@ -4,7 +4,7 @@
 #include <glib.h>
 #include <inttypes.h>
 
-#include "lib/report.h"
+#include "lib/levels/report.h"
 #include "lib/util.h"
 
 #define REPLACEMENT_CHARACTER 0xfffd

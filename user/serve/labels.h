@@ -3,7 +3,7 @@
 #ifndef WSET_SERVE_LABELS_H
 #define WSET_SERVE_LABELS_H
 
-#include "lib/client.h"
+#include "lib/netlink/client.h"
 
 char *labels_of_target(const struct wset_target *target);
 char *labels_of_level(const char *target_labels,

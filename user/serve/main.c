@@ -7,7 +7,7 @@
 #include "cli/errors.h"
 #include "cli/options.h"
 #include "cli/serve/serve_options.h"
-#include "lib/cgroup.h"
+#include "lib/cgroup/cgroup.h"
 #include "lib/util.h"
 #include "serve/follow.h"
 #include "serve/http.h"

@@ -3,8 +3,8 @@
 
 #include <math.h>
 
-#include "lib/live/live.h"
-#include "lib/stats.h"
+#include "lib/levels/live.h"
+#include "lib/levels/stats.h"
 #include "lib/util.h"
 #include "serve/labels.h"
 

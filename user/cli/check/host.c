@@ -7,8 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/cgroup.h"
-#include "lib/client.h"
+#include "lib/cgroup/cgroup.h"
+#include "lib/netlink/client.h"
 
 /* Four bytes of attributes, and then the value. */
 #define SECURE_BOOT \

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Records a cgroup's own memory counters, which show what page tables do not. */
-#include "lib/cgroup.h"
+#include "lib/cgroup/cgroup.h"
 
 #include "cli/record/source.h"
-#include "lib/counters.h"
+#include "lib/cgroup/counters.h"
 #include "lib/util.h"
 
 #define READING_INTERVAL_NS (250 * NSEC_PER_MSEC)

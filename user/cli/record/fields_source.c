@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Collects the field counts of any program that was built to keep them. */
 #include "cli/record/ledgers.h"
-#include "lib/fields/fields.h"
+#include "lib/counts/fields.h"
 
 static struct offered_ledger offered;
 

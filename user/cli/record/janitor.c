@@ -9,7 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "lib/client.h"
+#include "lib/netlink/client.h"
 
 static _Noreturn void outlive_and_untrack(int lifeline, uint64_t id)
 {

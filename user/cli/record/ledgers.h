@@ -5,7 +5,7 @@
 
 #include "cli/format.h"
 #include "cli/record/source.h"
-#include "lib/ledger/ledger.h"
+#include "lib/counts/ledger.h"
 
 struct offered_ledger {
 	struct wset_ledger ledger;

@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 #include "cli/record/procfs.h"
-#include "lib/cgroup.h"
+#include "lib/cgroup/cgroup.h"
 
 #define MIN_RING_BYTES (64U << 10)
 #define WAKE_SHARE 16

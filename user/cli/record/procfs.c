@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "cli/format.h"
-#include "lib/cgroup.h"
+#include "lib/cgroup/cgroup.h"
 
 #define DECIMAL 10
 #define PF_KTHREAD 0x00200000

@@ -8,7 +8,7 @@
 #include "cli/record/heap_preload.h"
 #include "cli/record/ledgers.h"
 #include "cli/record/symbols.h"
-#include "lib/sizes/sizes.h"
+#include "lib/counts/sizes.h"
 
 static struct size_ranges ranges = { .first = 0, .last = 8, .large = 8192 };
 static bool counts_calls;

@@ -3,7 +3,7 @@
 #ifndef WSET_CLI_RECORD_TICKS_H
 #define WSET_CLI_RECORD_TICKS_H
 
-#include "lib/client.h"
+#include "lib/netlink/client.h"
 
 struct ticks;
 

@@ -6,7 +6,7 @@
 #include "cli/format.h"
 #include "cli/json.h"
 #include "cli/report/section.h"
-#include "lib/advice.h"
+#include "lib/cgroup/advice.h"
 #include "lib/util.h"
 
 #define ROW "%-52s %11s %13s\n"

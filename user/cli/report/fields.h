@@ -6,7 +6,7 @@
 #include <jansson.h>
 #include <stdio.h>
 
-#include "lib/fields/rearrange.h"
+#include "lib/counts/rearrange.h"
 
 struct struct_row {
 	const struct wset_struct *type;

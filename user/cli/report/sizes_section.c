@@ -7,7 +7,7 @@
 #include "cli/format.h"
 #include "cli/json.h"
 #include "cli/report/section.h"
-#include "lib/sizes/sizes.h"
+#include "lib/counts/sizes.h"
 #include "lib/symbols/symbols.h"
 
 #define BAR_COLUMNS 24

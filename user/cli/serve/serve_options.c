@@ -6,7 +6,7 @@
 #include "cli/errors.h"
 #include "cli/options.h"
 #include "cli/parse.h"
-#include "lib/cgroup.h"
+#include "lib/cgroup/cgroup.h"
 #include "lib/util.h"
 
 struct serve_settings serve_settings = {

@@ -4,8 +4,8 @@
 #include <errno.h>
 #include <string.h>
 
-#include "lib/live/smaps.h"
-#include "lib/report.h"
+#include "lib/levels/report.h"
+#include "lib/levels/smaps.h"
 
 #define RISING(a, b) (((a) > (b)) - ((a) < (b)))
 

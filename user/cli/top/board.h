@@ -3,7 +3,7 @@
 #ifndef WSET_CLI_TOP_BOARD_H
 #define WSET_CLI_TOP_BOARD_H
 
-#include "lib/live/live.h"
+#include "lib/levels/live.h"
 
 enum board_order {
 	BY_TOUCHED,

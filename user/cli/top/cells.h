@@ -9,7 +9,7 @@
 #include <curses.h>
 
 #include "cli/format.h"
-#include "lib/live/live.h"
+#include "lib/levels/live.h"
 
 #define PID_WIDTH 8 /* "4194304+" */
 #define BYTES_WIDTH 8 /* "1023 KiB" */

@@ -3,7 +3,7 @@
 
 #include "cli/top/cells.h"
 #include "cli/top/views.h"
-#include "lib/live/smaps.h"
+#include "lib/levels/smaps.h"
 
 #define LEVELS_ROW 1
 #define MAPPINGS_ROW (LEVELS_ROW + WSET_LEVELS + 2)

@@ -6,10 +6,10 @@
 #ifndef WSET_LIB_RECORDING_RECORDING_H
 #define WSET_LIB_RECORDING_RECORDING_H
 
+#include "lib/levels/report.h"
 #include "lib/recording/bytes.h"
 #include "lib/recording/format.h"
 #include "lib/recording/spaces.h"
-#include "lib/report.h"
 
 #define WSET_MAX_CACHES 8
 

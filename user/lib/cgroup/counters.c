@@ -1,0 +1,114 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "lib/cgroup/counters.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* More than a machine can address, and small enough for sums of a few. */
+#define COUNTER_LIMIT (1ULL << 56)
+
+/* A file without @key holds just the number. Those of one file are adjacent. */
+static const struct {
+	const char *file, *key;
+} places[WSET_COUNTERS] = {
+	[WSET_COUNTER_CURRENT] = { "memory.current", NULL },
+	[WSET_COUNTER_PEAK] = { "memory.peak", NULL },
+	[WSET_COUNTER_SWAP] = { "memory.swap.current", NULL },
+	[WSET_COUNTER_SWAP_CACHED] = { "memory.stat", "swapcached " },
+	[WSET_COUNTER_ANON] = { "memory.stat", "anon " },
+	[WSET_COUNTER_FILE] = { "memory.stat", "file " },
+	[WSET_COUNTER_FILE_MAPPED] = { "memory.stat", "file_mapped " },
+	[WSET_COUNTER_SHMEM] = { "memory.stat", "shmem " },
+	[WSET_COUNTER_KERNEL] = { "memory.stat", "kernel " },
+	[WSET_COUNTER_SOCK] = { "memory.stat", "sock " },
+	[WSET_COUNTER_REFAULT_ANON] = { "memory.stat",
+					"workingset_refault_anon " },
+	[WSET_COUNTER_REFAULT_FILE] = { "memory.stat",
+					"workingset_refault_file " },
+	[WSET_COUNTER_HIGH] = { "memory.events", "high " },
+	[WSET_COUNTER_MAX] = { "memory.events", "max " },
+	[WSET_COUNTER_OOM_KILL] = { "memory.events", "oom_kill " },
+};
+
+static char **read_lines(const char *directory, const char *file)
+{
+	g_autofree char *path = g_build_filename(directory, file, NULL);
+	g_autofree char *text = NULL;
+
+	return g_file_get_contents(path, &text, NULL, NULL) ?
+		       g_strsplit(text, "\n", 0) :
+		       NULL;
+}
+
+static uint64_t number_after(char *const *lines, const char *key)
+{
+	for (; lines && *lines; lines++)
+		if (g_str_has_prefix(*lines, key))
+			return strtoull(*lines + strlen(key), NULL, 10);
+	return 0;
+}
+
+bool wset_counters_read(struct wset_counters *counters, const char *directory)
+{
+	g_auto(GStrv) lines = NULL;
+
+	for (size_t i = 0; i < WSET_COUNTERS; i++) {
+		if (!i || strcmp(places[i].file, places[i - 1].file) != 0) {
+			g_strfreev(lines);
+			lines = read_lines(directory, places[i].file);
+		}
+		if (!lines && places[i].key)
+			return false;
+		counters->values[i] = number_after(lines, places[i].key ?: "");
+	}
+	return true;
+}
+
+void wset_write_counters(struct wset_writer *writer,
+			 const struct wset_counters *counters)
+{
+	GByteArray *out = wset_writer_record(writer, WSET_BLOCK_CGROUP);
+
+	wset_put_number(out, counters->time_ns);
+	wset_put_number(out, WSET_COUNTERS);
+	for (size_t i = 0; i < WSET_COUNTERS; i++)
+		wset_put_number(out, counters->values[i]);
+}
+
+static struct wset_counters get_counters(struct wset_cursor *in)
+{
+	struct wset_counters counters = { .time_ns = wset_get_number(in) };
+	size_t count = wset_get_count(in);
+
+	if (count < WSET_COUNTERS)
+		wset_cursor_fail(in);
+	for (size_t i = 0; i < count; i++) {
+		uint64_t value = wset_get_bounded(in, COUNTER_LIMIT);
+
+		if (i < WSET_COUNTERS)
+			counters.values[i] = value;
+	}
+	return counters;
+}
+
+GArray *wset_counters_load(const struct wset_recording *recording)
+{
+	g_autoptr(GArray) readings =
+		g_array_new(false, false, sizeof(struct wset_counters));
+	size_t count;
+	const struct wset_cursor *blocks =
+		wset_recording_blocks(recording, WSET_BLOCK_CGROUP, &count);
+
+	for (size_t i = 0; i < count; i++) {
+		struct wset_cursor in = blocks[i];
+
+		while (wset_cursor_more(&in)) {
+			struct wset_counters counters = get_counters(&in);
+
+			g_array_append_val(readings, counters);
+		}
+		if (in.bad)
+			return NULL;
+	}
+	return g_steal_pointer(&readings);
+}

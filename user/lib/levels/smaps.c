@@ -1,0 +1,82 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "lib/levels/smaps.h"
+
+#include <inttypes.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define KIB 1024
+
+static void clear_smap(void *smap)
+{
+	g_free(((struct wset_smap *)smap)->name);
+}
+
+GArray *wset_smaps_new(void)
+{
+	GArray *smaps = g_array_new(false, false, sizeof(struct wset_smap));
+
+	g_array_set_clear_func(smaps, clear_smap);
+	return smaps;
+}
+
+static void add_heading(GArray *smaps, pid_t pid, const char *line)
+{
+	struct wset_smap smap = { .pid = pid };
+	int name = 0;
+
+	if (sscanf(line, "%" SCNx64 "-%" SCNx64 " %4s %*s %*s %*s %n",
+		   &smap.start, &smap.end, smap.permissions, &name) != 3)
+		return;
+	smap.name = g_strndup(line + name, strcspn(line + name, "\n"));
+	g_array_append_val(smaps, smap);
+}
+
+static void add_field(struct wset_smap *smap, const char *line)
+{
+	bool private_huge = g_str_has_prefix(line, "Private_Hugetlb:");
+	uint64_t bytes = KIB * strtoull(line + strcspn(line, " "), NULL, 10);
+
+	if (private_huge || g_str_has_prefix(line, "Rss:") ||
+	    g_str_has_prefix(line, "Shared_Hugetlb:"))
+		smap->rss += bytes;
+	if (private_huge || g_str_has_prefix(line, "Pss:"))
+		smap->pss += bytes;
+	if (g_str_has_prefix(line, "Swap:"))
+		smap->swap = bytes;
+}
+
+static void add_file(GArray *smaps, pid_t pid, const char *name)
+{
+	g_autofree char *path = g_strdup_printf("/proc/%d/%s", pid, name);
+	FILE *file = fopen(path, "re");
+	char *line = NULL;
+	size_t size = 0;
+
+	if (!file)
+		return;
+	while (getline(&line, &size, file) > 0)
+		if (!g_ascii_isupper(*line))
+			add_heading(smaps, pid, line);
+		else if (smaps->len)
+			add_field(&g_array_index(smaps, struct wset_smap,
+						 smaps->len - 1),
+				  line);
+	free(line);
+	fclose(file);
+}
+
+void wset_smaps_add(GArray *smaps, pid_t pid)
+{
+	add_file(smaps, pid, "smaps");
+}
+
+uint64_t wset_smaps_pss(pid_t pid)
+{
+	g_autoptr(GArray) rollup = wset_smaps_new();
+
+	add_file(rollup, pid, "smaps_rollup");
+	return rollup->len ? g_array_index(rollup, struct wset_smap, 0).pss : 0;
+}

@@ -1,0 +1,113 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "lib/levels/stats.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+const struct wset_figure *wset_sample_figure(const struct wset_sample *sample,
+					     enum wset_unit unit)
+{
+	return unit == WSET_UNIT_PAGES ? &sample->pages : &sample->lines;
+}
+
+uint64_t wset_sample_anonymous(const struct wset_sample *sample)
+{
+	uint64_t others = sample->file_pages + sample->shared_pages;
+
+	return others < sample->pages.value ? sample->pages.value - others : 0;
+}
+
+uint64_t wset_sample_unhinted(const struct wset_sample *sample)
+{
+	if (sample->hinted_pages > sample->pages.value)
+		return 0;
+	return sample->pages.value - sample->hinted_pages;
+}
+
+const struct wset_sample *wset_level_peak(const struct wset_level *level,
+					  enum wset_unit unit)
+{
+	return unit == WSET_UNIT_PAGES ? &level->peak_pages :
+					 &level->peak_lines;
+}
+
+/* enum wset_kind runs from the strongest to the weakest. */
+static void weaken(uint32_t *kind, const struct wset_figure *figure)
+{
+	if (figure->kind > *kind)
+		*kind = figure->kind;
+}
+
+static int compare_values(const void *left, const void *right)
+{
+	uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
+
+	return (a > b) - (a < b);
+}
+
+static uint64_t percentile(const uint64_t *sorted, size_t count, size_t percent)
+{
+	return sorted[(count * percent + 99) / 100 - 1];
+}
+
+static void rank_unit(struct wset_unit_stats *stats, enum wset_unit unit,
+		      const struct wset_sample *samples, size_t count,
+		      uint64_t *values)
+{
+	size_t regular = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		const struct wset_figure *figure =
+			wset_sample_figure(&samples[i], unit);
+
+		weaken(&stats->kind, figure);
+		if (samples[i].flags & WSET_SAMPLE_IRREGULAR)
+			continue;
+		weaken(&stats->regular_kind, figure);
+		values[regular++] = figure->value;
+	}
+	if (!regular)
+		return;
+	qsort(values, regular, sizeof(*values), compare_values);
+	stats->median = percentile(values, regular, 50);
+	stats->p95 = percentile(values, regular, 95);
+}
+
+static void count_sample(struct wset_stats *stats,
+			 const struct wset_sample *sample)
+{
+	stats->flags |= sample->flags;
+	if (!(sample->flags & WSET_SAMPLE_IRREGULAR)) {
+		stats->regular++;
+		stats->regular_flags |= sample->flags;
+	}
+	for (uint32_t flags = sample->flags; flags; flags &= flags - 1)
+		stats->flag_counts[__builtin_ctz(flags)]++;
+	stats->sampled += sample->shift > 0;
+	stats->hinted_pages += sample->hinted_pages;
+	stats->hinted_lines += sample->hinted_lines;
+	stats->unhinted_pages += wset_sample_unhinted(sample);
+}
+
+int wset_stats_compute(struct wset_stats *stats, const struct wset_level *level,
+		       const struct wset_sample *samples, size_t count)
+{
+	uint64_t *values = calloc(count + 1, sizeof(*values));
+
+	if (!values)
+		return -ENOMEM;
+	*stats = (struct wset_stats){ .flags = level->last.flags };
+	for (size_t i = 0; i < count; i++)
+		count_sample(stats, &samples[i]);
+	for (enum wset_unit unit = 0; unit < WSET_UNITS; unit++) {
+		const struct wset_sample *peak = wset_level_peak(level, unit);
+		struct wset_unit_stats *out = &stats->units[unit];
+
+		stats->flags |= peak->flags;
+		weaken(&out->kind, wset_sample_figure(peak, unit));
+		weaken(&out->kind, wset_sample_figure(&level->last, unit));
+		rank_unit(out, unit, samples, count, values);
+	}
+	free(values);
+	return 0;
+}
