@@ -47,4 +47,4 @@ clean:
 		$(foreach suffix,o d gcda gcno,$(OBJECTS:.o=.$(suffix)))
 	for dir in $(PARTS); do $(MAKE) -C $$dir clean || exit; done
 
--include $(wildcard cli/*/rules.mk) $(OBJECTS:.o=.d)
+-include cli/html/rules.mk serve/rules.mk $(OBJECTS:.o=.d)

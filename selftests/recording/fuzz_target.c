@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/json.h"
+#include "cli/render/json.h"
+#include "cli/render/text.h"
 #include "cli/report/parts.h"
-#include "cli/text.h"
 #include "lib/recording/blocks.h"
 
 static struct wset_recording *load(const uint8_t *data, size_t size)

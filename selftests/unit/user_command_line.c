@@ -5,7 +5,7 @@
 
 #include "cli/command.h"
 #include "cli/errors.h"
-#include "cli/options.h"
+#include "cli/options/options.h"
 #include "lib/util.h"
 #include "user_capture.h"
 #include "user_harness.h"

@@ -2,7 +2,7 @@
 /* Sizes, times, escapes and sparklines. */
 #include <locale.h>
 
-#include "cli/format.h"
+#include "cli/render/format.h"
 #include "user_capture.h"
 #include "user_harness.h"
 

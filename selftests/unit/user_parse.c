@@ -2,7 +2,7 @@
 /* Values as people type them. */
 #include <stdint.h>
 
-#include "cli/parse.h"
+#include "cli/options/parse.h"
 #include "lib/util.h"
 #include "user_harness.h"
 

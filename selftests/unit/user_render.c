@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Text and JSON of reports that are made by hand. */
-#include "cli/json.h"
-#include "cli/text.h"
+#include "cli/render/json.h"
+#include "cli/render/text.h"
 #include "user_capture.h"
 #include "user_harness.h"
 

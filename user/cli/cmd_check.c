@@ -2,9 +2,9 @@
 #include <stdlib.h>
 
 #include "cli/check/findings.h"
-#include "cli/format.h"
-#include "cli/json.h"
-#include "cli/options.h"
+#include "cli/options/options.h"
+#include "cli/render/format.h"
+#include "cli/render/json.h"
 
 static const char *const severities[] = {
 	[SEVERITY_OK] = "ok",

@@ -5,9 +5,9 @@
 #include "cli/diff/render.h"
 #include "cli/errors.h"
 #include "cli/html/html.h"
-#include "cli/json.h"
-#include "cli/options.h"
-#include "cli/parse.h"
+#include "cli/options/options.h"
+#include "cli/options/parse.h"
+#include "cli/render/json.h"
 
 /* As diff(1) has them. */
 #define EXIT_GROWTH 1

@@ -3,12 +3,12 @@
 #include <stdlib.h>
 
 #include "cli/errors.h"
-#include "cli/group.h"
-#include "cli/json.h"
-#include "cli/members.h"
-#include "cli/options.h"
-#include "cli/targets.h"
-#include "cli/text.h"
+#include "cli/launch/group.h"
+#include "cli/options/options.h"
+#include "cli/options/targets.h"
+#include "cli/render/json.h"
+#include "cli/render/members.h"
+#include "cli/render/text.h"
 
 /* Reports are rendered one by one, since each can hold 10 MiB of samples. */
 struct rendering {

@@ -2,10 +2,10 @@
 #include <stdlib.h>
 
 #include "cli/errors.h"
-#include "cli/json.h"
-#include "cli/options.h"
-#include "cli/targets.h"
-#include "cli/text.h"
+#include "cli/options/options.h"
+#include "cli/options/targets.h"
+#include "cli/render/json.h"
+#include "cli/render/text.h"
 
 static int list(struct wset_client *client, const struct request *request)
 {

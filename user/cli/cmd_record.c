@@ -3,11 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/child.h"
 #include "cli/errors.h"
-#include "cli/group.h"
-#include "cli/options.h"
-#include "cli/producers.h"
+#include "cli/launch/child.h"
+#include "cli/launch/group.h"
+#include "cli/launch/producers.h"
+#include "cli/options/options.h"
 #include "cli/record/machine.h"
 #include "cli/record/procfs.h"
 #include "cli/record/take.h"

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
 
-#include "cli/json.h"
-#include "cli/members.h"
-#include "cli/options.h"
+#include "cli/options/options.h"
+#include "cli/render/json.h"
+#include "cli/render/members.h"
+#include "cli/render/text.h"
 #include "cli/report/parts.h"
-#include "cli/text.h"
 
 static bool wants_samples;
 

@@ -5,17 +5,17 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "cli/child.h"
 #include "cli/command.h"
 #include "cli/errors.h"
-#include "cli/format.h"
-#include "cli/group.h"
-#include "cli/json.h"
-#include "cli/members.h"
-#include "cli/options.h"
-#include "cli/producers.h"
-#include "cli/record/ticks.h"
-#include "cli/text.h"
+#include "cli/launch/child.h"
+#include "cli/launch/group.h"
+#include "cli/launch/producers.h"
+#include "cli/launch/ticks.h"
+#include "cli/options/options.h"
+#include "cli/render/format.h"
+#include "cli/render/json.h"
+#include "cli/render/members.h"
+#include "cli/render/text.h"
 
 static bool wants_samples, wants_lines;
 

@@ -2,12 +2,12 @@
 #include <stdlib.h>
 
 #include "cli/errors.h"
-#include "cli/format.h"
-#include "cli/group.h"
-#include "cli/json.h"
-#include "cli/options.h"
-#include "cli/targets.h"
-#include "cli/text.h"
+#include "cli/launch/group.h"
+#include "cli/options/options.h"
+#include "cli/options/targets.h"
+#include "cli/render/format.h"
+#include "cli/render/json.h"
+#include "cli/render/text.h"
 
 static int series(struct wset_client *client, const struct request *request)
 {

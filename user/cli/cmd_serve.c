@@ -5,9 +5,9 @@
 #include <unistd.h>
 
 #include "cli/errors.h"
-#include "cli/options.h"
+#include "cli/options/options.h"
+#include "cli/options/options_serve.h"
 #include "cli/paths.h"
-#include "cli/serve/serve_options.h"
 
 /* The exporter takes our place, with the command line as it was typed. */
 static int serve(struct wset_client *client G_GNUC_UNUSED,

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "cli/errors.h"
-#include "cli/group.h"
-#include "cli/targets.h"
+#include "cli/launch/group.h"
+#include "cli/options/targets.h"
 
 /* A tick cannot be taken back, so refusals are foreseen where they can be. */
 static bool all_can_tick(const struct wset_target *targets, size_t count)

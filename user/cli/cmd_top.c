@@ -2,9 +2,9 @@
 #include <stdlib.h>
 
 #include "cli/errors.h"
-#include "cli/json.h"
-#include "cli/options.h"
-#include "cli/parse.h"
+#include "cli/options/options.h"
+#include "cli/options/parse.h"
+#include "cli/render/json.h"
 #include "cli/top/screen.h"
 #include "lib/util.h"
 

@@ -4,9 +4,9 @@
 
 #include "cli/command.h"
 #include "cli/errors.h"
-#include "cli/group.h"
-#include "cli/options.h"
-#include "cli/targets.h"
+#include "cli/launch/group.h"
+#include "cli/options/options.h"
+#include "cli/options/targets.h"
 
 static void roll_back(struct wset_client *client, const struct request *request,
 		      const uint64_t *ids, size_t count)

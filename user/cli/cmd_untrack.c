@@ -3,9 +3,9 @@
 #include <stdlib.h>
 
 #include "cli/errors.h"
-#include "cli/format.h"
-#include "cli/group.h"
-#include "cli/targets.h"
+#include "cli/launch/group.h"
+#include "cli/options/targets.h"
+#include "cli/render/format.h"
 
 static int untrack(struct wset_client *client, const struct request *request)
 {

@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "cli/errors.h"
-#include "cli/options.h"
-#include "cli/producers.h"
+#include "cli/launch/producers.h"
+#include "cli/options/options.h"
 
 #define WSETCTL_VERSION "0.1.0"
 

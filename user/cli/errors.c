@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/format.h"
+#include "cli/render/format.h"
 #include "lib/cgroup/cgroup.h"
 
 #define PARAMETERS "/sys/module/wset/parameters"

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "cli/errors.h"
-#include "cli/format.h"
+#include "cli/render/format.h"
 #include "serve/metrics.h"
 
 #define METRICS_TYPE "text/plain; version=0.0.4; charset=utf-8"

@@ -5,8 +5,8 @@
 #include <stdlib.h>
 
 #include "cli/errors.h"
-#include "cli/options.h"
-#include "cli/serve/serve_options.h"
+#include "cli/options/options.h"
+#include "cli/options/options_serve.h"
 #include "lib/cgroup/cgroup.h"
 #include "lib/util.h"
 #include "serve/follow.h"

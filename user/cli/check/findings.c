@@ -4,7 +4,7 @@
 #include <errno.h>
 #include <string.h>
 
-#include "cli/producers.h"
+#include "cli/launch/producers.h"
 #include "uapi/wset_netlink.h"
 
 #define OLDEST_KERNEL "6.1"

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "cli/diff/comparison.h"
-#include "cli/format.h"
+#include "cli/render/format.h"
 
 /* From the 95% interval of a sampled figure to one of 99%. */
 #define INTERVAL_WIDENING 1.314

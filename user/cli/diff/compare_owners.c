@@ -2,7 +2,7 @@
 /* Mappings, globals and stacks, in one window that every run has. */
 #include "cli/diff/comparison.h"
 #include "cli/errors.h"
-#include "cli/format.h"
+#include "cli/render/format.h"
 #include "cli/report/tables.h"
 
 /* A longer window is less at the mercy of speed, if there are enough of them. */

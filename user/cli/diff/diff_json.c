@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "cli/diff/render.h"
-#include "cli/json.h"
+#include "cli/render/json.h"
 
 static json_t *number_or_null(double value)
 {

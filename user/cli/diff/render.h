@@ -4,7 +4,7 @@
 #define WSET_CLI_DIFF_RENDER_H
 
 #include "cli/diff/comparison.h"
-#include "cli/format.h"
+#include "cli/render/format.h"
 
 const char *format_verdict(enum wset_verdict verdict);
 /* "+12.5%", or "" if A is 0 or a side is not known. */

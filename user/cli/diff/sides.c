@@ -4,7 +4,7 @@
 
 #include "cli/diff/comparison.h"
 #include "cli/errors.h"
-#include "cli/parse.h"
+#include "cli/options/parse.h"
 
 static struct run *run_at(const struct comparison *comparison, size_t index)
 {

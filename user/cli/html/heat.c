@@ -6,9 +6,9 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "cli/format.h"
 #include "cli/html/page_data.h"
-#include "cli/json.h"
+#include "cli/render/format.h"
+#include "cli/render/json.h"
 #include "lib/attribution/mapping_names.h"
 
 #define MAX_COLUMNS 120

@@ -9,7 +9,7 @@
 #include "cli/diff/render.h"
 #include "cli/errors.h"
 #include "cli/html/page_data.h"
-#include "cli/json.h"
+#include "cli/render/json.h"
 
 #define PART(file) ".incbin \"cli/html/page/" file "\"\n"
 #define EMBED(name, parts)                                         \

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cli/html/page_data.h"
 
-#include "cli/format.h"
-#include "cli/json.h"
+#include "cli/render/format.h"
+#include "cli/render/json.h"
 #include "cli/report/tables.h"
 #include "lib/util.h"
 

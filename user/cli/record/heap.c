@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #include "cli/errors.h"
-#include "cli/record/heap_preload.h"
+#include "cli/launch/preloading.h"
 #include "cli/record/source.h"
 #include "cli/record/symbols.h"
 #include "lib/heap/ring_decoder.h"

@@ -3,8 +3,8 @@
 #ifndef WSET_CLI_RECORD_LEDGERS_H
 #define WSET_CLI_RECORD_LEDGERS_H
 
-#include "cli/format.h"
 #include "cli/record/source.h"
+#include "cli/render/format.h"
 #include "lib/counts/ledger.h"
 
 struct offered_ledger {

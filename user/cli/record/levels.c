@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "cli/errors.h"
-#include "cli/group.h"
+#include "cli/launch/group.h"
 #include "cli/record/janitor.h"
 #include "cli/record/source.h"
 #include "lib/util.h"

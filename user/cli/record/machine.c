@@ -5,7 +5,7 @@
 #include <string.h>
 #include <sys/utsname.h>
 
-#include "cli/format.h"
+#include "cli/render/format.h"
 
 #define DECIMAL 10
 #define KIB 1024

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cli/format.h"
+#include "cli/render/format.h"
 #include "lib/cgroup/cgroup.h"
 
 #define DECIMAL 10

@@ -6,7 +6,7 @@
 #include <termios.h>
 #include <unistd.h>
 
-#include "cli/format.h"
+#include "cli/render/format.h"
 #include "lib/util.h"
 
 static int shown_columns;

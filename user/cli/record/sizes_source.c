@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "cli/errors.h"
-#include "cli/parse.h"
-#include "cli/record/heap_preload.h"
+#include "cli/launch/preloading.h"
+#include "cli/options/parse.h"
 #include "cli/record/ledgers.h"
 #include "cli/record/symbols.h"
 #include "lib/counts/sizes.h"

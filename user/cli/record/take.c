@@ -10,13 +10,13 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "cli/child.h"
 #include "cli/errors.h"
-#include "cli/format.h"
-#include "cli/group.h"
+#include "cli/launch/child.h"
+#include "cli/launch/group.h"
 #include "cli/record/output.h"
 #include "cli/record/procfs.h"
 #include "cli/record/progress.h"
+#include "cli/render/format.h"
 #include "lib/util.h"
 
 #define ROUND_MS 50

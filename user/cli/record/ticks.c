@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* With --period manual, the recorder answers wset_tick(). */
-#include "cli/record/ticks.h"
+#include "cli/launch/ticks.h"
 
 #include "cli/record/source.h"
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A report's JSON, but for its sections. docs/recordings.md lists the keys. */
-#include "cli/json.h"
+#include "cli/render/json.h"
 #include "cli/report/parts.h"
 
 static json_t *gap_array(const struct wset_recording *recording, bool lost)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <math.h>
 
-#include "cli/json.h"
+#include "cli/render/json.h"
 #include "cli/report/fields.h"
 
 static json_t *json_of_slot(const struct wset_slot *slot)

@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "cli/errors.h"
-#include "cli/format.h"
-#include "cli/json.h"
-#include "cli/options.h"
+#include "cli/options/options.h"
+#include "cli/render/format.h"
+#include "cli/render/json.h"
 #include "cli/report/fields.h"
 #include "cli/report/section.h"
 

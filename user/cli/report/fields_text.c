@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "cli/format.h"
+#include "cli/render/format.h"
 #include "cli/report/fields.h"
 
 #define MAX_NAME_COLUMNS 24

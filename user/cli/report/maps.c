@@ -2,7 +2,7 @@
 /* report --maps: touched against resident bytes, by mapping and by variable. */
 #include <string.h>
 
-#include "cli/json.h"
+#include "cli/render/json.h"
 #include "cli/report/tables.h"
 #include "lib/util.h"
 

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "cli/errors.h"
-#include "cli/format.h"
+#include "cli/render/format.h"
 
 const struct section *const sections[] = {
 	&maps_section,	 &stacks_section, &fields_section, &sizes_section,

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "cli/errors.h"
-#include "cli/format.h"
-#include "cli/json.h"
+#include "cli/render/format.h"
+#include "cli/render/json.h"
 #include "cli/report/section.h"
 #include "lib/counts/sizes.h"
 #include "lib/symbols/symbols.h"

@@ -5,9 +5,9 @@
 #include <unistd.h>
 
 #include "cli/errors.h"
-#include "cli/json.h"
-#include "cli/options.h"
-#include "cli/parse.h"
+#include "cli/options/options.h"
+#include "cli/options/parse.h"
+#include "cli/render/json.h"
 
 #define KEPT_KEY "stacks"
 

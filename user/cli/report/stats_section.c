@@ -3,8 +3,8 @@
 #include <inttypes.h>
 
 #include "cli/errors.h"
-#include "cli/format.h"
-#include "cli/json.h"
+#include "cli/render/format.h"
+#include "cli/render/json.h"
 #include "cli/report/section.h"
 #include "lib/heap/heap.h"
 

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "cli/format.h"
+#include "cli/render/format.h"
 #include "cli/report/parts.h"
 
 #define SHOWN_COMMAND_BYTES 200

@@ -3,7 +3,7 @@
 #ifndef WSET_CLI_REPORT_TABLES_H
 #define WSET_CLI_REPORT_TABLES_H
 
-#include "cli/format.h"
+#include "cli/render/format.h"
 #include "cli/report/section.h"
 #include "lib/attribution/table.h"
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* docs/stacks.md lists the keys, which are promised. */
-#include "cli/json.h"
+#include "cli/render/json.h"
 #include "cli/report/tables.h"
 
 static json_t *text_or_null(const char *text)

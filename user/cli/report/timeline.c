@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The levels and RSS, each as a line of bars along one axis of time. */
-#include "cli/format.h"
+#include "cli/render/format.h"
+#include "cli/render/text.h"
 #include "cli/report/parts.h"
-#include "cli/text.h"
 
 #define COLUMNS 56
 #define ROW "%10s %11s  "

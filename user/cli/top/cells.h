@@ -8,7 +8,7 @@
 
 #include <curses.h>
 
-#include "cli/format.h"
+#include "cli/render/format.h"
 #include "lib/levels/live.h"
 
 #define PID_WIDTH 8 /* "4194304+" */

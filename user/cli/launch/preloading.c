@@ -1,0 +1,124 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "cli/launch/preloading.h"
+
+#include <fcntl.h>
+#include <gelf.h>
+#include <glib.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/xattr.h>
+#include <unistd.h>
+
+#include "cli/errors.h"
+#include "cli/paths.h"
+
+#define LIBRARY "preload/libwset-preload.so"
+#define ASAN_ANY_ORDER "verify_asan_link_order=0"
+
+static bool is_static(Elf *elf)
+{
+	GElf_Phdr segment;
+	size_t count = 0;
+
+	elf_getphdrnum(elf, &count);
+	for (size_t i = 0; i < count; i++)
+		if (gelf_getphdr(elf, i, &segment) &&
+		    segment.p_type == PT_INTERP)
+			return false;
+	return count;
+}
+
+static const char *obstacle_in_contents(const char *path)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	const char *obstacle = NULL;
+	Elf *elf;
+
+	if (fd < 0)
+		return NULL;
+	elf_version(EV_CURRENT);
+	elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
+	if (gelf_getclass(elf) == ELFCLASS32)
+		obstacle = "is a 32-bit program";
+	else if (is_static(elf))
+		obstacle = "is statically linked";
+	elf_end(elf);
+	close(fd);
+	return obstacle;
+}
+
+/* The loader ignores LD_PRELOAD in a program that gains privilege. */
+static const char *obstacle_in_mode(const char *path, const char *option)
+{
+	struct stat file;
+
+	if (stat(path, &file))
+		return NULL;
+	if ((file.st_mode & S_ISUID) && file.st_uid != getuid())
+		return "is setuid";
+	if ((file.st_mode & S_ISGID) && file.st_gid != getgid())
+		return "is setgid";
+	if (getuid() && getxattr(path, "security.capability", NULL, 0) > 0)
+		return "has file capabilities";
+	if (file.st_mode & (S_ISUID | S_ISGID))
+		complain(
+			"note: '%s' is setuid or setgid; %s works only because it is your own",
+			path, option);
+	return NULL;
+}
+
+/* One that is not found is left for exec to complain of. */
+static bool takes_preload(const char *program, const char *option)
+{
+	g_autofree char *path = g_find_program_in_path(program);
+	const char *obstacle;
+
+	if (!path)
+		return true;
+	obstacle = obstacle_in_contents(path);
+	if (!obstacle)
+		obstacle = obstacle_in_mode(path, option);
+	if (obstacle)
+		complain(
+			"'%s' %s, so %s cannot load its runtime into it; %s",
+			program, obstacle, option,
+			strcmp(option, "--stacks") ?
+				"record it without that option" :
+				"start it yourself, and get first-touch stacks with 'record --stacks -p PID'");
+	return !obstacle;
+}
+
+static void prepend_once(const char *variable, const char *item)
+{
+	const char *old = getenv(variable);
+	g_autofree char *joined =
+		g_strjoin(":", item, old && *old ? old : NULL, NULL);
+
+	if (!old || !g_str_has_prefix(old, item))
+		setenv(variable, joined, 1);
+}
+
+bool preload_into(const char *program, const char *option)
+{
+	struct path library = path_of_part(LIBRARY);
+
+	if (access(library.text, R_OK)) {
+		complain(
+			"%s needs %s, which is missing; install libunwind-dev, and run make again",
+			option, library.text);
+		return false;
+	}
+	if (strpbrk(library.text, " :")) {
+		complain(
+			"%s cannot preload '%s', as the loader splits paths at blanks and colons; move wset elsewhere",
+			option, library.text);
+		return false;
+	}
+	if (!takes_preload(program, option))
+		return false;
+	prepend_once("LD_PRELOAD", library.text);
+	/* A program built with ASan would refuse to come second. */
+	prepend_once("ASAN_OPTIONS", ASAN_ANY_ORDER);
+	return true;
+}

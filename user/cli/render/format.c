@@ -1,0 +1,224 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "cli/render/format.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <langinfo.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <wchar.h>
+
+#include "cli/errors.h"
+#include "lib/util.h"
+
+#define SPARK_HEIGHTS 8
+
+struct label format_label(const char *format, ...)
+{
+	struct label label;
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(label.text, sizeof(label.text), format, args);
+	va_end(args);
+	return label;
+}
+
+static struct name name_target(const struct wset_target *target,
+			       const char *process, const char *cgroup)
+{
+	struct name name;
+
+	if (target->cgroup[0])
+		snprintf(name.text, sizeof(name.text), "%s%s", cgroup,
+			 target->cgroup);
+	else
+		snprintf(name.text, sizeof(name.text), "%s%d", process,
+			 target->pid);
+	return name;
+}
+
+struct name format_target(const struct wset_target *target)
+{
+	return name_target(target, "PID ", "cgroup ");
+}
+
+struct name format_operand(const struct wset_target *target)
+{
+	return name_target(target, "", "");
+}
+
+struct label format_bytes(uint64_t bytes)
+{
+	static const char prefixes[] = "KMGTPE";
+	double size = (double)bytes / 1024;
+	int prefix = 0, decimals;
+
+	if (bytes < 1024)
+		return format_label("%" PRIu64 " B", bytes);
+	for (; size >= 1023.5; prefix++)
+		size /= 1024;
+	decimals = (size < 99.95) + (size < 9.995);
+	return format_label("%.*f %ciB", decimals, size, prefixes[prefix]);
+}
+
+struct label format_units(uint64_t count, enum wset_unit unit)
+{
+	return format_bytes(count * wset_unit_bytes(unit));
+}
+
+struct label format_duration(double ns)
+{
+	static const struct {
+		const char *name;
+		double ns, below;
+	} units[] = {
+		{ "ns", 1, 1000 },	{ "us", 1e3, 1000 },
+		{ "ms", 1e6, 1000 },	{ "s", 1e9, 600 },
+		{ "min", 60e9, 60 },	{ "h", 3600e9, 48 },
+		{ "d", 86400e9, 1000 }, { "y", 365.25 * 86400e9, 0 },
+	};
+	size_t i = 0;
+
+	while (units[i].below && ns / units[i].ns >= units[i].below)
+		i++;
+	return format_label("%.4g %s", ns / units[i].ns, units[i].name);
+}
+
+struct label format_window(const struct wset_target *target, unsigned int level)
+{
+	if (level == WSET_LEVEL_TOTAL)
+		return format_label("total");
+	if (target->period_ns == WSET_PERIOD_MANUAL)
+		return format_count(wset_window_ticks(target, level), "tick");
+	return format_duration(wset_window_ns(target, level));
+}
+
+struct label format_count(uint64_t count, const char *noun)
+{
+	return format_label("%" PRIu64 " %s%s", count, noun,
+			    count == 1 ? "" : "s");
+}
+
+struct label format_processes(uint64_t count)
+{
+	return format_label("%" PRIu64 " process%s", count,
+			    count == 1 ? "" : "es");
+}
+
+const char *format_mark(uint32_t kind, uint32_t flags)
+{
+	if (flags & WSET_SAMPLE_MAY_BE_LOW)
+		return ">~";
+	if (kind == WSET_KIND_EXACT)
+		return "";
+	return kind == WSET_KIND_BOUND ? "<=" : "~";
+}
+
+const char *format_state(uint32_t state)
+{
+	return state == WSET_STATE_RUNNING ? "running" : "exited";
+}
+
+const char *format_flag(unsigned int bit)
+{
+	/* In the order of enum wset_sample_flag. */
+	static const char *const names[] = {
+		"partial",    "stretched", "exec",	    "disturbed",
+		"incomplete", "limited",   "shared_tables", "gigantic",
+	};
+
+	return bit < ARRAY_SIZE(names) ? names[bit] : NULL;
+}
+
+void print_escaped(FILE *out, const char *text)
+{
+	const char *end = text + strlen(text);
+
+	while (text < end) {
+		mbstate_t state = { 0 };
+		wchar_t letter;
+		ssize_t length =
+			(ssize_t)mbrtowc(&letter, text, end - text, &state);
+
+		/* Controls have no width, nor do those that reverse text. */
+		if (length > 0 && letter != L'\\' && wcwidth(letter) > 0) {
+			fwrite(text, 1, length, out);
+			text += length;
+		} else {
+			fprintf(out, "\\%03o", (unsigned char)*text++);
+		}
+	}
+}
+
+static size_t line_length(const char *text, size_t room)
+{
+	if (strnlen(text, room + 1) > room)
+		for (size_t at = room; at > 0; at--)
+			if (text[at] == ' ' &&
+			    !isdigit((unsigned char)text[at - 1]))
+				return at;
+	return strlen(text);
+}
+
+void print_wrapped(FILE *out, const char *text)
+{
+	for (int indent = 0; *text; indent = 2) {
+		int length = (int)line_length(text, SCREEN_COLUMNS - indent);
+
+		fprintf(out, "%*s%.*s\n", indent, "", length, text);
+		text += length + strspn(text + length, " ");
+	}
+}
+
+void print_sentence(FILE *out, const char *sentence)
+{
+	char *escaped = NULL;
+	size_t size;
+	FILE *buffer = or_out_of_memory(open_memstream(&escaped, &size));
+
+	print_escaped(buffer, sentence);
+	fclose(buffer);
+	print_wrapped(out, or_out_of_memory(escaped));
+	free(escaped);
+}
+
+static uint64_t most_pages(const struct wset_sample *samples, size_t from,
+			   size_t to)
+{
+	uint64_t most = 0;
+
+	for (size_t i = from; i < to; i++)
+		if (samples[i].pages.value > most)
+			most = samples[i].pages.value;
+	return most;
+}
+
+void print_sparkline(FILE *out, const struct wset_series *series,
+		     size_t columns)
+{
+	static const char *const blocks[SPARK_HEIGHTS] = {
+		"\u2581", "\u2582", "\u2583", "\u2584",
+		"\u2585", "\u2586", "\u2587", "\u2588",
+	};
+	static const char plain[SPARK_HEIGHTS + 1] = "_.:-=+*#";
+	bool utf8 = !strcmp(nl_langinfo(CODESET), "UTF-8");
+	size_t count = series->count;
+	uint64_t top = most_pages(series->samples, 0, count);
+
+	if (columns > count)
+		columns = count;
+	for (size_t i = 0; i < columns; i++) {
+		uint64_t pages = most_pages(series->samples,
+					    i * count / columns,
+					    (i + 1) * count / columns);
+		size_t height =
+			top ? (pages * (SPARK_HEIGHTS - 1) + top / 2) / top : 0;
+
+		if (utf8)
+			fputs(blocks[height], out);
+		else
+			fputc(plain[height], out);
+	}
+}

@@ -1,0 +1,154 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "cli/render/notes.h"
+
+#include <inttypes.h>
+
+#include "cli/errors.h"
+#include "cli/render/format.h"
+#include "lib/util.h"
+
+static const struct {
+	uint32_t flag;
+	const char *text;
+} flag_notes[] = {
+	{ WSET_SAMPLE_DISTURBED,
+	  "May be low: reclaim or another monitor (DAMON, clear_refs) cleared accessed bits." },
+	{ WSET_SAMPLE_INCOMPLETE,
+	  "May be low: an allocation failed in the module, or memory or hints were out of its reach." },
+	{ WSET_SAMPLE_LIMITED,
+	  "May be low: the module reached its memory limit. Raise max_target_mb or max_memory_mb in /sys/module/wset/parameters." },
+	{ WSET_SAMPLE_SHARED_TABLES,
+	  "May be low or high: hugetlb page tables are shared with other processes, and show their accesses too." },
+	{ WSET_SAMPLE_GIGANTIC,
+	  "Some huge pages are of 1 GiB: one access counts all of it." },
+};
+
+/* A note lists the levels for which such a function returns a text. */
+typedef struct label (*level_detail)(const struct wset_series *series);
+
+static const struct label no_detail;
+
+static void note_levels(FILE *out, const struct wset_report *report,
+			const char *subject, level_detail detail)
+{
+	bool any = false;
+
+	for (unsigned int k = 0; k < WSET_LEVELS; k++) {
+		struct label label = detail(&report->series[k]);
+
+		if (!label.text[0])
+			continue;
+		fprintf(out, "%s level %u: %s", any ? ";" : subject, k,
+			label.text);
+		any = true;
+	}
+	if (any)
+		fputs(".\n", out);
+}
+
+static struct label sampled_windows(const struct wset_series *series)
+{
+	if (!series->stats.sampled)
+		return no_detail;
+	return format_label("%zu of %s", series->stats.sampled,
+			    format_count(series->count, "window").text);
+}
+
+static struct label sampled_interval(const struct wset_series *series)
+{
+	const struct wset_sample *last = &series->level.last;
+
+	if (!last->shift)
+		return no_detail;
+	return format_label(
+		"%s %s%s (1 page in %llu)",
+		format_units(last->pages.low, WSET_UNIT_PAGES).text,
+		last->pages.high == WSET_UNBOUNDED ? "or more" : "to ",
+		last->pages.high == WSET_UNBOUNDED ?
+			"" :
+			format_units(last->pages.high, WSET_UNIT_PAGES).text,
+		1ULL << last->shift);
+}
+
+static struct label huge_mapped(const struct wset_series *series)
+{
+	uint64_t pages = series->level.peak_pages.huge_pages;
+
+	return pages ? format_units(pages, WSET_UNIT_PAGES) : no_detail;
+}
+
+static struct label dropped_samples(const struct wset_series *series)
+{
+	if (!series->level.dropped)
+		return no_detail;
+	return format_label("%" PRIu64, series->level.dropped);
+}
+
+static struct label stretched_windows(const struct wset_series *series)
+{
+	size_t count =
+		series->stats.flag_counts[__builtin_ctz(WSET_SAMPLE_STRETCHED)];
+
+	return count ? format_label("%zu", count) : no_detail;
+}
+
+static void note_flags(FILE *out, const struct wset_report *report)
+{
+	uint32_t flags = 0;
+
+	for (unsigned int k = 0; k < WSET_LEVELS; k++)
+		flags |= report->series[k].stats.flags;
+	for (size_t i = 0; i < ARRAY_SIZE(flag_notes); i++)
+		if (flags & flag_notes[i].flag)
+			fprintf(out, "%s\n", flag_notes[i].text);
+}
+
+static void note_target(FILE *out, const struct wset_target *target)
+{
+	if (target->options & WSET_OPT_NO_SNAPSHOTS)
+		fputs("Snapshots are off, so only the total is kept.\n", out);
+	if (target->processes > 1)
+		fputs("RSS is a plain sum over the processes, so it counts a shared page once for each. The touched figures count it once.\n",
+		      out);
+	else if (target->execs)
+		fprintf(out,
+			"The process called exec %s. The total goes on across it, and the series mark its windows.\n",
+			format_count(target->execs, "time").text);
+	if (target->zero_pages)
+		fprintf(out,
+			"Not counted: %s that was only read as the shared zero page.\n",
+			format_units(target->zero_pages, WSET_UNIT_PAGES).text);
+	if (target->stranded)
+		fprintf(out,
+			"Counted late: %s in page tables that seemed idle. --no-idle-skip reads every table.\n",
+			format_count(target->stranded, "page").text);
+	if (target->producer == WSET_PRODUCER_VALGRIND)
+		fputs("The program ran slower under Valgrind, typically 4 to 10 times, so a window holds that much less work; the total is unaffected. To allow for it, time the program natively and multiply --period by the ratio, or read the level whose window is that much longer. Only data is counted, not code. RSS includes Valgrind's own memory.\n",
+		      out);
+}
+
+char *notes_of_report(const struct wset_report *report)
+{
+	char *notes = NULL;
+	size_t size;
+	FILE *out = or_out_of_memory(open_memstream(&notes, &size));
+
+	note_levels(out, report,
+		    "Sampled, so estimates (--exact avoids it), at",
+		    sampled_windows);
+	note_levels(out, report, "95% interval of the last sample at",
+		    sampled_interval);
+	note_levels(
+		out, report,
+		"Huge-mapped part of the peak (one access counts a whole huge page) at",
+		huge_mapped);
+	note_levels(out, report, "Oldest samples dropped (the peak is kept) at",
+		    dropped_samples);
+	note_levels(out, report,
+		    "Stretched windows, left out of median and p95, at",
+		    stretched_windows);
+	note_flags(out, report);
+	note_target(out, &report->target);
+	fclose(out);
+	return or_out_of_memory(notes);
+}

@@ -1,0 +1,284 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/launch/producers.h"
+#include "cli/render/format.h"
+#include "cli/render/notes.h"
+#include "cli/render/text.h"
+#include "lib/util.h"
+
+#define WINDOW_COLUMNS 10
+#define CELL_COLUMNS 10 /* and one more for the '*' */
+#define SPARKLINE_COLUMNS 11
+
+/* Remembers which marks were printed, so that only those are explained. */
+struct table {
+	FILE *out;
+	const struct wset_report *report;
+	int window_columns;
+	bool estimate, bound, may_be_low, irregular;
+};
+
+static void print_cell(struct table *table, const char *text, bool irregular)
+{
+	fprintf(table->out, "%*s%c", CELL_COLUMNS, text, irregular ? '*' : ' ');
+	table->irregular |= irregular;
+}
+
+static const char *use_mark(struct table *table, uint32_t kind, uint32_t flags)
+{
+	if (flags & WSET_SAMPLE_MAY_BE_LOW)
+		table->may_be_low = true;
+	else if (kind == WSET_KIND_BOUND)
+		table->bound = true;
+	else if (kind != WSET_KIND_EXACT)
+		table->estimate = true;
+	return format_mark(kind, flags);
+}
+
+static void print_size(struct table *table, uint64_t count, enum wset_unit unit,
+		       uint32_t kind, uint32_t flags)
+{
+	struct label size = format_label("%s%s", use_mark(table, kind, flags),
+					 format_units(count, unit).text);
+
+	print_cell(table, size.text, flags & WSET_SAMPLE_IRREGULAR);
+}
+
+static void print_sample(struct table *table, const struct wset_level *level,
+			 const struct wset_sample *sample, enum wset_unit unit)
+{
+	const struct wset_figure *figure = wset_sample_figure(sample, unit);
+	uint32_t flags = sample->flags;
+
+	/* The total has no window that could be short or long. */
+	if (level->number == WSET_LEVEL_TOTAL)
+		flags &= ~WSET_SAMPLE_IRREGULAR;
+	if (level->has_last)
+		print_size(table, figure->value, unit, figure->kind, flags);
+	else
+		print_cell(table, "-", false);
+}
+
+static void print_figures(struct table *table, const struct wset_series *series,
+			  enum wset_unit unit)
+{
+	const struct wset_unit_stats *stats = &series->stats.units[unit];
+	const struct wset_level *level = &series->level;
+	uint32_t flags = series->stats.regular_flags;
+
+	print_sample(table, level, &level->last, unit);
+	if (series->stats.regular && level->number != WSET_LEVEL_TOTAL) {
+		print_size(table, stats->median, unit, stats->regular_kind,
+			   flags);
+		print_size(table, stats->p95, unit, stats->regular_kind, flags);
+	} else {
+		print_cell(table, "-", false);
+		print_cell(table, "-", false);
+	}
+	print_sample(table, level, wset_level_peak(level, unit), unit);
+}
+
+/* Means over the kept windows: the last one is often just the exit. */
+static void print_hints(FILE *out, const struct wset_series *series)
+{
+	const struct wset_sample *last = &series->level.last;
+	const struct wset_stats *stats = &series->stats;
+	double pages = (double)stats->hinted_pages;
+	double lines = (double)stats->hinted_lines;
+	double unhinted = (double)stats->unhinted_pages;
+	const char *mark = stats->sampled ? "~" : "";
+
+	if (series->level.number == WSET_LEVEL_TOTAL) {
+		pages = (double)last->hinted_pages;
+		lines = (double)last->hinted_lines;
+		unhinted = (double)wset_sample_unhinted(last);
+	} else if (series->count) {
+		unhinted /= (double)series->count;
+	}
+	fprintf(out, "%11s %8s",
+		pages ? format_label("%s%.1f", mark, lines / pages).text : "-",
+		series->level.has_last ?
+			format_label("%s%.0f", mark, unhinted).text :
+			"-");
+}
+
+static void print_row(struct table *table, unsigned int k, enum wset_unit unit)
+{
+	const struct wset_series *series = &table->report->series[k];
+	FILE *out = table->out;
+
+	fprintf(out, "%5u%*s ", k, table->window_columns,
+		format_window(&table->report->target, k).text);
+	print_figures(table, series, unit);
+	if (unit == WSET_UNIT_LINES) {
+		print_hints(out, series);
+	} else {
+		fprintf(out, "%8zu%s", series->count, series->count ? " " : "");
+		print_sparkline(out, series, SPARKLINE_COLUMNS);
+	}
+	fputc('\n', out);
+}
+
+static void print_table(struct table *table, enum wset_unit unit)
+{
+	static const char *const headings[] = { "LAST", "MEDIAN", "P95",
+						"PEAK" };
+	bool snapshots =
+		!(table->report->target.options & WSET_OPT_NO_SNAPSHOTS);
+	bool pages = unit == WSET_UNIT_PAGES;
+
+	fprintf(table->out, "\n%s\nLEVEL%*s ",
+		pages ? "Touched pages (4 KiB):" : "Touched lines (64 bytes):",
+		table->window_columns, "WINDOW");
+	for (size_t i = 0; i < ARRAY_SIZE(headings); i++)
+		print_cell(table, headings[i], false);
+	fputs(pages ? " SAMPLES HISTORY\n" : " LINES/PAGE UNHINTED\n",
+	      table->out);
+	for (unsigned int k = 0; k < WSET_LEVELS; k++)
+		if (snapshots || k == WSET_LEVEL_TOTAL)
+			print_row(table, k, unit);
+}
+
+static void print_legend(const struct table *table)
+{
+	const struct {
+		bool used;
+		const char *text;
+	} marks[] = {
+		{ table->estimate, "~ estimate" },
+		{ table->bound, "<= upper bound" },
+		{ table->may_be_low, ">~ may be low" },
+		{ table->irregular, "* partial or stretched window" },
+	};
+	bool any = false;
+
+	for (size_t i = 0; i < ARRAY_SIZE(marks); i++) {
+		if (marks[i].used)
+			fprintf(table->out, "%s%s", any ? ", " : "(",
+				marks[i].text);
+		any |= marks[i].used;
+	}
+	if (any)
+		fputs(")\n", table->out);
+}
+
+void text_name(FILE *out, const struct wset_target *target)
+{
+	if (target->cgroup[0]) {
+		fputs("Cgroup ", out);
+		print_escaped(out, target->cgroup);
+		return;
+	}
+	fprintf(out, "PID %d (", target->pid);
+	print_escaped(out, target->comm);
+	fputs(target->processes > 1 ? ") and its children" : ")", out);
+}
+
+static void print_heading(FILE *out, const struct wset_target *target)
+{
+	text_name(out, target);
+	fprintf(out, ", %s, tracked for %s\n", format_state(target->state),
+		format_duration((double)(target->end_ns - target->start_ns))
+			.text);
+	fprintf(out, "Period %s, step %u, %s",
+		target->period_ns == WSET_PERIOD_MANUAL ?
+			"manual" :
+			format_window(target, 0).text,
+		target->step, format_count(target->ticks, "tick").text);
+	if (target->missed_ticks)
+		fprintf(out, " (%" PRIu64 " missed)", target->missed_ticks);
+	fprintf(out, "; RSS %s, peak RSS %s\n",
+		format_bytes(target->rss_bytes).text,
+		format_bytes(target->peak_rss_bytes).text);
+	if (target->cgroup[0] || target->processes > 1)
+		fprintf(out, "%s, %" PRIu64 " running\n",
+			format_processes(target->processes).text,
+			target->running);
+}
+
+static void print_total(FILE *out, const struct wset_sample *total,
+			enum wset_unit unit)
+{
+	const struct wset_figure *figure = wset_sample_figure(total, unit);
+	const char *mark = format_mark(figure->kind, total->flags);
+
+	fprintf(out, "%s%s%s (%s%s)",
+		unit == WSET_UNIT_PAGES ? "Total: " : "       ", mark,
+		format_count(figure->value,
+			     unit == WSET_UNIT_PAGES ? "page" : "line")
+			.text,
+		mark, format_units(figure->value, unit).text);
+	if (figure->low < figure->value)
+		fprintf(out, ", at least %" PRIu64, figure->low);
+	if (unit == WSET_UNIT_PAGES && total->huge_pages)
+		fprintf(out, "; %s huge-mapped",
+			format_units(total->huge_pages, unit).text);
+	if (unit == WSET_UNIT_LINES && wset_sample_unhinted(total))
+		fprintf(out, "; %s had no hints",
+			format_count(wset_sample_unhinted(total), "page").text);
+	fputc('\n', out);
+}
+
+static void print_cost(FILE *out, const struct wset_target *target)
+{
+	fprintf(out,
+		"Cost:  %.2f%% of a CPU in scans, ~%.2f%% in the target (estimated); ",
+		wset_target_percent(target, target->scan_ns),
+		wset_target_percent(target, target->reset_ns));
+	if (target->budget_ppm == WSET_BUDGET_EXACT)
+		fputs("no budget\n", out);
+	else
+		fprintf(out, "budget %g%%\n",
+			target->budget_ppm / PPM_PER_PERCENT);
+}
+
+static void print_notes(FILE *out, const struct wset_report *report)
+{
+	char *notes = notes_of_report(report), *rest = notes;
+
+	while (rest)
+		print_wrapped(out, strsep(&rest, "\n"));
+	free(notes);
+}
+
+void text_levels(FILE *out, const struct wset_report *report)
+{
+	struct label longest =
+		format_window(&report->target, WSET_LEVEL_TOTAL - 1);
+	struct table table = {
+		.out = out,
+		.report = report,
+		.window_columns = WINDOW_COLUMNS,
+	};
+
+	if (strlen(longest.text) > WINDOW_COLUMNS)
+		table.window_columns = (int)strlen(longest.text) + 1;
+	print_heading(out, &report->target);
+	print_table(&table, WSET_UNIT_PAGES);
+	if (wset_report_has_hints(report))
+		print_table(&table, WSET_UNIT_LINES);
+	if (report->target.processes > 1 &&
+	    !(report->target.options & WSET_OPT_NO_SNAPSHOTS))
+		text_split(out, report);
+	print_legend(&table);
+	fputc('\n', out);
+	print_total(out, wset_report_total(report), WSET_UNIT_PAGES);
+	print_total(out, wset_report_total(report), WSET_UNIT_LINES);
+	if (report->target.is_group) {
+		fputs("Split: ", out);
+		text_split_line(out, wset_report_total(report));
+	}
+	print_cost(out, &report->target);
+	print_notes(out, report);
+}
+
+void text_hints_advice(FILE *out)
+{
+	fputs("Without hints, lines are only bounded: 1 to 64 a page. To count them, use\n"
+	      "  'wsetctl run --lines', or build with 'cc $(pkg-config --cflags --libs wset)'.\n",
+	      out);
+	print_missing_producers(out);
+}

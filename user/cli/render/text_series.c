@@ -1,0 +1,88 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <inttypes.h>
+
+#include "cli/render/format.h"
+#include "cli/render/text.h"
+#include "lib/util.h"
+
+#define ROW "%6s %9s %9s %9s %10s %11s"
+#define HINT_COLUMNS " %10s %8s"
+
+static struct label marked_count(const struct wset_sample *sample,
+				 const struct wset_figure *figure)
+{
+	return format_label("%s%" PRIu64,
+			    format_mark(figure->kind, sample->flags),
+			    figure->value);
+}
+
+static void print_hints(FILE *out, const struct wset_sample *sample)
+{
+	const char *mark = sample->shift ? "~" : "";
+	struct label per_page = { "-" };
+
+	if (sample->hinted_pages)
+		per_page = format_label("%s%.1f", mark,
+					(double)sample->hinted_lines /
+						(double)sample->hinted_pages);
+	fprintf(out, HINT_COLUMNS, per_page.text,
+		format_label("%s%" PRIu64, mark, wset_sample_unhinted(sample))
+			.text);
+}
+
+static void print_remarks(FILE *out, const struct wset_sample *sample)
+{
+	for (unsigned int bit = 0; format_flag(bit); bit++)
+		if (sample->flags & (1U << bit))
+			fprintf(out, " %s", format_flag(bit));
+	if (sample->huge_pages)
+		fprintf(out, " huge-mapped=%" PRIu64, sample->huge_pages);
+	if (!sample->shift)
+		return;
+	fprintf(out, " 1/%llu:%" PRIu64 "..", 1ULL << sample->shift,
+		sample->pages.low);
+	if (sample->pages.high != WSET_UNBOUNDED)
+		fprintf(out, "%" PRIu64, sample->pages.high);
+}
+
+static void print_row(FILE *out, const struct wset_report *report,
+		      const struct wset_sample *sample)
+{
+	int64_t end_ns = (int64_t)(sample->end_ns - report->target.start_ns);
+	struct label size = format_label(
+		"%s%s", format_mark(sample->pages.kind, sample->flags),
+		format_units(sample->pages.value, WSET_UNIT_PAGES).text);
+
+	fprintf(out, ROW, format_label("%" PRIu64, sample->index).text,
+		format_label("%.3f", (double)end_ns / NSEC_PER_SEC).text,
+		format_duration((double)(sample->end_ns - sample->start_ns))
+			.text,
+		marked_count(sample, &sample->pages).text, size.text,
+		marked_count(sample, &sample->lines).text);
+	if (wset_report_has_hints(report))
+		print_hints(out, sample);
+	print_remarks(out, sample);
+	fputc('\n', out);
+}
+
+void text_series(FILE *out, const struct wset_report *report,
+		 unsigned int level)
+{
+	const struct wset_series *series = &report->series[level];
+
+	text_name(out, &report->target);
+	fprintf(out, ", level %u (%s): %s, %" PRIu64 " dropped\n", level,
+		format_window(&report->target, level).text,
+		format_count(series->count, "sample").text,
+		series->level.dropped);
+	if (!series->count)
+		return;
+	fprintf(out, ROW, "SAMPLE", "END(s)", "LENGTH", "PAGES", "SIZE",
+		"LINES");
+	if (wset_report_has_hints(report))
+		fprintf(out, HINT_COLUMNS "\n", "LINES/PAGE", "UNHINTED");
+	else
+		fputs(" NOTES\n", out);
+	for (size_t i = 0; i < series->count; i++)
+		print_row(out, report, &series->samples[i]);
+}
