@@ -4,8 +4,8 @@
 #include <sys/mman.h>
 #include <sys/sysmacros.h>
 
-#include "cli/record/mappings.h"
 #include "cli/record/procfs.h"
+#include "cli/record/source_mappings.h"
 #include "lib/recording/records.h"
 
 #define RING_BYTES (512U << 10)

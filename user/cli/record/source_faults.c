@@ -8,7 +8,7 @@
 
 #include "cli/errors.h"
 #include "cli/record/perf.h"
-#include "cli/record/symbols.h"
+#include "cli/record/source_symbols.h"
 #include "lib/heap/toucher.h"
 #include "lib/util.h"
 

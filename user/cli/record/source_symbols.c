@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "cli/record/symbols.h"
+#include "cli/record/source_symbols.h"
 
 #include "cli/record/source.h"
 

@@ -3,8 +3,8 @@
  * Mappings come from two places. The kernel's events miss no short life, and
  * scans of /proc add what was there already and what mremap() has moved.
  */
-#ifndef WSET_CLI_RECORD_MAPPINGS_H
-#define WSET_CLI_RECORD_MAPPINGS_H
+#ifndef WSET_CLI_RECORD_SOURCE_MAPPINGS_H
+#define WSET_CLI_RECORD_SOURCE_MAPPINGS_H
 
 #include "cli/record/perf.h"
 
@@ -33,4 +33,4 @@ void mapping_scan_read(struct mapping_scan *scan);
 void mapping_scan_apply(struct mapping_scan *scan);
 void mapping_scan_free(struct mapping_scan *scan);
 
-#endif /* WSET_CLI_RECORD_MAPPINGS_H */
+#endif /* WSET_CLI_RECORD_SOURCE_MAPPINGS_H */

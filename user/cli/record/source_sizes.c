@@ -7,7 +7,7 @@
 #include "cli/launch/preloading.h"
 #include "cli/options/parse.h"
 #include "cli/record/ledgers.h"
-#include "cli/record/symbols.h"
+#include "cli/record/source_symbols.h"
 #include "lib/counts/sizes.h"
 
 static struct size_ranges ranges = { .first = 0, .last = 8, .large = 8192 };

@@ -7,7 +7,7 @@
 #include "cli/errors.h"
 #include "cli/launch/preloading.h"
 #include "cli/record/source.h"
-#include "cli/record/symbols.h"
+#include "cli/record/source_symbols.h"
 #include "lib/heap/ring_decoder.h"
 #include "lib/heap/ring_listener.h"
 #include "lib/util.h"

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "cli/record/mappings.h"
+#include "cli/record/source_mappings.h"
 
 #include <errno.h>
 #include <string.h>
