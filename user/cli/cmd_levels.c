@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "cli/errors.h"
-#include "cli/launch/group.h"
 #include "cli/options/options.h"
 #include "cli/options/targets.h"
 #include "cli/render/json.h"

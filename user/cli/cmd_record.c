@@ -5,7 +5,6 @@
 
 #include "cli/errors.h"
 #include "cli/launch/child.h"
-#include "cli/launch/group.h"
 #include "cli/launch/producers.h"
 #include "cli/options/options.h"
 #include "cli/record/machine.h"

@@ -3,7 +3,6 @@
 
 #include "cli/options/options.h"
 #include "cli/render/json.h"
-#include "cli/render/members.h"
 #include "cli/render/text.h"
 #include "cli/report/parts.h"
 

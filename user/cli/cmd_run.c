@@ -8,9 +8,9 @@
 #include "cli/command.h"
 #include "cli/errors.h"
 #include "cli/launch/child.h"
-#include "cli/launch/group.h"
 #include "cli/launch/producers.h"
 #include "cli/launch/ticks.h"
+#include "cli/launch/tracking.h"
 #include "cli/options/options.h"
 #include "cli/render/format.h"
 #include "cli/render/json.h"
@@ -107,7 +107,7 @@ static bool deliver_report(const struct run *run)
 	bool written;
 	int err;
 
-	group_finish(run->client, run->id);
+	tracking_finish(run->client, run->id);
 	err = wset_report_fetch(&report, run->client, run->id, WSET_ALL_LEVELS);
 	if (err == -ENOENT) {
 		complain(
@@ -154,8 +154,8 @@ static int track_and_report(struct run *run)
 	options.options |= WSET_OPT_FROM_EXEC;
 	if (wants_lines)
 		options.options |= WSET_OPT_HINTED_ONLY;
-	if (!group_admit(&options, run->child.pid) ||
-	    !group_track(run->client, run->child.pid, &options, &run->id))
+	if (!tracking_admit(&options, run->child.pid) ||
+	    !tracking_begin(run->client, run->child.pid, &options, &run->id))
 		return EXIT_OWN_FAILURE;
 	ticks = serve_ticks(run);
 	err = child_release(&run->child);

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "cli/errors.h"
-#include "cli/launch/group.h"
+#include "cli/options/options.h"
 #include "cli/options/targets.h"
 
 /* A tick cannot be taken back, so refusals are foreseen where they can be. */

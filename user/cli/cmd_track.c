@@ -4,7 +4,7 @@
 
 #include "cli/command.h"
 #include "cli/errors.h"
-#include "cli/launch/group.h"
+#include "cli/launch/tracking.h"
 #include "cli/options/options.h"
 #include "cli/options/targets.h"
 
@@ -49,9 +49,9 @@ static bool track_one(struct wset_client *client, const struct request *request,
 
 	if (number >= request->pid_count) {
 		options.cgroup = request->cgroups[number - request->pid_count];
-		return group_track(client, 0, &options, id);
+		return tracking_begin(client, 0, &options, id);
 	}
-	if (!group_track(client, request->pids[number], &options, id))
+	if (!tracking_begin(client, request->pids[number], &options, id))
 		return false;
 	mention_thread(client, *id, request->pids[number]);
 	return true;

@@ -7,7 +7,6 @@
 #include <string.h>
 
 #include "cli/errors.h"
-#include "cli/launch/group.h"
 #include "cli/options/targets.h"
 #include "cli/render/format.h"
 
@@ -232,7 +231,7 @@ bool options_parse(struct request *request, const struct command *command,
 
 		if (key == -1)
 			return take_operands(request, command, argv + optind) &&
-			       group_settle(request) &&
+			       group_options_settle(request) &&
 			       (!command->check || command->check(request));
 		if (key == '?' || key == ':') {
 			explain_bad_option(command, key, argv[optind - 1]);

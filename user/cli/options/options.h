@@ -9,7 +9,19 @@
 
 /* --period, --step, --exact and the like, into request->track. */
 extern const struct option_spec track_options[];
+/*
+ * --children, --no-children and --cgroup, for commands that start tracking.
+ * The outcome is WSET_OPT_CHILDREN or the cgroup, in request->track.
+ */
+extern const struct option_spec group_options[];
+/* --cgroup, for commands that name a target which exists. */
+extern const struct option_spec cgroup_options[];
+/* --processes, into request->processes. */
+extern const struct option_spec members_options[];
 extern const struct option_spec json_options[];
+
+/* The parser's last step. Complains and returns false on a contradiction. */
+bool group_options_settle(struct request *request);
 
 /* For the @take of a row that has a name or a help of its own. */
 bool take_output(struct request *request, const char *text);

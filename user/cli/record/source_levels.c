@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "cli/errors.h"
-#include "cli/launch/group.h"
+#include "cli/launch/tracking.h"
 #include "cli/record/janitor.h"
 #include "cli/record/source.h"
 #include "lib/util.h"
@@ -36,8 +36,8 @@ static bool start(struct recorder *recorder)
 		options.options |= WSET_OPT_RANGES;
 	if (recorder->request->program)
 		options.options |= WSET_OPT_FROM_EXEC;
-	if (!group_track(recorder->client, recorder->pid, &options,
-			 &recorder->id))
+	if (!tracking_begin(recorder->client, recorder->pid, &options,
+			    &recorder->id))
 		return false;
 	stream.written = g_hash_table_new(NULL, NULL);
 	err = janitor_start(&stream.janitor, recorder->id);

@@ -12,7 +12,7 @@
 
 #include "cli/errors.h"
 #include "cli/launch/child.h"
-#include "cli/launch/group.h"
+#include "cli/launch/tracking.h"
 #include "cli/record/output.h"
 #include "cli/record/procfs.h"
 #include "cli/record/progress.h"
@@ -155,7 +155,7 @@ static void finish(struct take *take)
 	progress_clear();
 	if (recorder->client) {
 		wset_client_stop(recorder->client, WSET_BY_ID(recorder->id));
-		group_finish(recorder->client, recorder->id);
+		tracking_finish(recorder->client, recorder->id);
 	}
 	recorder->last = true;
 	poll_sources(recorder);
@@ -193,7 +193,7 @@ static bool fork_program(struct take *take)
 	}
 	if (!recorder->track.cgroup)
 		recorder->pid = take->child.pid;
-	return group_admit(&recorder->track, take->child.pid);
+	return tracking_admit(&recorder->track, take->child.pid);
 }
 
 static bool open_descriptors(struct take *take)

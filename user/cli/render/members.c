@@ -9,19 +9,6 @@
 
 typedef void member_fn(void *context, const struct wset_report *member);
 
-static bool take_processes(struct request *request,
-			   const char *text G_GNUC_UNUSED)
-{
-	request->processes = true;
-	return true;
-}
-
-const struct option_spec members_options[] = {
-	{ "processes", NULL, "add a row for each process of a group",
-	  .take = take_processes },
-	{},
-};
-
 /* One at a time, since the samples of each can take 10 MiB. */
 static int each_member(struct wset_client *client, uint64_t id,
 		       unsigned int levels, member_fn *take, void *context)

@@ -6,11 +6,7 @@
 #include <jansson.h>
 #include <stdio.h>
 
-#include "cli/command.h"
 #include "lib/levels/report.h"
-
-/* --processes, into request->processes. */
-extern const struct option_spec members_options[];
 
 /*
  * The module's rows for @group: as a table, or as "members" of @object. They do
