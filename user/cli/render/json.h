@@ -9,16 +9,6 @@
 
 #include "lib/levels/report.h"
 
-/* One entry of "targets"; with @samples, each level has its "series". */
-json_t *json_of_report(const struct wset_report *report, bool samples);
-
-/* Each prints one whole document. The first takes @targets, an array, over. */
-void json_print_reports(FILE *out, json_t *targets);
-void json_print_series(FILE *out, const struct wset_report *report,
-		       unsigned int level);
-void json_print_list(FILE *out, const struct wset_target *targets, size_t count,
-		     const struct wset_status *status);
-
 /* An object that has "version". */
 json_t *json_document_new(void);
 /* Takes @document over. A failed write stays in ferror(@out). */
@@ -36,11 +26,21 @@ json_t *json_of_sentences(const GPtrArray *sentences);
 json_t *json_number(double value);
 /* null unless @known. */
 json_t *json_integer_if(bool known, uint64_t value);
+
 /* The name of an enum wset_kind. */
 json_t *json_kind(uint32_t kind);
 /* @flags are those of its sample. */
 json_t *json_figure(const struct wset_figure *figure, uint32_t flags);
 /* An entry of "targets", without its levels. */
 json_t *json_of_target(const struct wset_target *target);
+/* One entry of "targets"; with @samples, each level has its "series". */
+json_t *json_of_report(const struct wset_report *report, bool samples);
+
+/* Each prints one whole document. The first takes @targets, an array, over. */
+void json_print_reports(FILE *out, json_t *targets);
+void json_print_series(FILE *out, const struct wset_report *report,
+		       unsigned int level);
+void json_print_list(FILE *out, const struct wset_target *targets, size_t count,
+		     const struct wset_status *status);
 
 #endif /* WSET_CLI_RENDER_JSON_H */
