@@ -5,7 +5,7 @@
 
 struct wset_address_rows {
 	const struct wset_owners *owners;
-	struct wset_ledger *ledger;
+	struct wset_tallies *tallies;
 	enum wset_row_kind kind;
 	GHashTable *by_variable, *by_name, *before_attach;
 
@@ -17,12 +17,12 @@ struct wset_address_rows {
 
 struct wset_address_rows *
 wset_address_rows_new(const struct wset_owners *owners,
-		      struct wset_ledger *ledger, enum wset_row_kind kind)
+		      struct wset_tallies *tallies, enum wset_row_kind kind)
 {
 	struct wset_address_rows *rows = g_new0(struct wset_address_rows, 1);
 
 	rows->owners = owners;
-	rows->ledger = ledger;
+	rows->tallies = tallies;
 	rows->kind = kind;
 	rows->by_variable = g_hash_table_new(NULL, NULL);
 	rows->by_name = g_hash_table_new(g_str_hash, g_str_equal);
@@ -50,8 +50,8 @@ static struct wset_tally *variable_row(struct wset_address_rows *rows,
 		return NULL;
 	tally = g_hash_table_lookup(rows->by_variable, global.variable);
 	if (!tally) {
-		tally = wset_ledger_add(rows->ledger, WSET_ROW_GLOBAL,
-					global.path, global.variable->name);
+		tally = wset_tallies_add(rows->tallies, WSET_ROW_GLOBAL,
+					 global.path, global.variable->name);
 		tally->row.size = global.variable->size;
 		g_hash_table_insert(rows->by_variable, (void *)global.variable,
 				    tally);
@@ -95,7 +95,7 @@ static struct wset_tally *mapping_row(struct wset_address_rows *rows,
 	else if (kind == WSET_ROW_UNOWNED &&
 		 rows->owners->heap.origin == WSET_HEAP_FAULTS)
 		kind = WSET_ROW_UNFAULTED;
-	tally = wset_ledger_add(rows->ledger, kind, name, "");
+	tally = wset_tallies_add(rows->tallies, kind, name, "");
 	g_hash_table_insert(by_name, (void *)tally->row.object, tally);
 	return tally;
 }

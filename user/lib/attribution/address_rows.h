@@ -10,7 +10,7 @@ struct wset_address_rows;
 /* @kind is WSET_ROW_MAPPING, WSET_ROW_GLOBAL or WSET_ROW_UNOWNED. */
 struct wset_address_rows *
 wset_address_rows_new(const struct wset_owners *owners,
-		      struct wset_ledger *ledger, enum wset_row_kind kind);
+		      struct wset_tallies *tallies, enum wset_row_kind kind);
 void wset_address_rows_free(struct wset_address_rows *rows);
 
 /* Adds the row on first use. It holds up to *@end. NULL: in no variable. */

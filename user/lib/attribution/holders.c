@@ -35,12 +35,12 @@ static void holder_free(void *data)
 }
 
 struct wset_holders *wset_holders_new(const struct wset_owners *owners,
-				      struct wset_ledger *ledger)
+				      struct wset_tallies *tallies)
 {
 	struct wset_holders *holders = g_new0(struct wset_holders, 1);
 	const struct wset_recording *recording = owners->recording;
 
-	holders->rows = wset_stack_rows_new(owners, ledger);
+	holders->rows = wset_stack_rows_new(owners, tallies);
 	holders->cursor = wset_heap_cursor_new(owners->heap.log);
 	holders->has_next =
 		wset_heap_cursor_next(holders->cursor, &holders->next);

@@ -25,7 +25,7 @@ struct wset_holder {
 struct wset_holders;
 
 struct wset_holders *wset_holders_new(const struct wset_owners *owners,
-				      struct wset_ledger *ledger);
+				      struct wset_tallies *tallies);
 void wset_holders_free(struct wset_holders *holders);
 
 /* Applies the events up to @time_ns. */

@@ -12,7 +12,7 @@ struct exit {
 
 struct replay {
 	const struct wset_recording *recording;
-	struct wset_ledger ledger;
+	struct wset_tallies tallies;
 	struct wset_address_rows *rows;
 	struct wset_holders *holders; /* NULL unless the table is of stacks */
 	struct wset_residents residents;
@@ -138,7 +138,7 @@ static void charge_pages(struct replay *replay,
 	g_autoptr(GArray) taken = NULL;
 
 	if (!census || census->time_ns < pages->time_ns)
-		replay->ledger.table->resident_stale = true;
+		replay->tallies.table->resident_stale = true;
 	wset_pages_settle(pages, census);
 	if (holder)
 		taken = wset_turnover_charge(holder, window, pages);
@@ -165,7 +165,7 @@ static void reconcile(struct replay *replay, const struct wset_sample *window,
 		      uint64_t charged_bytes)
 {
 	uint64_t bytes = window->pages.value * WSET_PAGE_SIZE;
-	struct wset_table *table = replay->ledger.table;
+	struct wset_table *table = replay->tallies.table;
 	enum wset_row_kind kind = WSET_ROW_LOST;
 
 	/* Over all time, processes may have taken turns at one frame unseen. */
@@ -183,7 +183,7 @@ static void reconcile(struct replay *replay, const struct wset_sample *window,
 	if (!replay->adds_up)
 		return;
 	if (!replay->lost)
-		replay->lost = wset_ledger_add(&replay->ledger, kind, "", "");
+		replay->lost = wset_tallies_add(&replay->tallies, kind, "", "");
 	wset_stretch_measure(
 		&(struct wset_stretch){ .end = bytes, .counted = true },
 		charged_bytes, bytes, wset_tally_charge(replay->lost));
@@ -207,8 +207,8 @@ static void enter_window(struct replay *replay,
 static void leave_window(struct replay *replay, const GPtrArray *spaces)
 {
 	if (g_hash_table_size(replay->residents.by_pid) > 1)
-		replay->ledger.table->resident_summed = true;
-	wset_ledger_close_window(&replay->ledger);
+		replay->tallies.table->resident_summed = true;
+	wset_tallies_close_window(&replay->tallies);
 	for (unsigned int i = 0; i < spaces->len; i++) {
 		const struct wset_pages *pages = spaces->pdata[i];
 
@@ -223,9 +223,8 @@ static void leave_window(struct replay *replay, const GPtrArray *spaces)
 static void replay_window(struct replay *replay,
 			  const struct wset_sample *window)
 {
-	g_autoptr(GPtrArray)
-		spaces = wset_window_pages(replay->recording,
-					   replay->ledger.table->level, window);
+	g_autoptr(GPtrArray) spaces = wset_window_pages(
+		replay->recording, replay->tallies.table->level, window);
 	struct wset_pages **pages = (void *)spaces->pdata;
 	uint64_t close_ns = window->end_ns, charged_bytes = 0;
 
@@ -253,13 +252,13 @@ static struct wset_table *make_table(const struct wset_owners *owners,
 	};
 	struct wset_table *table;
 
-	wset_ledger_begin(&replay.ledger, owners->recording, level);
-	table = replay.ledger.table;
+	wset_tallies_begin(&replay.tallies, owners->recording, level);
+	table = replay.tallies.table;
 	table->has_resident = owners->recording->census_count;
-	replay.rows = wset_address_rows_new(owners, &replay.ledger, rest);
+	replay.rows = wset_address_rows_new(owners, &replay.tallies, rest);
 	wset_residents_init(&replay.residents, replay.rows);
 	if (rest == WSET_ROW_UNOWNED)
-		replay.holders = wset_holders_new(owners, &replay.ledger);
+		replay.holders = wset_holders_new(owners, &replay.tallies);
 
 	for (unsigned int i = 0; i < table->windows->len; i++)
 		replay_window(&replay, table->windows->pdata[i]);
@@ -270,8 +269,8 @@ static struct wset_table *make_table(const struct wset_owners *owners,
 	wset_residents_release(&replay.residents);
 	wset_address_rows_free(replay.rows);
 	g_array_unref(replay.exits);
-	return wset_ledger_finish(&replay.ledger,
-				  owners->heap.origin == WSET_HEAP_ALLOCATIONS);
+	return wset_tallies_finish(
+		&replay.tallies, owners->heap.origin == WSET_HEAP_ALLOCATIONS);
 }
 
 struct wset_table *wset_table_of_stacks(const struct wset_owners *owners,

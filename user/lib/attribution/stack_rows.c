@@ -5,7 +5,7 @@
 
 struct wset_stack_rows {
 	const struct wset_owners *owners;
-	struct wset_ledger *ledger;
+	struct wset_tallies *tallies;
 	uint32_t stacks;
 	struct wset_tally **by_id; /* and one more, for all other ids */
 	GHashTable *by_frames;
@@ -48,12 +48,12 @@ static gboolean same_row(const void *left, const void *right)
 }
 
 struct wset_stack_rows *wset_stack_rows_new(const struct wset_owners *owners,
-					    struct wset_ledger *ledger)
+					    struct wset_tallies *tallies)
 {
 	struct wset_stack_rows *rows = g_new(struct wset_stack_rows, 1);
 
 	rows->owners = owners;
-	rows->ledger = ledger;
+	rows->tallies = tallies;
 	rows->stacks = wset_stack_store_count(owners->heap.stacks);
 	rows->by_id = g_new0(struct wset_tally *, rows->stacks + 1UL);
 	rows->by_frames = g_hash_table_new(row_hash, same_row);
@@ -98,7 +98,7 @@ static struct wset_tally *find_or_add(struct wset_stack_rows *rows, uint32_t id)
 		g_free(row.frames);
 		return tally;
 	}
-	tally = wset_ledger_add(rows->ledger, WSET_ROW_STACK, "", "");
+	tally = wset_tallies_add(rows->tallies, WSET_ROW_STACK, "", "");
 	tally->row.frames = row.frames;
 	tally->row.depth = row.depth;
 	tally->row.cut = row.cut;

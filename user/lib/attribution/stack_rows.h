@@ -8,7 +8,7 @@
 struct wset_stack_rows;
 
 struct wset_stack_rows *wset_stack_rows_new(const struct wset_owners *owners,
-					    struct wset_ledger *ledger);
+					    struct wset_tallies *tallies);
 void wset_stack_rows_free(struct wset_stack_rows *rows);
 
 /* Adds the row on first use. A stack that is not in the store has no frames. */

@@ -4,9 +4,9 @@
 #include "lib/attribution/choice.h"
 #include "lib/util.h"
 
-void wset_ledger_begin(struct wset_ledger *ledger,
-		       const struct wset_recording *recording,
-		       unsigned int level)
+void wset_tallies_begin(struct wset_tallies *tallies,
+			const struct wset_recording *recording,
+			unsigned int level)
 {
 	struct wset_table *table = g_new0(struct wset_table, 1);
 
@@ -15,28 +15,28 @@ void wset_ledger_begin(struct wset_ledger *ledger,
 	table->names = g_string_chunk_new(4096);
 	table->windows = g_ptr_array_new();
 	wset_choose_windows(table, recording);
-	*ledger = (struct wset_ledger){ table, 0, g_ptr_array_new() };
+	*tallies = (struct wset_tallies){ table, 0, g_ptr_array_new() };
 }
 
-struct wset_tally *wset_ledger_add(struct wset_ledger *ledger,
-				   enum wset_row_kind kind, const char *object,
-				   const char *symbol)
+struct wset_tally *wset_tallies_add(struct wset_tallies *tallies,
+				    enum wset_row_kind kind, const char *object,
+				    const char *symbol)
 {
 	struct wset_tally *tally = g_new0(struct wset_tally, 1);
-	GStringChunk *names = ledger->table->names;
+	GStringChunk *names = tallies->table->names;
 
-	tally->ledger = ledger;
+	tally->tallies = tallies;
 	tally->row.kind = kind;
 	tally->row.object = g_string_chunk_insert_const(names, object);
 	tally->row.symbol = g_string_chunk_insert_const(names, symbol);
-	g_ptr_array_add(ledger->table->rows, tally);
+	g_ptr_array_add(tallies->table->rows, tally);
 	return tally;
 }
 
 struct wset_amount *wset_tally_charge(struct wset_tally *tally)
 {
 	if (!tally->charged)
-		g_ptr_array_add(tally->ledger->charged, tally);
+		g_ptr_array_add(tally->tallies->charged, tally);
 	tally->charged = true;
 	return &tally->amount;
 }
@@ -52,13 +52,13 @@ static void gauge_add(struct wset_gauge *gauge, uint32_t windows,
 
 void wset_tally_hold(struct wset_tally *tally, uint64_t bytes)
 {
-	gauge_add(&tally->live, tally->ledger->closed_windows, bytes);
+	gauge_add(&tally->live, tally->tallies->closed_windows, bytes);
 	tally->row.usage.peak = MAX(tally->row.usage.peak, tally->live.bytes);
 }
 
 void wset_tally_reside(struct wset_tally *tally, uint64_t bytes)
 {
-	gauge_add(&tally->resident, tally->ledger->closed_windows, bytes);
+	gauge_add(&tally->resident, tally->tallies->closed_windows, bytes);
 }
 
 static uint64_t whole_bytes(wset_real bytes)
@@ -68,7 +68,7 @@ static uint64_t whole_bytes(wset_real bytes)
 
 static void add_point(struct wset_tally *tally, uint64_t bytes)
 {
-	struct wset_point point = { tally->ledger->closed_windows, bytes };
+	struct wset_point point = { tally->tallies->closed_windows, bytes };
 	struct wset_row *row = &tally->row;
 
 	if (!bytes)
@@ -97,13 +97,13 @@ static void close_tally(struct wset_tally *tally)
 }
 
 /* What is rounded is the running sum, so that the whole bytes add up too. */
-void wset_ledger_close_window(struct wset_ledger *ledger)
+void wset_tallies_close_window(struct wset_tallies *tallies)
 {
 	wset_real exact = 0;
 	uint64_t given = 0;
 
-	for (unsigned int i = 0; i < ledger->charged->len; i++) {
-		struct wset_tally *tally = ledger->charged->pdata[i];
+	for (unsigned int i = 0; i < tallies->charged->len; i++) {
+		struct wset_tally *tally = tallies->charged->pdata[i];
 
 		exact += tally->amount.of[WSET_MEASURE_TOUCHED];
 		if (whole_bytes(exact) > given) {
@@ -112,8 +112,8 @@ void wset_ledger_close_window(struct wset_ledger *ledger)
 		}
 		close_tally(tally);
 	}
-	g_ptr_array_set_size(ledger->charged, 0);
-	ledger->closed_windows++;
+	g_ptr_array_set_size(tallies->charged, 0);
+	tallies->closed_windows++;
 }
 
 static int by_bytes(const void *left, const void *right)
@@ -167,11 +167,11 @@ static void average(struct wset_tally *tally, uint32_t windows,
 	}
 }
 
-struct wset_table *wset_ledger_finish(struct wset_ledger *ledger,
-				      bool frees_known)
+struct wset_table *wset_tallies_finish(struct wset_tallies *tallies,
+				       bool frees_known)
 {
-	struct wset_table *table = ledger->table;
-	uint32_t windows = ledger->closed_windows;
+	struct wset_table *table = tallies->table;
+	uint32_t windows = tallies->closed_windows;
 	uint64_t touched = 0;
 
 	for (unsigned int i = 0; windows && i < table->rows->len; i++) {
@@ -182,7 +182,7 @@ struct wset_table *wset_ledger_finish(struct wset_ledger *ledger,
 		table->touched = touched / windows;
 		average(tally, windows, frees_known);
 	}
-	g_ptr_array_unref(ledger->charged);
+	g_ptr_array_unref(tallies->charged);
 	wset_table_rank(table, WSET_USAGE(allocated));
 	wset_table_rank(table, WSET_USAGE(held));
 	wset_table_rank(table, WSET_USAGE(touched));

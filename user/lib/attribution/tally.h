@@ -18,7 +18,7 @@ struct wset_gauge {
 
 struct wset_tally {
 	struct wset_row row;
-	struct wset_ledger *ledger;
+	struct wset_tallies *tallies;
 	struct wset_gauge live, resident;
 
 	/* Of the open window. */
@@ -31,24 +31,24 @@ struct wset_tally {
 	wset_real sums[WSET_MEASURES], held_beyond_live_sum;
 };
 
-struct wset_ledger {
+struct wset_tallies {
 	struct wset_table *table;
 	uint32_t closed_windows;
 	GPtrArray *charged; /* tallies, in the open window */
 };
 
 /* Begins a table, with the windows of @level that can be attributed. */
-void wset_ledger_begin(struct wset_ledger *ledger,
-		       const struct wset_recording *recording,
-		       unsigned int level);
+void wset_tallies_begin(struct wset_tallies *tallies,
+			const struct wset_recording *recording,
+			unsigned int level);
 /* Copies @object and @symbol. */
-struct wset_tally *wset_ledger_add(struct wset_ledger *ledger,
-				   enum wset_row_kind kind, const char *object,
-				   const char *symbol);
-void wset_ledger_close_window(struct wset_ledger *ledger);
+struct wset_tally *wset_tallies_add(struct wset_tallies *tallies,
+				    enum wset_row_kind kind, const char *object,
+				    const char *symbol);
+void wset_tallies_close_window(struct wset_tallies *tallies);
 /* @frees_known: whether a stack's live bytes are really what it holds. */
-struct wset_table *wset_ledger_finish(struct wset_ledger *ledger,
-				      bool frees_known);
+struct wset_table *wset_tallies_finish(struct wset_tallies *tallies,
+				       bool frees_known);
 
 /* Returns where to add what @tally has in the open window. */
 struct wset_amount *wset_tally_charge(struct wset_tally *tally);
