@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* The metrics as a file, for node_exporter's textfile collector. */
 #ifndef WSET_SERVE_TEXTFILE_H
 #define WSET_SERVE_TEXTFILE_H
 

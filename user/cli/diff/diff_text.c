@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* A comparison's tables, in columns. */
 #include <math.h>
 #include <string.h>
 

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* The source that names the code and the variables that others record. */
 #ifndef WSET_CLI_RECORD_SOURCE_SYMBOLS_H
 #define WSET_CLI_RECORD_SOURCE_SYMBOLS_H
 

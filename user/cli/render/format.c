@@ -116,6 +116,13 @@ const char *format_mark(uint32_t kind, uint32_t flags)
 	return kind == WSET_KIND_BOUND ? "<=" : "~";
 }
 
+struct label format_touched(const struct wset_sample *sample)
+{
+	return format_label(
+		"%s%s", format_mark(sample->pages.kind, sample->flags),
+		format_units(sample->pages.value, WSET_UNIT_PAGES).text);
+}
+
 const char *format_state(uint32_t state)
 {
 	return state == WSET_STATE_RUNNING ? "running" : "exited";

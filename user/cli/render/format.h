@@ -40,6 +40,8 @@ struct label format_processes(uint64_t count);
 
 /* What goes before a figure that is not exact: "~", "<=" or ">~". */
 const char *format_mark(uint32_t kind, uint32_t flags);
+/* The size of its pages, after that mark. */
+struct label format_touched(const struct wset_sample *sample);
 
 const char *format_state(uint32_t state);
 /* NULL for a flag that this version does not know. */

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* A target's levels, as tables of pages and of lines, and its totals. */
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* A row for each target, and the module's limits. */
 #include <inttypes.h>
 
 #include "cli/render/format.h"

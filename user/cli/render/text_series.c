@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* A row for each sample of one level. */
 #include <inttypes.h>
 
 #include "cli/render/format.h"
@@ -49,9 +50,7 @@ static void print_row(FILE *out, const struct wset_report *report,
 		      const struct wset_sample *sample)
 {
 	int64_t end_ns = (int64_t)(sample->end_ns - report->target.start_ns);
-	struct label size = format_label(
-		"%s%s", format_mark(sample->pages.kind, sample->flags),
-		format_units(sample->pages.value, WSET_UNIT_PAGES).text);
+	struct label size = format_touched(sample);
 
 	fprintf(out, ROW, format_label("%" PRIu64, sample->index).text,
 		format_label("%.3f", (double)end_ns / NSEC_PER_SEC).text,

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* docs/fields.md lists the keys. */
 #include <math.h>
 
 #include "cli/render/json.h"

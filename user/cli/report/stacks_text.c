@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* A table of stacks as text, as folded lines, and in the summary. */
 #include <inttypes.h>
 #include <string.h>
 

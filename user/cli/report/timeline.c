@@ -59,9 +59,7 @@ static void print_level(FILE *out, const struct wset_recording *recording,
 	const struct wset_series *series = &recording->report.series[level];
 	const struct wset_sample *peak = &series->level.peak_pages;
 	struct row row = new_row(recording);
-	struct label size = format_label(
-		"%s%s", format_mark(peak->pages.kind, peak->flags),
-		format_units(peak->pages.value, WSET_UNIT_PAGES).text);
+	struct label size = format_touched(peak);
 
 	/* One sample has no course. */
 	if (series->count < 2)

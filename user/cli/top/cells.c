@@ -70,9 +70,7 @@ void cell_name(int width, const char *name)
 void cell_figure(const struct wset_level *level,
 		 const struct wset_sample *sample)
 {
-	struct label figure = format_label(
-		"%s%s", format_mark(sample->pages.kind, sample->flags),
-		format_units(sample->pages.value, WSET_UNIT_PAGES).text);
+	struct label figure = format_touched(sample);
 
 	cell_right(FIGURE_WIDTH, level->has_last ? figure.text : "-");
 }

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* The terminal: its keys, and when it is drawn again. */
 #ifndef WSET_CLI_TOP_SCREEN_H
 #define WSET_CLI_TOP_SCREEN_H
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The screen of one target: a row for each level. */
 #include <inttypes.h>
 
 #include "cli/top/cells.h"

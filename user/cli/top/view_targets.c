@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The first screen: a row for each target. */
 #include "cli/top/cells.h"
 #include "cli/top/views.h"
 #include "lib/util.h"
