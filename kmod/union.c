@@ -66,36 +66,53 @@ static void flag(struct wset_union *all, unsigned int flags)
 	wset_windows_flag(all->windows, flags, flags);
 }
 
-/* What a failure leaves charged stays so until the end, which errs safely. */
-static void *allocate(struct wset_union *all, size_t bytes, size_t overhead)
+static bool charge(struct wset_union *all, size_t bytes)
 {
-	void *memory;
-
-	if (!wset_memory_charge(all->account, WSET_USE_NODES,
-				bytes + overhead)) {
+	if (!wset_memory_charge(all->account, WSET_USE_NODES, bytes)) {
 		flag(all, WSET_SAMPLE_LIMITED);
-		return NULL;
+		return false;
 	}
-	all->bytes += bytes + overhead;
-	memory = kzalloc(bytes, WSET_GFP_NOWAIT);
-	if (!memory)
-		flag(all, WSET_SAMPLE_INCOMPLETE);
-	return memory;
+	all->bytes += bytes;
+	return true;
+}
+
+/* Every page tries again, so a failure must not use up the allowance. */
+static void refund_failure(struct wset_union *all, size_t bytes)
+{
+	wset_memory_uncharge(all->account, WSET_USE_NODES, bytes);
+	all->bytes -= bytes;
+	flag(all, WSET_SAMPLE_INCOMPLETE);
 }
 
 static struct frame_word *get_word(struct wset_union *all, unsigned long key)
 {
 	struct frame_word *word = xa_load(&all->frames, key);
+	size_t bytes;
 
 	if (word)
 		return word;
-	word = allocate(all, kmalloc_size_roundup(sizeof(*word)),
-			wset_memory_branch_bytes(&all->frames, key));
-	if (!word || !xa_insert(&all->frames, key, word, WSET_GFP_NOWAIT))
+	bytes = kmalloc_size_roundup(sizeof(*word)) +
+		wset_memory_branch_bytes(&all->frames, key);
+	if (!charge(all, bytes))
+		return NULL;
+	word = kzalloc(sizeof(*word), WSET_GFP_NOWAIT);
+	if (word && !xa_insert(&all->frames, key, word, WSET_GFP_NOWAIT))
 		return word;
 	kfree(word);
-	flag(all, WSET_SAMPLE_INCOMPLETE);
+	refund_failure(all, bytes);
 	return NULL;
+}
+
+static bool get_block(struct wset_union *all, struct frame_word *word)
+{
+	if (word->block)
+		return true;
+	if (!charge(all, sizeof(*word->block)))
+		return false;
+	word->block = kzalloc(sizeof(*word->block), WSET_GFP_NOWAIT);
+	if (!word->block)
+		refund_failure(all, sizeof(*word->block));
+	return word->block;
 }
 
 static void forget_old_window(struct wset_union *all, struct frame_word *word,
@@ -133,9 +150,7 @@ static void add_lines(struct adding *adding, struct frame_word *word,
 {
 	u64 *seen;
 
-	if (!word->block)
-		word->block = allocate(adding->all, sizeof(*word->block), 0);
-	if (!word->block)
+	if (!get_block(adding->all, word))
 		return;
 	seen = &word->block->lines[adding->level][slot];
 	adding->count->hinted += *seen ? 0 : weight;
