@@ -16,6 +16,7 @@ struct round {
 	bool scans; /* false if the total can wait */
 	bool scanned; /* some member was not idle */
 	bool behind; /* some member could not be scanned */
+	bool joining; /* some member's baseline was not over at the tick */
 	struct wset_cost cost;
 };
 
@@ -64,16 +65,16 @@ static void visit_member(struct round *round, struct wset_member *member)
 static void close_member(struct round *round, struct wset_member *member)
 {
 	struct wset_target *target = &member->target;
+	bool found = member->origin == WSET_ORIGIN_FOUND;
 	u64 start_ns;
 
 	if (!wset_member_is_enlisted(member)) {
-		/* It has joined, and its baseline discards what it touches. */
-		if (member->origin == WSET_ORIGIN_FOUND)
-			wset_windows_flag(&target->head->windows,
-					  WSET_SAMPLE_INCOMPLETE, 0);
+		round->joining |= found;
 		return;
 	}
 	mutex_lock(&target->lock);
+	round->joining |= found && target->config.period_ns &&
+			  member->start_ns > round->visit.time_ns;
 	start_ns = ktime_get_ns();
 	wset_member_report(member);
 	round->cost.scan_ns += ktime_get_ns() - start_ns;
@@ -91,6 +92,15 @@ static void retry_lost(struct wset_group *group, unsigned int top)
 		atomic_set(&group->joined, 1);
 }
 
+/* For both sides of a close: what is missing at a tick is so in two windows. */
+static unsigned int flag_missing(struct round *round)
+{
+	if (round->joining)
+		wset_windows_flag(&round->group->target.windows,
+				  WSET_SAMPLE_INCOMPLETE, 0);
+	return wset_group_flag_lost(round->group);
+}
+
 static void close_group(struct round *round)
 {
 	struct wset_group *group = round->group;
@@ -103,9 +113,9 @@ static void close_group(struct round *round)
 	round->visit.whole &= !round->behind;
 	wset_for_each_member(member, group, WSET_MEMBER_RUNNING)
 		close_member(round, member);
-	wset_group_flag_lost(group);
+	flag_missing(round);
 	wset_tick_close(target, &round->visit, &round->cost);
-	if (wset_group_flag_lost(group))
+	if (flag_missing(round))
 		retry_lost(group, top);
 
 	if (round->scanned) {
