@@ -12,40 +12,40 @@
 #include "sharing.h"
 #include "walk.h"
 
-struct visit {
+struct entry {
 	unsigned long index;
 	struct wset_plane resident;
 	struct wset_space *space;
 	const struct wset_node *forked; /* if its frames are wanted */
 };
 
-static void visit_pmd(struct visit *visit, pmd_t pmd)
+static void read_pmd(struct entry *entry, pmd_t pmd)
 {
 	const struct wset_plane *total =
-		visit->forked ? &visit->forked->levels[WSET_LEVEL_TOTAL] : NULL;
+		entry->forked ? &entry->forked->levels[WSET_LEVEL_TOTAL] : NULL;
 	struct wset_found found;
 
 	if (wset_pmd_is_table(pmd)) {
 		pte_t *table = pte_offset_kernel(&pmd, 0);
 
-		wset_x86_resident(table, &visit->resident);
+		wset_x86_resident(table, &entry->resident);
 		if (total)
-			wset_sharing_note_table(visit->space, visit->index,
+			wset_sharing_note_table(entry->space, entry->index,
 						table, total,
 						WSET_SEEN_AFTER_FORK);
 	} else if (wset_pmd_is_huge(pmd) &&
 		   wset_x86_huge_found(pmd_mkyoung(pmd), &found) &&
 		   found.huge) {
-		wset_plane_fill(&visit->resident);
+		wset_plane_fill(&entry->resident);
 		if (total)
-			wset_sharing_note_huge(visit->space, visit->index, pmd,
+			wset_sharing_note_huge(entry->space, entry->index, pmd,
 					       WSET_SEEN_AFTER_FORK);
 	}
 }
 
 /* Returns the next address worth trying. */
-static unsigned long visit_entry(struct visit *visit, struct mm_struct *mm,
-				 unsigned long addr)
+static unsigned long read_entry(struct entry *entry, struct mm_struct *mm,
+				unsigned long addr)
 {
 	unsigned long next;
 	pud_t pud;
@@ -53,14 +53,14 @@ static unsigned long visit_entry(struct visit *visit, struct mm_struct *mm,
 	if (!wset_walk_pud(mm, addr, &pud, &next))
 		return next;
 	if (!pud_leaf(pud)) {
-		visit_pmd(visit, READ_ONCE(*pmd_offset(&pud, addr)));
+		read_pmd(entry, READ_ONCE(*pmd_offset(&pud, addr)));
 	} else {
-		wset_plane_fill(&visit->resident);
-		if (visit->forked)
-			wset_sharing_note_gigantic(visit->space, visit->index,
+		wset_plane_fill(&entry->resident);
+		if (entry->forked)
+			wset_sharing_note_gigantic(entry->space, entry->index,
 						   pud, WSET_SEEN_AFTER_FORK);
 	}
-	return (visit->index + 1) << PMD_SHIFT;
+	return (entry->index + 1) << PMD_SHIFT;
 }
 
 static unsigned long step(const struct wset_census *census,
@@ -68,7 +68,7 @@ static unsigned long step(const struct wset_census *census,
 			  const struct wset_hints *hints, unsigned long addr)
 {
 	struct vm_area_struct *vma = find_vma(mm, addr);
-	struct visit visit = { .space = space };
+	struct entry entry = { .space = space };
 	unsigned long next, irq_flags;
 
 	if (!vma)
@@ -80,22 +80,22 @@ static unsigned long step(const struct wset_census *census,
 	if (next)
 		return next;
 
-	visit.index = addr >> PMD_SHIFT;
+	entry.index = addr >> PMD_SHIFT;
 	if (census->forked)
-		visit.forked = wset_space_find(space, visit.index);
-	if (visit.forked &&
-	    !wset_plane_any(&visit.forked->levels[WSET_LEVEL_TOTAL]))
-		visit.forked = NULL;
+		entry.forked = wset_space_find(space, entry.index);
+	if (entry.forked &&
+	    !wset_plane_any(&entry.forked->levels[WSET_LEVEL_TOTAL]))
+		entry.forked = NULL;
 
 	rcu_read_lock();
 	local_irq_save(irq_flags);
-	next = visit_entry(&visit, mm, addr);
+	next = read_entry(&entry, mm, addr);
 	local_irq_restore(irq_flags);
 	rcu_read_unlock();
 
-	if (census->stream && wset_plane_any(&visit.resident))
+	if (census->stream && wset_plane_any(&entry.resident))
 		wset_stream_add_pages(census->stream, &census->label,
-				      visit.index, &visit.resident);
+				      entry.index, &entry.resident);
 	return next;
 }
 

@@ -87,7 +87,7 @@ static void remove_member(struct wset_member *member)
 
 	lockdep_assert_held(&group->round_lock);
 
-	wset_target_stop(&member->target);
+	wset_target_abandon(&member->target);
 	mutex_lock(&group->target.lock);
 	WRITE_ONCE(group->exited,
 		   group->exited - wset_member_is_enlisted(member));
@@ -196,7 +196,7 @@ static int group_finish(struct wset_target *target)
 	return 0;
 }
 
-static void group_stop(struct wset_target *target)
+static void group_abandon(struct wset_target *target)
 {
 	struct wset_group *group = wset_group_of(target);
 	struct wset_member *member;
@@ -233,7 +233,7 @@ const struct wset_target_ops wset_group_ops = {
 	.start = group_start,
 	.tick = group_tick,
 	.finish = group_finish,
-	.stop = group_stop,
+	.abandon = group_abandon,
 	.free = group_free,
 };
 

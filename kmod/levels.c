@@ -2,7 +2,7 @@
 /*
  * The level arithmetic: bit planes that are counted and folded upwards.
  *
- * Everything enters at level 0, whatever its rank. A sampled level leaves the
+ * Everything enters at level 0, sampled or not. A sampled level leaves the
  * pages outside its sample out of its count, and still folds them, so they
  * reach the level that they were visited for.
  */

@@ -22,7 +22,7 @@ struct wset_levels {
 	u64 seed;
 	u64 waited_ns; /* by closes, for others that wanted the CPU */
 	bool snapshots; /* if false, only the total is kept */
-	/* If set, it sees each node of a level before that is emptied. */
+	/* If set, it sees each node of a closing level: on_closing(), follow.c. */
 	void (*closing)(struct wset_levels *levels,
 			const struct wset_node *node, unsigned int level,
 			unsigned int shift);

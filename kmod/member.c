@@ -199,7 +199,7 @@ void wset_member_leave(struct wset_member *member)
 	wset_group_end_if_over(group);
 }
 
-static void member_stop(struct wset_target *target)
+static void member_abandon(struct wset_target *target)
 {
 	wset_target_lock(target);
 	wset_follow_abandon(target);
@@ -217,7 +217,7 @@ static void member_free(struct wset_target *target)
 }
 
 static const struct wset_target_ops member_ops = {
-	.stop = member_stop,
+	.abandon = member_abandon,
 	.locked = enlist,
 	.free = member_free,
 };

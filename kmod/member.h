@@ -26,7 +26,7 @@ struct wset_member {
 	struct wset_exec birth; /* until it is prepared */
 	bool prepared;
 	u64 retry_ns;
-	int error; /* if that failed, and it is never to be enlisted */
+	int error; /* why preparing failed; it is then never enlisted */
 
 	/* What the group's sums have of it. Guarded by the group's lock. */
 	unsigned long resident;

@@ -131,7 +131,7 @@ static struct wset_target *create_for_process(struct genl_info *info,
 	if (config->options & WSET_OPT_CHILDREN)
 		target = wset_group_create_tree(pid, config);
 	else
-		target = wset_target_create(pid, config);
+		target = wset_target_create_lone(pid, config);
 	put_pid(pid);
 	return target ?: ERR_PTR(wset_request_explain(-ENOMEM, info->extack));
 }

@@ -6,7 +6,7 @@
 #include <linux/types.h>
 #include <uapi/wset_netlink.h>
 
-#define WSET_WINDOWS WSET_LEVEL_TOTAL
+#define WSET_WINDOWS WSET_LEVEL_TOTAL /* the levels that close */
 #define WSET_WORD_SHIFT 6
 #define WSET_WORD_PAGES (1U << WSET_WORD_SHIFT)
 #define WSET_NODE_SHIFT 9

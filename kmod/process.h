@@ -12,7 +12,7 @@ struct wset_exec {
 	unsigned long hiwater_vm; /* as they were before its first instruction */
 	unsigned long hiwater_rss;
 	unsigned long total_vm;
-	bool lost; /* an earlier exec came and went unseen */
+	bool lost; /* an exec, or memory since unmapped, went unseen */
 };
 
 /* A thread group, whichever thread leads it and whichever program it runs. */

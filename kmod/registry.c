@@ -47,9 +47,9 @@ static void unlist(struct wset_target *target)
 	WRITE_ONCE(generation, generation + 1);
 }
 
-static void stop_and_put(struct wset_target *target)
+static void abandon_and_put(struct wset_target *target)
 {
-	wset_target_stop(target);
+	wset_target_abandon(target);
 	wset_target_put(target);
 }
 
@@ -84,7 +84,7 @@ static void evict(struct work_struct *work)
 
 	while ((target = take_surplus())) {
 		pr_info_once("forgetting exited targets past max_exited\n");
-		stop_and_put(target);
+		abandon_and_put(target);
 	}
 }
 
@@ -143,7 +143,7 @@ int wset_registry_track(struct wset_target *target, u64 *id)
 	}
 	mutex_unlock(&registry_lock);
 	if (err)
-		stop_and_put(target);
+		abandon_and_put(target);
 	return err;
 }
 
@@ -153,7 +153,7 @@ int wset_registry_untrack(struct wset_target *target)
 	bool listed;
 
 	/* First, so that the process can be tracked anew once it is unlisted. */
-	wset_target_stop(target);
+	wset_target_abandon(target);
 	mutex_lock(&registry_lock);
 	listed = xa_load(&targets, target->id);
 	if (listed)
@@ -258,7 +258,7 @@ void wset_registry_exit(void)
 		mutex_unlock(&registry_lock);
 		if (!target)
 			break;
-		stop_and_put(target);
+		abandon_and_put(target);
 	}
 	cancel_work_sync(&evict_work);
 	xa_destroy(&targets);

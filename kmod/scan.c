@@ -61,7 +61,7 @@ static bool plan_table(const struct wset_scan *scan, unsigned long index,
 	else
 		reach->clear = (struct wset_plane){};
 	reach->look = reach->clear;
-	if (!scan->peek)
+	if (!scan->read_rest)
 		return true;
 
 	/* A page of the total can still bring new lines. */
@@ -209,7 +209,7 @@ static void scan_entry(struct wset_scan *scan, const struct region *region,
 	clear = scan->clear &&
 		wset_ranks_has_node(scan->space->levels.seed, index,
 				    shift_of(scan, index));
-	if (!clear && !scan->peek)
+	if (!clear && !scan->read_rest)
 		return;
 
 	/* A bit is cleared only when there is a node to remember it. */

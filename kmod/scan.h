@@ -21,7 +21,7 @@ struct wset_scan {
 	enum wset_scan_kind kind;
 	bool clear; /* take and clear one page in 2^shift */
 	unsigned int shift;
-	bool peek; /* of the others, read those that the total could lack */
+	bool read_rest; /* of the others, those that the total could lack */
 	bool skip_idle; /* trust, and clear, the accessed bits of PMD entries */
 	unsigned long sweep; /* picks the idle tables that are read regardless */
 	bool files_whole; /* tables with file or shared memory are not sampled */

@@ -44,7 +44,7 @@ static struct wset_sharing *create_sharing(struct wset_space *space,
 		return NULL;
 	sharing->frames = wset_space_alloc(space, FRAMES_BYTES);
 	if (!sharing->frames) {
-		wset_space_free(space, sharing, sizeof(*sharing));
+		wset_space_undo_alloc(space, sharing, sizeof(*sharing));
 		return NULL;
 	}
 	for (w = 0; w < WSET_NODE_WORDS; w++)

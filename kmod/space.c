@@ -138,7 +138,7 @@ void *wset_space_alloc(struct wset_space *space, size_t bytes)
 }
 
 /* Takes back what turned out to be of no use, for want of more. */
-void wset_space_free(struct wset_space *space, void *memory, size_t bytes)
+void wset_space_undo_alloc(struct wset_space *space, void *memory, size_t bytes)
 {
 	kfree(memory);
 	allocation_failed(space, bytes);

@@ -40,7 +40,8 @@ static inline struct wset_node *wset_space_find(struct wset_space *space,
 
 struct wset_node *wset_space_get(struct wset_space *space, unsigned long index);
 void *wset_space_alloc(struct wset_space *space, size_t bytes);
-void wset_space_free(struct wset_space *space, void *memory, size_t bytes);
+void wset_space_undo_alloc(struct wset_space *space, void *memory,
+			   size_t bytes);
 bool wset_space_get_block(struct wset_space *space, struct wset_node *node,
 			  unsigned int word);
 

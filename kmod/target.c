@@ -190,7 +190,7 @@ static int lone_finish(struct wset_target *target)
 	return 0;
 }
 
-static void lone_stop(struct wset_target *target)
+static void lone_abandon(struct wset_target *target)
 {
 	mutex_lock(&target->lock);
 	wset_follow_abandon(target);
@@ -202,12 +202,12 @@ static const struct wset_target_ops lone_ops = {
 	.start = lone_start,
 	.tick = lone_tick,
 	.finish = lone_finish,
-	.stop = lone_stop,
+	.abandon = lone_abandon,
 };
 
 /* @pid is a thread group's. Returns NULL if there is no memory. */
-struct wset_target *wset_target_create(struct pid *pid,
-				       const struct wset_config *config)
+struct wset_target *wset_target_create_lone(struct pid *pid,
+					    const struct wset_config *config)
 {
 	struct wset_target *target = kzalloc(sizeof(*target), WSET_GFP);
 

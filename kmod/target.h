@@ -87,7 +87,7 @@ struct wset_target_ops {
 	int (*start)(struct wset_target *target);
 	int (*tick)(struct wset_target *target);
 	int (*finish)(struct wset_target *target);
-	void (*stop)(struct wset_target *target);
+	void (*abandon)(struct wset_target *target);
 	/* The rest may be NULL. This one is called with wset_target_lock(). */
 	void (*locked)(struct wset_target *target);
 	/* Frees the target itself, which otherwise goes to kfree(). */
@@ -104,8 +104,8 @@ void wset_target_init(struct wset_target *target,
 		      const struct wset_config *config,
 		      struct wset_target *head);
 int wset_target_equip(struct wset_target *target);
-struct wset_target *wset_target_create(struct pid *pid,
-				       const struct wset_config *config);
+struct wset_target *wset_target_create_lone(struct pid *pid,
+					    const struct wset_config *config);
 void wset_target_put(struct wset_target *target);
 
 void wset_target_lock(struct wset_target *target);
@@ -115,7 +115,7 @@ void wset_target_read_end(struct wset_target *target);
 pid_t wset_target_pid(const struct wset_target *target);
 void wset_target_comm(struct wset_target *target, char comm[TASK_COMM_LEN]);
 
-/* Whether or not this fails, wset_target_stop() must follow some day. */
+/* Whether or not this fails, wset_target_abandon() must follow some day. */
 static inline int wset_target_start(struct wset_target *target)
 {
 	return target->ops->start(target);
@@ -134,10 +134,10 @@ static inline int wset_target_finish(struct wset_target *target)
 }
 
 /* Ends it for good: afterwards only references are left. It may be repeated. */
-static inline void wset_target_stop(struct wset_target *target)
+static inline void wset_target_abandon(struct wset_target *target)
 {
 	WRITE_ONCE(target->watcher.stopping, true);
-	target->ops->stop(target);
+	target->ops->abandon(target);
 	cancel_work_sync(&target->work);
 }
 

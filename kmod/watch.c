@@ -325,7 +325,7 @@ int wset_watch_tick(struct wset_watch *watch, struct wset_windows *windows,
 	scan.clear = windows->snapshots || scan.hints->producer;
 	scan.shift = visit->shift;
 	scan.files_whole = visit->files_whole;
-	scan.peek = !scan.clear || (visit->shift && visit->whole);
+	scan.read_rest = !scan.clear || (visit->shift && visit->whole);
 	err = wset_scan_run(&scan);
 	/* A timed tick has no instant to keep to, unless there are hints to take. */
 	wset_x86_flush(scan.hold.mm,
@@ -358,7 +358,7 @@ void wset_watch_last(struct wset_watch *watch, struct wset_windows *windows,
 	int err;
 
 	scan.hold.give_up = &never;
-	scan.peek = true;
+	scan.read_rest = true;
 	err = wset_scan_run(&scan);
 	if (windows) {
 		if (err || inspect(watch, &scan.hold))

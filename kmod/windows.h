@@ -28,7 +28,7 @@ struct wset_windows {
 	struct wset_series series[WSET_LEVELS];
 };
 
-/* What one tick's scan did. */
+/* One tick, and how thinly it scans. */
 struct wset_visit {
 	u64 tick;
 	u64 time_ns;
