@@ -86,6 +86,7 @@ TEST_PUPPET(no_life_is_too_short)
 	const unsigned long children = 12, pages = 256;
 	unsigned long start = puppet_map(puppet, pages * PAGE, THP_OFF);
 	uint64_t id = track_tree(puppet->pid);
+	struct wset_target forgotten;
 
 	setting_change(WSET_PARAMETER("max_exited"), "3");
 	ASSERT_EQ(0, puppet_run(puppet, step_brief_children, children, start,
@@ -105,6 +106,8 @@ TEST_PUPPET(no_life_is_too_short)
 			break;
 		wait_more(since_ns, "the oldest members to be forgotten");
 	}
+	EXPECT_EQ(-ENOENT, wset_client_target(client(), WSET_BY_MEMBER(id, 2),
+					      &forgotten));
 }
 
 TEST_PUPPET(descendants_that_are_there_already_start_from_nothing)
@@ -174,6 +177,38 @@ TEST_PUPPET(joining_and_leaving_a_cgroup)
 	untrack(track_manual(puppet->pid));
 	ASSERT_EQ(0, rmdir(inside.path));
 	await_exit(id);
+}
+
+/* With so many tables, the baseline is likely to outlast a tick. */
+TEST_PUPPET(windows_are_flagged_until_a_joining_process_is_watched)
+{
+	const size_t size = 1024 * HUGE_PAGE;
+	uint64_t id, flagged_until_ns = 0;
+	struct wset_sample *windows;
+	struct wset_target member;
+	struct cgroup group;
+	size_t count;
+
+	if (!cgroups_available())
+		SKIP(return, NO_CGROUPS);
+	cgroup_make(&group, GIB);
+	puppet_write(puppet, puppet_map(puppet, size, THP_OFF), size,
+		     HUGE_PAGE);
+	id = track_timed(0, 5 * MSEC, .cgroup = cgroup_name(&group));
+	cgroup_set(&group, "cgroup.procs", puppet->pid);
+	WAIT_UNTIL(
+		!wset_client_target(client(), WSET_BY_MEMBER(id, 1), &member));
+	WAIT_UNTIL(level_of(id, 0).taken &&
+		   last_of(id, 0).start_ns > member.start_ns);
+
+	windows = samples_of(id, 0, &count);
+	for (size_t i = 0; i < count; i++)
+		if (windows[i].flags & WSET_SAMPLE_INCOMPLETE)
+			flagged_until_ns = windows[i].end_ns;
+	free(windows);
+	TH_LOG("the baseline %s a tick", flagged_until_ns ? "met" : "missed");
+	if (flagged_until_ns)
+		EXPECT_LE(member.start_ns, flagged_until_ns);
 }
 
 TEST_F_TIMEOUT(wset, a_program_that_enters_and_execs_at_once, TEST_SECONDS)
@@ -258,6 +293,30 @@ TEST_PUPPET(members_stop_at_the_memory_limit)
 	EXPECT_EQ(1U, target_of(id).processes);
 	EXPECT_FLAG(WSET_SAMPLE_LIMITED, tick(id));
 	EXPECT_FLAG(WSET_SAMPLE_LIMITED, tick(id));
+}
+
+TEST_PUPPET(a_cgroup_finds_a_process_that_it_had_no_room_for)
+{
+	long limit_mb = setting_number(WSET_PARAMETER("max_target_mb"));
+	struct cgroup group;
+	uint64_t id;
+
+	if (!cgroups_available())
+		SKIP(return, NO_CGROUPS);
+	cgroup_make(&group, GIB);
+	cgroup_set(&group, "cgroup.procs", puppet->pid);
+	id = track_cgroup(&group);
+	setting_change(WSET_PARAMETER("max_target_mb"), "0");
+	puppet_hand_over(puppet, HEIR_FORK);
+	EXPECT_EQ(1U, target_of(id).processes);
+
+	file_put_number(WSET_PARAMETER("max_target_mb"), limit_mb);
+	EXPECT_FLAG(WSET_SAMPLE_LIMITED, tick(id));
+	ticks(id, 2);
+	EXPECT_EQ(2U, target_of(id).running);
+	fill(puppet, SIZE);
+	EXPECT_PAGES(PAGES, tick(id));
+	EXPECT_FLAG(WSET_SAMPLE_LIMITED, total_of(id));
 }
 
 static void expect_stop(TEST_PARAMETERS, uint64_t id)

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A group's figure is the union of what its processes touch. */
+#include <linux/mman.h>
+
 #include "groups.h"
 
 #define COMMON (8 * MIB)
@@ -176,6 +178,53 @@ TEST_PUPPET(an_inherited_huge_page_counts_once)
 	EXPECT_BETWEEN(COMMON / PAGE, COMMON / PAGE + HEIR_PAGES,
 		       total.pages.value);
 	EXPECT_EQ(WSET_KIND_BOUND, total.pages.kind);
+}
+
+TEST_PUPPET(an_inherited_gigantic_page_counts_once)
+{
+	struct wset_sample total;
+	uint64_t id;
+
+	if (!gigantic_page_available())
+		SKIP(return, NO_GIGANTIC_PAGE);
+	id = track_tree(puppet->pid);
+	puppet_syscall(puppet, SYS_mmap, GIB_ALIGNED, GIB,
+		       PROT_READ | PROT_WRITE,
+		       MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE |
+			       MAP_HUGETLB | MAP_HUGE_1GB,
+		       -1UL);
+	puppet_write(puppet, GIB_ALIGNED, 1, 1);
+	EXPECT_EQ(GIB / PAGE, tick(id).huge_pages);
+	fork_heir(puppet, id);
+	puppet_read(puppet, GIB_ALIGNED + 5 * MIB, 1, 1);
+	EXPECT_EQ(GIB / PAGE, tick(id).huge_pages);
+
+	/* This time only the unmap can tell. */
+	puppet_read(puppet, GIB_ALIGNED, 1, 1);
+	puppet_syscall(puppet, SYS_munmap, GIB_ALIGNED, GIB);
+	EXPECT_EQ(GIB / PAGE, tick(id).huge_pages);
+	total = total_of(id);
+	EXPECT_FLAG(WSET_SAMPLE_GIGANTIC, total);
+	EXPECT_BETWEEN(GIB / PAGE, GIB / PAGE + HEIR_PAGES, total.pages.value);
+}
+
+TEST_PUPPET(frames_stop_at_the_memory_limit)
+{
+	int fd = puppet_lend(puppet, memory_file(HUGE_PAGE));
+	unsigned long start =
+		puppet_map_file(puppet, HUGE_PAGE, MAP_SHARED, fd);
+	uint64_t id = track_tree(puppet->pid);
+	struct wset_sample window;
+
+	/* The process then has its node, and only the group needs more. */
+	puppet_write(puppet, start, PAGE, PAGE);
+	EXPECT_PAGES(1, tick(id));
+	setting_change(WSET_PARAMETER("max_target_mb"), "0");
+	puppet_write(puppet, start, HUGE_PAGE, PAGE);
+	window = tick(id);
+	EXPECT_FLAG(WSET_SAMPLE_LIMITED, window);
+	EXPECT_GE(HUGE_PAGE / PAGE + OWN_PAGES, window.pages.value);
+	EXPECT_EQ(WSET_UNBOUNDED, window.pages.high);
 }
 
 /* Frames are reused at once, so a count by frame would show one child. */

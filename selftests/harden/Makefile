@@ -2,7 +2,7 @@
 
 TESTS := abi policy malformed privilege limits identity dumps unload \
 	disturbance harm
-CHECKING_TESTS := faults
+CHECKING_TESTS := faults load_faults
 
 include ../rules.mk
 

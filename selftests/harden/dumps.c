@@ -166,6 +166,51 @@ TEST_PUPPET(target_is_replaced)
 				       dump.reply.count == SAMPLES);
 }
 
+/* Dumps @count messages or more of @id, and then again as it is untracked. */
+static void expect_whole_then_gone(struct __test_metadata *_metadata,
+				   uint64_t id, uint8_t command, uint16_t key,
+				   size_t count)
+{
+	struct dump dump = { .key = key };
+
+	begin(&dump, raw_about(command, WSET_A_ID, id));
+	finish(&dump);
+	EXPECT_EQ(0, dump.reply.error);
+	EXPECT_LE(count, dump.reply.count);
+
+	dump = (struct dump){ .key = key };
+	begin(&dump, raw_about(command, WSET_A_ID, id));
+	untrack(id);
+	finish(&dump);
+	EXPECT_EQ(ENOENT, dump.reply.error);
+}
+
+TEST_PUPPET(group_goes_while_its_members_are_read)
+{
+	uint64_t id = track_manual(puppet->pid, .options = WSET_OPT_CHILDREN);
+
+	setting_change(WSET_PARAMETER("max_exited"), "%d", CROWD);
+	for (int i = 0; i < CROWD; i++) {
+		puppet_hand_over(puppet, HEIR_FORK);
+		puppet_hand_back(puppet);
+	}
+	WAIT_UNTIL(target_of(id).running == 1);
+	expect_whole_then_gone(_metadata, id, WSET_CMD_GET_MEMBERS,
+			       WSET_A_MEMBER, 1 + CROWD);
+}
+
+TEST_PUPPET(target_goes_while_its_ranges_are_read)
+{
+	uint64_t id = track_manual(puppet->pid, .options = WSET_OPT_RANGES);
+	const size_t size = SAMPLES * HUGE_PAGE;
+
+	puppet_write(puppet, puppet_map(puppet, size, THP_OFF), size,
+		     HUGE_PAGE);
+	tick(id);
+	expect_whole_then_gone(_metadata, id, WSET_CMD_GET_RANGES,
+			       WSET_A_RANGE_SERIAL, SAMPLES);
+}
+
 TEST_PUPPET(abandoned_readers_keep_no_memory)
 {
 	struct dump dump;

@@ -4,7 +4,6 @@
  * and so on until a trial has none left to fail. The operation must fail
  * cleanly, or leave figures that are right or flagged.
  */
-#include <fcntl.h>
 #include <glob.h>
 #include <limits.h>
 #include <sys/param.h>
@@ -14,14 +13,10 @@
 
 #include "harden.h"
 
-#define OWN_FAIL_NTH "/proc/thread-self/fail-nth"
-#define FAILSLAB "/sys/kernel/debug/failslab/"
-/* The module's caches. Failing the checking kernel's own would only be slow. */
-#define CACHES(names) \
-	"/sys/kernel/slab/{radix_tree_node,wset*" names "}/failslab"
-#define ALL_CACHES CACHES(",kmalloc-[0-9]*,skbuff_*")
 /* An exec makes hundreds of its own from kmalloc(), and the module none. */
-#define NODE_CACHES CACHES("")
+#define NODE_CACHES "radix_tree_node,wset*"
+/* The module's caches. Failing the checking kernel's own would only be slow. */
+#define ALL_CACHES NODE_CACHES ",kmalloc-[0-9]*,skbuff_*"
 #define MAX_TRIALS 300
 #define MAX_WORKERS 256
 
@@ -42,54 +37,6 @@ struct trial {
 	bool injected; /* there was an nth allocation */
 	bool felt; /* the module refused, or flagged its figures */
 };
-
-static int arm_file(const char *path, unsigned int nth)
-{
-	int fd = open(path, O_RDWR | O_CLOEXEC);
-	char text[16], *end = text + sizeof(text), *digit = end;
-
-	/* By hand, since printf() would add many pages to a puppet's own. */
-	do {
-		*--digit = (char)('0' + nth % 10);
-		nth /= 10;
-	} while (nth);
-	if (write(fd, digit, end - digit) < 0)
-		abort();
-	return fd;
-}
-
-/* Makes the calling thread's @nth allocation from now fail. */
-static int arm(unsigned int nth)
-{
-	return arm_file(OWN_FAIL_NTH, nth);
-}
-
-/* Returns whether it did. */
-static bool disarm(int fd)
-{
-	char left = 0;
-
-	/* A worker may have retired meanwhile. */
-	if ((pread(fd, &left, 1, 0) != 1 || write(fd, "0", 1) != 1) &&
-	    errno != ESRCH)
-		abort();
-	close(fd);
-	return left == '0';
-}
-
-static void allow_faults(const char *pattern)
-{
-	glob_t caches;
-
-	if (glob(pattern, GLOB_BRACE, NULL, &caches))
-		fatal("the kernel has no CONFIG_FAILSLAB: see make test-debug");
-	for (size_t i = 0; i < caches.gl_pathc; i++)
-		setting_change(caches.gl_pathv[i], "1");
-	globfree(&caches);
-	setting_change(FAILSLAB "cache-filter", "Y");
-	setting_change(FAILSLAB "ignore-gfp-wait", "N");
-	setting_change(FAILSLAB "verbose", "0");
-}
 
 static void run_trials(struct __test_metadata *_metadata,
 		       void (*operation)(struct trial *), const char *caches)
@@ -444,25 +391,49 @@ TEST_FAULTS_IN(exec, NODE_CACHES)
 	check(trial, total_of(id), count, EXEC_PAGES);
 }
 
-TEST_FAULTS(track_a_tree)
+/* Asks with @request for a group that has the puppet. */
+static void track_group_failing(struct __test_metadata *_metadata,
+				struct trial *trial, struct raw_request request)
 {
-	struct puppet *puppet = &trial->puppet;
-	struct raw_request request =
-		raw_about(WSET_CMD_TRACK, WSET_A_PID, puppet->pid);
-	struct wset_target target;
+	struct wset_target *targets;
 	struct raw_reply reply;
+	size_t count;
 
 	raw_put_value(&request, WSET_A_PERIOD_NS, WSET_PERIOD_MANUAL);
-	raw_put_value(&request, WSET_A_OPTIONS, WSET_OPT_CHILDREN);
 	reply = ask_failing(trial, request);
 	trial->felt = reply.error == ENOMEM;
-	if (wset_client_target(client(), WSET_BY_PID(puppet->pid), &target)) {
+	ASSERT_EQ(0, wset_client_targets(client(), &targets, &count));
+	if (count) {
+		EXPECT_NE(ENOMEM, reply.error);
+		fill(&trial->puppet, PATCH_PAGES * PAGE);
+		check(trial, tick(targets->id), PATCH_PAGES, OWN_PAGES);
+		untrack(targets->id);
+	} else {
 		EXPECT_NE(0, reply.error);
-		return;
 	}
-	EXPECT_NE(ENOMEM, reply.error);
-	fill(puppet, PATCH_PAGES * PAGE);
-	check(trial, tick(target.id), PATCH_PAGES, OWN_PAGES);
+	free(targets);
+}
+
+TEST_FAULTS(track_a_tree)
+{
+	struct raw_request request =
+		raw_about(WSET_CMD_TRACK, WSET_A_PID, trial->puppet.pid);
+
+	raw_put_value(&request, WSET_A_OPTIONS, WSET_OPT_CHILDREN);
+	track_group_failing(_metadata, trial, request);
+}
+
+TEST_FAULTS(track_a_cgroup)
+{
+	struct raw_request request = raw_begin(WSET_CMD_TRACK);
+	static struct cgroup group;
+
+	if (trial->nth == 1)
+		cgroup_make(&group, GIB);
+	cgroup_set(&group, "cgroup.procs", trial->puppet.pid);
+	raw_put(&request, WSET_A_CGROUP, cgroup_name(&group),
+		strlen(cgroup_name(&group)) + 1);
+	track_group_failing(_metadata, trial, request);
 }
 
 static long step_fork_failing(const unsigned long *arg)
@@ -538,6 +509,35 @@ TEST_FAULTS(group_tick)
 	if (!trial->felt)
 		EXPECT_EQ(pages, last_of(id, 0).shared_pages);
 	trial->felt |= target_of(id).ranges_lost;
+}
+
+/* An exit puts the process's frames in the group's sets, in its own context. */
+TEST_PUPPET(a_run_of_failures_is_not_charged)
+{
+	const size_t size = 8 * MIB;
+	uint64_t id = track_manual(puppet->pid, .options = WSET_OPT_CHILDREN);
+	uint64_t before;
+	char path[64];
+
+	puppet_hand_over(puppet, HEIR_FORK);
+	tick(id);
+	before = status_of_module().memory_bytes;
+	puppet_write(puppet,
+		     puppet_map_file(puppet, size, MAP_SHARED | MAP_ANONYMOUS,
+				     -1),
+		     size, PAGE);
+	snprintf(path, sizeof(path), "/proc/%d/make-it-fail", puppet->tid);
+	file_put(path, "1");
+	allow_faults("kmalloc-256");
+	setting_change(FAILSLAB "task-filter", "Y");
+	setting_change(FAILSLAB "times", "%d", INT_MAX);
+	setting_change(FAILSLAB "probability", "100");
+	puppet_hand_back(puppet);
+	WAIT_UNTIL(target_of(id).running == 1);
+
+	EXPECT_FLAG(WSET_SAMPLE_INCOMPLETE, tick(id));
+	/* A charge of 256 bytes for each page would be twice this. */
+	EXPECT_GT(before + size / PAGE * 128, status_of_module().memory_bytes);
 }
 
 static void try_reading(struct trial *trial, uint8_t command, size_t messages)

@@ -59,6 +59,28 @@ static inline bool can_explain(uint8_t command)
 	       strverscmp(system.release, "6.5") >= 0;
 }
 
+#define NOT_ASKED "unloads the module: needs WSET_DISPOSABLE=1 and WSET_KO"
+
+static inline bool may_unload(void)
+{
+	return machine_is_disposable() && getenv("WSET_KO");
+}
+
+static inline void load_if_missing(const void *unused __attribute__((unused)))
+{
+	int error = module_load();
+
+	if (error && error != -EEXIST)
+		fatal("cannot load the module: %s", strerror(-error));
+}
+
+/* undo_all() loads it again. */
+static inline int unload(void)
+{
+	undo_later(load_if_missing, "", 0);
+	return module_unload();
+}
+
 #define MGLRU_SWITCH "/sys/kernel/mm/lru_gen/enabled"
 #define NO_MGLRU "the kernel has no MGLRU"
 

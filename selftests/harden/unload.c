@@ -5,27 +5,6 @@
 #define SIZE (2 * MIB)
 #define DYING 8
 
-#define NOT_ASKED "unloads the module: needs WSET_DISPOSABLE=1 and WSET_KO"
-
-static bool may_unload(void)
-{
-	return machine_is_disposable() && getenv("WSET_KO");
-}
-
-static void load_if_missing(const void *unused __attribute__((unused)))
-{
-	int error = module_load();
-
-	if (error && error != -EEXIST)
-		fatal("cannot load the module: %s", strerror(-error));
-}
-
-static int unload(void)
-{
-	undo_later(load_if_missing, "", 0);
-	return module_unload();
-}
-
 /* Not by track_with(), which would untrack it from the next module. */
 static uint64_t track_until_unload(struct puppet *puppet, uint64_t period_ns,
 				   uint32_t flags)

@@ -161,6 +161,16 @@ TEST_PUPPET(debugfs_names_the_window_of_each_level)
 			     text(json_array_get(rows, i), "WINDOW_MS"));
 }
 
+TEST_PUPPET(debugfs_keeps_a_fraction_of_a_millisecond)
+{
+	json_t *rows;
+
+	track_timed(puppet->pid, 12 * MSEC + MSEC / 20);
+	rows = read_rows(DEBUGFS "/wset/levels", puppet->pid);
+	EXPECT_STREQ("12.050", text(json_array_get(rows, 0), "WINDOW_MS"));
+	EXPECT_STREQ("48.200", text(json_array_get(rows, 1), "WINDOW_MS"));
+}
+
 static json_t *levels_as_json(pid_t pid)
 {
 	char self[PATH_MAX] = "", command[PATH_MAX + 64];

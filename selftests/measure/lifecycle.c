@@ -76,6 +76,23 @@ TEST_PUPPET(without_snapshots_only_the_total_is_kept)
 	}
 }
 
+/* A budget of next to nothing spaces the scans out, and loses no page. */
+TEST_PUPPET(without_snapshots_a_budget_skips_scans)
+{
+	unsigned long start = puppet_map(puppet, 4 * MIB, THP_OFF);
+	uint64_t id = track_timed(puppet->pid, WSET_PERIOD_DEFAULT_NS,
+				  .options = WSET_OPT_NO_SNAPSHOTS,
+				  .budget_ppm = 1);
+
+	puppet_loop(puppet, start, 4 * MIB, PAGE);
+	puppet_await_pass(puppet);
+	WAIT_UNTIL(target_of(id).ticks > 32);
+	puppet_stop_loop(puppet);
+	exit_and_await(puppet, id);
+	EXPECT_GT(target_of(id).ticks / 4, target_of(id).scans);
+	EXPECT_PAGES(4 * MIB / PAGE, total_of(id));
+}
+
 /* Forks of one process, so that they all use the same addresses. */
 TEST_PUPPET(many_targets_keep_their_own_figures)
 {

@@ -5,8 +5,6 @@
 #include "measure.h"
 
 #define HUGETLB_2M(name) "/sys/kernel/mm/hugepages/hugepages-2048kB/" name
-#define HUGETLB_1G(name) "/sys/kernel/mm/hugepages/hugepages-1048576kB/" name
-#define GIB_ALIGNED (1024 * GIB) /* an address that nothing else uses */
 
 static int memory_file(struct puppet *puppet, size_t size, unsigned int flags)
 {
@@ -171,13 +169,11 @@ TEST_PUPPET(a_shared_hugetlb_table_is_flagged)
 
 TEST_PUPPET(a_gigantic_page_is_a_bound_from_one_page_up)
 {
-	const char *spare = HUGETLB_1G("free_hugepages");
 	struct wset_sample window;
 	uint64_t id;
 
-	if (access(spare, R_OK) || !setting_number(spare))
-		SKIP(return,
-			   "needs a free 1 GiB page: hugepagesz=1G hugepages=1");
+	if (!gigantic_page_available())
+		SKIP(return, NO_GIGANTIC_PAGE);
 	map_hugetlb_gib(puppet, MFD_HUGE_1GB);
 	id = track_manual(puppet->pid);
 

@@ -64,6 +64,17 @@ static inline unsigned long fill_huge(struct puppet *puppet, size_t size)
 	return start;
 }
 
+#define GIB_ALIGNED (1024 * GIB) /* an address that nothing else uses */
+#define NO_GIGANTIC_PAGE "needs a free 1 GiB page: hugepagesz=1G hugepages=1"
+
+static inline bool gigantic_page_available(void)
+{
+	const char *spare =
+		"/sys/kernel/mm/hugepages/hugepages-1048576kB/free_hugepages";
+
+	return !access(spare, R_OK) && setting_number(spare);
+}
+
 /* Pin the puppet first: pages in another CPU's LRU batch cannot be evicted. */
 static inline void page_out(struct puppet *puppet, unsigned long start,
 			    size_t size)

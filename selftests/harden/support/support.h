@@ -5,6 +5,7 @@
 
 #include "cgroup.h"
 #include "common/common.h"
+#include "inject.h"
 #include "module.h"
 #include "random.h"
 #include "raw.h"
