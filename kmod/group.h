@@ -37,6 +37,7 @@ struct wset_group {
 
 	/* Guarded by the target's lock. */
 	struct wset_union all;
+	u64 baseline_ns; /* the latest that a member has reported */
 	bool started;
 	u32 exited; /* enlisted members that have left; eviction peeks */
 };

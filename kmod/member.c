@@ -66,6 +66,7 @@ static int begin(struct wset_member *member, bool requested)
 		return 0;
 	err = wset_follow_running(target, requested);
 	member->start_ns = ktime_get_ns();
+	member->baseline_ns = member->start_ns;
 	/* Another target has it. Until that lets go, the figures say so. */
 	return err == -EBUSY && !wset_member_is_root(member) ? 0 : err;
 }
@@ -99,7 +100,8 @@ static void retry(struct wset_member *member)
 	    target->borrows ||
 	    (target->config.period_ns && start_ns < member->retry_ns))
 		return;
-	wset_follow_running(target, false);
+	if (!wset_follow_running(target, false))
+		member->baseline_ns = ktime_get_ns();
 	wset_follow_mark_incomplete(target);
 	member->retry_ns = ktime_get_ns() +
 			   REST_PER_RETRY * (ktime_get_ns() - start_ns);
@@ -176,6 +178,7 @@ void wset_member_report(struct wset_member *member)
 	if (target->watch)
 		wset_union_settle(&group->all, &target->watch->space);
 	wset_windows_inherit(&group->target.windows, &target->windows);
+	group->baseline_ns = max(group->baseline_ns, member->baseline_ns);
 	wset_member_report_usage(member);
 }
 

@@ -19,12 +19,13 @@ struct wset_member {
 	struct wset_target target; /* holds a reference to its head */
 	u64 number;
 	enum wset_origin origin;
-	u64 start_ns;
 	struct hlist_node kin; /* while it runs; guarded by kin_lock */
 
 	/* Guarded by its own lock. Rounds peek at prepared. */
 	struct wset_exec birth; /* until it is prepared */
 	bool prepared;
+	u64 start_ns;
+	u64 baseline_ns; /* when its last baseline ended, if it had one */
 	u64 retry_ns;
 	int error; /* why preparing failed; it is then never enlisted */
 

@@ -65,16 +65,13 @@ static void visit_member(struct round *round, struct wset_member *member)
 static void close_member(struct round *round, struct wset_member *member)
 {
 	struct wset_target *target = &member->target;
-	bool found = member->origin == WSET_ORIGIN_FOUND;
 	u64 start_ns;
 
 	if (!wset_member_is_enlisted(member)) {
-		round->joining |= found;
+		round->joining |= member->origin == WSET_ORIGIN_FOUND;
 		return;
 	}
 	mutex_lock(&target->lock);
-	round->joining |= found && target->config.period_ns &&
-			  member->start_ns > round->visit.time_ns;
 	start_ns = ktime_get_ns();
 	wset_member_report(member);
 	round->cost.scan_ns += ktime_get_ns() - start_ns;
@@ -113,6 +110,9 @@ static void close_group(struct round *round)
 	round->visit.whole &= !round->behind;
 	wset_for_each_member(member, group, WSET_MEMBER_RUNNING)
 		close_member(round, member);
+	/* A manual tick waits for baselines, so none reaches the next window. */
+	round->joining |= target->config.period_ns &&
+			  group->baseline_ns > round->visit.time_ns;
 	flag_missing(round);
 	wset_tick_close(target, &round->visit, &round->cost);
 	if (flag_missing(round))
