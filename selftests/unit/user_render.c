@@ -83,15 +83,15 @@ TEST(a_plain_table)
 		"PID 812 (sort), running, tracked for 80 ms\n"
 		"Period 20 ms, step 2, 4 ticks; RSS 9.00 MiB, peak RSS 10.0 MiB\n\n"
 		"Touched pages (4 KiB):\n"
-		"LEVEL    WINDOW       LAST     MEDIAN        P95       PEAK  SAMPLES HISTORY\n"
-		"    0     20 ms   3.00 MiB   2.00 MiB   4.00 MiB   4.00 MiB        4 :#=+\n"
-		"    1     80 ms          -          -          -          -        0\n"
-		"    2    320 ms          -          -          -          -        0\n"
-		"    3    1.28 s          -          -          -          -        0\n"
-		"    4    5.12 s          -          -          -          -        0\n"
-		"    5   20.48 s          -          -          -          -        0\n"
-		"    6   81.92 s          -          -          -          -        0\n"
-		"    7     total   8.00 MiB          -          -   8.00 MiB        0\n\n"
+		"LEVEL    WINDOW       LAST      MEDIAN        P95       PEAK SAMPLES HISTORY\n"
+		"    0     20 ms   3.00 MiB    2.00 MiB   4.00 MiB   4.00 MiB       4 :#=+\n"
+		"    1     80 ms          -           -          -          -       0\n"
+		"    2    320 ms          -           -          -          -       0\n"
+		"    3    1.28 s          -           -          -          -       0\n"
+		"    4    5.12 s          -           -          -          -       0\n"
+		"    5   20.48 s          -           -          -          -       0\n"
+		"    6   81.92 s          -           -          -          -       0\n"
+		"    7     total   8.00 MiB           -          -   8.00 MiB       0\n\n"
 		"Total: 2048 pages (8.00 MiB)\n"
 		"       <=131072 lines (<=8.00 MiB), at least 2048; 2048 pages had no hints\n"
 		"Cost:  1.00% of a CPU in scans, ~0.50% in the target (estimated); budget 2%\n",
@@ -130,7 +130,7 @@ TEST(an_estimate_never_looks_exact)
 	samples[3].pages =
 		(struct wset_figure){ WSET_KIND_ESTIMATE, 768, 640, 896 };
 	as_text();
-	EXPECT_CAPTURED(" ~3.00 MiB  ~2.00 MiB  ~4.00 MiB   4.00 MiB ");
+	EXPECT_CAPTURED(" ~3.00 MiB   ~2.00 MiB  ~4.00 MiB   4.00 MiB ");
 	EXPECT_CAPTURED("(~ estimate)");
 	EXPECT_CAPTURED("at level 0: 1 of 4 windows.");
 	EXPECT_CAPTURED("2.50 MiB to 3.50 MiB (1 page in");
@@ -149,7 +149,7 @@ TEST(a_figure_that_may_be_low_has_no_high_end)
 	samples[3].pages.kind = WSET_KIND_ESTIMATE;
 	samples[3].pages.high = WSET_UNBOUNDED;
 	as_text();
-	EXPECT_CAPTURED(">~3.00 MiB >~2.00 MiB");
+	EXPECT_CAPTURED(">~3.00 MiB  >~2.00 MiB");
 	EXPECT_CAPTURED("Raise max_target_mb");
 	as_json();
 	EXPECT_CAPTURED("\"low\": 768, \"high\": null, \"may_be_low\": true,");
@@ -182,6 +182,29 @@ TEST(huge_pages_partial_windows_and_drops_are_shown)
 	EXPECT_CAPTURED("\"peak_huge_bytes\": 2097152,");
 }
 
+TEST(full_cells_stand_apart)
+{
+	begin_report();
+	for (int i = 0; i < SAMPLES; i++)
+		samples[i].pages.kind = WSET_KIND_BOUND;
+	samples[1].flags = samples[3].flags = WSET_SAMPLE_PARTIAL;
+	EXPECT_GE(80U, widest_line(as_text()));
+	EXPECT_CAPTURED(
+		"    0     20 ms <=3.00 MiB* <=1.00 MiB <=2.00 MiB <=4.00 MiB*      4 ");
+}
+
+TEST(long_windows_stand_apart_from_their_level)
+{
+	begin_report();
+	report.target.period_ns = WSET_PERIOD_MANUAL;
+	EXPECT_GE(80U, widest_line(as_text()));
+	EXPECT_CAPTURED("\n    0     1 tick   3.00 MiB ");
+	EXPECT_CAPTURED("\n    6 4096 ticks          - ");
+	report.target.step = 4;
+	as_text();
+	EXPECT_CAPTURED("\n    6 16777216 ticks          - ");
+}
+
 TEST(hints_add_a_table_of_lines)
 {
 	begin_report();
@@ -191,7 +214,7 @@ TEST(hints_add_a_table_of_lines)
 	}
 	report.target.producer = WSET_PRODUCER_VALGRIND;
 	EXPECT_GE(80U, widest_line(as_text()));
-	EXPECT_CAPTURED("<=4.00 MiB         5.0       10\n");
+	EXPECT_CAPTURED("<=4.00 MiB        5.0       10\n");
 	EXPECT_CAPTURED("ran slower under Valgrind");
 	EXPECT_CAPTURED("multiply --period by the ratio");
 	EXPECT_GE(80U, widest_line(CAPTURE(text_series(out, &report, 0))));

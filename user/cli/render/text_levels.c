@@ -10,9 +10,15 @@
 #include "cli/render/text.h"
 #include "lib/util.h"
 
-#define WINDOW_COLUMNS 10
-#define CELL_COLUMNS 10 /* and one more for the '*' */
-#define SPARKLINE_COLUMNS 11
+/* Each cell begins with a blank, so that even a full one stands apart. */
+#define LABEL_CELLS "%5s %*s"
+#define CELL " %10s" /* "<=1023 KiB" */
+/* These follow a sample's last column, and never fill their first. */
+#define COUNT_CELL "%7s"
+#define HINT_CELLS "%10s %8s"
+#define MIN_WINDOW_COLUMNS 9
+/* Long names of windows take their room from the history. */
+#define WINDOW_AND_HISTORY_COLUMNS 20
 
 /* Remembers which marks were printed, so that only those are explained. */
 struct table {
@@ -21,12 +27,6 @@ struct table {
 	int window_columns;
 	bool estimate, bound, may_be_low, irregular;
 };
-
-static void print_cell(struct table *table, const char *text, bool irregular)
-{
-	fprintf(table->out, "%*s%c", CELL_COLUMNS, text, irregular ? '*' : ' ');
-	table->irregular |= irregular;
-}
 
 static const char *use_mark(struct table *table, uint32_t kind, uint32_t flags)
 {
@@ -45,22 +45,25 @@ static void print_size(struct table *table, uint64_t count, enum wset_unit unit,
 	struct label size = format_label("%s%s", use_mark(table, kind, flags),
 					 format_units(count, unit).text);
 
-	print_cell(table, size.text, flags & WSET_SAMPLE_IRREGULAR);
+	fprintf(table->out, CELL, size.text);
 }
 
+/* A cell, and a last column for its '*'. */
 static void print_sample(struct table *table, const struct wset_level *level,
 			 const struct wset_sample *sample, enum wset_unit unit)
 {
 	const struct wset_figure *figure = wset_sample_figure(sample, unit);
-	uint32_t flags = sample->flags;
-
 	/* The total has no window that could be short or long. */
-	if (level->number == WSET_LEVEL_TOTAL)
-		flags &= ~WSET_SAMPLE_IRREGULAR;
+	bool irregular = level->has_last && level->number != WSET_LEVEL_TOTAL &&
+			 sample->flags & WSET_SAMPLE_IRREGULAR;
+
 	if (level->has_last)
-		print_size(table, figure->value, unit, figure->kind, flags);
+		print_size(table, figure->value, unit, figure->kind,
+			   sample->flags);
 	else
-		print_cell(table, "-", false);
+		fprintf(table->out, CELL, "-");
+	fputc(irregular ? '*' : ' ', table->out);
+	table->irregular |= irregular;
 }
 
 static void print_figures(struct table *table, const struct wset_series *series,
@@ -76,8 +79,7 @@ static void print_figures(struct table *table, const struct wset_series *series,
 			   flags);
 		print_size(table, stats->p95, unit, stats->regular_kind, flags);
 	} else {
-		print_cell(table, "-", false);
-		print_cell(table, "-", false);
+		fprintf(table->out, CELL CELL, "-", "-");
 	}
 	print_sample(table, level, wset_level_peak(level, unit), unit);
 }
@@ -99,7 +101,7 @@ static void print_hints(FILE *out, const struct wset_series *series)
 	} else if (series->count) {
 		unhinted /= (double)series->count;
 	}
-	fprintf(out, "%11s %8s",
+	fprintf(out, HINT_CELLS,
 		pages ? format_label("%s%.1f", mark, lines / pages).text : "-",
 		series->level.has_last ?
 			format_label("%s%.0f", mark, unhinted).text :
@@ -111,33 +113,37 @@ static void print_row(struct table *table, unsigned int k, enum wset_unit unit)
 	const struct wset_series *series = &table->report->series[k];
 	FILE *out = table->out;
 
-	fprintf(out, "%5u%*s ", k, table->window_columns,
+	fprintf(out, LABEL_CELLS, format_label("%u", k).text,
+		table->window_columns,
 		format_window(&table->report->target, k).text);
 	print_figures(table, series, unit);
 	if (unit == WSET_UNIT_LINES) {
 		print_hints(out, series);
 	} else {
-		fprintf(out, "%8zu%s", series->count, series->count ? " " : "");
-		print_sparkline(out, series, SPARKLINE_COLUMNS);
+		fprintf(out, COUNT_CELL "%s",
+			format_label("%zu", series->count).text,
+			series->count ? " " : "");
+		print_sparkline(out, series,
+				WINDOW_AND_HISTORY_COLUMNS -
+					table->window_columns);
 	}
 	fputc('\n', out);
 }
 
 static void print_table(struct table *table, enum wset_unit unit)
 {
-	static const char *const headings[] = { "LAST", "MEDIAN", "P95",
-						"PEAK" };
 	bool snapshots =
 		!(table->report->target.options & WSET_OPT_NO_SNAPSHOTS);
 	bool pages = unit == WSET_UNIT_PAGES;
 
-	fprintf(table->out, "\n%s\nLEVEL%*s ",
+	fprintf(table->out, "\n%s\n" LABEL_CELLS CELL " " CELL CELL CELL " ",
 		pages ? "Touched pages (4 KiB):" : "Touched lines (64 bytes):",
-		table->window_columns, "WINDOW");
-	for (size_t i = 0; i < ARRAY_SIZE(headings); i++)
-		print_cell(table, headings[i], false);
-	fputs(pages ? " SAMPLES HISTORY\n" : " LINES/PAGE UNHINTED\n",
-	      table->out);
+		"LEVEL", table->window_columns, "WINDOW", "LAST", "MEDIAN",
+		"P95", "PEAK");
+	if (pages)
+		fprintf(table->out, COUNT_CELL " HISTORY\n", "SAMPLES");
+	else
+		fprintf(table->out, HINT_CELLS "\n", "LINES/PAGE", "UNHINTED");
 	for (unsigned int k = 0; k < WSET_LEVELS; k++)
 		if (snapshots || k == WSET_LEVEL_TOTAL)
 			print_row(table, k, unit);
@@ -245,18 +251,29 @@ static void print_notes(FILE *out, const struct wset_report *report)
 	free(notes);
 }
 
+static int window_columns(const struct wset_target *target)
+{
+	size_t columns = MIN_WINDOW_COLUMNS;
+
+	if (target->options & WSET_OPT_NO_SNAPSHOTS)
+		return MIN_WINDOW_COLUMNS;
+	for (unsigned int k = 0; k < WSET_LEVELS; k++) {
+		size_t length = strlen(format_window(target, k).text);
+
+		if (length > columns)
+			columns = length;
+	}
+	return (int)columns;
+}
+
 void text_levels(FILE *out, const struct wset_report *report)
 {
-	struct label longest =
-		format_window(&report->target, WSET_LEVEL_TOTAL - 1);
 	struct table table = {
 		.out = out,
 		.report = report,
-		.window_columns = WINDOW_COLUMNS,
+		.window_columns = window_columns(&report->target),
 	};
 
-	if (strlen(longest.text) > WINDOW_COLUMNS)
-		table.window_columns = (int)strlen(longest.text) + 1;
 	print_heading(out, &report->target);
 	print_table(&table, WSET_UNIT_PAGES);
 	if (wset_report_has_hints(report))

@@ -104,7 +104,7 @@ static void print_figures(FILE *out, const struct stacks *stacks,
 	if (table->windows->len)
 		print_cell(out, stacks, row, WSET_USAGE(touched));
 	else
-		fprintf(out, "%11" PRIu64, row->usage.allocations);
+		fprintf(out, " %10" PRIu64, row->usage.allocations);
 	if (sum)
 		fprintf(out, TABLE_CELL, "");
 	else

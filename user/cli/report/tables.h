@@ -7,8 +7,8 @@
 #include "cli/report/section.h"
 #include "lib/attribution/table.h"
 
-/* Wide enough for "<=1023 KiB", with a blank before it. */
-#define TABLE_CELL "%11s"
+/* Wide enough for "<=1023 KiB". The blank keeps a longer cell apart too. */
+#define TABLE_CELL " %10s"
 
 struct table_request {
 	bool maps, stacks, cold, folded, pprof;
