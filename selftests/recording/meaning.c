@@ -112,6 +112,61 @@ TEST_F_TIMEOUT(meaning, a_process_counts_until_it_has_gone, TEST_SECONDS)
 	EXPECT_FALSE(cold.exact);
 }
 
+/*
+ * A run too short for level 3. It fills 100 MiB in its first 80 ms, uses 4 MiB
+ * of them for 400 ms, and exits in the next tick with @left pages resident.
+ * From tick @shrinks on, if that comes, it has only 16 MiB.
+ */
+static struct wset_overview short_run(struct draft *draft, uint64_t left, uint64_t shrinks)
+{
+	static const uint64_t start[WSET_LEVEL_TOTAL] = { 25600, 25600 };
+	static const uint64_t loop[WSET_LEVEL_TOTAL] = { 1024, 1024, 25600 };
+
+	draft_tick(draft, (uint64_t[WSET_LEVEL_TOTAL]){ 256 });
+	draft_census(draft, DRAFT_PID, 256);
+	while (draft->ticks < 24) {
+		draft_tick(draft, draft->ticks < 4 ? start : loop);
+		wset_write_rss(draft->writer, &(struct wset_rss){ draft_time(draft->ticks), (draft->ticks < shrinks ? 100 : 16) * MIB });
+	}
+	draft_exit(draft, 128);
+	draft_census(draft, DRAFT_PID, left);
+	draft->target.rss_bytes = left * PAGE;
+	draft->target.peak_rss_bytes = 100 * MIB;
+	return overview_of(draft);
+}
+
+TEST_F_TIMEOUT(meaning, a_census_after_the_teardown_is_not_quoted, TEST_SECONDS)
+{
+	struct wset_overview overview = short_run(&self->draft, 256, UINT64_MAX);
+
+	EXPECT_EQ(1, overview.cold_level);
+	EXPECT_EQ(6U, overview.cold[1].windows);
+	EXPECT_EQ(100 * MIB, overview.cold[1].resident_bytes);
+	EXPECT_EQ(96 * MIB, overview.cold[1].cold_bytes);
+	EXPECT_FALSE(overview.cold[1].partial);
+	EXPECT_FALSE(overview.cold[1].exact);
+	/* Its one window is the whole run. */
+	EXPECT_EQ(0U, overview.cold[3].windows);
+}
+
+TEST_F_TIMEOUT(meaning, what_was_unmapped_early_is_not_cold, TEST_SECONDS)
+{
+	struct wset_cold cold = short_run(&self->draft, 256, 5).cold[1];
+
+	EXPECT_EQ(16 * MIB, cold.resident_bytes);
+	EXPECT_EQ(12 * MIB, cold.cold_bytes);
+}
+
+TEST_F_TIMEOUT(meaning, the_last_census_serves_if_nothing_was_given_back, TEST_SECONDS)
+{
+	struct wset_cold cold = short_run(&self->draft, 25600, UINT64_MAX).cold[1];
+
+	EXPECT_EQ(100 * MIB, cold.resident_bytes);
+	EXPECT_EQ(100 * MIB - 512 * KIB, cold.cold_bytes);
+	EXPECT_TRUE(cold.partial);
+	EXPECT_TRUE(cold.exact);
+}
+
 TEST_F_TIMEOUT(meaning, a_cache_holds_the_windows_that_fit, TEST_SECONDS)
 {
 	struct wset_overview overview;

@@ -119,30 +119,42 @@ void draft_census(struct draft *draft, pid_t pid, uint64_t pages)
 	draft_pages(draft, where, pages);
 }
 
+/* Closes the window of @level, of @length ticks, that the last tick lies in. */
+static void close_window(struct draft *draft, unsigned int level, uint64_t length, uint64_t pages, uint32_t flags)
+{
+	uint64_t index = (draft->ticks - 1) / length;
+	struct wset_sample sample = {
+		.index = index,
+		.start_ns = draft_time(index * length),
+		.end_ns = draft_time(draft->ticks),
+		.flags = flags,
+		.pages = { WSET_KIND_EXACT, pages, pages, pages },
+		.lines = { WSET_KIND_BOUND, pages * 64, pages, pages * 64 },
+	};
+	struct wset_range where = { .level = level,
+				    .index = index,
+				    .pid = DRAFT_PID,
+				    .time_ns = sample.end_ns,
+				    .address = DRAFT_BASE };
+
+	draft_pages(draft, where, pages);
+	wset_write_sample(draft->writer, level, &sample);
+}
+
 void draft_tick(struct draft *draft, const uint64_t pages[WSET_LEVEL_TOTAL])
 {
 	uint64_t tick = ++draft->ticks, length = 1;
 
 	for (unsigned int k = 0; k < WSET_LEVEL_TOTAL && !(tick % length);
-	     k++, length <<= WSET_STEP_DEFAULT) {
-		uint64_t count = pages[k];
-		struct wset_sample sample = {
-			.index = tick / length - 1,
-			.start_ns = draft_time(tick - length),
-			.end_ns = draft_time(tick),
-			.pages = { WSET_KIND_EXACT, count, count, count },
-			.lines = { WSET_KIND_BOUND, count * 64, count,
-				   count * 64 },
-		};
-		struct wset_range where = { .level = k,
-					    .index = sample.index,
-					    .pid = DRAFT_PID,
-					    .time_ns = sample.end_ns,
-					    .address = DRAFT_BASE };
+	     k++, length <<= WSET_STEP_DEFAULT)
+		close_window(draft, k, length, pages[k], 0);
+}
 
-		draft_pages(draft, where, count);
-		wset_write_sample(draft->writer, k, &sample);
-	}
+void draft_exit(struct draft *draft, uint64_t pages)
+{
+	draft->ticks++;
+	for (unsigned int k = 0; k < WSET_LEVEL_TOTAL; k++)
+		close_window(draft, k, 1UL << k * WSET_STEP_DEFAULT, pages, WSET_SAMPLE_PARTIAL);
 }
 
 const char *draft_end(struct draft *draft)

@@ -41,6 +41,8 @@ void draft_pages(struct draft *draft, struct wset_range where, uint64_t pages);
 void draft_census(struct draft *draft, pid_t pid, uint64_t pages);
 /* Closes the windows that end at the next tick; each has its first @pages[k]. */
 void draft_tick(struct draft *draft, const uint64_t pages[WSET_LEVEL_TOTAL]);
+/* One more tick, which cuts every window short; each has its first @pages. */
+void draft_exit(struct draft *draft, uint64_t pages);
 /* Returns the path. */
 const char *draft_end(struct draft *draft);
 

@@ -10,6 +10,8 @@
 
 /* With a period of the clock, censuses come when this level closes. */
 #define CENSUS_LEVEL 3
+/* The last census is of no use once RSS is down by 1 part in this of it. */
+#define TEARDOWN_SHARE 8
 
 struct resident_range {
 	uint64_t address; /* first, as the key */
@@ -18,6 +20,8 @@ struct resident_range {
 
 struct resident {
 	const struct wset_census *census;
+	/* The census's, until absorb() adds to it. */
+	uint64_t time_ns, pages;
 	GHashTable *ranges;
 };
 
@@ -51,35 +55,47 @@ static void forget(struct sweep *sweep, pid_t pid)
 	const struct resident *resident = resident_of(sweep, pid);
 
 	if (resident)
-		sweep->pages -= resident->census->pages;
+		sweep->pages -= resident->pages;
 	g_hash_table_remove(sweep->residents, GINT_TO_POINTER(pid));
 }
 
-static void take_census(struct sweep *sweep, const struct wset_census *census)
+static void add_ranges(struct sweep *sweep, struct resident *resident,
+		       struct wset_ranges ranges)
 {
-	struct resident *resident = g_new(struct resident, 1);
-	struct wset_ranges ranges = census->ranges;
 	struct wset_unpacked next;
 
-	resident->census = census;
-	resident->ranges = g_hash_table_new_full(g_int64_hash, g_int64_equal,
-						 g_free, NULL);
 	while (wset_ranges_next(&ranges, &next)) {
 		struct resident_range *range = g_hash_table_lookup(
 			resident->ranges, &next.range.address);
+		unsigned int added;
 
 		if (!range) {
 			range = g_new0(struct resident_range, 1);
 			range->address = next.range.address;
 			g_hash_table_add(resident->ranges, range);
 		}
-		for (unsigned int i = 0; i < WSET_RANGE_WORDS; i++)
+		for (unsigned int i = 0; i < WSET_RANGE_WORDS; i++) {
+			next.range.bitmap[i] &= ~range->bitmap[i];
 			range->bitmap[i] |= next.range.bitmap[i];
+		}
+		added = wset_bitmap_count(next.range.bitmap);
+		resident->pages += added;
+		sweep->pages += added;
 	}
+}
+
+static void take_census(struct sweep *sweep, const struct wset_census *census)
+{
+	struct resident *resident = g_new0(struct resident, 1);
+
+	resident->census = census;
+	resident->time_ns = census->time_ns;
+	resident->ranges = g_hash_table_new_full(g_int64_hash, g_int64_equal,
+						 g_free, NULL);
 	forget(sweep, census->pid);
 	g_hash_table_insert(sweep->residents, GINT_TO_POINTER(census->pid),
 			    resident);
-	sweep->pages += census->pages;
+	add_ranges(sweep, resident, census->ranges);
 }
 
 static void take_censuses(struct sweep *sweep, uint64_t until_ns)
@@ -151,7 +167,7 @@ static bool measure(const struct sweep *sweep, const struct wset_window *window,
 
 		if (!resident || resident->census->execs > run->execs)
 			continue;
-		if (resident->census->time_ns < run->time_ns)
+		if (resident->time_ns < run->time_ns)
 			return false;
 		touched += count_touched(resident, run);
 	}
@@ -231,6 +247,22 @@ static GPtrArray *list_leavers(const struct wset_recording *recording)
 	return list;
 }
 
+static struct sweep sweep_begin(const struct wset_recording *recording)
+{
+	return (struct sweep){
+		.recording = recording,
+		.residents =
+			g_hash_table_new_full(NULL, NULL, NULL, free_resident),
+		.leavers = list_leavers(recording),
+	};
+}
+
+static void sweep_end(struct sweep *sweep)
+{
+	g_hash_table_unref(sweep->residents);
+	g_ptr_array_unref(sweep->leavers);
+}
+
 static int order_colds(const void *a, const void *b)
 {
 	return WSET_ORDER(((const struct wset_cold *)a)->cold_bytes,
@@ -248,17 +280,116 @@ static struct wset_cold median_of(GArray *colds)
 	return median;
 }
 
+/* The kernel's own peak may be from before an attach. */
+static uint64_t peak_rss(const struct wset_recording *recording)
+{
+	uint64_t peak = recording->info.attached ?
+				0 :
+				recording->report.target.peak_rss_bytes;
+
+	for (size_t i = 0; i < recording->rss_count; i++)
+		peak = MAX(peak, recording->rss[i].bytes);
+	return peak;
+}
+
+/* Had the program given its memory back, when the @last census came? */
+static bool is_torn_down(const struct wset_recording *recording,
+			 const struct wset_cold *last)
+{
+	uint64_t peak = peak_rss(recording);
+
+	return peak - MIN(peak, recording->report.target.rss_bytes) >
+	       last->resident_bytes / TEARDOWN_SHARE;
+}
+
+/* Takes what @window touched after a census for resident too. */
+static void absorb(struct sweep *sweep, const struct wset_window *window)
+{
+	for (const struct wset_run *run = window->ranges.run;
+	     run != window->ranges.end; run++) {
+		struct resident *resident = resident_of(sweep, run->pid);
+
+		if (!resident || resident->census->execs != run->execs ||
+		    resident->census->time_ns >= run->time_ns)
+			continue;
+		add_ranges(sweep, resident, wset_ranges_of(run, 1));
+		resident->time_ns = MAX(resident->time_ns, run->time_ns);
+	}
+}
+
+/* Touches do not tell what has been unmapped since, but RSS does. */
+struct ceiling {
+	const struct wset_rss *next;
+	size_t left;
+	uint64_t peak, highest, latest;
+};
+
+/* RSS is read seldom, so it is believed only once it has been seen to fall. */
+static uint64_t ceiling_at(struct ceiling *ceiling, uint64_t time_ns)
+{
+	for (; ceiling->left && ceiling->next->time_ns <= time_ns;
+	     ceiling->next++, ceiling->left--) {
+		ceiling->latest = ceiling->next->bytes;
+		ceiling->highest = MAX(ceiling->highest, ceiling->latest);
+	}
+	if (ceiling->latest == ceiling->highest)
+		return ceiling->peak;
+	if (!ceiling->left)
+		return ceiling->latest;
+	return MAX(ceiling->latest, ceiling->next->bytes);
+}
+
+static bool all_are_complete(const struct wset_window *windows, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		if (!windows[i].complete)
+			return false;
+	return true;
+}
+
+/* From the regular windows of a level, none of which ends with a census. */
+static struct wset_cold estimate(const struct wset_recording *recording,
+				 unsigned int level)
+{
+	g_autoptr(GArray)
+		colds = g_array_new(false, false, sizeof(struct wset_cold));
+	const struct wset_window *windows = recording->windows[level];
+	size_t count = recording->report.series[level].count;
+	struct ceiling ceiling = {
+		.next = recording->rss,
+		.left = recording->rss_count,
+		.peak = peak_rss(recording),
+	};
+	struct sweep sweep;
+
+	if (!all_are_complete(windows, count))
+		return (struct wset_cold){ 0 };
+	sweep = sweep_begin(recording);
+	for (size_t i = 0; i < count; i++) {
+		uint64_t most = ceiling_at(&ceiling, windows[i].sample->end_ns);
+		struct wset_cold one;
+		uint64_t gone;
+
+		advance(&sweep, &windows[i]);
+		absorb(&sweep, &windows[i]);
+		if (!most || !measure(&sweep, &windows[i], &one) || one.partial)
+			continue;
+		gone = one.resident_bytes - MIN(one.resident_bytes, most);
+		one.resident_bytes -= gone;
+		one.cold_bytes -= MIN(one.cold_bytes, gone);
+		one.exact = false;
+		g_array_append_val(colds, one);
+	}
+	sweep_end(&sweep);
+	return median_of(colds);
+}
+
 void wset_cold_compute(struct wset_cold cold[WSET_LEVEL_TOTAL],
 		       const struct wset_recording *recording)
 {
 	GArray *candidates = list_candidates(recording);
 	GArray *colds[WSET_LEVEL_TOTAL];
-	struct sweep sweep = {
-		.recording = recording,
-		.residents =
-			g_hash_table_new_full(NULL, NULL, NULL, free_resident),
-		.leavers = list_leavers(recording),
-	};
+	struct sweep sweep = sweep_begin(recording);
 
 	for (unsigned int k = 0; k < WSET_LEVEL_TOTAL; k++)
 		colds[k] = g_array_new(false, false, sizeof(struct wset_cold));
@@ -274,9 +405,10 @@ void wset_cold_compute(struct wset_cold cold[WSET_LEVEL_TOTAL],
 	}
 	for (unsigned int k = 0; k < WSET_LEVEL_TOTAL; k++) {
 		cold[k] = median_of(colds[k]);
+		if (cold[k].partial && is_torn_down(recording, &cold[k]))
+			cold[k] = estimate(recording, k);
 		g_array_unref(colds[k]);
 	}
 	g_array_unref(candidates);
-	g_hash_table_unref(sweep.residents);
-	g_ptr_array_unref(sweep.leavers);
+	sweep_end(&sweep);
 }

@@ -7,7 +7,9 @@
 
 /*
  * Among the @windows of one level that end with a census, the one with the
- * median cold bytes. Nothing is known if there are none.
+ * median cold bytes. If only the last does, and the program had given its memory
+ * back by then, the others serve: what they touched is taken to stay resident.
+ * Nothing is known if @windows is 0.
  */
 struct wset_cold {
 	size_t windows;
@@ -16,7 +18,7 @@ struct wset_cold {
 	bool partial;
 	/* Over this many processes; what they share counts once for each. */
 	size_t processes;
-	bool exact; /* one process, no huge pages, and no access missed */
+	bool exact; /* from a census of one process, with exact pages */
 };
 
 void wset_cold_compute(struct wset_cold cold[WSET_LEVEL_TOTAL],
