@@ -280,12 +280,47 @@ TEST_RUN(the_program_outlives_the_recorder)
 	EXPECT_EQ('d', word);
 }
 
+static uint64_t count_absent(const struct capture *capture)
+{
+	const struct wset_recording *recording = capture->recording;
+
+	for (size_t i = 0; i < recording->gap_count; i++)
+		if (!strcmp(recording->gaps[i].what, "programs' stacks"))
+			return recording->gaps[i].lost;
+	return 0;
+}
+
 TEST_RUN(a_process_with_no_buffer_is_counted)
 {
 	capture_run(&self->capture,
 		    WORDS("sh", "-c", "ulimit -f 1; exec " SUBJECT " family"));
 	EXPECT_EQ(0U, capture_count(&self->capture, WSET_HEAP_ALLOC, MARK(0)));
 	EXPECT_NE(NULL, strstr(self->capture.errors, "ulimit"));
+	EXPECT_EQ(0U, count_absent(&self->capture));
+}
+
+/* Only events tell of a program too short for a scan of /proc. */
+static bool has_mapping_events(const struct capture *capture)
+{
+	return !strstr(capture->errors, "missing mapping events");
+}
+
+TEST_RUN(children_without_the_runtime_are_named)
+{
+	const struct capture *capture = &self->capture;
+
+	capture_run(&self->capture, WORDS("sh", "-c", BUILT("subject-static") " family; " SUBJECT " family; env -i " SUBJECT " family; :"));
+	if (!has_mapping_events(capture))
+		SKIP(return, "perf_event_open is refused");
+	EXPECT_EQ(1U, capture_count(capture, WSET_HEAP_ALLOC, MARK(0)));
+	EXPECT_EQ(2U, count_absent(capture));
+	EXPECT_NE(NULL, strstr(capture->errors, "lost 2 programs' stacks: subject-static, subject did not load the runtime"));
+}
+
+TEST_RUN(children_with_the_runtime_are_not)
+{
+	capture_run(&self->capture, WORDS("sh", "-c", SUBJECT " forks; env " SUBJECT " execs; (:); :"));
+	EXPECT_EQ(0U, count_absent(&self->capture));
 }
 
 static bool is_refused(struct capture *capture, const char *program,

@@ -6,6 +6,7 @@
 
 #include "cli/errors.h"
 #include "cli/launch/preloading.h"
+#include "cli/record/absentees.h"
 #include "cli/record/source.h"
 #include "cli/record/source_symbols.h"
 #include "lib/heap/ring_decoder.h"
@@ -25,11 +26,12 @@ struct process {
 static bool wanted;
 
 static struct {
-	bool listening, program_arrived, misplaced;
+	bool listening, misplaced;
 	struct wset_ring_listener listener;
 	struct wset_heap_writer *writer;
 	GHashTable *processes; /* by PID */
 	GHashTable *pids; /* by the id of a ring, for as long as the run lasts */
+	GArray *arrivals;
 	uint64_t upkeep_ns, lost, ringless;
 } heap;
 
@@ -101,19 +103,24 @@ static void arrive(pid_t pid, int ring_fd, void *context)
 	struct process *before =
 		g_hash_table_lookup(heap.processes, GINT_TO_POINTER(pid));
 	const struct recorder *recorder = context;
+	struct arrival arrival = { .time_ns = recorder_clock(), .pid = pid };
 	struct wset_ring_reader reader;
 
 	if (before) {
 		process_end(before, recorder);
 		g_hash_table_remove(heap.processes, GINT_TO_POINTER(pid));
 	}
-	heap.program_arrived = true;
-	if (!wset_ring_open(&reader, ring_fd))
+	if (wset_ring_open(&reader, ring_fd)) {
+		arrival.time_ns = reader.ring->start_ns;
+		arrival.forked = reader.ring->parent_id;
+		if (is_followed(recorder, pid))
+			process_begin(pid, &reader);
+		else
+			wset_ring_close(&reader);
+	} else {
 		heap.ringless += is_followed(recorder, pid);
-	else if (is_followed(recorder, pid))
-		process_begin(pid, &reader);
-	else
-		wset_ring_close(&reader);
+	}
+	g_array_append_val(heap.arrivals, arrival);
 }
 
 static void drain(gpointer pid G_GNUC_UNUSED, gpointer process,
@@ -184,6 +191,7 @@ static bool heap_start(struct recorder *recorder)
 		wset_heap_writer_new(recorder->writer, WSET_HEAP_ALLOCATIONS);
 	heap.processes = g_hash_table_new_full(NULL, NULL, NULL, process_free);
 	heap.pids = g_hash_table_new(NULL, NULL);
+	heap.arrivals = g_array_new(false, false, sizeof(struct arrival));
 	recorder_watch(recorder, heap.listener.fd);
 	return true;
 }
@@ -223,7 +231,9 @@ static void heap_finish(struct recorder *recorder)
 	wset_ring_accept(&heap.listener, arrive, recorder);
 	g_hash_table_foreach_remove(heap.processes, end_anyway, recorder);
 	write_pending(recorder);
-	if (!heap.program_arrived)
+	if (heap.arrivals->len)
+		absentees_report(recorder, heap.arrivals);
+	else
 		recorder_missing(
 			recorder, "stacks",
 			"the program did not load the runtime, as when a script's interpreter is static or setuid; start it yourself, and use 'record --stacks -p PID'");
@@ -240,6 +250,7 @@ static void heap_release(void)
 	if (heap.writer) {
 		g_hash_table_unref(heap.processes);
 		g_hash_table_unref(heap.pids);
+		g_array_unref(heap.arrivals);
 		wset_heap_writer_free(heap.writer);
 	}
 	memset(&heap, 0, sizeof(heap));
