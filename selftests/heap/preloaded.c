@@ -309,17 +309,26 @@ TEST_RUN(children_without_the_runtime_are_named)
 {
 	const struct capture *capture = &self->capture;
 
-	capture_run(&self->capture, WORDS("sh", "-c", BUILT("subject-static") " family; " SUBJECT " family; env -i " SUBJECT " family; :"));
+	capture_run(&self->capture,
+		    WORDS("sh", "-c",
+			  BUILT("subject-static") " family; " SUBJECT
+						  " family; env -i " SUBJECT
+						  " family; :"));
 	if (!has_mapping_events(capture))
 		SKIP(return, "perf_event_open is refused");
 	EXPECT_EQ(1U, capture_count(capture, WSET_HEAP_ALLOC, MARK(0)));
 	EXPECT_EQ(2U, count_absent(capture));
-	EXPECT_NE(NULL, strstr(capture->errors, "lost 2 programs' stacks: subject-static, subject did not load the runtime"));
+	EXPECT_NE(
+		NULL,
+		strstr(capture->errors,
+		       "lost 2 programs' stacks: subject-static, subject did not load the runtime"));
 }
 
 TEST_RUN(children_with_the_runtime_are_not)
 {
-	capture_run(&self->capture, WORDS("sh", "-c", SUBJECT " forks; env " SUBJECT " execs; (:); :"));
+	capture_run(&self->capture,
+		    WORDS("sh", "-c",
+			  SUBJECT " forks; env " SUBJECT " execs; (:); :"));
 	EXPECT_EQ(0U, count_absent(&self->capture));
 }
 

@@ -117,7 +117,8 @@ TEST_F_TIMEOUT(meaning, a_process_counts_until_it_has_gone, TEST_SECONDS)
  * of them for 400 ms, and exits in the next tick with @left pages resident.
  * From tick @shrinks on, if that comes, it has only 16 MiB.
  */
-static struct wset_overview short_run(struct draft *draft, uint64_t left, uint64_t shrinks)
+static struct wset_overview short_run(struct draft *draft, uint64_t left,
+				      uint64_t shrinks)
 {
 	static const uint64_t start[WSET_LEVEL_TOTAL] = { 25600, 25600 };
 	static const uint64_t loop[WSET_LEVEL_TOTAL] = { 1024, 1024, 25600 };
@@ -126,7 +127,11 @@ static struct wset_overview short_run(struct draft *draft, uint64_t left, uint64
 	draft_census(draft, DRAFT_PID, 256);
 	while (draft->ticks < 24) {
 		draft_tick(draft, draft->ticks < 4 ? start : loop);
-		wset_write_rss(draft->writer, &(struct wset_rss){ draft_time(draft->ticks), (draft->ticks < shrinks ? 100 : 16) * MIB });
+		wset_write_rss(draft->writer,
+			       &(struct wset_rss){
+				       draft_time(draft->ticks),
+				       (draft->ticks < shrinks ? 100 : 16) *
+					       MIB });
 	}
 	draft_exit(draft, 128);
 	draft_census(draft, DRAFT_PID, left);
@@ -137,7 +142,8 @@ static struct wset_overview short_run(struct draft *draft, uint64_t left, uint64
 
 TEST_F_TIMEOUT(meaning, a_census_after_the_teardown_is_not_quoted, TEST_SECONDS)
 {
-	struct wset_overview overview = short_run(&self->draft, 256, UINT64_MAX);
+	struct wset_overview overview =
+		short_run(&self->draft, 256, UINT64_MAX);
 
 	EXPECT_EQ(1, overview.cold_level);
 	EXPECT_EQ(6U, overview.cold[1].windows);
@@ -157,9 +163,11 @@ TEST_F_TIMEOUT(meaning, what_was_unmapped_early_is_not_cold, TEST_SECONDS)
 	EXPECT_EQ(12 * MIB, cold.cold_bytes);
 }
 
-TEST_F_TIMEOUT(meaning, the_last_census_serves_if_nothing_was_given_back, TEST_SECONDS)
+TEST_F_TIMEOUT(meaning, the_last_census_serves_if_nothing_was_given_back,
+	       TEST_SECONDS)
 {
-	struct wset_cold cold = short_run(&self->draft, 25600, UINT64_MAX).cold[1];
+	struct wset_cold cold =
+		short_run(&self->draft, 25600, UINT64_MAX).cold[1];
 
 	EXPECT_EQ(100 * MIB, cold.resident_bytes);
 	EXPECT_EQ(100 * MIB - 512 * KIB, cold.cold_bytes);

@@ -120,7 +120,8 @@ void draft_census(struct draft *draft, pid_t pid, uint64_t pages)
 }
 
 /* Closes the window of @level, of @length ticks, that the last tick lies in. */
-static void close_window(struct draft *draft, unsigned int level, uint64_t length, uint64_t pages, uint32_t flags)
+static void close_window(struct draft *draft, unsigned int level,
+			 uint64_t length, uint64_t pages, uint32_t flags)
 {
 	uint64_t index = (draft->ticks - 1) / length;
 	struct wset_sample sample = {
@@ -154,7 +155,8 @@ void draft_exit(struct draft *draft, uint64_t pages)
 {
 	draft->ticks++;
 	for (unsigned int k = 0; k < WSET_LEVEL_TOTAL; k++)
-		close_window(draft, k, 1UL << k * WSET_STEP_DEFAULT, pages, WSET_SAMPLE_PARTIAL);
+		close_window(draft, k, 1UL << k * WSET_STEP_DEFAULT, pages,
+			     WSET_SAMPLE_PARTIAL);
 }
 
 const char *draft_end(struct draft *draft)

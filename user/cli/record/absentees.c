@@ -63,8 +63,8 @@ static bool is_expected(const struct roll *roll, const struct wset_space *space)
 /* Returns how many are absent, and adds the first few distinct @names. */
 static uint64_t call_roll(struct roll *roll, GPtrArray *names)
 {
-	const struct wset_spaces *spaces = roll->recorder->spaces;
 	g_autoptr(GPtrArray) suspects = g_ptr_array_new();
+	const struct wset_spaces *spaces = roll->recorder->spaces;
 	uint64_t absent = 0;
 
 	for (size_t i = 0; i < wset_spaces_count(spaces); i++) {
