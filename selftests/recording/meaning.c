@@ -175,6 +175,16 @@ TEST_F_TIMEOUT(meaning, the_last_census_serves_if_nothing_was_given_back,
 	EXPECT_TRUE(cold.exact);
 }
 
+/* Its two processes exit with 11.8 of their 12.5 MiB, and its last RSS is 0. */
+TEST_F_TIMEOUT(meaning, the_end_of_a_group_is_no_teardown, TEST_SECONDS)
+{
+	struct wset_overview overview;
+
+	wset_overview_compute(&overview, load(FIXTURE_FILE));
+	EXPECT_TRUE(overview.cold[3].partial);
+	EXPECT_EQ(12349440U, overview.cold[3].resident_bytes);
+}
+
 TEST_F_TIMEOUT(meaning, a_cache_holds_the_windows_that_fit, TEST_SECONDS)
 {
 	struct wset_overview overview;

@@ -94,10 +94,12 @@ static uint64_t peak_rss(const struct wset_recording *recording)
 static bool is_torn_down(const struct wset_recording *recording,
 			 const struct wset_cold *last)
 {
-	uint64_t peak = peak_rss(recording);
+	/* RSS has the runtime's memory too; but a group's can have gone to 0. */
+	uint64_t left =
+		MAX(recording->report.target.rss_bytes, last->resident_bytes);
 
-	return peak - MIN(peak, recording->report.target.rss_bytes) >
-	       last->resident_bytes / TEARDOWN_SHARE;
+	return peak_rss(recording) >
+	       left + last->resident_bytes / TEARDOWN_SHARE;
 }
 
 /* Touches do not tell what has been unmapped since, but RSS does. */
