@@ -207,6 +207,7 @@ TEST_F_TIMEOUT(run, counts_lines_under_valgrind, TEST_SECONDS)
 	run = wsetctl("run --lines --exact --json ./workload 8 exit 5");
 	target = target_in(run.err);
 	EXPECT_STATUS(5, run);
+	EXPECT_STREQ("workload", json_string_value(json_at(target, "comm")));
 	EXPECT_STREQ("valgrind",
 		     json_string_value(json_at(target, "producer")));
 	EXPECT_STREQ("exact",

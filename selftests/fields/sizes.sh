@@ -30,6 +30,8 @@ memmove in site_move: 2=50000 3=50000
 memset in site_set: 4=19 8192=1
 realloc in site_realloc: 7=1'
 		[[ $(report --sizes) == *'memcpy in site_copy, at '*"sizes.c:$line: 7 calls"* ]]
+		[[ $(report --sizes --json | jq -r '.sizes[] |
+			select(.function == "site_copy").address') == 0x* ]]
 	done
 	same "$(report --sizes --json | jq -r '.sizes[] | select(.dominant and
 		(.name | test("site_"))) | "\(.call) \(.dominant.value) \(.dominant.count)"')" \

@@ -75,7 +75,7 @@ TEST_RUN(a_program_with_hints_runs)
 {
 	expect_family(_metadata, self,
 		      WORDS(BUILT("subject-hinted"), "family"));
-	EXPECT_EQ(NULL, strstr(self->capture.errors, "runtime's memory"));
+	EXPECT_EQ(NULL, strstr(self->capture.errors, "library's memory"));
 }
 
 TEST_RUN(a_library_with_hints_opens)
@@ -321,7 +321,7 @@ TEST_RUN(children_without_the_runtime_are_named)
 	EXPECT_NE(
 		NULL,
 		strstr(capture->errors,
-		       "lost 2 programs' stacks: subject-static, subject did not load the runtime"));
+		       "lost 2 programs' stacks: subject-static, subject did not load the preloaded library"));
 }
 
 TEST_RUN(children_with_the_runtime_are_not)

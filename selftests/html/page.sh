@@ -48,6 +48,7 @@ test_a_failure_spares_the_files() {
 	"$here/sample" name
 	echo older >page.html
 	fails_with absent "$wsetctl" report absent --html page.html
+	fails_with 'different formats' "$wsetctl" report a --json --html page.html
 	[[ $(<page.html) == older ]]
 	fails_with overwrite "$wsetctl" report a --html ./a
 	"$wsetctl" report a --html /dev/stdout | grep -c '^<!DOCTYPE html>' >/dev/null

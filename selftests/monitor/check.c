@@ -84,7 +84,7 @@ TEST_F(machine, the_advice_follows_how_far_the_module_has_come)
 	put("proc/sys/kernel/modules_disabled", "1\n");
 	EXPECT_VERDICT("module", "failure: *loads no modules*");
 	put("sys/module/wset/refcnt", "0\n");
-	EXPECT_VERDICT("module", "failure: *out of reach*network namespace*");
+	EXPECT_VERDICT("module", "failure: *out of reach*netlink sockets*");
 	host.answer = -EPROTO;
 	EXPECT_VERDICT("module", "failure: *another ABI*rmmod*");
 	host.answer = 0;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The runtime's own memory: the lower half of the range that the module skips. */
+/* The library's own memory: the lower half of the range that the module skips. */
 #include <stdatomic.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>

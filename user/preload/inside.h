@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What the runtime knows of where a thread is, and of whose code is where. */
+/* What the library knows of where a thread is, and of whose code is where. */
 #ifndef WSET_PRELOAD_INSIDE_H
 #define WSET_PRELOAD_INSIDE_H
 

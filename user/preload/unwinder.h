@@ -7,7 +7,7 @@
 
 #include "lib/heap/ring.h"
 
-/* Room for the runtime's own frames, and for one more to show a cut. */
+/* Room for the library's own frames, and for one more to show a cut. */
 #define SPARE_FRAMES 8
 
 struct backtrace {

@@ -87,7 +87,7 @@ static struct finding judge_module(const struct host *host)
 		if (!host->loaded)
 			return judge_absent_module(host);
 		return failure(
-			"Run wsetctl in the host's network namespace, and allow it netlink sockets.",
+			"Allow wsetctl netlink sockets, which a sandbox or a seccomp filter may forbid.",
 			"loaded, but out of reach: %s",
 			strerror(-host->answer));
 	}

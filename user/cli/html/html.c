@@ -159,8 +159,14 @@ static enum section_mode mode(void)
 
 static bool save_report(FILE *out G_GNUC_UNUSED, const struct view *view)
 {
-	json_t *run = spares(report_path, view->path) ? page_run(view) : NULL;
+	json_t *run;
 
+	if (view->json) {
+		complain(
+			"--html and --json are different formats. Ask for one.");
+		return false;
+	}
+	run = spares(report_path, view->path) ? page_run(view) : NULL;
 	return run && save(report_path, json_pack("{s:[o], s:n}", "runs", run,
 						  "comparison"));
 }

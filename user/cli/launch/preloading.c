@@ -81,7 +81,7 @@ static bool takes_preload(const char *program, const char *option)
 		obstacle = obstacle_in_mode(path, option);
 	if (obstacle)
 		complain(
-			"'%s' %s, so %s cannot load its runtime into it; %s",
+			"'%s' %s, so %s cannot load its library into it; %s",
 			program, obstacle, option,
 			strcmp(option, "--stacks") ?
 				"record it without that option" :

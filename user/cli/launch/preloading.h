@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Getting the runtime into a program that record starts. */
+/* Getting the preloaded library into a program that record starts. */
 #ifndef WSET_CLI_LAUNCH_PRELOADING_H
 #define WSET_CLI_LAUNCH_PRELOADING_H
 
 #include <stdbool.h>
 
 /*
- * Before the fork, and as often as need be: has the next child load the runtime.
+ * Before the fork, and as often as need be: has the next child load the library.
  * If @program cannot, it complains in the name of @option and returns false.
  */
 bool preload_into(const char *program, const char *option);

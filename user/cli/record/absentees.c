@@ -112,7 +112,7 @@ void absentees_report(struct recorder *recorder, const GArray *arrivals)
 	g_ptr_array_add(names, NULL);
 	list = g_strjoinv(", ", (char **)names->pdata);
 	why = g_strdup_printf(
-		"%s did not load the runtime, as when a program is static or setuid, or its environment was cleared; start it yourself, and use 'record --stacks -p PID'",
+		"%s did not load the preloaded library, as when a program is static or setuid, or its environment was cleared; start it yourself, and use 'record --stacks -p PID'",
 		list);
 	recorder_lost(recorder, "programs' stacks", absent, why);
 	g_hash_table_unref(roll.present);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Finds the programs that never loaded the runtime, and so have no stacks. */
+/* Finds the programs that have no stacks, for want of the preloaded library. */
 #ifndef WSET_CLI_RECORD_ABSENTEES_H
 #define WSET_CLI_RECORD_ABSENTEES_H
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* record --stacks -- CMD: reads the rings of the preloaded runtime. */
+/* record --stacks -- CMD: reads the rings of the preloaded library. */
 #include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -20,7 +20,7 @@
 struct process {
 	struct wset_ring_reader reader;
 	struct wset_ring_decoder decoder;
-	uint64_t dropped; /* by the runtime, as of the last upkeep */
+	uint64_t dropped; /* by the library, as of the last upkeep */
 };
 
 static bool wanted;
@@ -148,7 +148,7 @@ static void write_pending(struct recorder *recorder)
 		"a thread was ended as it logged an allocation, or the recorder stood still for long; that memory may be charged to the wrong stack, or to none");
 	recorder_lost(
 		recorder, "processes' stacks", heap.ringless,
-		"they could not make the runtime's buffer; raise ulimit -n, -f and -v");
+		"they could not make the preloaded library's buffer; raise ulimit -n, -f and -v");
 	heap.lost = 0;
 	heap.ringless = 0;
 }
@@ -236,10 +236,10 @@ static void heap_finish(struct recorder *recorder)
 	else
 		recorder_missing(
 			recorder, "stacks",
-			"the program did not load the runtime, as when a script's interpreter is static or setuid; start it yourself, and use 'record --stacks -p PID'");
+			"the program did not load the preloaded library, as when a script's interpreter is static or setuid; start it yourself, and use 'record --stacks -p PID'");
 	if (heap.misplaced)
 		recorder_missing(
-			recorder, "place for the runtime's memory",
+			recorder, "place for the preloaded library's memory",
 			"its address range was taken, as by a sanitizer, so some 5 MiB a process are counted as the program's");
 }
 

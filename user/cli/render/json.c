@@ -2,6 +2,8 @@
 /* The values and the envelope that every document is made of. */
 #include "cli/render/json.h"
 
+#include <inttypes.h>
+
 #include "cli/errors.h"
 
 #define SCHEMA_VERSION 1
@@ -15,6 +17,11 @@ void json_put(json_t *object, const char *key, json_t *value)
 {
 	or_out_of_memory(json_object_set_new(object, key, value) ? NULL :
 								   object);
+}
+
+json_t *json_address(uint64_t address)
+{
+	return json_sprintf("0x%" PRIx64, address);
 }
 
 json_t *json_integer_if(bool known, uint64_t value)

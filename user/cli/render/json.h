@@ -24,6 +24,8 @@ json_t *json_text(const char *text);
 json_t *json_of_sentences(const GPtrArray *sentences);
 /* 20 rather than 20.0, which some parsers refuse to read as an integer. */
 json_t *json_number(double value);
+/* A hexadecimal string, since many parsers round a number of 64 bits. */
+json_t *json_address(uint64_t address);
 /* null unless @known. */
 json_t *json_integer_if(bool known, uint64_t value);
 

@@ -244,7 +244,8 @@ static json_t *json_of_site(const struct profile *profile,
 	json_put(object, "call", json_string(wset_size_call_name(site->call)));
 	json_put(object, "function", json_text_if_any(known.function));
 	json_put(object, "object", json_text_if_any(known.object));
-	json_put(object, "address", json_integer_if(frame, known.address));
+	json_put(object, "address",
+		 frame ? json_address(frame->address) : json_null());
 	json_put(object, "file", json_text_if_any(known.file));
 	json_put(object, "line", json_integer_if(known.line, known.line));
 	json_put_integer(object, "count", site->count);

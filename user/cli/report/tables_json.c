@@ -16,8 +16,7 @@ static json_t *json_of_frame(const struct wset_frame *frame)
 	json_put(object, "file", text_or_null(frame->file));
 	json_put(object, "line", json_integer_if(frame->line, frame->line));
 	json_put(object, "object", text_or_null(frame->object));
-	json_put(object, "address",
-		 json_text(format_label("%#lx", frame->address).text));
+	json_put(object, "address", json_address(frame->address));
 	json_put(object, "inlined", json_boolean(frame->inlined));
 	return object;
 }

@@ -199,7 +199,8 @@ static size_t first_differences(struct wset_runs a, struct wset_runs b,
 
 struct wset_hist wset_hist_between(struct wset_runs a, struct wset_runs b)
 {
-	double differences[WSET_HIST_PAIRS], least = INFINITY, greatest = 0;
+	double differences[WSET_HIST_PAIRS] = { 0 };
+	double least = INFINITY, greatest = 0;
 	struct wset_hist hist = { .pairs = first_differences(a, b,
 							     differences) };
 	struct moments moments = moments_of(differences, hist.pairs);

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * How the preloaded runtime talks to the recorder. Each process makes a ring in
+ * How the preloaded library talks to the recorder. Each process makes a ring in
  * shared memory and hands it over, so what it has logged outlives it, and it
  * keeps no descriptor open.
  */

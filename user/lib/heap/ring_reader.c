@@ -7,7 +7,7 @@
 
 #include "lib/util.h"
 
-/* A signal handler that jumps out of the runtime leaves a slot unfilled. */
+/* A signal handler that jumps out of the library leaves a slot unfilled. */
 #define STALL_NS (5 * NSEC_PER_SEC)
 /* Every writer reads the tail, so it should seldom change. */
 #define PUBLISH_SLOTS 4096

@@ -94,7 +94,7 @@ static uint64_t peak_rss(const struct wset_recording *recording)
 static bool is_torn_down(const struct wset_recording *recording,
 			 const struct wset_cold *last)
 {
-	/* RSS has the runtime's memory too; but a group's can have gone to 0. */
+	/* RSS has our library's memory too; but a group's can have gone to 0. */
 	uint64_t left =
 		MAX(recording->report.target.rss_bytes, last->resident_bytes);
 
