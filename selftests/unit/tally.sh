@@ -47,6 +47,10 @@ judge a_kernel_warning_fails 1 '1 passed, 1 failed'
 run "$one"
 sed -i '/^# program exit/d' "$work/log"
 judge a_hang_fails 1 '1 passed, 2 failed'
+run "$one"
+cp "$work/log" "$work/first"
+cat "$work/first" >>"$work/log"
+judge a_stage_can_run_two_lists 0 '2 passed, 0 failed'
 rm "$work/log"
 judge a_missing_log_fails 1 '0 passed, 1 failed'
 echo "1..$number"
