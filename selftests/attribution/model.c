@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "script.h"
-#include "unit/user_harness.h"
+#include "common/harness.h"
 
 #define STORIES 60
 #define WINDOWS 6

@@ -4,7 +4,7 @@
 
 #include "lib/symbols/globals.h"
 #include "script.h"
-#include "unit/user_harness.h"
+#include "common/harness.h"
 
 #define UNOWNED "[no allocation];[anonymous]"
 #define READ_WRITE (PROT_READ | PROT_WRITE)

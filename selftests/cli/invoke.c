@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "invoke.h"
 
+#include <glib.h>
 #include <ctype.h>
 #include <libgen.h>
 #include <signal.h>
@@ -16,14 +17,14 @@
 
 const char *text_of(const char *format, ...)
 {
+	/* Nobody frees these, so the leak check must be able to reach them. */
+	static GSList *texts;
 	va_list args;
-	char *text;
 
 	va_start(args, format);
-	if (vasprintf(&text, format, args) < 0)
-		fatal("out of memory");
+	texts = g_slist_prepend(texts, g_strdup_vprintf(format, args));
 	va_end(args);
-	return text;
+	return texts->data;
 }
 
 const char *beside_test(const char *name)

@@ -3,7 +3,7 @@
 #include <glib.h>
 #include <math.h>
 
-#include "kselftest_harness.h"
+#include "common/harness.h"
 #include "lib/diff/noise.h"
 
 #define TRIALS 1000

@@ -3,7 +3,7 @@
 #include <fcntl.h>
 #include <sys/mman.h>
 
-#include "kselftest_harness.h"
+#include "common/harness.h"
 #include "lib/heap/ring_listener.h"
 #include "lib/heap/ring_reader.h"
 #include "lib/util.h"

@@ -3,7 +3,7 @@
 #include <errno.h>
 
 #include "frames.h"
-#include "kselftest_harness.h"
+#include "common/harness.h"
 #include "lib/heap/packing.h"
 
 #define SEED 7

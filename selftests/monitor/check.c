@@ -4,7 +4,7 @@
 #include <ftw.h>
 
 #include "cli/check/findings.h"
-#include "kselftest_harness.h"
+#include "common/harness.h"
 
 #define RELEASE "6.1.0-9-amd64"
 #define SECURE_BOOT \
@@ -15,9 +15,10 @@ static struct host host;
 
 static void put_bytes(const char *name, const char *bytes, size_t size)
 {
-	char *path = g_build_filename(root, name, NULL);
+	g_autofree char *path = g_build_filename(root, name, NULL);
+	g_autofree char *directory = g_path_get_dirname(path);
 
-	if (g_mkdir_with_parents(g_path_get_dirname(path), 0700) ||
+	if (g_mkdir_with_parents(directory, 0700) ||
 	    !g_file_set_contents_full(path, bytes, size, 0, 0600, NULL))
 		abort();
 }
@@ -25,13 +26,15 @@ static void put_bytes(const char *name, const char *bytes, size_t size)
 #define put(name, literal) put_bytes(name, literal, sizeof(literal) - 1)
 
 /* "SEVERITY: message / fix" */
-static const char *verdict(const char *name)
+static char *verdict(const char *name)
 {
 	static const char *const words[] = { "ok", "warning", "failure" };
+	g_autoptr(GArray) findings = NULL;
 	const struct finding *finding;
 
 	host_read_files(&host, root);
-	finding = &g_array_index(findings_about(&host), struct finding, 0);
+	findings = findings_about(&host);
+	finding = &g_array_index(findings, struct finding, 0);
 	while (strcmp(finding->name, name))
 		finding++;
 	return g_strdup_printf("%s: %s / %s", words[finding->severity],
@@ -40,7 +43,7 @@ static const char *verdict(const char *name)
 
 #define EXPECT_VERDICT(name, pattern)                              \
 	do {                                                       \
-		const char *seen = verdict(name);                  \
+		g_autofree char *seen = verdict(name);             \
                                                                    \
 		EXPECT_TRUE(g_pattern_match_simple(pattern, seen)) \
 		TH_LOG("%s", seen);                                \

@@ -2,7 +2,7 @@
 /* The file format: what goes in comes out, and no damage goes unnoticed. */
 #include <errno.h>
 
-#include "kselftest_harness.h"
+#include "common/harness.h"
 #include "lib/recording/records.h"
 #include "support.h"
 
@@ -130,6 +130,7 @@ TEST_F_TIMEOUT(file, random_ranges_come_back_across_blocks, TEST_SECONDS)
 		ASSERT_TRUE(same_range(&made.range, &seen.range));
 	}
 	EXPECT_FALSE(wset_ranges_next(&ranges, &seen));
+	wset_recording_free(recording);
 }
 
 TEST_F_TIMEOUT(file, a_window_that_lost_ranges_is_not_complete, TEST_SECONDS)
@@ -152,6 +153,7 @@ TEST_F_TIMEOUT(file, a_window_that_lost_ranges_is_not_complete, TEST_SECONDS)
 	EXPECT_FALSE(recording->windows[0][1].complete);
 	ASSERT_EQ(1U, recording->gap_count);
 	EXPECT_EQ(5U, recording->gaps[0].lost);
+	wset_recording_free(recording);
 }
 
 /* Returns the file, and the size that it had after each tick. */
@@ -246,6 +248,7 @@ TEST_F_TIMEOUT(file, what_a_later_version_adds_is_skipped, TEST_SECONDS)
 	ASSERT_EQ(2U, recording->rss_count);
 	EXPECT_EQ(20U, recording->rss[0].bytes);
 	EXPECT_EQ(21U, recording->rss[1].bytes);
+	wset_recording_free(recording);
 }
 
 TEST_F_TIMEOUT(file, a_value_out_of_range_is_malformed, TEST_SECONDS)
@@ -262,6 +265,7 @@ TEST_F_TIMEOUT(file, a_value_out_of_range_is_malformed, TEST_SECONDS)
 TEST_F_TIMEOUT(file, the_largest_block_opens_however_well_it_packs,
 	       TEST_SECONDS)
 {
+	struct wset_recording *recording;
 	void *zeros = calloc(WSET_BLOCK_MAX_BYTES + 1, 1);
 	struct draft over = draft_begin("over");
 	const struct wset_cursor *blocks;
@@ -269,13 +273,14 @@ TEST_F_TIMEOUT(file, the_largest_block_opens_however_well_it_packs,
 
 	wset_writer_block(self->draft.writer, WSET_BLOCK_CGROUP, zeros,
 			  WSET_BLOCK_MAX_BYTES);
-	blocks = wset_recording_blocks(load(draft_end(&self->draft)),
-				       WSET_BLOCK_CGROUP, &count);
+	recording = load(draft_end(&self->draft));
+	blocks = wset_recording_blocks(recording, WSET_BLOCK_CGROUP, &count);
 	ASSERT_EQ(1U, count);
 	EXPECT_EQ(WSET_BLOCK_MAX_BYTES, blocks->end - blocks->at);
 	wset_writer_block(over.writer, WSET_BLOCK_CGROUP, zeros,
 			  WSET_BLOCK_MAX_BYTES + 1);
 	EXPECT_EQ(-EMSGSIZE, wset_writer_close(over.writer, NULL));
+	wset_recording_free(recording);
 }
 
 TEST_HARNESS_MAIN

@@ -4,7 +4,7 @@
  * With $WSET_CORPUS, it also leaves seeds there for libFuzzer.
  */
 #include "fuzz_target.h"
-#include "kselftest_harness.h"
+#include "common/harness.h"
 #include "support.h"
 
 #define MUTANTS_PER_TYPE 8

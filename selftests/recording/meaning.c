@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Cold memory and caches, in recordings whose answers are known. */
-#include "kselftest_harness.h"
+#include "common/harness.h"
 #include "lib/recording/overview.h"
 #include "support.h"
 
@@ -31,12 +31,19 @@ static void run_to_census(struct draft *draft, const uint64_t *pages)
 		draft_tick(draft, pages);
 }
 
-static struct wset_overview overview_of(struct draft *draft)
+static struct wset_overview overview_of_file(const char *path)
 {
+	struct wset_recording *recording = load(path);
 	struct wset_overview overview;
 
-	wset_overview_compute(&overview, load(draft_end(draft)));
+	wset_overview_compute(&overview, recording);
+	wset_recording_free(recording);
 	return overview;
+}
+
+static struct wset_overview overview_of(struct draft *draft)
+{
+	return overview_of_file(draft_end(draft));
 }
 
 TEST_F_TIMEOUT(meaning, the_typical_window_is_quoted_and_not_the_start,
@@ -178,9 +185,8 @@ TEST_F_TIMEOUT(meaning, the_last_census_serves_if_nothing_was_given_back,
 /* Its two processes exit with 11.8 of their 12.5 MiB, and its last RSS is 0. */
 TEST_F_TIMEOUT(meaning, the_end_of_a_group_is_no_teardown, TEST_SECONDS)
 {
-	struct wset_overview overview;
+	struct wset_overview overview = overview_of_file(FIXTURE_FILE);
 
-	wset_overview_compute(&overview, load(FIXTURE_FILE));
 	EXPECT_TRUE(overview.cold[3].partial);
 	EXPECT_EQ(12349440U, overview.cold[3].resident_bytes);
 }

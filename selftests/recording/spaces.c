@@ -5,7 +5,7 @@
 #include <glib.h>
 
 #include "common/check.h"
-#include "kselftest_harness.h"
+#include "common/harness.h"
 
 #define PAGES 300
 #define MAPPINGS 60

@@ -8,7 +8,7 @@
 #include "cli/options/options.h"
 #include "lib/util.h"
 #include "user_capture.h"
-#include "user_harness.h"
+#include "common/harness.h"
 
 #define MAX_WORDS 16
 

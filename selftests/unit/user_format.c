@@ -4,7 +4,7 @@
 
 #include "cli/render/format.h"
 #include "user_capture.h"
-#include "user_harness.h"
+#include "common/harness.h"
 
 #define EXPECT_LABEL(expected, call)               \
 	do {                                       \

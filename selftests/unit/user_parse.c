@@ -4,7 +4,7 @@
 
 #include "cli/options/parse.h"
 #include "lib/util.h"
-#include "user_harness.h"
+#include "common/harness.h"
 
 struct example {
 	const char *text;

@@ -3,7 +3,7 @@
 #include "cli/render/json.h"
 #include "cli/render/text.h"
 #include "user_capture.h"
-#include "user_harness.h"
+#include "common/harness.h"
 
 #define SAMPLES 4
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Medians, percentiles and kinds of a level. */
 #include "lib/levels/report.h"
-#include "user_harness.h"
+#include "common/harness.h"
 
 #define MAX_SAMPLES 200
 
