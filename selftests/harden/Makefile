@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 
 TESTS := abi policy malformed privilege limits identity dumps unload \
-	disturbance harm
+	stalls disturbance harm
 CHECKING_TESTS := faults load_faults
 
 include ../rules.mk
