@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "common/common.h"
-#include "kselftest_harness.h"
+#include "common/harness.h"
 #include "runtime/tick.h"
 #include "wset.h"
 

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* How each command names, shows and refuses a group. */
-#include <sys/stat.h>
+#include <signal.h>
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
 
 #include "cli/invoke.h"
 #include "harden/support/cgroup.h"
@@ -87,6 +89,8 @@ TEST_F_TIMEOUT(group, is_named_in_any_form_by_every_command, TEST_SECONDS)
 		EXPECT_BETWEEN(pages, pages + OWN_PAGES,
 			       integer_at(member, "levels.0.pages.last"));
 	}
+	EXPECT_SAYS(text_of("\n%7d running ", self->second.pid),
+		    wsetctl("levels --processes %s", name).out);
 	EXPECT_SAYS(text_of("Cgroup %s, level 0 (1 tick): 1 sample", name),
 		    wsetctl("series --cgroup %s", name).out);
 	EXPECT_SAYS(text_of("%s (cgroup, 2 processes)\n", name),
@@ -133,6 +137,61 @@ TEST_F_TIMEOUT(group, run_puts_its_command_in_the_cgroup, TEST_SECONDS)
 	/* It has ended, though the cgroup's other processes live on. */
 	EXPECT_STREQ("exited",
 		     json_string_value(json_at(target_in(run.err), "state")));
+}
+
+/* A path, open to wsetctl too, that lasts as long as this test. */
+static const char *new_file(void)
+{
+	return text_of("/proc/%d/fd/%d", getpid(), memfd_create("file", 0));
+}
+
+TEST_F_TIMEOUT(group, a_recording_has_its_counters_and_its_processes,
+	       TEST_SECONDS)
+{
+	const char *path = new_file();
+	struct invocation recorder;
+	struct cgroup below;
+	json_t *sum;
+
+	cgroup_make_below(&below, &self->cgroup);
+	cgroup_set(&below, "cgroup.procs", self->second.pid);
+	write_pages(&self->first, 32 * MIB);
+	recorder =
+		invoke_begin(wsetctl_path(), NULL,
+			     text_of("record -o %s --period manual --cgroup %s",
+				     path, self->name));
+	WAIT_UNTIL(!wsetctl("tick %s", self->name).status);
+	write_pages(&self->second, 8 * MIB);
+	EXPECT_STATUS(0, wsetctl("tick %s", self->name));
+	kill(recorder.pid, SIGINT);
+	EXPECT_STATUS(0, invoke_end(recorder));
+
+	sum = json_at(
+		parse_json(
+			wsetctl("report %s --advise --level total --json", path)
+				.out),
+		"advice.without_swap");
+	EXPECT_BETWEEN(8 * MIB, 9 * MIB,
+		       integer_at(sum, "touched_memory_bytes"));
+	EXPECT_BETWEEN(31 * MIB, 33 * MIB, integer_at(sum, "cold_bytes"));
+	/* The 40 MiB take 20 page tables. */
+	EXPECT_BETWEEN(20 * PAGE, MIB, integer_at(sum, "kernel_bytes"));
+	EXPECT_SAYS(text_of("\n%7d ", self->second.pid),
+		    wsetctl("report %s --processes", path).out);
+	EXPECT_SAYS("[anon",
+		    wsetctl("report %s --maps --level total", path).out);
+}
+
+TEST_F_TIMEOUT(group, advice_needs_the_memory_controller, TEST_SECONDS)
+{
+	const char *path = new_file();
+	struct cgroup below;
+
+	cgroup_make_below(&below, &self->cgroup);
+	EXPECT_REFUSAL(0, "write +memory",
+		       wsetctl("record -o %s --cgroup %s true", path,
+			       cgroup_name(&below)));
+	EXPECT_REFUSAL(1, "write +memory", wsetctl("report %s --advise", path));
 }
 
 TEST_F_TIMEOUT(group, children_count_unless_told_otherwise, TEST_SECONDS)

@@ -64,6 +64,8 @@ TEST_F_TIMEOUT(wset, load, 3 * TEST_SECONDS)
 	if (!may_unload())
 		SKIP(return, NOT_ASKED);
 	allow_faults(CACHES);
+	/* If this fails, 6.12's own kmem_cache_create() leaks the cache's name. */
+	spare_function("sysfs_slab_add");
 	ASSERT_EQ(0, unload());
 	nth = count_allocations();
 	ASSERT_EQ(0, module_unload());

@@ -51,6 +51,8 @@ test_sorting() {
 	await shows 'by pid.*gamma.*alpha.*beta.*delta'
 	press r
 	await shows 'by pid, reversed.*delta.*beta.*alpha.*gamma'
+	press q
+	await shows 'status 0'
 }
 
 test_targets_come_change_and_go() {

@@ -8,6 +8,7 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 
 #include "actor.h"
 #include "kselftest_harness.h"
@@ -414,13 +415,27 @@ TEST_F_TIMEOUT(record, a_failed_command_leaves_no_trace, TEST_SECONDS)
 	EXPECT_STREQ("", record("/nonexistent/a", "./actor pid").out);
 }
 
+/*
+ * Under make they come ignored, and glibc takes one of them over for any process
+ * that starts a thread. Its sigaction() refuses them.
+ */
+static void reset_the_signals_of_glibc(void)
+{
+	const unsigned long default_action[4] = { 0 };
+
+	for (int number = __SIGRTMIN; number < SIGRTMIN; number++)
+		syscall(SYS_rt_sigaction, number, default_action, NULL,
+			sizeof(uint64_t));
+}
+
 TEST_F_TIMEOUT(record, repeats_share_a_series_and_inherit_the_same_signals,
 	       TEST_SECONDS)
 {
-	struct invocation done = record(
-		self->path, "--repeat 3 -- grep ^Sig[BI] /proc/self/status");
+	struct invocation done = invoke_end(
+		record_begin(reset_the_signals_of_glibc, self->path,
+			     "--repeat 3 -- grep ^Sig[BI] /proc/self/status"));
 	const char *plain =
-		invoke_end(invoke_begin("/bin/grep", NULL,
+		invoke_end(invoke_begin("/bin/grep", reset_the_signals_of_glibc,
 					"^Sig[BI] /proc/self/status"))
 			.out;
 	uint64_t series = load(self->path)->info.series;

@@ -6,6 +6,7 @@
 #include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "common/common.h"
@@ -57,4 +58,25 @@ void allow_faults(const char *names)
 	setting_change(FAILSLAB "cache-filter", "Y");
 	setting_change(FAILSLAB "ignore-gfp-wait", "N");
 	setting_change(FAILSLAB "verbose", "0");
+}
+
+void spare_function(const char *name)
+{
+	FILE *symbols = fopen("/proc/kallsyms", "re");
+	unsigned long start = 0, end = 0;
+	char line[1024], tail[64];
+
+	snprintf(tail, sizeof(tail), " %s\n", name);
+	/* They are in order, so a function ends where the next begins. */
+	while (symbols && end <= start && fgets(line, sizeof(line), symbols)) {
+		if (start)
+			end = strtoul(line, NULL, 16);
+		else if (strstr(line, tail))
+			start = strtoul(line, NULL, 16);
+	}
+	if (end <= start)
+		fatal("/proc/kallsyms has no address for %s", name);
+	fclose(symbols);
+	setting_change(FAILSLAB "reject-start", "%#lx", start);
+	setting_change(FAILSLAB "reject-end", "%#lx", end);
 }

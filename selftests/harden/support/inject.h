@@ -10,6 +10,8 @@
 
 /* Only the slab caches that the glob @names matches fail, until undo_all(). */
 void allow_faults(const char *names);
+/* No allocation fails under that function of the kernel, until undo_all(). */
+void spare_function(const char *name);
 
 /* Makes the calling thread's @nth allocation from now fail. */
 int arm(unsigned int nth);
