@@ -47,6 +47,26 @@ test_attaching_in_another_mount_namespace() {
 		"$matches_its_level"
 }
 
+test_attaching_to_a_program_that_was_deleted() {
+	local pid
+
+	mkfifo go
+	cp "$here/paths-without-fp" paths
+	./paths 1 go >said &
+	pid=$!
+	# shellcheck disable=SC2064
+	trap "kill $pid 2>/dev/null || :" EXIT
+	await test -s said
+	rm paths
+	"$wsetctl" record --stacks --period manual -o attached -p $pid &
+	await test -s attached
+	: >go
+	wait $!
+	"$wsetctl" report attached --stacks --level 0 --json >json
+	true_of json '[through("main;path_(all|quarter|none);make;touch$")[].median_bytes] ==
+		[(1, 0.25, 0) | mib]'
+}
+
 # Its ticks wait for the recorder, which thereby gets to see the namespace.
 test_a_short_program_in_another_mount_namespace() {
 	mkdir hidden

@@ -9,9 +9,6 @@
 #include "lib/heap/heap.h"
 #include "lib/symbols/symbols.h"
 
-#define PID 4242
-#define START_NS (1000 * MSEC)
-
 struct smith {
 	struct forgery run;
 	struct wset_writer *writer;
@@ -20,13 +17,13 @@ struct smith {
 
 static uint64_t time_of(const struct smith *smith, unsigned int tick)
 {
-	return START_NS + (uint64_t)tick * smith->run.period_ms * MSEC;
+	return FORGE_START_NS + (uint64_t)tick * smith->run.period_ms * MSEC;
 }
 
 static void write_range(const struct smith *smith, struct wset_range range,
 			size_t owner, unsigned int pages)
 {
-	range.pid = PID;
+	range.pid = FORGE_PID;
 	range.address = smith->run.address + owner * HUGE_PAGE;
 	for (unsigned int page = 0; page < pages; page++)
 		range.bitmap[page / 64] |= 1ULL << (page % 64);
@@ -92,13 +89,13 @@ static void write_levels(const struct smith *smith)
 	const struct forgery *run = &smith->run;
 	struct wset_target target = {
 		.id = 1,
-		.pid = PID,
+		.pid = FORGE_PID,
 		.comm = "program",
 		.state = WSET_STATE_EXITED,
 		.period_ns = run->manual ? WSET_PERIOD_MANUAL :
 					   run->period_ms * MSEC,
 		.step = run->step,
-		.start_ns = START_NS,
+		.start_ns = FORGE_START_NS,
 		.end_ns = time_of(smith, run->ticks),
 		.ticks = run->ticks,
 	};
@@ -143,12 +140,12 @@ static void write_stacks(const struct smith *smith)
 		const struct wset_stack stack = { .depth = 2,
 						  .frames = { i + 1, 0 } };
 		const struct wset_heap_event event = {
-			.time_ns = START_NS,
+			.time_ns = FORGE_START_NS,
 			.address = smith->run.address + i * HUGE_PAGE,
 			.size = owner->held * PAGE,
 			.stack = wset_heap_write_stack(heap, &stack),
 			.kind = WSET_HEAP_ALLOC,
-			.pid = PID,
+			.pid = FORGE_PID,
 		};
 
 		write_place(smith, owner->function, owner->line);
@@ -162,8 +159,8 @@ static void write_beginning(const struct smith *smith)
 {
 	const struct forgery *run = &smith->run;
 	const struct wset_info info = {
-		.start_ns = START_NS,
-		.pid = PID,
+		.start_ns = FORGE_START_NS,
+		.pid = FORGE_PID,
 		.attached = run->attached,
 		.command = run->command,
 		.kernel = "6.1",
@@ -174,13 +171,13 @@ static void write_beginning(const struct smith *smith)
 		.cache_count = 2,
 		.caches = { { 1, 32 * KIB }, { 2, MIB } },
 	};
-	const struct wset_process process = { .time_ns = START_NS,
-					      .pid = PID,
+	const struct wset_process process = { .time_ns = FORGE_START_NS,
+					      .pid = FORGE_PID,
 					      .origin = WSET_ORIGIN_EXEC,
 					      .comm = "program" };
 	const struct wset_mapping heap = {
-		.time_ns = START_NS,
-		.pid = PID,
+		.time_ns = FORGE_START_NS,
+		.pid = FORGE_PID,
 		.start = run->address,
 		.end = run->address + FORGE_OWNERS * HUGE_PAGE,
 		.prot = PROT_READ | PROT_WRITE,

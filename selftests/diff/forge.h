@@ -5,6 +5,8 @@
 
 #include "lib/recording/writer.h"
 
+#define FORGE_PID 4242
+#define FORGE_START_NS (1000 * MSEC)
 #define FORGE_OWNERS 4
 
 /* main() calls it, and it allocates one block of at most 512 pages. */

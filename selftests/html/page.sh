@@ -44,6 +44,14 @@ test_report_without_the_module() {
 	check page.html checkBare
 }
 
+test_the_heat_map_has_the_twelve_largest_mappings_by_address() {
+	"$here/sample" name
+	"$wsetctl" report crowded --html page.html
+	grep -oP '<script id="data"[^>]*>\K[^<]*' page.html |
+		jq -r '.. | objects | select(.bands) | .name' >names
+	printf '%s\n' /{4..14} '[heap]' | diff - names
+}
+
 test_a_failure_spares_the_files() {
 	"$here/sample" name
 	echo older >page.html

@@ -1,7 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-/* sample NAME: writes recordings a, b and bare, in which all is called NAME. */
+/*
+ * sample NAME: writes recordings a, b and bare, in which all is called NAME, and
+ * crowded, which has many mappings.
+ */
+#include <stdio.h>
 #include <stdlib.h>
 
+#include "common/check.h"
 #include "diff/forge.h"
 #include "lib/counts/fields.h"
 #include "lib/counts/sizes.h"
@@ -54,6 +59,23 @@ static void add_counts(struct wset_writer *writer)
 	add_site(writer);
 }
 
+/* Over the start of the heap, files /1 to /14, each of as many pages. */
+static void add_mappings(struct wset_writer *writer)
+{
+	struct wset_mapping file = { .time_ns = FORGE_START_NS,
+				     .pid = FORGE_PID,
+				     .end = GIB };
+	char path[16];
+
+	for (unsigned int pages = 1; pages <= 14; pages++) {
+		snprintf(path, sizeof(path), "/%u", pages);
+		file.path = path;
+		file.start = file.end;
+		file.end += pages * PAGE;
+		wset_write_mapping(writer, &file);
+	}
+}
+
 int main(int argc, char **argv)
 {
 	static const unsigned int burst[64] = { [40] = 128 };
@@ -73,5 +95,8 @@ int main(int argc, char **argv)
 	forge("b", run);
 	run.without_module = true;
 	forge("bare", run);
+	forge("crowded",
+	      (struct forgery){ .add_blocks = add_mappings,
+				.owners = { { "all", 1, 512, 512 } } });
 	return EXIT_SUCCESS;
 }
