@@ -29,16 +29,19 @@ static void put_bytes(const char *name, const char *bytes, size_t size)
 static char *verdict(const char *name)
 {
 	static const char *const words[] = { "ok", "warning", "failure" };
-	g_autoptr(GArray) findings = NULL;
 	const struct finding *finding;
+	GArray *findings;
+	char *text;
 
 	host_read_files(&host, root);
 	findings = findings_about(&host);
 	finding = &g_array_index(findings, struct finding, 0);
 	while (strcmp(finding->name, name))
 		finding++;
-	return g_strdup_printf("%s: %s / %s", words[finding->severity],
+	text = g_strdup_printf("%s: %s / %s", words[finding->severity],
 			       finding->message, finding->fix ?: "");
+	g_array_unref(findings);
+	return text;
 }
 
 #define EXPECT_VERDICT(name, pattern)                              \
