@@ -191,7 +191,8 @@ TEST_F_TIMEOUT(group, advice_needs_the_memory_controller, TEST_SECONDS)
 	EXPECT_REFUSAL(0, "write +memory",
 		       wsetctl("record -o %s --cgroup %s true", path,
 			       cgroup_name(&below)));
-	EXPECT_REFUSAL(1, "write +memory", wsetctl("report %s --advise", path));
+	EXPECT_REFUSAL(1, "has no counters",
+		       wsetctl("report %s --advise", path));
 }
 
 TEST_F_TIMEOUT(group, children_count_unless_told_otherwise, TEST_SECONDS)
