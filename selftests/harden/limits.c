@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Each limit holds against a greedy target, and reaching it is reported. */
-#include <pthread.h>
 
+#include "common/thread.h"
 #include "harden.h"
 
 /* At a node of over 512 bytes for each, these need more than 1 MiB. */
@@ -241,7 +241,7 @@ static long step_start_writer(const unsigned long *arg)
 {
 	pthread_t thread;
 
-	return -pthread_create(&thread, NULL, protect_for_ever, (void *)arg[0]);
+	return -start_small_thread(&thread, protect_for_ever, (void *)arg[0]);
 }
 
 /* A lock that has waiters refuses every trylock, however often it is tried. */

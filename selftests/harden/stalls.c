@@ -6,10 +6,10 @@
 #include <fcntl.h>
 #include <glob.h>
 #include <linux/fs.h>
-#include <pthread.h>
 #include <sys/ioctl.h>
 #include <sys/wait.h>
 
+#include "common/thread.h"
 #include "harden.h"
 
 #define SIZE (4 * MIB)
@@ -51,7 +51,7 @@ static long step_start_writer(const unsigned long *arg)
 {
 	pthread_t thread;
 
-	return -pthread_create(&thread, NULL, write_to, (void *)arg[0]);
+	return -start_small_thread(&thread, write_to, (void *)arg[0]);
 }
 
 /* Does @file, in /proc, of any thread of @pid hold @text? */

@@ -4,7 +4,6 @@
  * work and once after, or runs straight through if its stdin cannot be mapped.
  */
 #include <limits.h>
-#include <pthread.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,6 +12,7 @@
 #include <unistd.h>
 
 #include "common/check.h"
+#include "common/thread.h"
 #include "workload.h"
 #include "wset.h"
 
@@ -138,8 +138,8 @@ static void threads(void)
 	pthread_t workers[THREADS];
 
 	for (int i = 0; i < THREADS; i++)
-		if (pthread_create(&workers[i], NULL, fill_quarter,
-				   start + i * MIB))
+		if (start_small_thread(&workers[i], fill_quarter,
+				       start + i * MIB))
 			exit(1);
 	for (int i = 0; i < THREADS; i++)
 		pthread_join(workers[i], NULL);
