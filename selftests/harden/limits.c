@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Each limit holds against a greedy target, and reaching it is reported. */
-
 #include "common/thread.h"
 #include "harden.h"
 
