@@ -30,32 +30,6 @@ lock_machine() {
 	lock machine "another guest or kernel build to finish"
 }
 
-# Package lists of our own can be refreshed without root.
-apt_options=(-qq -o "Dir::State::Lists=$cache/apt/lists"
-	-o "Dir::Cache=$cache/apt" -o "APT::Sandbox::User=$(id -un)")
-
-# Debian drops old kernels from its mirrors, so stale lists name lost files.
-refresh_package_lists() {
-	mkdir -p "$cache/apt/lists/partial"
-	(
-		lock apt "another download"
-		apt-get "${apt_options[@]}" update
-	)
-}
-
-# unpack_packages DIR PACKAGE...: downloads and unpacks; installs nothing.
-unpack_packages() {
-	local dir=$1 deb
-
-	shift
-	mkdir -p "$dir"
-	(cd "$dir" && apt-get "${apt_options[@]}" download "$@")
-	for deb in "$dir"/*.deb; do
-		dpkg-deb -x "$deb" "$dir"
-		rm "$deb"
-	done
-}
-
 need() {
 	"$root/scripts/need" "$@"
 }
