@@ -2,9 +2,11 @@
 # Symbols, and whose memory was touched. The scripts run wsetctl, or $WSETCTL.
 
 NATIVE_TESTS := rules model report.sh symbols.sh
-TESTS := known.sh
+TEST_PROGS := known.sh
 SERVICE_TESTS := programs.sh
 PROGRAMS := stories
+TEST_FILES := lib.sh
+TEST_INCLUDES := ../producers/lib.sh
 
 include ../rules.mk
 
@@ -14,7 +16,8 @@ $(OUT)rules $(OUT)model $(OUT)stories: $(OUT)script.o
 # malloc.
 SAMPLES := paths-with-fp paths-without-fp
 all: $(SAMPLES)
-CLEAN += $(SAMPLES)
+TEST_FILES += $(SAMPLES)
+EXTRA_CLEAN += $(SAMPLES)
 
 paths-with-fp: FRAMES := -fno-omit-frame-pointer
 paths-without-fp: FRAMES := -fomit-frame-pointer

@@ -17,4 +17,5 @@ test_stacks_mappings_and_variables() {
 		'all(.maps[0].rows[]; .name != "[unknown mapping]")'
 }
 
+needs_module
 run_tests

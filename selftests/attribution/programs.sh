@@ -115,4 +115,5 @@ test_redis_has_a_cold_value_in_front_of_jemalloc() {
 	whole_run redis 'through("setrangeCommand") | sum("held_bytes") >= (16 | mib)'
 }
 
+needs_module
 run_tests

@@ -1,9 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0
 # The real wsetctl, or $WSETCTL, against the loaded module.
 
-TESTS := commands errors run
-PROGRAMS := workload
+TEST_GEN_PROGS := commands errors run
+TEST_GEN_FILES := workload
 
 include ../rules.mk
 
-$(addprefix $(OUT),$(TESTS)): $(OUT)invoke.o
+$(TEST_BINARIES): $(OUT)invoke.o

@@ -2,8 +2,8 @@
 # Comparing recordings with wsetctl, or $WSETCTL; and wset_tick().
 
 NATIVE_TESTS := verdicts compare tick_call counts.sh
-TESTS := ticks
-PROGRAMS := ticker
+TEST_GEN_PROGS := ticks
+TEST_GEN_FILES := ticker
 
 include ../rules.mk
 

@@ -2,6 +2,8 @@
 
 NATIVE_TESTS := counts.sh advice.sh sizes.sh
 SERVICE_TESTS := proof.sh
+TEST_FILES := lib.sh
+TEST_INCLUDES := ../producers/lib.sh
 
 include ../rules.mk
 
@@ -10,7 +12,8 @@ PARTICLES := particles-FIRST particles-REORDERED particles-SPLIT
 WSET = $(shell PKG_CONFIG_PATH=$(TOP)/user pkg-config --cflags --libs wset)
 
 all: $(PARTICLES)
-CLEAN += $(PARTICLES)
+TEST_FILES += $(PARTICLES)
+EXTRA_CLEAN += $(PARTICLES)
 
 $(PARTICLES): particles-%: samples/particles.c $(TOP)/user/gcc/wset.so \
 		$(TOP)/user/runtime/libwset.a

@@ -4,8 +4,9 @@
 # shellcheck source=selftests/producers/lib.sh
 . "$(dirname "${BASH_SOURCE[0]}")/../producers/lib.sh"
 
+fields=${producers%/*}/fields
 # shellcheck disable=SC2034
-samples=$top/selftests/fields/samples
+samples=$fields/samples
 wsetctl=${WSETCTL:-$top/user/wsetctl}
 
 # counting COMPILER ARGUMENT...

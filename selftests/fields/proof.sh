@@ -11,7 +11,7 @@ slack=64
 
 # measure LAYOUT: its report goes into the file LAYOUT.
 measure() {
-	record --period manual -- "$top/selftests/fields/particles-$1"
+	record --period manual -- "$fields/particles-$1"
 	report --fields --all --samples --level 0 --json >"$1"
 }
 
@@ -39,4 +39,5 @@ test_lines_fall_as_predicted() {
 	as_predicted SPLIT .advice.split $((objects / 2))
 }
 
+needs_module
 run_tests

@@ -2,9 +2,11 @@
 # Groups and cgroups through wsetctl, or $WSETCTL.
 
 NATIVE_TESTS := advice
-TESTS := groups
+TEST_GEN_PROGS := groups
 SERVICE_TESTS := workloads.sh servers.sh
-PROGRAMS := crew
+TEST_GEN_FILES := crew
+TEST_FILES := lib.sh database.tar.zst
+TEST_INCLUDES := ../producers/lib.sh ../cli/workload
 
 include ../rules.mk
 
@@ -19,7 +21,7 @@ $(OUT)cgroup.o: ../harden/support/cgroup.c
 
 # Made here, since a guest would take a minute over it.
 all: database.tar.zst
-CLEAN += database.tar.zst
+EXTRA_CLEAN += database.tar.zst
 
 database.tar.zst: make-database database.sql
 	@./make-database $@

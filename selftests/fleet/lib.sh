@@ -3,7 +3,7 @@
 # What the scripts that run whole services share. Source it.
 
 fleet=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
-wsetctl=${WSETCTL:-${fleet%/selftests/fleet}/user/wsetctl}
+wsetctl=${WSETCTL:-${fleet%/*/*}/user/wsetctl}
 postgres_bin=/usr/lib/postgresql/15/bin
 cgroups=/sys/fs/cgroup
 wait_seconds=120

@@ -75,4 +75,5 @@ END
 }
 
 require_guest
+needs_module
 run_tests

@@ -105,4 +105,5 @@ test_every_compiler_of_a_parallel_make_counts() {
 		'total < ([.members[] | total] | add)'
 }
 
+needs_module
 run_tests

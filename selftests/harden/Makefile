@@ -1,13 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0
 
-TESTS := abi policy malformed privilege limits identity dumps unload \
-	stalls disturbance harm
+TEST_GEN_PROGS := abi policy malformed privilege limits identity dumps \
+	unload stalls disturbance harm
 CHECKING_TESTS := faults load_faults
 
 include ../rules.mk
 
 SUPPORT := $(patsubst %.c,$(OUT)%.o,$(wildcard support/*.c))
-CLEAN += support/*.o support/*.d
+EXTRA_CLEAN += support/*.o support/*.d
 
 $(BINARIES): $(SUPPORT)
 

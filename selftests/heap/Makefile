@@ -2,7 +2,8 @@
 # The stack store, and both ways to capture stacks. "make bench" measures them.
 
 NATIVE_TESTS := store log ring preloaded attached races.sh
-TESTS := unseen
+TEST_GEN_PROGS := unseen
+TEST_FILES := churn
 PROGRAMS := bench_packing
 # It has a sanitizer of its own.
 ifeq ($(VARIANT),)
@@ -23,7 +24,7 @@ HINTS := $(TOP)/user/runtime/libwset.a
 WITH_HINTS = $$(PKG_CONFIG_PATH=$(TOP)/user pkg-config --libs wset-touch)
 
 all: $(SUBJECTS)
-CLEAN += $(SUBJECTS)
+EXTRA_CLEAN += $(SUBJECTS)
 
 $(SUBJECTS): subject.h
 subject-hinted hinted.so: $(HINTS)

@@ -60,7 +60,7 @@ static const char *const *joined(GPtrArray *all, const char *const *first,
 void capture_start(struct capture *capture, const char *const *words)
 {
 	g_autoptr(GPtrArray) all = g_ptr_array_new();
-	const char *wsetctl = getenv("WSETCTL") ?: TOP "/user/wsetctl";
+	const char *wsetctl = getenv("WSETCTL") ?: "../../user/wsetctl";
 	int errors_fd = g_file_open_tmp(NULL, &capture->errors_path, NULL);
 
 	if (errors_fd < 0)

@@ -45,14 +45,14 @@ static uint64_t total_pages(const struct wset_report *report)
 
 TEST_RECORDED(the_runtimes_buffers_are_left_out)
 {
-	const struct wset_report *report = record(
-		&self->capture, WORDS("--stacks", "--max-overhead", "50", "--",
-				      BUILT("churn"), "1", "1", "1"));
+	const struct wset_report *report =
+		record(&self->capture, WORDS("--stacks", "--max-overhead", "50",
+					     "--", "./churn", "1", "1", "1"));
 	uint64_t idle_pages = total_pages(report);
 
 	EXPECT_EQ(500000U, report->target.budget_ppm);
-	report = record(&self->capture, WORDS("--stacks", "--", BUILT("churn"),
-					      ROUNDS, "1", "1"));
+	report = record(&self->capture,
+			WORDS("--stacks", "--", "./churn", ROUNDS, "1", "1"));
 	EXPECT_EQ(WSET_BUDGET_EXACT, report->target.budget_ppm);
 	EXPECT_EQ(WSET_PRODUCER_NONE, report->target.producer);
 	EXPECT_LE(RING_SLOTS, self->capture.count);

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The same figures by debugfs and by netlink, from any namespace. */
 #include <jansson.h>
-#include <libgen.h>
 #include <limits.h>
 #include <sched.h>
 #include <sys/mount.h>
@@ -173,14 +172,11 @@ TEST_PUPPET(debugfs_keeps_a_fraction_of_a_millisecond)
 
 static json_t *levels_as_json(pid_t pid)
 {
-	char self[PATH_MAX] = "", command[PATH_MAX + 64];
+	char command[64];
 	json_error_t error;
 	json_t *report;
 	FILE *output;
 
-	if (readlink("/proc/self/exe", self, sizeof(self) - 1) < 0 ||
-	    chdir(dirname(self)))
-		fatal("cannot find this program's directory: %m");
 	snprintf(command, sizeof(command),
 		 "\"${WSETCTL:-../../user/wsetctl}\" levels --json %d", pid);
 	output = popen(command, "r");

@@ -3,16 +3,19 @@
 # real programs, with fake_module.so in the module's place.
 
 NATIVE_TESTS := check top.sh serve.sh prometheus.sh packaging.sh
-TESTS := live
+TEST_GEN_PROGS := live
 SERVICE_TESTS := services.sh
-PROGRAMS := bench_scrape loop
+TEST_GEN_FILES := loop
+TEST_FILES := lib.sh
+TEST_INCLUDES := ../producers/lib.sh
+PROGRAMS := bench_scrape
 
 include ../rules.mk
 
 PROMETHEUS := $(TOP)/build/prometheus
 
 all: fake_module.so $(PROMETHEUS)/promtool
-CLEAN += fake_module.so
+EXTRA_CLEAN += fake_module.so
 
 fake_module.so: fake_module.c
 	@$(CC) $(CPPFLAGS) $(filter-out $(VARIANT_FLAGS),$(CFLAGS)) -shared -fPIC \

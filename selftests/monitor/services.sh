@@ -70,4 +70,5 @@ test_check_tells_root_from_others() {
 		setpriv --bounding-set -sys_admin "${wsetctl[@]}" check
 }
 
+needs_module
 run_tests

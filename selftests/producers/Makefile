@@ -15,13 +15,13 @@ HINTED_TESTS := $(addprefix accesses-,O0 O1 O2 O3 Os lto pic static) \
 	$(addprefix vectors-,O0 O3) $(addprefix library-,O0 lto static fortified)
 PLAIN := accesses-plain vectors-plain kernel-plain workload-plain
 
-NATIVE_TESTS := merge
+NATIVE_TESTS := merge $(HINTED_TESTS) linking.sh valgrind.sh lackey.sh
+TEST_GEN_PROGS := table
+TEST_GEN_FILES := workload-plain workload-static
+PROGRAMS := $(filter-out workload-%,$(PLAIN)) census.so trace_lines
+
 # A sanitizer's shadow is where ours must go.
-ifneq ($(VARIANT),sanitize)
-NATIVE_TESTS += $(HINTED_TESTS) linking.sh valgrind.sh lackey.sh
-TESTS := table
-PROGRAMS := $(PLAIN) workload-static census.so trace_lines
-endif
+override VARIANT :=
 
 include ../rules.mk
 
@@ -54,5 +54,3 @@ $(addprefix $(OUT),$(PLAIN)): $(OUT)%-plain: %.c $(OUT)arena.o $(HEADERS)
 
 $(OUT)census.so: census.c
 	$(call build,-O2 -shared -fPIC)
-
-$(OUT)table.o: CPPFLAGS += -DTOP='"$(TOP)"'

@@ -3,10 +3,25 @@
 # What the scripts that exercise the producers share. Source it.
 
 producers=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
-top=${producers%/selftests/producers}
+top=${producers%/*/*}
 export PKG_CONFIG_PATH=$top/user
 # A crash that a test provokes should leave no file behind.
 ulimit -c 0
+# kselftest's runner preloads stdbuf, which must not get into what is measured.
+[[ ! ${_STDBUF_O-} ]] || unset LD_PRELOAD _STDBUF_O
+
+# skip_all REASON
+skip_all() {
+	echo "1..0 # SKIP $1"
+	exit 4
+}
+
+# As common/needs_module.c does for the programs in C.
+needs_module() {
+	[[ ! ${WSET_KO-} ]] || return 0
+	[[ -d /sys/module/wset ]] || skip_all "needs the module: insmod wset.ko"
+	((EUID == 0)) || skip_all "needs root"
+}
 
 # under_tool [VALGRIND-OPTION...] COMMAND...: as wsetctl run --lines starts it.
 under_tool() {

@@ -11,10 +11,10 @@
 #include "uapi/wset_hints.h"
 #include "workload.h"
 
-#define WSETCTL "${WSETCTL:-" TOP "/user/wsetctl} "
-#define REBUILT TOP "/selftests/producers/workload-static"
-#define PLAIN TOP "/selftests/producers/workload-plain"
-#define TOOL_DIR TOP "/user/valgrind"
+#define WSETCTL "${WSETCTL:-../../user/wsetctl} "
+#define REBUILT "./workload-static"
+#define PLAIN "./workload-plain"
+#define TOOL_DIR "../../user/valgrind"
 
 /* The workload's stack and globals, between two of its stops. */
 #define OWN_LINES 32

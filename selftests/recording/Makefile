@@ -5,22 +5,28 @@
 # make run-fuzz [SECONDS=60]    libFuzzer, on the reader and every section
 
 NATIVE_TESTS := container spaces meaning record report fuzz_seeded
-TESTS := live
-PROGRAMS := actor bench_scale
+TEST_GEN_PROGS := live
+TEST_GEN_FILES := actor
+PROGRAMS := bench_scale
 SECONDS ?= 60
 
 include ../rules.mk
 
 # The actor and the fixture stay here, also for a variant's tests.
 CPPFLAGS += -DSOURCE_DIR='"$(CURDIR)"'
+ifneq ($(VARIANT),)
+all: $(OUT)actor
+$(OUT)actor:
+	@mkdir -p $(@D) && ln -sf $(CURDIR)/actor $@
+endif
 
 LIBWSETCLI := $(PRODUCTS)/user/libwsetcli.a
 FUZZ := $(TOP)/build/fuzz
 FUZZ_FLAGS := -O1 -g -fsanitize=fuzzer-no-link,address,undefined \
 	-fno-sanitize-recover=all
 
-$(addprefix $(OUT),$(filter-out spaces actor,$(NATIVE_TESTS) $(TESTS) \
-	$(PROGRAMS))): $(OUT)support.o $(OUT)invoke.o
+$(filter-out $(OUT)spaces $(OUT)actor,$(BINARIES)): $(OUT)support.o \
+	$(OUT)invoke.o
 $(OUT)fuzz_seeded: $(OUT)fuzz_target.o $(LIBWSETCLI)
 
 $(OUT)invoke.o: ../cli/invoke.c

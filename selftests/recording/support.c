@@ -172,21 +172,10 @@ const char *draft_end(struct draft *draft)
 	return draft->path;
 }
 
-static void (*next_preparation)(void);
-
-static void go_to_actor(void)
-{
-	if (chdir(SOURCE_DIR))
-		fatal("cannot enter %s: %m", SOURCE_DIR);
-	if (next_preparation)
-		next_preparation();
-}
-
 struct invocation record_begin(void (*prepare)(void), const char *path,
 			       const char *arguments)
 {
-	next_preparation = prepare;
-	return invoke_begin(wsetctl_path(), go_to_actor,
+	return invoke_begin(wsetctl_path(), prepare,
 			    text_of("record -o %s %s", path, arguments));
 }
 

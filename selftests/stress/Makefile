@@ -1,6 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0
 
-TESTS := stress
+# On the checking kernel it is slow to get to each activity: "make stress" does.
+ifneq ($(SUITE),checking)
+TEST_GEN_PROGS := stress
+endif
 
 include ../rules.mk
 

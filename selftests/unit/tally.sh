@@ -16,11 +16,25 @@ judge() {
 	echo "ok $((++number)) $1"
 }
 
-# run SCRIPT [STAGE-STATUS]
+kselftest=$("$top/scripts/kernel-source" tools)/tools/testing/selftests
+cp -r "$kselftest"/{run_kselftest.sh,kselftest} "$work"
+mkdir -p "$work/wset/some"
+echo wset/some:program >"$work/kselftest-list.txt"
+
+# run_tree STAGE-STATUS [RUNNER-OPTION...]: logs it as scripts/test does.
+run_tree() {
+	{
+		echo '# programs: 1'
+		"$work/run_kselftest.sh" "${@:2}"
+		echo "# stage exit: $1"
+	} 2>&1 | cat >"$work/log"
+}
+
+# run SCRIPT [STAGE-STATUS [RUNNER-OPTION...]]
 run() {
-	echo "$1" >"$work/program"
-	"$top/selftests/run-programs" "bash $work/program" >"$work/log" 2>&1
-	echo "# stage exit: ${2:-0}" >>"$work/log"
+	printf '#!/bin/bash\n%s\n' "$1" >"$work/wset/some/program"
+	chmod +x "$work/wset/some/program"
+	run_tree "${2:-0}" "${@:3}"
 }
 
 one='echo 1..1; echo ok 1 a'
@@ -38,14 +52,26 @@ run "$two"
 judge a_missing_result_fails 1 '1 passed, 1 failed'
 run "$one; exit 23"
 judge a_bad_status_fails 1 '1 passed, 1 failed'
-run 'exec /nonexistent'
+rm "$work/wset/some/program"
+run_tree 0
 judge a_missing_program_fails 1 '0 passed, 1 failed'
 run 'echo 1..0'
 judge an_empty_program_fails 1 '0 passed, 1 failed'
+run 'echo "1..0 # SKIP no module"; exit 4'
+judge a_skipped_program_is_no_pass 1 '0 passed, 0 failed, 1 skipped'
+run 'exit 4'
+judge a_skip_without_a_reason_fails 1 '0 passed, 1 failed'
+run "$two; exit 4"
+judge a_skip_hides_no_missing_result 1 '1 passed, 1 failed'
+run "$one; exec sleep 100" 0 --override-timeout 3
+judge a_time_out_fails 1 '1 passed, 1 failed'
+run "$one"
+sed -i 's/^# programs: 1/# programs: 2/' "$work/log"
+judge a_program_that_never_started_fails 1 '1 passed, 1 failed'
 run "$one" 99
 judge a_kernel_warning_fails 1 '1 passed, 1 failed'
 run "$one"
-sed -i '/^# program exit/d' "$work/log"
+sed -i '/^ok 1 selftests/d' "$work/log"
 judge a_hang_fails 1 '1 passed, 2 failed'
 run "$one"
 cp "$work/log" "$work/first"
