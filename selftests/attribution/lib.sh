@@ -48,6 +48,7 @@ matches_its_level='.stacks as $table | [.targets[0].levels[$table.level].series[
 known_answers() {
 	local size=$(($2 * mib))
 
+	stop_damon_stat
 	"$wsetctl" record --stacks --period manual -o known -- "$here/$1" "$2"
 	"$wsetctl" report known --stacks --maps --cold --level 0 --samples --json >json
 	true_of json '.stacks.windows == 5' '.stacks.kind == "exact"' \

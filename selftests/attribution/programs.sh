@@ -25,6 +25,7 @@ await() {
 test_attaching_in_another_mount_namespace() {
 	local pid
 
+	stop_damon_stat
 	mkfifo go
 	mkdir hidden
 	# shellcheck disable=SC2016
@@ -50,6 +51,7 @@ test_attaching_in_another_mount_namespace() {
 test_attaching_to_a_program_that_was_deleted() {
 	local pid
 
+	stop_damon_stat
 	mkfifo go
 	cp "$here/paths-without-fp" paths
 	./paths 1 go >said &

@@ -15,6 +15,7 @@ FIXTURE(cli)
 
 FIXTURE_SETUP(cli)
 {
+	stop_damon_stat();
 	self->pid = start_target(&self->puppet);
 }
 

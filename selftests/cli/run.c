@@ -19,6 +19,7 @@ FIXTURE(run)
 
 FIXTURE_SETUP(run)
 {
+	stop_damon_stat();
 	self->report = memfd_create("report", 0);
 	self->path = text_of("/proc/self/fd/%d", self->report);
 	ASSERT_LT(0, dprintf(self->report, "old%100000s", ""));

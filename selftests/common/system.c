@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "system.h"
 
+#include <cpuid.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -12,6 +13,8 @@
 #include <unistd.h>
 
 #include "check.h"
+
+#define CPUID_HYPERVISOR_NAME 0x40000000
 
 struct setting {
 	char path[128];
@@ -112,6 +115,12 @@ void setting_change(const char *path, const char *format, ...)
 		fatal("cannot set %s to %s: %m", path, value);
 }
 
+void stop_damon_stat(void)
+{
+	if (!access(DAMON_STAT_SWITCH, F_OK))
+		setting_change(DAMON_STAT_SWITCH, "N");
+}
+
 /* With an @address, looks only from the heading of its mapping on. */
 static long find_field(const char *path, unsigned long address, const char *key)
 {
@@ -183,6 +192,19 @@ bool swap_available(void)
 bool kernel_is_checking(void)
 {
 	return !access("/sys/kernel/debug/kmemleak", F_OK);
+}
+
+bool machine_is_disposable(void)
+{
+	return !strcmp(getenv("WSET_DISPOSABLE") ?: "", "1");
+}
+
+bool cpu_is_emulated(void)
+{
+	unsigned int last_leaf, name[3];
+
+	__cpuid(CPUID_HYPERVISOR_NAME, last_leaf, name[0], name[1], name[2]);
+	return !memcmp(name, "TCGTCGTCGTCG", sizeof(name));
 }
 
 unsigned int cpu_count(void)

@@ -23,6 +23,13 @@ long setting_number(const char *path);
 void setting_change(const char *path, const char *format, ...)
 	__attribute__((format(printf, 2, 3)));
 
+/*
+ * Some kernels run DAMON from boot, and it takes accessed bits from everyone. A
+ * test that wants exact figures stops it, until undo_all().
+ */
+#define DAMON_STAT_SWITCH "/sys/module/damon_stat/parameters/enabled"
+void stop_damon_stat(void);
+
 /* The number after @key, such as "VmRSS:", in a file like /proc/PID/status. */
 long file_field(const char *path, const char *key);
 long proc_field(pid_t pid, const char *file, const char *key);
@@ -34,6 +41,10 @@ int scratch_file(size_t size);
 bool swap_available(void);
 /* Is this the kernel of "make test-debug", or one as slow? */
 bool kernel_is_checking(void);
+/* Whether WSET_DISPOSABLE=1 lets a test disrupt the whole machine. */
+bool machine_is_disposable(void);
+/* Is the processor QEMU's emulator? */
+bool cpu_is_emulated(void);
 /* The CPUs that this process may run on. */
 unsigned int cpu_count(void);
 

@@ -20,6 +20,7 @@ FIXTURE(ticks)
 
 FIXTURE_SETUP(ticks)
 {
+	stop_damon_stat();
 	self->path = text_of("%s/wset-ticks-%d", g_get_tmp_dir(), getpid());
 }
 

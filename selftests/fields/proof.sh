@@ -31,6 +31,7 @@ as_predicted() {
 }
 
 test_lines_fall_as_predicted() {
+	stop_damon_stat
 	measure FIRST
 	measure REORDERED
 	measure SPLIT

@@ -33,6 +33,7 @@ FIXTURE_SETUP(group)
 {
 	if (!cgroups_available())
 		SKIP(return, NO_CGROUPS);
+	stop_damon_stat();
 	cgroup_make(&self->cgroup, GIB);
 	self->name = strrchr(self->cgroup.path, '/');
 	undo_later(untrack_cgroups, self->name, strlen(self->name) + 1);

@@ -12,12 +12,14 @@ measure() {
 }
 
 test_a_worker_that_a_script_starts_later_counts() {
+	stop_damon_stat
 	measure -- sh -c "sleep 1; '$fleet/crew' loop; exit"
 	holds report.json 'split.anonymous_bytes | near(64; 1)' \
 		'total | near(64; 4)' '.processes == 3' '.state == "exited"'
 }
 
 test_a_shared_mapping_counts_once() {
+	stop_damon_stat
 	measure -- "$fleet/crew" shared
 	holds report.json 'total | near(192; 3)' \
 		'split.shared_bytes == (128 | mib)' \
@@ -26,6 +28,7 @@ test_a_shared_mapping_counts_once() {
 }
 
 test_an_inherited_page_frame_counts_once() {
+	stop_damon_stat
 	measure -- "$fleet/crew" inherited
 	holds report.json 'total | near(192; 3)' 'split.shared_bytes == 0' \
 		'split.anonymous_bytes | near(192; 1)' \
@@ -34,6 +37,7 @@ test_an_inherited_page_frame_counts_once() {
 
 # The child writes one line in each of 16384 pages.
 test_lines_are_counted_in_a_child() {
+	stop_damon_stat
 	measure --lines --exact -- sh -c "'$fleet/crew' loop; exit"
 	holds report.json '.processes == 2' '.producer == "valgrind"' \
 		'.levels[7].hinted_pages >= 16384' \
@@ -72,6 +76,7 @@ child_of() {
 test_namespaces_change_neither_size_nor_symbols() {
 	local pid
 
+	stop_damon_stat
 	# Its program is on a file system that only it has mounted.
 	mkdir private
 	coproc crew {

@@ -2,6 +2,7 @@
 /* With the module: --stacks scans every page, and none of the runtime's own. */
 #include "capture.h"
 #include "common/check.h"
+#include "common/system.h"
 #include "kselftest_harness.h"
 #include "lib/heap/ring.h"
 
@@ -18,12 +19,14 @@ FIXTURE(recorded)
 
 FIXTURE_SETUP(recorded)
 {
+	stop_damon_stat();
 	self->capture.path = NULL;
 }
 
 FIXTURE_TEARDOWN(recorded)
 {
 	capture_release(&self->capture);
+	undo_all();
 }
 
 static const struct wset_report *record(struct capture *capture,

@@ -16,6 +16,7 @@ FIXTURE(wset) {
 /* clang-format on */
 FIXTURE_SETUP(wset)
 {
+	stop_damon_stat();
 	puppet_start(&self->puppet);
 }
 

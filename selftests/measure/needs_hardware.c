@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Mistakes that only a real MMU shows. An emulator has a TLB, but no PCIDs and
- * no paging-structure caches, so a pass there is weak. Run these on hardware,
- * with pti=on and pti=off.
+ * no paging-structure caches, so there these can fail but not pass. Run them on
+ * hardware or KVM, with pti=on and pti=off.
  *
  * Complete hints keep the puppet's own pages out, so one lost page shows.
  */
@@ -17,6 +17,19 @@
 #define RACE_PAGES 4 /* in each table */
 #define RACE_ROUNDS 8
 #define RACE_SPINS 65536 /* between two pages: of the order of one scan */
+
+#define TEST_HARDWARE(name)                                        \
+	static void check_##name(TEST_PARAMETERS);                 \
+	TEST_PUPPET(name)                                          \
+	{                                                          \
+		check_##name(_metadata, puppet);                   \
+		if (cpu_is_emulated() && __test_passed(_metadata)) \
+			SKIP(return, NO_MMU);                      \
+	}                                                          \
+	static void check_##name(TEST_PARAMETERS)
+
+#define NO_MMU \
+	"the emulator has no PCIDs or paging-structure caches: set WSET_ACCEL=kvm"
 
 static uint64_t track_tightly(struct puppet *puppet, bool flush_all_cpus)
 {
@@ -48,12 +61,12 @@ static void check_spinning(TEST_PARAMETERS, bool flush_all_cpus)
 	}
 }
 
-TEST_PUPPET(a_tiny_loop_that_migrates_is_always_seen)
+TEST_HARDWARE(a_tiny_loop_that_migrates_is_always_seen)
 {
 	check_spinning(_metadata, puppet, false);
 }
 
-TEST_PUPPET(a_tiny_loop_that_migrates_is_seen_when_all_cpus_flush)
+TEST_HARDWARE(a_tiny_loop_that_migrates_is_seen_when_all_cpus_flush)
 {
 	check_spinning(_metadata, puppet, true);
 }
@@ -79,12 +92,12 @@ static void check_sleeping(TEST_PARAMETERS, bool flush_all_cpus)
 	}
 }
 
-TEST_PUPPET(a_sleeper_is_seen_on_whichever_cpu_it_wakes)
+TEST_HARDWARE(a_sleeper_is_seen_on_whichever_cpu_it_wakes)
 {
 	check_sleeping(_metadata, puppet, false);
 }
 
-TEST_PUPPET(a_sleeper_is_seen_when_all_cpus_flush)
+TEST_HARDWARE(a_sleeper_is_seen_when_all_cpus_flush)
 {
 	check_sleeping(_metadata, puppet, true);
 }
@@ -108,7 +121,7 @@ static long step_wake_tables(const unsigned long *arg)
 	return 0;
 }
 
-TEST_PUPPET(a_table_that_wakes_during_a_scan_strands_no_page)
+TEST_HARDWARE(a_table_that_wakes_during_a_scan_strands_no_page)
 {
 	const size_t size = RACE_TABLES * HUGE_PAGE;
 	struct pollfd done = { .fd = puppet->socket, .events = POLLIN };

@@ -19,6 +19,7 @@ FIXTURE(live)
 
 FIXTURE_SETUP(live)
 {
+	stop_damon_stat();
 	puppet_start(&self->puppet);
 	self->memory = puppet_map(&self->puppet, SIZE, THP_OFF);
 	puppet_write(&self->puppet, self->memory, SIZE, PAGE);

@@ -64,6 +64,15 @@ within() {
 	(($3 > 0 && ($2 > $3 ? $2 - $3 : $3 - $2) * 100 <= $1 * $3))
 }
 
+# Some kernels run DAMON from boot, and it takes accessed bits from everyone. A
+# test that wants exact figures stops it, and run_tests starts it again.
+damon_stat=/sys/module/damon_stat/parameters/enabled
+stop_damon_stat() {
+	grep -qs Y $damon_stat || return 0
+	touch "$work/stopped_damon_stat"
+	echo N >$damon_stat
+}
+
 # run_tests: runs each function test_NAME, in an empty directory, and prints TAP.
 # A test fails at its first command that does.
 run_tests() {
@@ -78,6 +87,9 @@ run_tests() {
 			"$name"
 		) >"$work/log" 2>&1
 		status=$?
+		if rm "$work/stopped_damon_stat" 2>/dev/null; then
+			echo Y >$damon_stat
+		fi
 		sed 's/^/# /' "$work/log"
 		if ((status)); then
 			failed=1

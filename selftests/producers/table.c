@@ -149,6 +149,7 @@ static uint64_t lines_added(const run_t *run)
 
 FIXTURE_SETUP(hinted)
 {
+	stop_damon_stat();
 	setting_change(THP_SETTING("enabled"), "madvise");
 	setting_change(THP_SETTING("defrag"), "madvise");
 }

@@ -4,6 +4,7 @@
 #include <sys/prctl.h>
 
 #include "actor.h"
+#include "common/system.h"
 #include "kselftest_harness.h"
 #include "lib/recording/overview.h"
 #include "support.h"
@@ -15,6 +16,7 @@ FIXTURE(live)
 
 FIXTURE_SETUP(live)
 {
+	stop_damon_stat();
 	self->path = scratch_path("a.wset");
 }
 

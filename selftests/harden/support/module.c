@@ -14,11 +14,6 @@ const char *const debugfs_files[DEBUGFS_FILES] = {
 	WSET_DEBUGFS("status"),
 };
 
-bool machine_is_disposable(void)
-{
-	return !strcmp(getenv("WSET_DISPOSABLE") ?: "", "1");
-}
-
 int module_unload(void)
 {
 	return syscall(SYS_delete_module, "wset", O_NONBLOCK) ? -errno : 0;

@@ -10,9 +10,6 @@
 
 extern const char *const debugfs_files[DEBUGFS_FILES];
 
-/* Whether WSET_DISPOSABLE=1 lets a test disrupt the whole machine. */
-bool machine_is_disposable(void);
-
 /* These return 0 or a negative errno. */
 int module_unload(void);
 /* Loads $WSET_KO. */
