@@ -3,6 +3,7 @@
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
+#include "common/stall.h"
 #include "groups.h"
 
 #define SIZE (8 * MIB)
@@ -179,11 +180,18 @@ TEST_PUPPET(joining_and_leaving_a_cgroup)
 	await_exit(id);
 }
 
-/* With so many tables, the baseline is likely to outlast a tick. */
+static void await_windows(uint64_t id, uint64_t count)
+{
+	uint64_t taken = level_of(id, 0).taken;
+
+	WAIT_UNTIL(level_of(id, 0).taken >= taken + count);
+}
+
+/* No process can be watched while it keeps its mmap lock. */
 TEST_PUPPET(windows_are_flagged_until_a_joining_process_is_watched)
 {
-	const size_t size = 1024 * HUGE_PAGE;
-	uint64_t id, flagged_until_ns = 0;
+	const uint64_t missed = 8;
+	uint64_t id, found_ns, unwatched = 0;
 	struct wset_sample *windows;
 	struct wset_target member;
 	struct cgroup group;
@@ -191,24 +199,33 @@ TEST_PUPPET(windows_are_flagged_until_a_joining_process_is_watched)
 
 	if (!cgroups_available())
 		SKIP(return, NO_CGROUPS);
+	if (!can_stall())
+		SKIP(return, NO_STALL);
 	cgroup_make(&group, GIB);
-	puppet_write(puppet, puppet_map(puppet, size, THP_OFF), size,
-		     HUGE_PAGE);
 	id = track_timed(0, 5 * MSEC, .cgroup = cgroup_name(&group));
+	stall(puppet);
 	cgroup_set(&group, "cgroup.procs", puppet->pid);
-	WAIT_UNTIL(
-		!wset_client_target(client(), WSET_BY_MEMBER(id, 1), &member));
-	WAIT_UNTIL(level_of(id, 0).taken &&
-		   last_of(id, 0).start_ns > member.start_ns);
+	WAIT_UNTIL(target_of(id).processes);
+	found_ns = monotonic_ns();
+	WAIT_UNTIL(level_of(id, 0).taken && last_of(id, 0).end_ns > found_ns);
+	await_windows(id, missed);
+	unstall(puppet);
+	WAIT_UNTIL(!wset_client_target(
+		client(), WSET_BY_MEMBER(id, target_of(id).processes),
+		&member));
+	WAIT_UNTIL(last_of(id, 0).start_ns > member.start_ns &&
+		   !(last_of(id, 0).flags & WSET_SAMPLE_INCOMPLETE));
 
 	windows = samples_of(id, 0, &count);
-	for (size_t i = 0; i < count; i++)
-		if (windows[i].flags & WSET_SAMPLE_INCOMPLETE)
-			flagged_until_ns = windows[i].end_ns;
+	for (size_t i = 0; i < count; i++) {
+		if (windows[i].end_ns <= found_ns ||
+		    windows[i].start_ns >= member.start_ns)
+			continue;
+		EXPECT_FLAG(WSET_SAMPLE_INCOMPLETE, windows[i]);
+		unwatched++;
+	}
 	free(windows);
-	TH_LOG("the baseline %s a tick", flagged_until_ns ? "met" : "missed");
-	if (flagged_until_ns)
-		EXPECT_LE(member.start_ns, flagged_until_ns);
+	EXPECT_LE(missed, unwatched);
 }
 
 TEST_F_TIMEOUT(wset, a_program_that_enters_and_execs_at_once, TEST_SECONDS)

@@ -1,15 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * A process that cannot release its mmap lock: one thread is in a write fault on
- * a frozen file system, and another waits to change that mapping.
- */
-#include <fcntl.h>
-#include <glob.h>
-#include <linux/fs.h>
-#include <sys/ioctl.h>
+/* A process that cannot release its mmap lock. */
 #include <sys/wait.h>
 
-#include "common/thread.h"
+#include "common/stall.h"
 #include "harden.h"
 
 #define SIZE (4 * MIB)
@@ -17,86 +10,15 @@
 /* Starting a thread runs much of the C library. */
 #define THREAD_PAGES 256
 
-#define TEST_STALL(name)                                                      \
-	static void stalled_##name(TEST_PARAMETERS);                          \
-	TEST_F_TIMEOUT(wset, name, TEST_SECONDS)                              \
-	{                                                                     \
-		if (!machine_is_disposable() || !getenv("WSET_SCRATCH"))      \
-			SKIP(return, "freezes $WSET_SCRATCH: needs a guest"); \
-		stalled_##name(_metadata, &self->puppet);                     \
-	}                                                                     \
+#define TEST_STALL(name)                                  \
+	static void stalled_##name(TEST_PARAMETERS);      \
+	TEST_F_TIMEOUT(wset, name, TEST_SECONDS)          \
+	{                                                 \
+		if (!can_stall())                         \
+			SKIP(return, NO_STALL);           \
+		stalled_##name(_metadata, &self->puppet); \
+	}                                                 \
 	static void stalled_##name(TEST_PARAMETERS)
-
-static int tell_scratch(unsigned long request)
-{
-	int fd = open(getenv("WSET_SCRATCH") ?: "", O_RDONLY | O_CLOEXEC);
-	int result = ioctl(fd, request, 0);
-
-	close(fd);
-	return result;
-}
-
-static void thaw(const void *unused __attribute__((unused)))
-{
-	tell_scratch(FITHAW);
-}
-
-static void *write_to(void *page)
-{
-	*(volatile char *)page = 1;
-	return NULL;
-}
-
-static long step_start_writer(const unsigned long *arg)
-{
-	pthread_t thread;
-
-	return -start_small_thread(&thread, write_to, (void *)arg[0]);
-}
-
-/* Does @file, in /proc, of any thread of @pid hold @text? */
-static bool any_thread_shows(pid_t pid, const char *file, const char *text)
-{
-	char pattern[64], contents[4096];
-	bool found = false;
-	glob_t paths;
-
-	snprintf(pattern, sizeof(pattern), "/proc/%d/task/*/%s", pid, file);
-	if (glob(pattern, 0, NULL, &paths))
-		fatal("there is no %s", pattern);
-	for (size_t i = 0; i < paths.gl_pathc; i++)
-		found |= file_read(paths.gl_pathv[i], contents,
-				   sizeof(contents)) &&
-			 strstr(contents, text);
-	globfree(&paths);
-	return found;
-}
-
-/* Start all puppets and targets first: undo_all() must thaw before it ends them. */
-static void stall(struct puppet *puppet)
-{
-	unsigned long page =
-		puppet_map_file(puppet, PAGE, MAP_SHARED,
-				puppet_lend(puppet, scratch_file(PAGE)));
-	char call[64];
-
-	undo_later(thaw, "", 0);
-	if (tell_scratch(FIFREEZE))
-		fatal("cannot freeze $WSET_SCRATCH: %m");
-	puppet_succeeded(puppet_run(puppet, step_start_writer, page),
-			 "pthread_create");
-	WAIT_UNTIL(any_thread_shows(puppet->tid, "stack", "page_mkwrite"));
-	puppet_begin(puppet, step_syscall, SYS_madvise, page, PAGE,
-		     MADV_DONTFORK);
-	snprintf(call, sizeof(call), "%d %#lx ", SYS_madvise, page);
-	WAIT_UNTIL(any_thread_shows(puppet->tid, "syscall", call));
-}
-
-static void release(struct puppet *puppet)
-{
-	thaw(NULL);
-	puppet_succeeded(puppet_finish(puppet), "madvise");
-}
 
 TEST_STALL(its_tick_is_refused_and_loses_nothing)
 {
@@ -112,7 +34,7 @@ TEST_STALL(its_tick_is_refused_and_loses_nothing)
 	fill(&other, SIZE);
 	EXPECT_PAGES(PAGES, tick(other_id));
 
-	release(puppet);
+	unstall(puppet);
 	EXPECT_PAGES_BESIDE(PAGES, THREAD_PAGES, tick(id));
 }
 
@@ -127,7 +49,7 @@ TEST_STALL(it_can_be_read_and_untracked)
 	EXPECT_EQ(WSET_STATE_RUNNING, target_of(id).state);
 	untrack(id);
 
-	release(puppet);
+	unstall(puppet);
 	id = track_manual(puppet->pid);
 	fill(puppet, SIZE);
 	EXPECT_PAGES_BESIDE(PAGES, THREAD_PAGES, tick(id));
@@ -152,7 +74,7 @@ TEST_STALL(its_group_ticks_without_it_and_says_so)
 	EXPECT_FLAG(WSET_SAMPLE_INCOMPLETE, tick(id));
 	EXPECT_BETWEEN(PAGES, PAGES + THREAD_PAGES, last_of(id, 0).pages.value);
 
-	release(puppet);
+	unstall(puppet);
 	tick(id);
 	EXPECT_PAGES_BESIDE(3 * PAGES, THREAD_PAGES, total_of(id));
 }
@@ -175,7 +97,7 @@ TEST_STALL(a_request_to_track_it_can_be_killed)
 	EXPECT_TRUE(WIFSIGNALED(status));
 
 	/* It has left no target in the way. */
-	release(puppet);
+	unstall(puppet);
 	WAIT_UNTIL(!wset_client_track(client(), puppet->pid, NULL, NULL));
 	EXPECT_EQ(0, wset_client_untrack(client(), WSET_BY_PID(puppet->pid)));
 }
