@@ -8,8 +8,12 @@
 #include <linux/hugetlb.h>
 #include <linux/memcontrol.h>
 #include <linux/mm.h>
-#include <linux/version.h>
+#include <linux/mmu_notifier.h>
 #include <net/genetlink.h>
+#include <asm/invpcid.h>
+#include <asm/tlbflush.h>
+
+#include "wset_features.h" /* made from features.c */
 
 #ifndef CONFIG_X86_64
 #error "wset supports x86-64 only"
@@ -22,16 +26,16 @@
 #error "wset takes spinlocks in a tracepoint, which PREEMPT_RT forbids"
 #endif
 
-#define WSET_KERNEL_FROM(major, minor)                           \
-	(LINUX_VERSION_MAJOR * 100 + LINUX_VERSION_PATCHLEVEL >= \
-	 100 * (major) + (minor))
+/* What an MMU notifier's young callbacks return: int, and later bool. */
+#define wset_young_t \
+	typeof(((struct mmu_notifier_ops *)NULL)->test_young(NULL, NULL, 0))
 
 static inline void
 wset_hrtimer_setup(struct hrtimer *timer,
 		   enum hrtimer_restart (*function)(struct hrtimer *),
 		   enum hrtimer_mode mode)
 {
-#if WSET_KERNEL_FROM(6, 13)
+#ifdef WSET_HAVE_HRTIMER_SETUP
 	hrtimer_setup(timer, function, CLOCK_MONOTONIC, mode);
 #else
 	hrtimer_init(timer, CLOCK_MONOTONIC, mode);
@@ -41,7 +45,7 @@ wset_hrtimer_setup(struct hrtimer *timer,
 
 static inline struct nlattr **wset_dump_attrs(struct netlink_callback *cb)
 {
-#if WSET_KERNEL_FROM(6, 6)
+#ifdef WSET_HAVE_GENL_INFO_DUMP
 	return genl_info_dump(cb)->attrs;
 #else
 	return genl_dumpit_info(cb)->attrs;
@@ -53,7 +57,7 @@ static inline unsigned long wset_mm_resident(struct mm_struct *mm)
 {
 	unsigned long pages = 0;
 
-#if WSET_KERNEL_FROM(6, 2)
+#ifdef WSET_HAVE_PERCPU_RSS
 	pages += percpu_counter_sum_positive(&mm->rss_stat[MM_FILEPAGES]);
 	pages += percpu_counter_sum_positive(&mm->rss_stat[MM_ANONPAGES]);
 	pages += percpu_counter_sum_positive(&mm->rss_stat[MM_SHMEMPAGES]);
@@ -79,20 +83,46 @@ static inline bool wset_folio_has_extra_refs(struct folio *folio)
 	       folio_ref_count(folio) > atomic_read(&folio->_mapcount) + 1;
 }
 
-/* With a global ASID, any CPU may hold entries of @mm, whatever its tlb_gen. */
-static inline bool wset_mm_has_global_asid(struct mm_struct *mm)
+/* Zero, or the ASID that @mm has on every CPU, whatever its tlb_gen. */
+static inline u16 wset_mm_global_asid(struct mm_struct *mm)
 {
-#ifdef CONFIG_BROADCAST_TLB_FLUSH
+#ifdef WSET_HAVE_GLOBAL_ASID
 	return READ_ONCE(mm->context.global_asid);
 #else
-	return false;
+	return 0;
 #endif
 }
 
+/*
+ * Modules reach the kernel's own TLB flushes only through the paravirt table.
+ * These two return false where there is none.
+ */
+static inline bool wset_paravirt_flush_local(void)
+{
+#ifdef CONFIG_PARAVIRT
+	__flush_tlb_local();
+#endif
+	return IS_ENABLED(CONFIG_PARAVIRT);
+}
+
+static inline bool wset_paravirt_flush_global(void)
+{
+#ifdef CONFIG_PARAVIRT
+	__flush_tlb_global();
+#endif
+	return IS_ENABLED(CONFIG_PARAVIRT);
+}
+
+/*
+ * Not hugetlb_pmd_shared(): from commit 59d9094df3d7 to ca1a47cd3f5f that read
+ * the reference count, which sharing no longer raised.
+ */
 static inline bool wset_hugetlb_table_shared(pmd_t *table)
 {
-#ifdef WSET_HAVE_HUGETLB_PMD_SHARED
-	return hugetlb_pmd_shared((pte_t *)table);
+#if defined(WSET_HAVE_PTDESC_SHARE_COUNT)
+	return atomic_read(&virt_to_ptdesc(table)->pt_share_count);
+#elif defined(WSET_HAVE_PAGE_SHARE_COUNT)
+	return atomic_read(&virt_to_page(table)->pt_share_count);
 #else
 	return page_count(virt_to_page(table)) > 1;
 #endif
@@ -107,7 +137,7 @@ static inline unsigned long wset_silent_aging(struct mm_struct *mm)
 {
 	unsigned long age = 0;
 
-#if defined(CONFIG_LRU_GEN) && !WSET_KERNEL_FROM(6, 12)
+#if defined(CONFIG_LRU_GEN) && defined(WSET_HAVE_SILENT_MGLRU)
 	struct mem_cgroup *memcg = get_mem_cgroup_from_mm(mm);
 	int nid;
 

@@ -5,6 +5,8 @@
 #include <linux/cgroup.h>
 #include <linux/hashtable.h>
 #include <linux/sched/signal.h>
+#include <trace/events/cgroup.h>
+#include <trace/events/sched.h>
 
 #include "kin.h"
 #include "main.h"
@@ -317,9 +319,9 @@ void wset_kin_forget(struct wset_group *group)
 }
 
 static struct wset_probe probes[] = {
-	{ .name = "sched_process_fork", .function = on_fork },
-	{ .name = "sched_process_exec", .function = on_exec },
-	{ .name = "cgroup_attach_task", .function = on_move },
+	WSET_PROBE(sched_process_fork, on_fork),
+	WSET_PROBE(sched_process_exec, on_exec),
+	WSET_PROBE(cgroup_attach_task, on_move),
 };
 
 static void detach(unsigned int count)

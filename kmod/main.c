@@ -8,6 +8,7 @@
 #include "main.h"
 #include "netlink.h"
 #include "registry.h"
+#include "tlb.h"
 
 struct workqueue_struct *wset_workqueue;
 struct workqueue_struct *wset_urgent_workqueue;
@@ -18,6 +19,10 @@ static int __init wset_init(void)
 
 	if (!wset_x86_supported()) {
 		pr_err("Xen PV guests are not supported; use PVH or HVM\n");
+		return -ENODEV;
+	}
+	if (!wset_tlb_supported()) {
+		pr_err("this CPU needs a kernel with CONFIG_PARAVIRT, or nopcid\n");
 		return -ENODEV;
 	}
 	wset_memory_init();
@@ -73,7 +78,7 @@ static void __exit wset_exit(void)
 	wset_process_exit();
 	destroy_workqueue(wset_urgent_workqueue);
 	destroy_workqueue(wset_workqueue);
-	wset_x86_exit();
+	wset_tlb_exit();
 	wset_space_cache_exit();
 }
 

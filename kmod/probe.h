@@ -11,6 +11,15 @@ struct wset_probe {
 	struct tracepoint *tracepoint;
 };
 
+/* Registration takes any function, so the compiler checks its prototype here. */
+#define WSET_PROBE(event, probe)                                             \
+	{                                                                    \
+		.name = #event,                                              \
+		.function = __builtin_choose_expr(                           \
+			sizeof((check_trace_callback_type_##event(probe), 0)), \
+			probe, NULL),                                        \
+	}
+
 int wset_probe_attach(struct wset_probe *probe);
 void wset_probe_detach(struct wset_probe *probe);
 

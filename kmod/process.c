@@ -5,6 +5,7 @@
 #include <linux/hashtable.h>
 #include <linux/sched/mm.h>
 #include <linux/sched/signal.h>
+#include <trace/events/sched.h>
 
 #include "probe.h"
 #include "process.h"
@@ -183,10 +184,7 @@ void wset_process_comm(struct wset_process *process, char comm[TASK_COMM_LEN])
 	rcu_read_unlock();
 }
 
-static struct wset_probe exec_probe = {
-	.name = "sched_process_exec",
-	.function = on_exec,
-};
+static struct wset_probe exec_probe = WSET_PROBE(sched_process_exec, on_exec);
 
 int __init wset_process_init(void)
 {

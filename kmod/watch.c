@@ -16,6 +16,7 @@
 #include "compat.h"
 #include "main.h"
 #include "peek.h"
+#include "tlb.h"
 #include "watch.h"
 
 /* Watches that have not been freed yet, which unloading waits for. */
@@ -61,7 +62,7 @@ static int on_invalidate(struct mmu_notifier *notifier,
 	return 0;
 }
 
-static int on_clear_young(struct mmu_notifier *notifier, struct mm_struct *mm,
+static wset_young_t on_clear_young(struct mmu_notifier *notifier, struct mm_struct *mm,
 			  unsigned long start, unsigned long end)
 {
 	struct wset_watch *watch = ready_watch(notifier);
@@ -72,11 +73,11 @@ static int on_clear_young(struct mmu_notifier *notifier, struct mm_struct *mm,
 	return wset_space_repay(&watch->space, start, end, true);
 }
 
-static int on_clear_flush_young(struct mmu_notifier *notifier,
+static wset_young_t on_clear_flush_young(struct mmu_notifier *notifier,
 				struct mm_struct *mm, unsigned long start,
 				unsigned long end)
 {
-	int young = on_clear_young(notifier, mm, start, end);
+	bool young = on_clear_young(notifier, mm, start, end);
 
 	/*
 	 * Outside reclaim the asker is MADV_PAGEOUT on 6.1. It has just made the
@@ -85,7 +86,7 @@ static int on_clear_flush_young(struct mmu_notifier *notifier,
 	return young && current->reclaim_state;
 }
 
-static int on_test_young(struct mmu_notifier *notifier, struct mm_struct *mm,
+static wset_young_t on_test_young(struct mmu_notifier *notifier, struct mm_struct *mm,
 			 unsigned long addr)
 {
 	struct wset_watch *watch = ready_watch(notifier);
@@ -289,7 +290,7 @@ int wset_watch_baseline(struct wset_watch *watch, struct wset_cost *cost)
 		err = wset_hints_wipe(scan.hints, &scan.hold);
 	if (!err)
 		err = wset_scan_run(&scan);
-	wset_x86_flush(scan.hold.mm, true);
+	wset_tlb_flush(scan.hold.mm, true);
 	wset_space_discard_fresh(&watch->space);
 	note_hold(cost, &scan);
 
@@ -328,7 +329,7 @@ int wset_watch_tick(struct wset_watch *watch, struct wset_windows *windows,
 	scan.read_rest = !scan.clear || (visit->shift && visit->whole);
 	err = wset_scan_run(&scan);
 	/* A timed tick has no instant to keep to, unless there are hints to take. */
-	wset_x86_flush(scan.hold.mm,
+	cost->flushed_cpus += wset_tlb_flush(scan.hold.mm,
 		       !windows->period_ns || scan.hints->producer);
 	err = err ?: inspect(watch, &scan.hold);
 	if (!err)
@@ -387,6 +388,7 @@ void wset_cost_add(struct wset_cost *to, const struct wset_cost *from)
 {
 	to->scan_ns += from->scan_ns;
 	to->flushes += from->flushes;
+	to->flushed_cpus += from->flushed_cpus;
 	to->tables += from->tables;
 	to->cleared += from->cleared;
 	to->stranded += from->stranded;

@@ -34,6 +34,7 @@ struct wset_watcher {
 struct wset_cost {
 	u64 scan_ns;
 	u64 flushes;
+	u64 flushed_cpus;
 	u64 tables;
 	u64 cleared;
 	u64 stranded;

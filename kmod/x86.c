@@ -1,19 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-/* All that is particular to x86-64: the accessed bit and the TLB. */
+/* The accessed bit of x86-64. */
 
 #include <linux/memory_hotplug.h>
-#include <linux/moduleparam.h>
-#include <linux/smp.h>
-#include <asm/tlbflush.h>
 
 #include "compat.h"
 #include "x86.h"
 
 #define ENTRIES_PER_LINE 8
-
-static bool flush_all_cpus;
-module_param(flush_all_cpus, bool, 0644);
-MODULE_PARM_DESC(flush_all_cpus, "Flush every CPU, to check the normal flush");
 
 /* Xen PV owns the page tables, and sets no accessed bit in upper entries. */
 bool wset_x86_supported(void)
@@ -226,39 +219,4 @@ bool wset_x86_pud_young(pud_t entry)
 bool wset_x86_same_table(pmd_t a, pmd_t b)
 {
 	return !((pmd_val(a) ^ pmd_val(b)) & ~_PAGE_ACCESSED);
-}
-
-static void flush_if_running(void *mm)
-{
-	if (!mm || current->mm == mm)
-		__flush_tlb_all();
-}
-
-/*
- * A translation that stays in a TLB never sets its accessed bit again, so
- * without this the hottest pages would look idle. flush_tlb_mm_range() is not
- * exported. CPUs that run @mm flush now; lazy ones, and those that only hold an
- * old PCID, find the new generation when they next switch to it. Without
- * @wait, a CPU that is slow to answer, as a virtual one can be, costs us nothing.
- */
-void wset_x86_flush(struct mm_struct *mm, bool wait)
-{
-	/* Also orders the clears before the read of mm_cpumask(). */
-	atomic64_inc_return(&mm->context.tlb_gen);
-	if (READ_ONCE(flush_all_cpus) || wset_mm_has_global_asid(mm))
-		on_each_cpu(flush_if_running, NULL, wait);
-	else
-		on_each_cpu_mask(mm_cpumask(mm), flush_if_running, mm, wait);
-}
-
-static void nothing(void *unused)
-{
-}
-
-/* Outlasts every flush that is still on its way. */
-void wset_x86_exit(void)
-{
-	/* Twice, since within one interrupt the calls that are awaited run first. */
-	on_each_cpu(nothing, NULL, true);
-	on_each_cpu(nothing, NULL, true);
 }

@@ -32,7 +32,5 @@ bool wset_x86_pud_young(pud_t entry);
 bool wset_x86_same_table(pmd_t a, pmd_t b);
 void wset_x86_make_old(void *entry);
 void wset_x86_make_young(void *entry);
-void wset_x86_flush(struct mm_struct *mm, bool wait);
-void wset_x86_exit(void);
 
 #endif /* _WSET_X86_H */

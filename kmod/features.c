@@ -1,0 +1,42 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * What this kernel's headers have; with backports, its version does not tell.
+ *
+ * This is no part of the module. Kbuild compiles it once for each TRY_NAME, and
+ * defines WSET_HAVE_NAME for compat.h if that succeeds.
+ */
+
+#include <linux/mm.h>
+
+#ifdef TRY_HRTIMER_SETUP
+#include <linux/hrtimer.h>
+static_assert(sizeof(&hrtimer_setup));
+#endif
+
+#ifdef TRY_GENL_INFO_DUMP
+#include <net/genetlink.h>
+static_assert(sizeof(&genl_info_dump));
+#endif
+
+#ifdef TRY_PERCPU_RSS
+static_assert(sizeof_field(struct mm_struct, rss_stat[0]) ==
+	      sizeof(struct percpu_counter));
+#endif
+
+#ifdef TRY_GLOBAL_ASID
+static_assert(sizeof_field(struct mm_struct, context.global_asid));
+#endif
+
+#ifdef TRY_PTDESC_SHARE_COUNT
+static_assert(sizeof_field(struct ptdesc, pt_share_count));
+#endif
+
+#ifdef TRY_PAGE_SHARE_COUNT
+static_assert(sizeof_field(struct page, pt_share_count));
+#endif
+
+/* The commit that made MGLRU call MMU notifiers also gave this a result. */
+#ifdef TRY_SILENT_MGLRU
+static_assert(__same_type(&lru_gen_look_around,
+			  void (*)(struct page_vma_mapped_walk *)));
+#endif
