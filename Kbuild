@@ -4,7 +4,7 @@ obj-m := wset.o
 wset-y := $(addprefix kmod/, \
 	main.o registry.o target.o follow.o tick.o clock.o process.o probe.o sleep.o \
 	group.o member.o kin.o round.o sharing.o union.o \
-	watch.o scan.o peek.o census.o walk.o hold.o ticket.o pace.o x86.o tlb.o canary.o \
+	watch.o scan.o peek.o census.o walk.o hold.o ticket.o pace.o x86.o tlb.o canary.o kvm.o \
 	hints.o commit.o space.o memory.o \
 	levels.o ranks.o windows.o series.o figure.o budget.o stream.o \
 	netlink.o dump.o request.o message.o debugfs.o)

@@ -83,7 +83,8 @@ static unsigned int choose_shift(const struct wset_budget *budget,
 	u64 price = spent->reset_ns + budget->scan_ns / (budget->cleared + 1);
 	u64 floor = clamp_t(u64, allowance / (FLOOR_ALLOWANCE_NS / FLOOR_BITS),
 			    LOWEST_FLOOR_BITS, FLOOR_BITS);
-	u64 affordable = allowance / (price ?: 1);
+	u64 affordable = (allowance - min(allowance, spent->flush_ns)) /
+			 (price ?: 1);
 	unsigned int shift;
 
 	if (budget->small + budget->huge < ALWAYS_EXACT_BITS)

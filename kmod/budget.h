@@ -24,6 +24,7 @@ struct wset_spending {
 	u64 scan_ns;
 	u64 cleared;
 	u64 reset_ns; /* the target's price for setting one bit again */
+	u64 flush_ns; /* what the TLB flushes cost it, at any shift */
 	bool files_whole; /* no shift would thin file and shared memory */
 };
 

@@ -38,19 +38,22 @@ static void take_lines(struct wset_commit *commit, struct wset_space *space,
 
 static void apply_hints(struct wset_commit *commit, struct wset_space *space,
 			struct mm_struct *mm, struct wset_node *node,
-			struct wset_found *found)
+			struct wset_found *found,
+			const struct wset_plane *unsure)
 {
 	struct wset_plane hinted = found->young;
 
+	wset_plane_or(&hinted, unsure);
 	if (found->huge)
 		wset_plane_fill(&hinted);
 	take_lines(commit, space, mm, node, &hinted);
+	/* A hint shows an access whose bit somebody else has taken. */
+	wset_plane_or(&found->young, &hinted);
 
 	if (commit->hinted_only || commit->hints.complete) {
 		found->young = hinted;
 		found->huge = false;
 	} else if (found->huge && wset_plane_any(&hinted)) {
-		wset_plane_or(&found->young, &hinted);
 		found->huge = false;
 		/* Touched since the flush, and those hints are in this take. */
 		if (wset_peek_huge(mm, node->index << PMD_SHIFT))
@@ -62,15 +65,20 @@ static void apply_hints(struct wset_commit *commit, struct wset_space *space,
 
 static void commit_node(struct wset_commit *commit, struct wset_space *space,
 			struct mm_struct *locked_mm, struct wset_node *node,
-			struct wset_found *found)
+			struct wset_found *found,
+			const struct wset_plane *unsure)
 {
+	bool complete = commit->hinted_only || commit->hints.complete;
+
 	if (wset_hints_own_until(&commit->hints, node->index << PMD_SHIFT))
 		return;
 	if (locked_mm)
-		apply_hints(commit, space, locked_mm, node, found);
-	else if (commit->hinted_only || commit->hints.complete)
+		apply_hints(commit, space, locked_mm, node, found, unsure);
+	else if (complete)
 		return;
 
+	if (!complete && wset_plane_any(unsure))
+		wset_levels_add_unsure(&space->levels, node, unsure);
 	if (found->huge)
 		wset_levels_add_huge(&space->levels, node);
 	else if (wset_plane_any(&found->young))
@@ -87,6 +95,7 @@ void wset_commit_run(struct wset_commit *commit, struct wset_space *space,
 	while (next) {
 		struct wset_node *node = next;
 		struct wset_count before = space->levels.total;
+		struct wset_plane unsure;
 		struct wset_found found;
 
 		if (hints && !locked) {
@@ -95,9 +104,9 @@ void wset_commit_run(struct wset_commit *commit, struct wset_space *space,
 			if (!locked)
 				wset_space_flag(space, WSET_SAMPLE_INCOMPLETE);
 		}
-		next = wset_space_take_fresh(space, node, &found);
+		next = wset_space_take_fresh(space, node, &found, &unsure);
 		commit_node(commit, space, locked ? hold->mm : NULL, node,
-			    &found);
+			    &found, &unsure);
 		if (space->in_group &&
 		    memcmp(&before, &space->levels.total, sizeof(before)))
 			wset_space_unsettle(space, node->index);

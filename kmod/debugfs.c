@@ -59,8 +59,16 @@ static void show_flags(struct seq_file *m, unsigned int flags)
 	static const char letters[] = "psediltg";
 	unsigned int bit;
 
-	for (bit = 0; letters[bit]; bit++)
-		seq_putc(m, flags & BIT(bit) ? letters[bit] : '-');
+	for (bit = 0; letters[bit]; bit++) {
+		if (flags & BIT(bit))
+			seq_putc(m, letters[bit]);
+		/* It shares the place of its worse kind, to keep the width. */
+		else if (BIT(bit) == WSET_SAMPLE_DISTURBED &&
+			 flags & WSET_SAMPLE_WIDENED)
+			seq_putc(m, 'w');
+		else
+			seq_putc(m, '-');
+	}
 	seq_putc(m, ' ');
 }
 

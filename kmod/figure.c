@@ -33,8 +33,18 @@ static struct wset_figure interval(u64 value, unsigned int shift, u64 unit)
 }
 
 static struct wset_figure allow_for_loss(const struct wset_sample *sample,
-					 struct wset_figure figure)
+					 struct wset_figure figure,
+					 u64 per_page)
 {
+	if (sample->unsure) {
+		figure.high += per_page *
+			       interval(sample->unsure, sample->shift, 1).high;
+		/* The value stays what was seen, unless it was a bound on lines. */
+		if (figure.kind == WSET_KIND_BOUND && per_page > 1)
+			figure.value = figure.high;
+		else
+			figure.kind = WSET_KIND_ESTIMATE;
+	}
 	if (sample->flags & WSET_SAMPLE_SHARED_TABLES)
 		figure.low = 0;
 	if (sample->flags & WSET_SAMPLE_MAY_BE_LOW) {
@@ -72,7 +82,7 @@ static struct wset_figure seen_pages(const struct wset_sample *sample)
 
 struct wset_figure wset_figure_pages(const struct wset_sample *sample)
 {
-	return allow_for_loss(sample, seen_pages(sample));
+	return allow_for_loss(sample, seen_pages(sample), 1);
 }
 
 struct wset_figure wset_figure_lines(const struct wset_sample *sample)
@@ -82,7 +92,7 @@ struct wset_figure wset_figure_lines(const struct wset_sample *sample)
 
 	lines = interval(sample->lines, sample->shift, WSET_PAGE_LINES);
 	if (sample->hinted == sample->pages)
-		return allow_for_loss(sample, lines);
+		return allow_for_loss(sample, lines, WSET_PAGE_LINES);
 
 	/* Each page without hints holds between one line and all of them. */
 	lines.kind = WSET_KIND_BOUND;
@@ -98,5 +108,5 @@ struct wset_figure wset_figure_lines(const struct wset_sample *sample)
 		lines.high = wset_sample_most_lines(sample);
 	}
 	lines.value = lines.high;
-	return allow_for_loss(sample, lines);
+	return allow_for_loss(sample, lines, WSET_PAGE_LINES);
 }

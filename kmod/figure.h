@@ -13,6 +13,7 @@ struct wset_sample {
 	u64 pages;
 	u64 hinted;
 	u64 lines;
+	u64 unsure;
 	u32 file; /* these two stop at 16 TiB */
 	u32 shared;
 	u32 huge_nodes; /* in units of 512 pages, to keep a series small */

@@ -36,7 +36,8 @@ static void on_closing(struct wset_levels *levels, const struct wset_node *node,
 	if (wset_target_is_member(target))
 		wset_union_add(&wset_group_of(head)->all, levels, node, level,
 			       shift, &repeats);
-	if (target->config.options & WSET_OPT_RANGES)
+	if (target->config.options & WSET_OPT_RANGES &&
+	    wset_plane_any(&node->levels[level]))
 		wset_stream_add_window(&head->stream, &label, node, &repeats);
 }
 
@@ -87,6 +88,7 @@ void wset_follow_refresh(struct wset_target *target)
 	target->peak_resident = max3(target->peak_resident, target->resident,
 				     READ_ONCE(mm->hiwater_rss));
 	target->producer = target->watch->commit.hints.producer;
+	target->unseen |= target->watch->unseen;
 }
 
 u64 wset_follow_zero_pages(const struct wset_target *target)

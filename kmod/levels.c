@@ -21,6 +21,7 @@ void wset_count_add(struct wset_count *to, const struct wset_count *from)
 	to->huge += from->huge;
 	to->hinted += from->hinted;
 	to->lines += from->lines;
+	to->unsure += from->unsure;
 	to->file += from->file;
 	to->shared += from->shared;
 }
@@ -39,6 +40,7 @@ static void merge(struct wset_levels *levels, struct wset_node *node,
 void wset_levels_add_pages(struct wset_levels *levels, struct wset_node *node,
 			   const struct wset_plane *pages)
 {
+	const struct wset_unsure *unsure = READ_ONCE(node->unsure);
 	u64 *total = node->levels[WSET_LEVEL_TOTAL].words;
 	unsigned int w;
 
@@ -48,7 +50,11 @@ void wset_levels_add_pages(struct wset_levels *levels, struct wset_node *node,
 		if (!first_time)
 			continue;
 		levels->total.pages += hweight64(first_time);
-		/* wset_space_disturb() reads the total without our lock. */
+		if (unsure)
+			levels->total.unsure -= hweight64(
+				first_time &
+				unsure->levels[WSET_LEVEL_TOTAL].words[w]);
+		/* create_sharing() reads the total without our lock. */
 		WRITE_ONCE(total[w], total[w] | first_time);
 	}
 	if (levels->snapshots)
@@ -64,6 +70,21 @@ void wset_levels_add_huge(struct wset_levels *levels, struct wset_node *node)
 	if (!(node->huge & BIT(WSET_LEVEL_TOTAL)))
 		levels->total.huge += WSET_NODE_PAGES;
 	node->huge |= BIT(WSET_LEVEL_TOTAL) | BIT(0);
+}
+
+/* @node needs its struct wset_unsure. */
+void wset_levels_add_unsure(struct wset_levels *levels, struct wset_node *node,
+			    const struct wset_plane *pages)
+{
+	static const struct wset_plane none;
+
+	levels->total.unsure -= wset_node_unsure(node, WSET_LEVEL_TOTAL, pages);
+	wset_plane_or(&node->unsure->levels[WSET_LEVEL_TOTAL], pages);
+	levels->total.unsure += wset_node_unsure(node, WSET_LEVEL_TOTAL, pages);
+	if (!levels->snapshots)
+		return;
+	wset_plane_or(&node->unsure->levels[0], pages);
+	merge(levels, node, 0, &none);
 }
 
 /* @page needs its line block, and is to be added too before the next close. */
@@ -106,6 +127,16 @@ static void close_lines(struct wset_node *node, unsigned int level,
 	}
 }
 
+static void fold_unsure(struct wset_unsure *unsure, unsigned int level)
+{
+	if (!unsure)
+		return;
+	if (level + 1 < WSET_WINDOWS)
+		wset_plane_or(&unsure->levels[level + 1],
+			      &unsure->levels[level]);
+	unsure->levels[level] = (struct wset_plane){};
+}
+
 static void close_node(struct wset_levels *levels, struct wset_node *node,
 		       unsigned int level, unsigned int shift,
 		       struct wset_count *seen)
@@ -123,6 +154,8 @@ static void close_node(struct wset_levels *levels, struct wset_node *node,
 		seen->huge += pages;
 	if (node->blocks)
 		close_lines(node, level, &sample, seen);
+	seen->unsure += wset_node_unsure(node, level, &sample);
+	fold_unsure(READ_ONCE(node->unsure), level);
 
 	if (level + 1 < WSET_WINDOWS) {
 		merge(levels, node, level + 1, plane);
@@ -159,4 +192,5 @@ void wset_levels_close(struct wset_levels *levels, unsigned int level,
 	count->huge += seen.huge << shift;
 	count->hinted += seen.hinted << shift;
 	count->lines += seen.lines << shift;
+	count->unsure += seen.unsure << shift;
 }

@@ -11,6 +11,7 @@ struct wset_count {
 	u64 huge; /* of those pages, the ones inside a touched huge page */
 	u64 hinted; /* of those pages, the ones that had hints */
 	u64 lines; /* in the hinted pages */
+	u64 unsure; /* beside those pages: see struct wset_unsure */
 	u64 file; /* of a group's pages, the ones of files */
 	u64 shared; /* and of shared memory */
 };
@@ -32,6 +33,8 @@ void wset_count_add(struct wset_count *to, const struct wset_count *from);
 void wset_levels_add_pages(struct wset_levels *levels, struct wset_node *node,
 			   const struct wset_plane *pages);
 void wset_levels_add_huge(struct wset_levels *levels, struct wset_node *node);
+void wset_levels_add_unsure(struct wset_levels *levels, struct wset_node *node,
+			    const struct wset_plane *pages);
 void wset_levels_add_lines(struct wset_levels *levels, struct wset_node *node,
 			   unsigned int page, u64 lines);
 void wset_levels_close(struct wset_levels *levels, unsigned int level,

@@ -165,6 +165,7 @@ void wset_member_report_usage(struct wset_member *member)
 	head->peak_resident = max3(head->peak_resident, head->resident,
 				   target->peak_resident);
 	head->producer = target->producer ?: head->producer;
+	head->unseen |= target->unseen;
 	head->cost.lock_max_ns =
 		max(head->cost.lock_max_ns, target->cost.lock_max_ns);
 }

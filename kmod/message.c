@@ -88,6 +88,7 @@ int wset_message_target(struct sk_buff *skb, struct wset_target *target)
 		{ WSET_A_SHIFT, target->budget.shift },
 		{ WSET_A_STATE, target->state },
 		{ WSET_A_PRODUCER, target->producer },
+		{ WSET_A_UNSEEN, target->unseen },
 	};
 	const struct number large[] = {
 		{ WSET_A_ID, target->id },
@@ -110,6 +111,7 @@ int wset_message_target(struct sk_buff *skb, struct wset_target *target)
 		{ WSET_A_TABLES, target->cost.tables },
 		{ WSET_A_CLEARED, target->cost.cleared },
 		{ WSET_A_RESET_NS, target->reset_ns },
+		{ WSET_A_FLUSH_NS, target->flush_ns },
 		{ WSET_A_STRANDED, target->cost.stranded },
 		{ WSET_A_LOCK_MAX_NS, target->cost.lock_max_ns },
 		{ WSET_A_RANGES_LOST, READ_ONCE(target->stream.lost) },

@@ -3,6 +3,7 @@
 #define _WSET_NODE_H
 
 #include <linux/bitops.h>
+#include <linux/compiler.h>
 #include <linux/types.h>
 #include <uapi/wset_netlink.h>
 
@@ -24,12 +25,19 @@ struct wset_line_block {
 	u64 lines[WSET_LEVELS][WSET_WORD_PAGES];
 };
 
+/* Pages whose accessed bits somebody else cleared. They may have been set. */
+struct wset_unsure {
+	struct wset_plane fresh; /* guarded by the space's spinlock */
+	struct wset_plane levels[WSET_LEVELS]; /* by the target's lock */
+};
+
 /* As struct wset_count, for one node. */
 struct wset_node_count {
 	u16 pages;
 	u16 huge;
 	u16 hinted;
 	u16 lines;
+	u16 unsure;
 };
 
 /* All that is known of the 2 MiB that one page table maps. */
@@ -47,6 +55,7 @@ struct wset_node {
 
 	/* Guarded by the space's spinlock. */
 	struct wset_sharing *sharing; /* set once; see sharing.h */
+	struct wset_unsure *unsure; /* set once, and read without the lock */
 	struct wset_node *next_fresh;
 	bool is_fresh; /* on a list of fresh nodes */
 	bool fresh_huge;
@@ -67,6 +76,21 @@ static inline u64 wset_node_lines(const struct wset_node *node,
 	if (!node->blocks || !node->blocks[w])
 		return 0;
 	return node->blocks[w]->lines[level][slot];
+}
+
+/* How many pages of @sample @level lacks, and may have lost to somebody else. */
+static inline unsigned int wset_node_unsure(const struct wset_node *node,
+					    unsigned int level,
+					    const struct wset_plane *sample)
+{
+	const struct wset_unsure *unsure = READ_ONCE(node->unsure);
+	unsigned int w, pages = 0;
+
+	for (w = 0; unsure && w < WSET_NODE_WORDS; w++)
+		pages += hweight64(unsure->levels[level].words[w] &
+				   ~node->levels[level].words[w] &
+				   sample->words[w]);
+	return pages;
 }
 
 static inline unsigned int wset_plane_weight(const struct wset_plane *plane)

@@ -111,3 +111,50 @@ void wset_peek_range(struct wset_space *space,
 			cond_resched();
 	}
 }
+
+/* Finds the pages at @addr that may have been young. Returns where they end. */
+static unsigned long find_unsure(struct wset_space *space, struct mm_struct *mm,
+				 unsigned long addr, unsigned long end,
+				 struct wset_plane *pages)
+{
+	unsigned long next;
+	pud_t pud;
+	pmd_t pmd;
+
+	*pages = (struct wset_plane){};
+	if (!wset_walk_pud(mm, addr, &pud, &next))
+		return next;
+	next = pmd_addr_end(addr, end);
+	pmd = pud_leaf(pud) ? __pmd(0) : READ_ONCE(*pmd_offset(&pud, addr));
+	/* Pairs with the lock that settle_table() takes after it sets the mark. */
+	smp_rmb();
+	if (pud_leaf(pud) || wset_pmd_is_huge(pmd))
+		wset_plane_fill(pages);
+	else if (wset_pmd_is_table(pmd) &&
+		 (pmd_young(pmd) ||
+		  wset_space_rechecking(space, addr >> PMD_SHIFT)))
+		wset_plane_range(pages, pte_index(addr), pte_index(next - 1));
+	return next;
+}
+
+/*
+ * Somebody else has cleared the accessed bits of [@start, @end), and does not say
+ * whether they were set. In a table that is idle, none was.
+ */
+void wset_peek_cleared(struct wset_space *space, struct mm_struct *mm,
+		       unsigned long start, unsigned long end)
+{
+	unsigned long addr, next, irq_flags;
+	struct wset_plane pages;
+
+	for (addr = start; addr < min(end, TASK_SIZE_MAX); addr = next) {
+		rcu_read_lock();
+		local_irq_save(irq_flags);
+		next = find_unsure(space, mm, addr, end, &pages);
+		local_irq_restore(irq_flags);
+		rcu_read_unlock();
+		if (wset_plane_any(&pages))
+			wset_space_note_unsure(space, addr >> PMD_SHIFT,
+					       &pages);
+	}
+}

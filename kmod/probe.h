@@ -12,12 +12,12 @@ struct wset_probe {
 };
 
 /* Registration takes any function, so the compiler checks its prototype here. */
-#define WSET_PROBE(event, probe)                                             \
-	{                                                                    \
-		.name = #event,                                              \
-		.function = __builtin_choose_expr(                           \
+#define WSET_PROBE(event, probe)                                               \
+	{                                                                      \
+		.name = #event,                                                \
+		.function = __builtin_choose_expr(                             \
 			sizeof((check_trace_callback_type_##event(probe), 0)), \
-			probe, NULL),                                        \
+			probe, NULL),                                          \
 	}
 
 int wset_probe_attach(struct wset_probe *probe);

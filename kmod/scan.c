@@ -115,10 +115,11 @@ static void settle_table(struct wset_scan *scan, pmd_t *pmdp,
 	bool make_old = young && (empty || scan->kind == WSET_SCAN_BASELINE);
 	unsigned int w;
 
-	if (make_old)
-		age_table(scan, pmdp, false);
+	/* The mark first, so the table never seems idle before it is. */
 	if (make_old != recheck)
 		wset_space_recheck(scan->space, node, make_old);
+	if (make_old)
+		age_table(scan, pmdp, false);
 	if (young || recheck || scan->kind == WSET_SCAN_BASELINE)
 		return;
 	for (w = 0; w < WSET_NODE_WORDS; w++)

@@ -44,6 +44,7 @@ void wset_space_destroy(struct wset_space *space)
 		for (w = 0; node->blocks && w < WSET_NODE_WORDS; w++)
 			kfree(node->blocks[w]);
 		kfree(node->blocks);
+		kfree(node->unsure);
 		wset_sharing_free(node->sharing);
 		kmem_cache_free(node_cache, node);
 		cond_resched();
@@ -174,6 +175,17 @@ static bool found_touched(const struct wset_found *found)
 	return found->huge || wset_plane_any(&found->young);
 }
 
+static void make_fresh(struct wset_space *space, struct wset_node *node)
+{
+	lockdep_assert_held(&space->nodes.xa_lock);
+
+	if (node->is_fresh)
+		return;
+	node->is_fresh = true;
+	node->next_fresh = space->fresh;
+	space->fresh = node;
+}
+
 static void note_zero(struct wset_space *space, struct wset_node *node,
 		      const struct wset_plane *zero)
 {
@@ -204,11 +216,7 @@ void wset_space_note(struct wset_space *space, struct wset_node *node,
 		wset_plane_or(&node->fresh, &found->young);
 		wset_plane_or(&node->owed, &found->cleared);
 		node->fresh_huge |= found->huge;
-		if (!node->is_fresh) {
-			node->is_fresh = true;
-			node->next_fresh = space->fresh;
-			space->fresh = node;
-		}
+		make_fresh(space, node);
 	}
 	xa_unlock(&space->nodes);
 }
@@ -255,10 +263,11 @@ struct wset_node *wset_space_take_list(struct wset_space *space)
 	return list;
 }
 
-/* Moves @node's fresh bits to @found's young and huge; returns the next node. */
+/* Moves @node's fresh bits to @found and @unsure; returns the next node. */
 struct wset_node *wset_space_take_fresh(struct wset_space *space,
 					struct wset_node *node,
-					struct wset_found *found)
+					struct wset_found *found,
+					struct wset_plane *unsure)
 {
 	struct wset_node *next;
 
@@ -268,6 +277,9 @@ struct wset_node *wset_space_take_fresh(struct wset_space *space,
 	found->huge = node->fresh_huge;
 	node->fresh = (struct wset_plane){};
 	node->fresh_huge = false;
+	*unsure = (struct wset_plane){};
+	if (node->unsure)
+		swap(*unsure, node->unsure->fresh);
 	node->is_fresh = false;
 	xa_unlock(&space->nodes);
 	return next;
@@ -277,11 +289,12 @@ struct wset_node *wset_space_take_fresh(struct wset_space *space,
 void wset_space_discard_fresh(struct wset_space *space)
 {
 	struct wset_node *node = wset_space_take_list(space);
+	struct wset_plane unsure;
 	struct wset_found found;
 	unsigned long index;
 
 	while (node) {
-		node = wset_space_take_fresh(space, node, &found);
+		node = wset_space_take_fresh(space, node, &found, &unsure);
 		cond_resched();
 	}
 	xa_for_each(&space->nodes, index, node) {
@@ -343,35 +356,30 @@ bool wset_space_owed(struct wset_space *space, struct wset_node *node,
 	return wset_plane_any(owed);
 }
 
-static bool total_has(struct wset_space *space, unsigned long start,
-		      unsigned long end)
+/* Somebody else has cleared the accessed bits of @pages in node @index. */
+void wset_space_note_unsure(struct wset_space *space, unsigned long index,
+			    const struct wset_plane *pages)
 {
-	unsigned long index = start >> PMD_SHIFT;
-	struct wset_node *node = wset_space_find(space, index);
-	struct wset_plane pages;
-	unsigned int w;
+	struct wset_node *node = wset_space_get(space, index);
 
-	if (!node || index != (end - 1) >> PMD_SHIFT)
-		return false;
-	pages_in_node(&pages, index, start, end);
-	for (w = 0; w < WSET_NODE_WORDS; w++)
-		if (pages.words[w] &
-		    ~READ_ONCE(node->levels[WSET_LEVEL_TOTAL].words[w]))
-			return false;
-	return true;
+	if (!node)
+		return;
+	xa_lock(&space->nodes);
+	if (!node->unsure)
+		/* Whoever sees the pointer sees zeros behind it. */
+		smp_store_release(&node->unsure,
+				  wset_space_alloc(space,
+						   sizeof(*node->unsure)));
+	if (node->unsure) {
+		wset_plane_or(&node->unsure->fresh, pages);
+		make_fresh(space, node);
+	}
+	xa_unlock(&space->nodes);
 }
 
-/*
- * Somebody else cleared the accessed bits of [@start, @end), and does not say
- * whether they were set. The total loses nothing by pages that it has already.
- */
-void wset_space_disturb(struct wset_space *space, unsigned long start,
-			unsigned long end)
+bool wset_space_rechecking(struct wset_space *space, unsigned long index)
 {
-	set_flags(&space->window_flags, WSET_SAMPLE_DISTURBED);
-	if (!(atomic_read(&space->total_flags) & WSET_SAMPLE_DISTURBED) &&
-	    !total_has(space, start, end))
-		set_flags(&space->total_flags, WSET_SAMPLE_DISTURBED);
+	return xa_get_mark(&space->nodes, index, RECHECK);
 }
 
 void wset_space_recheck(struct wset_space *space, struct wset_node *node,

@@ -54,16 +54,18 @@ void wset_space_note_gigantic(struct wset_space *space, unsigned long addr,
 struct wset_node *wset_space_take_list(struct wset_space *space);
 struct wset_node *wset_space_take_fresh(struct wset_space *space,
 					struct wset_node *node,
-					struct wset_found *found);
+					struct wset_found *found,
+					struct wset_plane *unsure);
 void wset_space_discard_fresh(struct wset_space *space);
 
 bool wset_space_repay(struct wset_space *space, unsigned long start,
 		      unsigned long end, bool taken);
 bool wset_space_owed(struct wset_space *space, struct wset_node *node,
 		     struct wset_plane *owed);
-void wset_space_disturb(struct wset_space *space, unsigned long start,
-			unsigned long end);
+void wset_space_note_unsure(struct wset_space *space, unsigned long index,
+			    const struct wset_plane *pages);
 
+bool wset_space_rechecking(struct wset_space *space, unsigned long index);
 void wset_space_recheck(struct wset_space *space, struct wset_node *node,
 			bool recheck);
 void wset_space_rechecks(struct wset_space *space, unsigned long first,

@@ -73,12 +73,14 @@ struct wset_target {
 	struct wset_cost cost;
 	u64 scans;
 	u64 reset_ns;
+	u64 flush_ns;
 	u64 missed_ticks;
 	u64 execs;
 	u64 retired_zero_pages;
 	unsigned long resident;
 	unsigned long peak_resident;
 	enum wset_producer producer;
+	u32 unseen; /* enum wset_unseen */
 };
 
 /* Where the three kinds differ. A member gets no request but to be read. */

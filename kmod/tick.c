@@ -14,6 +14,10 @@ static unsigned int reset_ns = 150;
 module_param(reset_ns, uint, 0644);
 MODULE_PARM_DESC(reset_ns, "What a target pays to set an accessed bit again");
 
+static unsigned int flush_ns = 10000;
+module_param(flush_ns, uint, 0644);
+MODULE_PARM_DESC(flush_ns, "What a target pays for a TLB flush on one CPU");
+
 static struct wset_levels *current_levels(struct wset_target *target)
 {
 	if (!target->watch || target->awaits_exec)
@@ -223,6 +227,7 @@ void wset_tick_pay(struct wset_target *target, const struct wset_visit *visit,
 		.scan_ns = cost->scan_ns,
 		.cleared = cost->cleared,
 		.reset_ns = READ_ONCE(reset_ns),
+		.flush_ns = cost->flushed_cpus * READ_ONCE(flush_ns),
 		.files_whole = visit->files_whole,
 	};
 
@@ -231,8 +236,9 @@ void wset_tick_pay(struct wset_target *target, const struct wset_visit *visit,
 	wset_cost_add(&target->cost, cost);
 	target->scans++;
 	target->reset_ns += spent.cleared * spent.reset_ns;
+	target->flush_ns += spent.flush_ns;
 	target->last_scan_ns = visit->time_ns;
-	target->last_scan_cost_ns = spent.scan_ns;
+	target->last_scan_cost_ns = spent.scan_ns + spent.flush_ns;
 	wset_tick_rest(target, visit, spent.scan_ns);
 }
 

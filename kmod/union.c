@@ -226,6 +226,7 @@ static void add_private(struct wset_count *to, struct wset_node_count count,
 	to->huge += count.huge * weight;
 	to->hinted += count.hinted * weight;
 	to->lines += count.lines * weight;
+	to->unsure += count.unsure * weight;
 }
 
 /* Adds one word's frames. Returns the repeats, and leaves the rest in @sample. */
@@ -270,6 +271,9 @@ void wset_union_add(struct wset_union *all, const struct wset_levels *levels,
 	unsigned int w;
 
 	wset_ranks_pages(levels->seed, node->index, shift, &sample);
+	/* Their frames are unknown, so each member's count apart. */
+	adding.count->unsure += (u64)wset_node_unsure(node, level, &sample)
+				<< shift;
 	for (w = 0; w < WSET_NODE_WORDS; w++) {
 		sample.words[w] &= node->levels[level].words[w];
 		if (sharing)
@@ -324,6 +328,7 @@ static void settle_node(struct wset_union *all, struct wset_node *node)
 	struct adding adding = begin_adding(all, node, WSET_LEVEL_TOTAL);
 	const struct wset_plane *private = &node->levels[WSET_LEVEL_TOTAL];
 	struct wset_sharing *sharing = wset_sharing_of(node);
+	struct wset_plane every;
 	unsigned int w, slot;
 	u64 rest;
 
@@ -335,6 +340,9 @@ static void settle_node(struct wset_union *all, struct wset_node *node)
 	}
 	add_private(adding.count, node->private_total, -1);
 	node->private_total = count_private(&adding, private);
+	wset_plane_fill(&every);
+	node->private_total.unsure =
+		wset_node_unsure(node, WSET_LEVEL_TOTAL, &every);
 	add_private(adding.count, node->private_total, 1);
 }
 

@@ -14,10 +14,13 @@
 #include <linux/wait_bit.h>
 
 #include "compat.h"
+#include "kvm.h"
 #include "main.h"
 #include "peek.h"
 #include "tlb.h"
 #include "watch.h"
+
+#define GUEST_INTERVAL 256
 
 /* Watches that have not been freed yet, which unloading waits for. */
 static atomic_t watches;
@@ -39,7 +42,8 @@ static void disturb(struct wset_watch *watch, unsigned long start,
 	if (READ_ONCE(watch->silent_age))
 		wset_space_flag(&watch->space, WSET_SAMPLE_DISTURBED);
 	else
-		wset_space_disturb(&watch->space, start, end);
+		wset_peek_cleared(&watch->space, wset_watch_mm(watch), start,
+				  end);
 }
 
 static int on_invalidate(struct mmu_notifier *notifier,
@@ -62,8 +66,9 @@ static int on_invalidate(struct mmu_notifier *notifier,
 	return 0;
 }
 
-static wset_young_t on_clear_young(struct mmu_notifier *notifier, struct mm_struct *mm,
-			  unsigned long start, unsigned long end)
+static wset_young_t on_clear_young(struct mmu_notifier *notifier,
+				   struct mm_struct *mm, unsigned long start,
+				   unsigned long end)
 {
 	struct wset_watch *watch = ready_watch(notifier);
 
@@ -74,8 +79,8 @@ static wset_young_t on_clear_young(struct mmu_notifier *notifier, struct mm_stru
 }
 
 static wset_young_t on_clear_flush_young(struct mmu_notifier *notifier,
-				struct mm_struct *mm, unsigned long start,
-				unsigned long end)
+					 struct mm_struct *mm,
+					 unsigned long start, unsigned long end)
 {
 	bool young = on_clear_young(notifier, mm, start, end);
 
@@ -86,8 +91,8 @@ static wset_young_t on_clear_flush_young(struct mmu_notifier *notifier,
 	return young && current->reclaim_state;
 }
 
-static wset_young_t on_test_young(struct mmu_notifier *notifier, struct mm_struct *mm,
-			 unsigned long addr)
+static wset_young_t on_test_young(struct mmu_notifier *notifier,
+				  struct mm_struct *mm, unsigned long addr)
 {
 	struct wset_watch *watch = ready_watch(notifier);
 
@@ -244,7 +249,7 @@ static struct wset_scan begin_scan(struct wset_watch *watch,
 	return scan;
 }
 
-/* Looks for what the page tables do not show: a hint header, and clear_refs. */
+/* Looks for what the page tables do not show: hints, clear_refs and a guest. */
 static int inspect(struct wset_watch *watch, struct wset_hold *hold)
 {
 	int err = wset_hold_lock(hold);
@@ -255,6 +260,14 @@ static int inspect(struct wset_watch *watch, struct wset_hold *hold)
 	if (wset_canary_check(&watch->canary, hold->mm))
 		wset_space_flag(&watch->space, WSET_SAMPLE_DISTURBED);
 	wset_hold_unlock(hold);
+
+	/* That reads every VMA, so it is done less and less often. */
+	watch->inspections++;
+	if (!watch->unseen &&
+	    (is_power_of_2(watch->inspections) ||
+	     watch->inspections % GUEST_INTERVAL == 0) &&
+	    wset_kvm_has_vcpu(hold))
+		watch->unseen = WSET_UNSEEN_GUEST;
 	return 0;
 }
 
@@ -329,8 +342,8 @@ int wset_watch_tick(struct wset_watch *watch, struct wset_windows *windows,
 	scan.read_rest = !scan.clear || (visit->shift && visit->whole);
 	err = wset_scan_run(&scan);
 	/* A timed tick has no instant to keep to, unless there are hints to take. */
-	cost->flushed_cpus += wset_tlb_flush(scan.hold.mm,
-		       !windows->period_ns || scan.hints->producer);
+	cost->flushed_cpus += wset_tlb_flush(
+		scan.hold.mm, !windows->period_ns || scan.hints->producer);
 	err = err ?: inspect(watch, &scan.hold);
 	if (!err)
 		wset_commit_run(&watch->commit, &watch->space, &scan.hold);

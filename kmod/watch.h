@@ -55,6 +55,8 @@ struct wset_watch {
 	bool armed; /* the canaries were set, if they could be */
 	unsigned long silent_age; /* see wset_silent_aging() */
 	unsigned long sweep;
+	unsigned long inspections;
+	u32 unseen; /* enum wset_unseen */
 };
 
 static inline struct mm_struct *wset_watch_mm(const struct wset_watch *watch)

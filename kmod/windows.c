@@ -53,10 +53,12 @@ static struct wset_sample make_sample(const struct wset_window *window,
 		.pages = window->carry.pages,
 		.hinted = window->carry.hinted,
 		.lines = window->carry.lines,
+		.unsure = window->carry.unsure,
 		.file = min_t(u64, window->carry.file, ~0U),
 		.shared = min_t(u64, window->carry.shared, ~0U),
 		.huge_nodes = DIV_ROUND_UP(window->carry.huge, WSET_NODE_PAGES),
-		.flags = window->flags,
+		.flags = window->flags |
+			 (window->carry.unsure ? WSET_SAMPLE_WIDENED : 0),
 		.shift = window->shift,
 	};
 }

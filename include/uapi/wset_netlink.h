@@ -152,6 +152,8 @@ enum wset_attr {
 	WSET_A_PROCESSES, /* u64: members ever */
 	WSET_A_RUNNING, /* u64: members now */
 	WSET_A_RANGES_LOST, /* u64 */
+	WSET_A_FLUSH_NS, /* u64: estimate of what the TLB flushes cost the target */
+	WSET_A_UNSEEN, /* u32: enum wset_unseen */
 	__WSET_A_COUNT,
 	WSET_A_MAX = __WSET_A_COUNT - 1
 };
@@ -167,6 +169,11 @@ enum wset_option {
 };
 
 #define WSET_OPT_ALL 0x3f
+
+/* What a target is known to do that accessed bits do not show. */
+enum wset_unseen {
+	WSET_UNSEEN_GUEST = 1 << 0, /* it runs a KVM virtual machine */
+};
 
 enum wset_state {
 	WSET_STATE_RUNNING,
@@ -217,7 +224,7 @@ enum wset_sample_flag {
 	WSET_SAMPLE_STRETCHED = 1 << 1,
 	/* The process called exec in this window. */
 	WSET_SAMPLE_EXEC = 1 << 2,
-	/* Reclaim or another monitor cleared accessed bits. */
+	/* Somebody else cleared accessed bits, and we do not know which. */
 	WSET_SAMPLE_DISTURBED = 1 << 3,
 	/* An allocation failed, or memory or hints were out of reach. */
 	WSET_SAMPLE_INCOMPLETE = 1 << 4,
@@ -227,6 +234,8 @@ enum wset_sample_flag {
 	WSET_SAMPLE_SHARED_TABLES = 1 << 6,
 	/* Some huge pages are of 1 GiB, which lowers the low end. */
 	WSET_SAMPLE_GIGANTIC = 1 << 7,
+	/* HIGH also has pages whose bits reclaim or another monitor took. */
+	WSET_SAMPLE_WIDENED = 1 << 8,
 };
 
 /* Samples with these flags stay out of medians and percentiles. */
@@ -249,7 +258,7 @@ enum wset_figure_attr {
 
 enum wset_kind {
 	WSET_KIND_EXACT, /* LOW and HIGH are VALUE */
-	WSET_KIND_ESTIMATE, /* sampled, with a 95% interval; or may be low */
+	WSET_KIND_ESTIMATE, /* sampled (a 95% interval), widened, or may be low */
 	WSET_KIND_BOUND, /* VALUE is HIGH: huge pages, or lines without hints */
 };
 

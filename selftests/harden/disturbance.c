@@ -47,6 +47,37 @@ static void expect_right_or_disturbed(struct __test_metadata *_metadata,
 			 WSET_SAMPLE_DISTURBED);
 }
 
+static void expect_enclosed(struct __test_metadata *_metadata,
+			    struct wset_sample sample)
+{
+	TH_LOG("%lu to %lu pages for %lu", sample.pages.low, sample.pages.high,
+	       PAGES);
+	EXPECT_NO_FLAG(WSET_SAMPLE_MAY_BE_LOW, sample);
+	EXPECT_GE(PAGES + OWN_PAGES, sample.pages.low);
+	EXPECT_BETWEEN(PAGES, WSET_UNBOUNDED - 1, sample.pages.high);
+	EXPECT_EQ(sample.pages.low == sample.pages.high,
+		  sample.pages.kind == WSET_KIND_EXACT);
+}
+
+/* For those that tell MMU notifiers what they clear. */
+static void expect_bounded(struct __test_metadata *_metadata,
+			   struct scene scene)
+{
+	expect_enclosed(_metadata, tick(scene.id));
+	expect_enclosed(_metadata, total_of(scene.id));
+	ticks(scene.id, 3);
+	expect_enclosed(_metadata, last_of(scene.id, 1));
+}
+
+/* Before 6.12, MGLRU does not. */
+static bool mglru_is_silent(void)
+{
+	struct utsname system;
+
+	uname(&system);
+	return strverscmp(system.release, "6.12") < 0;
+}
+
 static void expect_undisturbed(struct __test_metadata *_metadata, uint64_t id)
 {
 	struct wset_sample window = tick(id);
@@ -155,7 +186,10 @@ static void test_reclaim(TEST_PARAMETERS, bool mglru)
 	/* The write fails if it reclaims less than it was asked to. */
 	WAIT_UNTIL((file_write(cgroup_file(&group, "memory.reclaim"), "1M"),
 		    smaps_pages(scene.pid, scene.start, "Swap:")));
-	expect_right_or_disturbed(_metadata, scene);
+	if (mglru && mglru_is_silent())
+		expect_right_or_disturbed(_metadata, scene);
+	else
+		expect_bounded(_metadata, scene);
 }
 
 TEST_PUPPET(reclaim_with_the_classic_lru)
@@ -197,7 +231,7 @@ TEST_PUPPET(page_idle)
 		SKIP(return, "the kernel has no idle page tracking");
 	scene = anonymous_scene(puppet);
 	mark_idle(_metadata, scene);
-	expect_right_or_disturbed(_metadata, scene);
+	expect_bounded(_metadata, scene);
 }
 
 static void stop_damon(const void *unused __attribute__((unused)))
@@ -236,7 +270,100 @@ TEST_PUPPET(damon)
 	WAIT_UNTIL(proc_field(kdamond, "status", "voluntary_ctxt_switches:") >
 		   100);
 	stop_damon(NULL);
-	expect_right_or_disturbed(_metadata, scene);
+	expect_bounded(_metadata, scene);
+}
+
+static uint64_t width(const struct wset_sample *sample)
+{
+	return sample->pages.high - sample->pages.low;
+}
+
+static int by_width(const void *a, const void *b)
+{
+	return (width(a) > width(b)) - (width(a) < width(b));
+}
+
+/*
+ * Loops over 4 MiB of 1 GiB beside @other, which is called between windows. Each
+ * window holds whole passes, however slow the machine.
+ */
+static void test_narrow_bounds(TEST_PARAMETERS, void (*other)(void *),
+			       void *data)
+{
+	unsigned long start =
+		fill(puppet, kernel_is_checking() ? GIB / 8 : GIB);
+	uint64_t id = track_manual(puppet->pid);
+
+	puppet_loop(puppet, start, SIZE, PAGE);
+	for (unsigned int i = 0; i < 4 << 6; i++) {
+		other(data);
+		puppet_await_pass(puppet);
+		sleep_ns(WSET_PERIOD_DEFAULT_NS);
+		tick(id);
+	}
+	puppet_stop_loop(puppet);
+	for (unsigned int level = 0; level <= 3; level++) {
+		size_t count;
+		struct wset_sample *samples = samples_of(id, level, &count);
+		const struct wset_sample *median = &samples[count / 2];
+
+		for (size_t i = 0; i < count; i++) {
+			EXPECT_NO_FLAG(WSET_SAMPLE_MAY_BE_LOW, samples[i]);
+			EXPECT_GE(PAGES + OWN_PAGES, samples[i].pages.low);
+			EXPECT_LE(PAGES, samples[i].pages.high);
+		}
+		qsort(samples, count, sizeof(*samples), by_width);
+		TH_LOG("level %u: the median window has %lu to %lu pages, and the widest %lu more",
+		       level, median->pages.low, median->pages.high,
+		       width(&samples[count - 1]));
+		EXPECT_GE(median->pages.low / 20, width(median));
+		free(samples);
+	}
+}
+
+static void nothing(void *unused __attribute__((unused)))
+{
+}
+
+TEST_PUPPET(damon_stat_leaves_narrow_bounds)
+{
+	if (access(DAMON_STAT_SWITCH, F_OK))
+		SKIP(return, "the kernel has no DAMON_STAT");
+	setting_change(DAMON_STAT_SWITCH, "Y");
+	test_narrow_bounds(_metadata, puppet, nothing, NULL);
+}
+
+static void reclaim_a_little(void *group)
+{
+	file_write(cgroup_file(group, "memory.reclaim"), "64K");
+}
+
+static void test_light_reclaim(TEST_PARAMETERS, bool mglru)
+{
+	struct cgroup group;
+
+	if (!cgroups_available())
+		SKIP(return, NO_CGROUPS);
+	if (!swap_available())
+		SKIP(return, "there is no swap");
+	if (!choose_mglru(mglru))
+		SKIP(return, NO_MGLRU);
+	if (mglru && mglru_is_silent())
+		SKIP(return, "this kernel's MGLRU does not say what it clears");
+	cgroup_make(&group, 2 * GIB);
+	cgroup_set(&group, "cgroup.procs", puppet->pid);
+	test_narrow_bounds(_metadata, puppet, reclaim_a_little, &group);
+	EXPECT_LT(0, proc_field(puppet->pid, "status", "VmSwap:"));
+}
+
+TEST_PUPPET(light_reclaim_with_the_classic_lru_leaves_narrow_bounds)
+{
+	test_light_reclaim(_metadata, puppet, false);
+}
+
+TEST_PUPPET(light_reclaim_with_mglru_leaves_narrow_bounds)
+{
+	test_light_reclaim(_metadata, puppet, true);
 }
 
 TEST_HARNESS_MAIN

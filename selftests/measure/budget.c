@@ -5,6 +5,7 @@
 /* Setting 8192 bits again costs 1.2 ms of each 20: thrice the default. */
 #define BIG (32 * MIB)
 #define RESET_NS 150
+#define FLUSH_NS 7000
 
 static uint64_t track_on_budget(pid_t pid, uint32_t ppm)
 {
@@ -73,6 +74,8 @@ TEST_PUPPET(the_cost_to_the_target_is_reported)
 	uint64_t id, began, pages;
 
 	setting_change(WSET_PARAMETER("reset_ns"), "%d", RESET_NS);
+	setting_change(WSET_PARAMETER("flush_ns"), "%d", FLUSH_NS);
+	setting_change(WSET_PARAMETER("flush_all_cpus"), "Y");
 	id = track_manual(puppet->pid);
 	puppet_write(puppet, start, 1000 * PAGE, PAGE);
 	before = target_of(id);
@@ -83,6 +86,8 @@ TEST_PUPPET(the_cost_to_the_target_is_reported)
 	EXPECT_BETWEEN(1000, 1000 + OWN_PAGES, pages);
 	EXPECT_EQ(pages, after.cleared - before.cleared);
 	EXPECT_EQ(pages * RESET_NS, after.reset_ns - before.reset_ns);
+	EXPECT_EQ((uint64_t)sysconf(_SC_NPROCESSORS_ONLN) * FLUSH_NS,
+		  after.flush_ns - before.flush_ns);
 	EXPECT_BETWEEN(1, monotonic_ns() - began,
 		       after.scan_ns - before.scan_ns);
 }

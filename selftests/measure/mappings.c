@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Every kind of memory that a process can map. */
+#include <fcntl.h>
 #include <linux/memfd.h>
 
 #include "measure.h"
@@ -165,6 +166,36 @@ TEST_PUPPET(a_shared_hugetlb_table_is_flagged)
 	EXPECT_EQ(WSET_KIND_ESTIMATE, window.pages.kind);
 	EXPECT_EQ(WSET_UNBOUNDED, window.pages.high);
 	puppet_hand_back(puppet);
+}
+
+/* An ordinary file of that name stands in for the vCPU, so KVM is not needed. */
+TEST_PUPPET(a_process_that_maps_a_vcpu_is_a_virtual_machine)
+{
+	char directory[] = "/tmp/wset-XXXXXX", path[64];
+	int fd;
+
+	ASSERT_NE(NULL, mkdtemp(directory));
+	snprintf(path, sizeof(path), "%s/kvm-vcpu:0", directory);
+	fd = open(path, O_RDWR | O_CREAT, 0600);
+	unlink(path);
+	rmdir(directory);
+	for (int tree = 0; tree <= 1; tree++) {
+		uint64_t id = track_manual(
+			puppet->pid, .options = tree ? WSET_OPT_CHILDREN : 0);
+		unsigned long vcpu;
+
+		tick(id);
+		EXPECT_EQ(0U, target_of(id).unseen);
+		vcpu = puppet_map_file(puppet, PAGE, MAP_SHARED,
+				       puppet_lend(puppet, fd));
+		for (int i = 0; i < 4; i++) {
+			fill(puppet, PAGE);
+			tick(id);
+		}
+		EXPECT_EQ(WSET_UNSEEN_GUEST, target_of(id).unseen);
+		puppet_syscall(puppet, SYS_munmap, vcpu, PAGE);
+		untrack(id);
+	}
 }
 
 TEST_PUPPET(a_gigantic_page_is_a_bound_from_one_page_up)

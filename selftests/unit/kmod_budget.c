@@ -89,6 +89,18 @@ TEST(a_steady_load_settles_within_the_budget_and_uses_it)
 	}
 }
 
+TEST(flushes_leave_less_of_the_budget_for_bits)
+{
+	/* 16384 bits at 200 ns are 16.4% of 20 ms, and the flush is 1% more. */
+	struct rig *rig = budgeted(16384, 2, 17 * PERCENT);
+	unsigned int changes;
+
+	rig->flush_ns = RIG_PERIOD_NS / 100;
+	loop_over(rig, 16384, 16, &changes);
+	EXPECT_GE(16U * PERCENT, loop_over(rig, 16384, 64, &changes));
+	rig_free(rig);
+}
+
 TEST(a_load_that_shrinks_is_exact_again)
 {
 	struct rig *rig = budgeted(1 << 18, 2, 2 * PERCENT);

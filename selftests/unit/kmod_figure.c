@@ -56,6 +56,21 @@ TEST(lost_accesses_leave_no_high_end)
 	EXPECT_FIGURE(wset_figure_pages(&sample), ESTIMATE, 0, 10, ~0ULL);
 }
 
+TEST(pages_that_others_cleared_raise_only_the_high_end)
+{
+	struct wset_sample sample = { .pages = 10, .unsure = 3 };
+
+	EXPECT_FIGURE(wset_figure_pages(&sample), ESTIMATE, 10, 10, 13);
+	EXPECT_FIGURE(wset_figure_lines(&sample), BOUND, 10, 832, 832);
+	sample.hinted = 10;
+	sample.lines = 30;
+	EXPECT_FIGURE(wset_figure_lines(&sample), ESTIMATE, 30, 30, 222);
+	sample = (struct wset_sample){ .pages = 512,
+				       .huge_nodes = 1,
+				       .unsure = 512 };
+	EXPECT_FIGURE(wset_figure_pages(&sample), ESTIMATE, 1, 512, 1024);
+}
+
 /* The ends solve (value - truth)^2 = 4 * truth * (2^shift - 1). */
 TEST(the_interval_agrees_with_floating_point_up_to_128_tib)
 {

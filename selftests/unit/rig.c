@@ -26,6 +26,7 @@ static void empty_space(struct rig *rig)
 		for (w = 0; table->node.blocks && w < WSET_NODE_WORDS; w++)
 			free(table->node.blocks[w]);
 		free(table->node.blocks);
+		free(table->node.unsure);
 		free(table->hints);
 		*table = (struct rig_table){ .node.index = FIRST_INDEX + i };
 	}
@@ -83,6 +84,19 @@ void rig_touch_first(struct rig *rig, unsigned int pages)
 void rig_touch_huge(struct rig *rig, unsigned int table)
 {
 	rig->tables[table].young_huge = true;
+}
+
+void rig_steal(struct rig *rig, unsigned int page)
+{
+	struct rig_table *table = &rig->tables[page / WSET_NODE_PAGES];
+	struct wset_plane stolen = {};
+
+	page %= WSET_NODE_PAGES;
+	table->young.words[page / 64] &= ~BIT_ULL(page % 64);
+	wset_plane_set(&stolen, page);
+	if (!table->node.unsure)
+		table->node.unsure = zeroed(1, sizeof(*table->node.unsure));
+	wset_levels_add_unsure(&rig->levels, &table->node, &stolen);
 }
 
 static void take_hints(struct rig *rig, struct rig_table *table,
@@ -148,6 +162,7 @@ void rig_tick_at(struct rig *rig, u64 tick, u64 time_ns)
 		.ticks = tick - windows->tick,
 		.elapsed_ns = (tick - windows->tick) * RIG_PERIOD_NS,
 		.reset_ns = RIG_RESET_NS,
+		.flush_ns = rig->flush_ns,
 	};
 	u64 cleared_before = rig->cleared;
 

@@ -29,6 +29,7 @@ struct rig {
 	struct wset_budget budget; /* exact, with a fixed shift, until changed */
 	struct rig_table *tables;
 	unsigned int nr_tables;
+	u64 flush_ns; /* what each tick's flush costs */
 	u64 cleared; /* accessed bits, in all */
 };
 
@@ -55,6 +56,8 @@ void rig_free(struct rig *rig);
 void rig_touch(struct rig *rig, unsigned int page, u64 lines);
 void rig_touch_first(struct rig *rig, unsigned int pages);
 void rig_touch_huge(struct rig *rig, unsigned int table);
+/* Another monitor clears its accessed bit, and says so. */
+void rig_steal(struct rig *rig, unsigned int page);
 
 /* Takes every accessed bit between two ticks, as an unmap does. */
 void rig_harvest(struct rig *rig);

@@ -156,6 +156,34 @@ TEST(a_figure_that_may_be_low_has_no_high_end)
 	EXPECT_CAPTURED("\"flags\": [\"limited\"]");
 }
 
+TEST(a_widened_figure_says_how_much_it_can_have_missed)
+{
+	begin_report();
+	samples[3].flags = WSET_SAMPLE_WIDENED;
+	samples[3].pages.kind = WSET_KIND_ESTIMATE;
+	samples[3].pages.high = 768 + 3;
+	EXPECT_EQ(NULL, strstr(as_text(), "may be low"));
+	EXPECT_CAPTURED(" ~3.00 MiB   ~2.00 MiB");
+	EXPECT_CAPTURED("level 0: 12.0 KiB.");
+	as_json();
+	EXPECT_CAPTURED("\"low\": 768, \"high\": 771, \"may_be_low\": false,");
+	EXPECT_CAPTURED("\"flags\": [\"widened\"]");
+}
+
+TEST(flushes_are_in_the_cost_and_a_guest_in_the_notes)
+{
+	begin_report();
+	report.target.flush_ns = 80000;
+	report.target.unseen = WSET_UNSEEN_GUEST;
+	as_text();
+	EXPECT_CAPTURED("~0.60% in the target");
+	EXPECT_CAPTURED("~0.50% to set accessed bits, ~0.10% for TLB flushes");
+	EXPECT_CAPTURED("Not seen: this is a KVM virtual machine");
+	as_json();
+	EXPECT_CAPTURED("\"estimated_flush_ns\": 80000,");
+	EXPECT_CAPTURED("\"virtual_machine\": true,");
+}
+
 TEST(huge_pages_partial_windows_and_drops_are_shown)
 {
 	begin_report();

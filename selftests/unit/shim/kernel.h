@@ -27,6 +27,7 @@ typedef long atomic_long_t;
 #define DIV_ROUND_UP(n, d) (((n) + (d)-1) / (d))
 
 /* The tests have one thread. */
+#define READ_ONCE(from) (from)
 #define WRITE_ONCE(to, value) ((to) = (value))
 
 /* A long double holds every 64-bit integer. */

@@ -236,6 +236,9 @@ static void put_cost(json_t *object, const struct wset_target *target)
 	json_put_integer(object, "estimated_reset_ns", target->reset_ns);
 	json_put(object, "estimated_reset_percent",
 		 json_number(wset_target_percent(target, target->reset_ns)));
+	json_put_integer(object, "estimated_flush_ns", target->flush_ns);
+	json_put(object, "estimated_flush_percent",
+		 json_number(wset_target_percent(target, target->flush_ns)));
 	json_put_integer(object, "flushes", target->flushes);
 	json_put_integer(object, "tables_read", target->tables);
 	json_put_integer(object, "bits_cleared", target->cleared);
@@ -284,6 +287,8 @@ json_t *json_of_target(const struct wset_target *target)
 	json_put_integer(object, "peak_rss_bytes", target->peak_rss_bytes);
 	json_put_integer(object, "zero_pages", target->zero_pages);
 	json_put_integer(object, "stranded_pages", target->stranded);
+	json_put(object, "virtual_machine",
+		 json_boolean(target->unseen & WSET_UNSEEN_GUEST));
 	put_cost(object, target);
 	return object;
 }

@@ -12,7 +12,7 @@ static const struct {
 	const char *text;
 } flag_notes[] = {
 	{ WSET_SAMPLE_DISTURBED,
-	  "May be low: reclaim or another monitor (DAMON, clear_refs) cleared accessed bits." },
+	  "May be low: accessed bits were cleared unannounced, by clear_refs or by MGLRU before Linux 6.12." },
 	{ WSET_SAMPLE_INCOMPLETE,
 	  "May be low: an allocation failed in the module, or memory or hints were out of its reach." },
 	{ WSET_SAMPLE_LIMITED,
@@ -70,6 +70,24 @@ static struct label sampled_interval(const struct wset_series *series)
 		1ULL << last->shift);
 }
 
+static struct label widened_by(const struct wset_series *series)
+{
+	uint64_t most = 0;
+
+	for (size_t i = 0; i <= series->count; i++) {
+		const struct wset_sample *sample = i < series->count ?
+							   &series->samples[i] :
+							   &series->level.last;
+		const struct wset_figure *pages = &sample->pages;
+
+		if (sample->flags & WSET_SAMPLE_WIDENED &&
+		    pages->high != WSET_UNBOUNDED &&
+		    pages->high > pages->value + most)
+			most = pages->high - pages->value;
+	}
+	return most ? format_units(most, WSET_UNIT_PAGES) : no_detail;
+}
+
 static struct label huge_mapped(const struct wset_series *series)
 {
 	uint64_t pages = series->level.peak_pages.huge_pages;
@@ -105,6 +123,9 @@ static void note_flags(FILE *out, const struct wset_report *report)
 
 static void note_target(FILE *out, const struct wset_target *target)
 {
+	if (target->unseen & WSET_UNSEEN_GUEST)
+		fputs("Not seen: this is a KVM virtual machine, and what its guest touches is in no figure, so its memory looks cold. Do not size it by these figures; run wset inside the guest.\n",
+		      out);
 	if (target->options & WSET_OPT_NO_SNAPSHOTS)
 		fputs("Snapshots are off, so only the total is kept.\n", out);
 	if (target->processes > 1)
@@ -138,6 +159,10 @@ char *notes_of_report(const struct wset_report *report)
 		    sampled_windows);
 	note_levels(out, report, "95% interval of the last sample at",
 		    sampled_interval);
+	note_levels(
+		out, report,
+		"Reclaim or another monitor, such as DAMON, took accessed bits. The most that a window can have missed, at",
+		widened_by);
 	note_levels(
 		out, report,
 		"Huge-mapped part of the peak (one access counts a whole huge page) at",

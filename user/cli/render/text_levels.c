@@ -234,12 +234,18 @@ static void print_cost(FILE *out, const struct wset_target *target)
 	fprintf(out,
 		"Cost:  %.2f%% of a CPU in scans, ~%.2f%% in the target (estimated); ",
 		wset_target_percent(target, target->scan_ns),
-		wset_target_percent(target, target->reset_ns));
+		wset_target_percent(target,
+				    target->reset_ns + target->flush_ns));
 	if (target->budget_ppm == WSET_BUDGET_EXACT)
 		fputs("no budget\n", out);
 	else
 		fprintf(out, "budget %g%%\n",
 			target->budget_ppm / PPM_PER_PERCENT);
+	if (target->flush_ns)
+		fprintf(out,
+			"       In the target: ~%.2f%% to set accessed bits, ~%.2f%% for TLB flushes\n",
+			wset_target_percent(target, target->reset_ns),
+			wset_target_percent(target, target->flush_ns));
 }
 
 static void print_notes(FILE *out, const struct wset_report *report)

@@ -10,8 +10,8 @@
 
 static void print_target(FILE *out, const struct wset_target *target)
 {
-	double cost =
-		wset_target_percent(target, target->scan_ns + target->reset_ns);
+	double cost = wset_target_percent(
+		target, target->scan_ns + target->reset_ns + target->flush_ns);
 
 	fprintf(out, ROW,
 		target->cgroup[0] ? "-" : format_label("%d", target->pid).text,

@@ -38,10 +38,12 @@ static void print_remarks(FILE *out, const struct wset_sample *sample)
 			fprintf(out, " %s", format_flag(bit));
 	if (sample->huge_pages)
 		fprintf(out, " huge-mapped=%" PRIu64, sample->huge_pages);
-	if (!sample->shift)
+	if (!sample->shift && !(sample->flags & WSET_SAMPLE_WIDENED))
 		return;
-	fprintf(out, " 1/%llu:%" PRIu64 "..", 1ULL << sample->shift,
-		sample->pages.low);
+	fputc(' ', out);
+	if (sample->shift)
+		fprintf(out, "1/%llu:", 1ULL << sample->shift);
+	fprintf(out, "%" PRIu64 "..", sample->pages.low);
 	if (sample->pages.high != WSET_UNBOUNDED)
 		fprintf(out, "%" PRIu64, sample->pages.high);
 }

@@ -58,6 +58,11 @@ static bool has_data(const struct wset_recording *recording)
 	return recording->block_stats[WSET_BLOCK_CGROUP].bytes;
 }
 
+static bool runs_guest(const struct sizing *sizing)
+{
+	return sizing->recording->report.target.unseen & WSET_UNSEEN_GUEST;
+}
+
 /* A limit must hold what is used now and then, so the longest window counts. */
 static bool choose_level(struct sizing *sizing, const struct view *view)
 {
@@ -95,6 +100,9 @@ static bool size_cgroup(struct sizing *sizing, const struct view *view)
 	}
 	if (!choose_level(sizing, view))
 		return false;
+	/* A guest's memory would all seem cold, and be sent to swap. */
+	if (runs_guest(sizing))
+		sizing->series = NULL;
 	sizing->readings = readings->len;
 	wset_advise(&sizing->advice, sizing->series, (void *)readings->data,
 		    readings->len);
@@ -150,7 +158,12 @@ static GPtrArray *notes_of(const struct sizing *sizing)
 	GPtrArray *notes = g_ptr_array_new_with_free_func(g_free);
 	uint64_t run_ns = wset_recording_run_ns(sizing->recording);
 
-	if (!sizing->series)
+	if (runs_guest(sizing))
+		g_ptr_array_add(
+			notes,
+			g_strdup(
+				"A virtual machine's guest is not seen, so all that was mapped counts as touched."));
+	else if (!sizing->series)
 		g_ptr_array_add(
 			notes,
 			g_strdup(

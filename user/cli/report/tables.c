@@ -58,10 +58,13 @@ static const char *mark_of(const struct wset_table *table,
 			   bool from_census)
 {
 	bool may_be_low = table->flags & WSET_SAMPLE_MAY_BE_LOW;
+	bool widened = table->flags & WSET_SAMPLE_WIDENED;
 	bool cold = figure == WSET_USAGE(cold);
 
 	if (figure == WSET_USAGE(allocated) || figure == WSET_USAGE(peak))
 		return "";
+	if (widened && !may_be_low && (cold || !from_census))
+		return "~";
 	if (figure == WSET_USAGE(touched) || figure == WSET_USAGE(median))
 		return format_mark(usage->huge ? WSET_KIND_BOUND :
 						 WSET_KIND_EXACT,
@@ -163,6 +166,9 @@ void table_print_notes(FILE *out, const struct wset_table *table)
 		      out);
 	if (table->flags & WSET_SAMPLE_MAY_BE_LOW)
 		fputs(">~ touched: some accesses were missed or lost, so it may be more.\n",
+		      out);
+	else if (table->flags & WSET_SAMPLE_WIDENED)
+		fputs("~ touched: reclaim or another monitor took accessed bits, so it may be more.\n",
 		      out);
 }
 

@@ -60,6 +60,8 @@ struct wset_target {
 	uint64_t scans, scan_ns, flushes, tables, cleared, reset_ns;
 	uint64_t stranded, lock_max_ns;
 	uint64_t ranges_lost;
+	uint64_t flush_ns;
+	uint32_t unseen; /* enum wset_unseen */
 	uint64_t member; /* 0 unless it is a member of group @id */
 	bool is_group;
 	uint64_t processes, running;

@@ -51,6 +51,8 @@ static const struct field target_fields[] = {
 	[WSET_A_PROCESSES] = FIELD(wset_target, processes),
 	[WSET_A_RUNNING] = FIELD(wset_target, running),
 	[WSET_A_RANGES_LOST] = FIELD(wset_target, ranges_lost),
+	[WSET_A_FLUSH_NS] = FIELD(wset_target, flush_ns),
+	[WSET_A_UNSEEN] = FIELD(wset_target, unseen),
 };
 
 static const struct field level_fields[] = {

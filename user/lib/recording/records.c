@@ -9,12 +9,18 @@
 struct number {
 	size_t offset, size;
 	uint64_t max;
+	bool added; /* since the first release, whose files lack it: then 0 */
 };
 
-#define NUMBER(type, name, max)                                                \
-	{                                                                      \
-		offsetof(struct type, name), sizeof(((struct type *)0)->name), \
-			max                                                    \
+#define FIELD(type, name) \
+	offsetof(struct type, name), sizeof(((struct type *)0)->name)
+#define NUMBER(type, name, max)               \
+	{                                     \
+		FIELD(type, name), max, false \
+	}
+#define ADDED(type, name, max)               \
+	{                                    \
+		FIELD(type, name), max, true \
 	}
 
 static const struct number info_numbers[] = {
@@ -78,6 +84,8 @@ static const struct number target_numbers[] = {
 	NUMBER(wset_target, is_group, true),
 	NUMBER(wset_target, processes, WSET_MAX_COUNT),
 	NUMBER(wset_target, running, WSET_MAX_COUNT),
+	ADDED(wset_target, flush_ns, WSET_MAX_COUNT),
+	ADDED(wset_target, unseen, UINT32_MAX),
 	{},
 };
 
@@ -171,7 +179,7 @@ static void get_numbers(struct wset_cursor *in, const struct number *table,
 
 		memcpy((char *)record + table->offset, &value, table->size);
 	}
-	if (table->size)
+	if (table->size && !table->added)
 		wset_cursor_fail(in);
 	while (count--)
 		wset_get_number(in);
