@@ -133,7 +133,7 @@ typeof(wset_hinted_memcmp) wset_hinted___memcmpeq SAME_AS(memcmp);
 
 void *wset_hinted_memchr(const void *start, int byte, size_t size)
 {
-	char *found = memchr(start, byte, size);
+	char *found = (char *)memchr(start, byte, size);
 
 	if (found)
 		hint_through(start, found);
@@ -144,7 +144,7 @@ void *wset_hinted_memchr(const void *start, int byte, size_t size)
 
 void *wset_hinted_rawmemchr(const void *start, int byte)
 {
-	void *found = rawmemchr(start, byte);
+	void *found = (void *)rawmemchr(start, byte);
 
 	hint_through(start, found);
 	return found;
@@ -152,7 +152,7 @@ void *wset_hinted_rawmemchr(const void *start, int byte)
 
 void *wset_hinted_memrchr(const void *start, int byte, size_t size)
 {
-	char *found = memrchr(start, byte, size);
+	char *found = (char *)memrchr(start, byte, size);
 	const char *lowest = found ? found : start;
 
 	hint_late(lowest, (const char *)start + size - lowest);
@@ -162,7 +162,7 @@ void *wset_hinted_memrchr(const void *start, int byte, size_t size)
 void *wset_hinted_memmem(const void *start, size_t size, const void *needle,
 			 size_t needle_size)
 {
-	char *found = memmem(start, size, needle, needle_size);
+	char *found = (char *)memmem(start, size, needle, needle_size);
 
 	if (needle_size > size)
 		return found;
@@ -195,7 +195,7 @@ int wset_hinted_wmemcmp(const wchar_t *a, const wchar_t *b, size_t count)
 
 wchar_t *wset_hinted_wmemchr(const wchar_t *start, wchar_t value, size_t count)
 {
-	wchar_t *found = wmemchr(start, value, count);
+	wchar_t *found = (wchar_t *)wmemchr(start, value, count);
 
 	if (found)
 		hint_through(start, found);

@@ -163,7 +163,7 @@ int wset_hinted_strcoll(const char *a, const char *b)
 
 char *wset_hinted_strchrnul(const char *string, int byte)
 {
-	char *stop = strchrnul(string, byte);
+	char *stop = (char *)strchrnul(string, byte);
 
 	hint_through(string, stop);
 	return stop;
@@ -181,12 +181,13 @@ typeof(wset_hinted_strchr) wset_hinted_index SAME_AS(strchr);
 char *wset_hinted_strrchr(const char *string, int byte)
 {
 	hint_string(string);
-	return strrchr(string, byte);
+	return (char *)strrchr(string, byte);
 }
 
 typeof(wset_hinted_strrchr) wset_hinted_rindex SAME_AS(strrchr);
 
-static char *hint_match(const char *string, const char *needle, char *found)
+static char *hint_match(const char *string, const char *needle,
+			const char *found)
 {
 	size_t length = hint_string(needle);
 
@@ -194,7 +195,7 @@ static char *hint_match(const char *string, const char *needle, char *found)
 		hint_late(string, found - string + length);
 	else
 		hint_string(string);
-	return found;
+	return (char *)found;
 }
 
 char *wset_hinted_strstr(const char *string, const char *needle)
