@@ -6,12 +6,11 @@
 # sanitizers, beside the plain one.
 
 O ?= .
-CFLAGS ?= -O2 -g
 
-include libraries.mk
+include flags.mk libraries.mk
 
-WSET_CFLAGS := -std=gnu11 -Wall -Wextra -Werror -D_GNU_SOURCE -I. -I../include \
-	$(LIBRARY_CFLAGS)
+INCLUDES := -I. -I../include $(LIBRARY_CFLAGS)
+WSET_CFLAGS := -std=gnu11 -D_GNU_SOURCE
 
 LIB_OBJECTS := $(patsubst %.c,$(O)/%.o,$(wildcard lib/*.c lib/*/*.c))
 CLI_OBJECTS := $(patsubst %.c,$(O)/%.o,$(wildcard cli/*.c cli/*/*.c))
@@ -30,8 +29,8 @@ $(PARTS):
 
 $(O)/%.o: %.c
 	@mkdir -p $(@D)
-	$(CC) $(WSET_CFLAGS) $(CPPFLAGS) $(CFLAGS) $(EXTRA_CFLAGS) -MMD -MP \
-		-c -o $@ $<
+	$(CC) $(WARNINGS) $(INCLUDES) $(CPPFLAGS) $(CFLAGS) $(WSET_CFLAGS) \
+		$(EXTRA_CFLAGS) -MMD -MP -c -o $@ $<
 
 $(O)/libwsetctl.a: $(LIB_OBJECTS)
 $(O)/libwsetcli.a: $(filter-out %/main.o,$(CLI_OBJECTS))

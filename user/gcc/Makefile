@@ -1,25 +1,30 @@
 # SPDX-License-Identifier: GPL-2.0
-# wset.so: the GCC plugin, for the compiler that CC names.
+# wset.so: the GCC plugin, for the compiler that CC names; if that is Clang, for gcc.
 
+include ../flags.mk
+
+GCC := $(if $(findstring clang,$(shell $(CC) --version)),gcc,$(CC))
 OBJECTS := $(patsubst %.c,%.o,$(wildcard *.c))
-GCC_HEADERS := $(shell $(CC) -print-file-name=plugin)/include
+GCC_HEADERS := $(shell $(GCC) -print-file-name=plugin)/include
 WRAPPERS := $(wildcard ../runtime/wrap_*.c)
 
-PLUGIN_CXXFLAGS := -x c++ -std=gnu++14 -O1 -Wall -Wextra -Werror -fPIC \
-	-fno-rtti -fno-exceptions -I.. -I../../include -isystem $(GCC_HEADERS)
+PLUGIN_CXXFLAGS := -x c++ -std=gnu++14 -fPIC -fno-rtti -fno-exceptions \
+	-fvisibility=default -fno-sanitize=all
+INCLUDES := -I.. -I../../include -isystem $(GCC_HEADERS)
 
 ifeq ($(and $(wildcard $(GCC_HEADERS)/gcc-plugin.h),$(shell command -v $(CXX))),)
 all:
-	@echo 'The GCC plugin is not built: install g++ and gcc-$(shell $(CC) -dumpversion)-plugin-dev, and run make again.'
+	@echo 'The GCC plugin is not built: it needs $(CXX), and the plugin headers of $(GCC) $(shell $(GCC) -dumpversion).'
 else
 all: wset.so
 endif
 
 wset.so: $(OBJECTS)
-	$(CXX) -shared -o $@ $^
+	$(CXX) $(CXXFLAGS) $(LDFLAGS) -shared -fno-sanitize=all -Wl,-z,undefs -o $@ $^
 
 %.o: %.c
-	$(CXX) $(PLUGIN_CXXFLAGS) -MMD -MP -c -o $@ $<
+	$(CXX) $(WARNINGS) $(INCLUDES) $(CPPFLAGS) $(CXXFLAGS) $(PLUGIN_CXXFLAGS) \
+		-MMD -MP -c -o $@ $<
 
 linkage.o: wrapped.inc
 

@@ -1,14 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0
 # libwset.a: the runtime that is linked into a program that carries hints.
 
+include ../flags.mk
+
 OBJECTS := $(patsubst %.c,%.o,$(wildcard *.c))
 PKG_CONFIG_FILES := ../wset.pc ../wset-touch.pc
 
-# The wrappers must call exactly what they name, and start.c runs before a
-# static program has its stack canary.
-RUNTIME_CFLAGS := -std=gnu11 -O2 -g -Wall -Wextra -Werror -D_GNU_SOURCE \
-	-I../../include -fPIC -fvisibility=hidden -fno-plt -fno-builtin \
-	-U_FORTIFY_SOURCE -fno-stack-protector
+# start.c runs before a static program has its stack canary.
+RUNTIME_CFLAGS := -std=gnu11 -D_GNU_SOURCE $(IN_TARGET_CFLAGS) -fPIC \
+	-fvisibility=hidden -fno-plt -fno-stack-protector
 
 all: libwset.a $(PKG_CONFIG_FILES)
 
@@ -17,7 +17,8 @@ all: libwset.a $(PKG_CONFIG_FILES)
 	@sed 's|@TOP@|$(abspath ../..)|' $< >$@
 
 %.o: %.c $(wildcard *.h) ../../include/wset.h ../../include/uapi/wset_hints.h
-	$(CC) $(RUNTIME_CFLAGS) -c -o $@ $<
+	$(CC) $(WARNINGS) -I../../include $(CPPFLAGS) $(CFLAGS) $(RUNTIME_CFLAGS) \
+		-c -o $@ $<
 
 # The .pc files name a symbol of each member, so that the library can come before
 # the program's files in a link.

@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # The Valgrind tool. This directory then serves as VALGRIND_LIB.
 
+include ../flags.mk
+
 TOOL := wset-amd64-linux
 PRELOAD := vgpreload_core-amd64-linux.so
 OBJECTS := $(patsubst %.c,%.o,$(wildcard *.c))
@@ -9,10 +11,10 @@ valgrind = $(shell pkg-config --silence-errors $(1) valgrind)
 VALGRIND_PREFIX := $(call valgrind,--variable=prefix)
 
 # A tool has no C library, and its callbacks have the arguments that they are given.
-TOOL_CFLAGS := -std=gnu11 -O2 -g -Wall -Wextra -Werror -Wno-unused-parameter \
-	-I.. -I../../include -isystem $(call valgrind,--variable=includedir) \
+TOOL_CFLAGS := -std=gnu11 $(IN_TARGET_CFLAGS) -Wno-unused-parameter \
 	-DVGA_amd64 -DVGO_linux -DVGP_amd64_linux -DVGPV_amd64_linux_vanilla \
-	-fno-pie -fno-builtin -fno-stack-protector -fno-strict-aliasing
+	-fno-pie -fno-stack-protector -fno-strict-aliasing
+INCLUDES := -I.. -I../../include -isystem $(call valgrind,--variable=includedir)
 
 ifeq ($(VALGRIND_PREFIX),)
 all:
@@ -22,10 +24,11 @@ all: $(TOOL) $(PRELOAD) launcher
 endif
 
 %.o: %.c $(wildcard *.h ../runtime/*.h) ../../include/uapi/wset_hints.h
-	$(CC) $(TOOL_CFLAGS) -c -o $@ $<
+	$(CC) $(WARNINGS) $(INCLUDES) $(CPPFLAGS) $(CFLAGS) $(TOOL_CFLAGS) -c -o $@ $<
 
 $(TOOL): $(OBJECTS)
-	$(CC) -static -no-pie -nostdlib -u _start -Wl,--build-id=none \
+	$(CC) $(LDFLAGS) -fno-sanitize=all -static -no-pie -nostdlib -u _start \
+		-Wl,--build-id=none \
 		-Wl,-Ttext-segment=$(call valgrind,--variable=valt_load_address) \
 		-o $@ $^ $(call valgrind,--libs)
 

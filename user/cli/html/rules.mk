@@ -7,4 +7,4 @@ $(O)/cli/html/html.o: WSET_CFLAGS += -Wa,-I$(dir $(CHART_JS))
 $(O)/cli/html/html.o: $(CHART_JS) $(wildcard cli/html/page/*)
 
 $(CHART_JS):
-	$(error $@ is missing: install libjs-chart.js, or set CHART_JS)
+	$(if $(wildcard $@),,$(error $@ is missing: run "make deps", or set CHART_JS))
