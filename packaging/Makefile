@@ -17,7 +17,11 @@ RELEASE := $(shell grep -saoP 'vermagic=\K\S+' ../wset.ko)
 # A relative DESTDIR is meant from the top of the tree.
 STAGE := $(if $(filter-out /%,$(firstword $(DESTDIR))),../)$(DESTDIR)
 ROOT := $(STAGE)$(PREFIX)
+SOURCE := $(ROOT)/src/wset-$(VERSION)
 COPY := install -D -m 644
+
+# What kbuild leaves, if it was run in the tree.
+KBUILD_PRODUCTS := *.o .*.cmd .*.d
 
 # These keep their places under user/, where wsetctl looks for them.
 PROGRAMS := wsetctl serve/wset-serve valgrind/wset-amd64-linux
@@ -68,9 +72,11 @@ monitoring:
 	$(COPY) -t "$(ROOT)/share/wset" wset.rules.yml
 
 source:
-	$(COPY) -t "$(ROOT)/src/wset-$(VERSION)" ../Kbuild ../dkms.conf
-	$(COPY) -t "$(ROOT)/src/wset-$(VERSION)/kmod" ../kmod/*.[ch]
-	$(COPY) -t "$(ROOT)/src/wset-$(VERSION)/include/uapi" ../include/uapi/*.h
+	$(RM) -r "$(SOURCE)"
+	install -d "$(SOURCE)"
+	tar -C .. -c $(KBUILD_PRODUCTS:%=--exclude='%') --mode=u=rwX,go=rX \
+		Kbuild dkms.conf include kmod | \
+		tar -C "$(SOURCE)" -x --no-same-owner --same-permissions
 
 module:
 	$(COPY) -t "$(STAGE)$(MODULEDIR)/$(RELEASE)/extra" ../wset.ko

@@ -92,6 +92,21 @@ test_destdir_prefix_and_uninstall() {
 	fails_with 'absolute path' make "${variables[@]}" PREFIX=here install
 }
 
+test_dkms_gets_the_whole_source_of_the_module() {
+	mkdir tree
+	cp -r "$top"/{Kbuild,dkms.conf,include,kmod,packaging} tree
+	mkdir -p tree/kmod/a/b
+	touch tree/kmod/a/{Kbuild,b/probe.c} tree/kmod/gone.c
+	install /dev/null tree/kmod/a/script
+	make -s -C tree/packaging source PREFIX="$PWD/usr"
+	rm tree/kmod/gone.c
+	touch tree/kmod/a/{built.o,.built.o.cmd}
+	make -s -C tree/packaging source PREFIX="$PWD/usr"
+	diff -r -x packaging -x '*.o' -x '.*' tree usr/src/wset-*
+	same '' "$(find usr -name '*built*')"
+	test -x usr/src/wset-*/kmod/a/script
+}
+
 test_there_is_one_version() {
 	local version
 
