@@ -5,6 +5,7 @@
 
 #include "cli/check/findings.h"
 #include "common/harness.h"
+#include "wset_kernels.h"
 
 #define RELEASE "6.1.0-9-amd64"
 #define SECURE_BOOT \
@@ -137,14 +138,49 @@ TEST_F(machine, kernels_that_will_not_do)
 {
 	put("sys/hypervisor/guest_type", "PVH\n");
 	EXPECT_VERDICT("kernel", "ok: *");
-	strcpy(host.kernel.release, "10.0.1");
-	EXPECT_VERDICT("kernel", "ok: *");
 	strcpy(host.kernel.release, "5.15.0-91-generic");
 	EXPECT_VERDICT("kernel", "failure: *too old*");
 	strcpy(host.kernel.version, "#1 SMP PREEMPT_RT Debian");
 	EXPECT_VERDICT("kernel", "failure: *real-time*");
 	put("sys/hypervisor/guest_type", "PV\n");
 	EXPECT_VERDICT("kernel", "failure: Xen PV*");
+}
+
+TEST_F(machine, kernels_newer_than_any_tested)
+{
+	static const char *const tested[] = { WSET_NEWEST_KERNEL,
+					      WSET_NEWEST_KERNEL "-amd64",
+					      WSET_NEWEST_KERNEL ".999+deb13",
+					      "6.19.1" };
+
+	for (size_t i = 0; i < G_N_ELEMENTS(tested); i++) {
+		strcpy(host.kernel.release, tested[i]);
+		EXPECT_VERDICT("kernel", "ok: *");
+	}
+	strcpy(host.kernel.release, WSET_NEWEST_KERNEL "0.1");
+	EXPECT_VERDICT("kernel", "warning: *newer than*");
+	strcpy(host.kernel.release, "100.0.1");
+	EXPECT_VERDICT(
+		"kernel",
+		"warning: *'sudo WSET_UNTESTED=1 dkms autoinstall -k 100.0.1'.");
+	put("sys/module/wset/refcnt", "0\n");
+	EXPECT_VERDICT("kernel", "warning: *newer than*/ Look for a newer*");
+}
+
+/* install/dkms holds the same answers against DKMS itself. */
+TEST_F(machine, the_key_to_enrol_is_the_one_that_dkms_signs_with)
+{
+	put(SECURE_BOOT, "\6\0\0\0\1");
+	put("usr/lib/os-release", "ID=debian\n");
+	EXPECT_VERDICT("secure_boot", "*import /var/lib/dkms/mok.pub'*");
+	put("etc/os-release", "ID=linuxmint\nID_LIKE=\"ubuntu debian\"\n");
+	EXPECT_VERDICT("secure_boot",
+		       "*import /var/lib/shim-signed/mok/MOK.der'*");
+	put("etc/dkms/framework.conf", "mok_signing_key=/a.key\n");
+	EXPECT_VERDICT("secure_boot", "*import /var/lib/dkms/mok.pub'*");
+	put("etc/dkms/framework.conf.d/b.conf",
+	    "echo noise\nmok_certificate=\"/keys/$kernelver.der\" # ours\n");
+	EXPECT_VERDICT("secure_boot", "*import /keys/" RELEASE ".der'*");
 }
 
 TEST_HARNESS_MAIN

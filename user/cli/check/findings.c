@@ -4,12 +4,10 @@
 #include <errno.h>
 #include <string.h>
 
+#include "cli/check/dkms.h"
 #include "cli/launch/producers.h"
 #include "uapi/wset_netlink.h"
-
-#define OLDEST_KERNEL "6.1"
-#define SIGN_IT \
-	"Install wset through DKMS, which signs it; enrol its key with 'sudo mokutil --import /var/lib/dkms/mok.pub', and reboot."
+#include "wset_kernels.h"
 
 static G_GNUC_PRINTF(3, 4) struct finding
 	found(enum severity severity, const char *fix, const char *format, ...)
@@ -27,6 +25,26 @@ static G_GNUC_PRINTF(3, 4) struct finding
 #define warning(...) found(SEVERITY_WARNING, __VA_ARGS__)
 #define failure(...) found(SEVERITY_FAILURE, __VA_ARGS__)
 
+static bool is_untested(const char *release)
+{
+	return strverscmp(release, WSET_NEWEST_KERNEL) > 0 &&
+	       !g_regex_match_simple("^\\Q" WSET_NEWEST_KERNEL "\\E(?!\\d)",
+				     release, 0, 0);
+}
+
+static struct finding judge_untested_kernel(const struct host *host)
+{
+	g_autofree char *fix = g_strdup_printf(
+		"DKMS skips it. To try it anyway, run 'sudo WSET_UNTESTED=1 dkms autoinstall -k %s'.",
+		host->kernel.release);
+
+	return warning(host->loaded || host->installed ?
+			       "Look for a newer wset." :
+			       fix,
+		       "Linux %s is newer than %s, the newest tested",
+		       host->kernel.release, WSET_NEWEST_KERNEL);
+}
+
 static struct finding judge_kernel(const struct host *host)
 {
 	const struct utsname *kernel = &host->kernel;
@@ -39,9 +57,12 @@ static struct finding judge_kernel(const struct host *host)
 		return failure("Boot a kernel without PREEMPT_RT.",
 			       "Linux %s is a real-time kernel",
 			       kernel->release);
-	if (!host->loaded && strverscmp(kernel->release, OLDEST_KERNEL) < 0)
-		return failure("Boot Linux " OLDEST_KERNEL " or later.",
+	if (!host->loaded &&
+	    strverscmp(kernel->release, WSET_OLDEST_KERNEL) < 0)
+		return failure("Boot Linux " WSET_OLDEST_KERNEL " or later.",
 			       "Linux %s is too old", kernel->release);
+	if (is_untested(kernel->release))
+		return judge_untested_kernel(host);
 	return well("Linux %s on %s", kernel->release, kernel->machine);
 }
 
@@ -108,10 +129,17 @@ static struct finding judge_privilege(const struct host *host)
 
 /* Whether a signature will be accepted is known only once it has been. */
 static struct finding signatures_needed(const struct host *host,
-					const char *cause, const char *fix)
+					const char *cause, const char *way_out)
 {
+	g_autofree char *certificate = NULL;
+	g_autofree char *fix = NULL;
+
 	if (host->loaded)
 		return well("%s, and the module was accepted", cause);
+	certificate = dkms_certificate(host->root, host->kernel.release);
+	fix = g_strdup_printf(
+		"Install wset through DKMS, which signs it; enrol its key with 'sudo mokutil --import %s', and reboot. Or %s.",
+		certificate, way_out);
 	return warning(fix, "%s, so only a signed module will load", cause);
 }
 
@@ -120,19 +148,17 @@ static struct finding judge_secure_boot(const struct host *host)
 	if (!host->secure_boot)
 		return well(host->secure_boot_hidden ? "efivarfs does not say" :
 						       "off");
-	return signatures_needed(host, "on",
-				 SIGN_IT " Or turn Secure Boot off.");
+	return signatures_needed(host, "on", "turn Secure Boot off");
 }
 
 static struct finding judge_lockdown(const struct host *host)
 {
 	if (*host->lockdown && !g_str_equal(host->lockdown, "none"))
 		return signatures_needed(host, host->lockdown,
-					 SIGN_IT " Or boot without lockdown.");
+					 "boot without lockdown");
 	if (host->signatures_enforced)
-		return signatures_needed(
-			host, "module.sig_enforce is set",
-			SIGN_IT " Or boot without module.sig_enforce.");
+		return signatures_needed(host, "module.sig_enforce is set",
+					 "boot without module.sig_enforce");
 	return well(*host->lockdown ? "none" : "none that securityfs shows");
 }
 
@@ -159,7 +185,7 @@ static struct finding judge_plugin(const struct host *host G_GNUC_UNUSED)
 	if (gcc_plugin_is_built())
 		return well("the plugin for lines and fields is there");
 	return warning(
-		"Install wset-dev; or gcc-12-plugin-dev and g++, and run make again.",
+		"Install wset-dev; or run 'make deps' and 'make' in wset's source.",
 		"missing, so programs cannot be rebuilt with hints");
 }
 

@@ -81,6 +81,7 @@ static void read_modules(struct host *host, const char *root)
 
 void host_read_files(struct host *host, const char *root)
 {
+	host->root = root;
 	host->xen_pv = holds(root, "/sys/hypervisor/guest_type", "PV\n");
 	read_privilege(host, root);
 	read_signing(host, root);

@@ -9,6 +9,7 @@
 #include "cli/paths.h"
 
 struct host {
+	const char *root; /* of its files */
 	struct utsname kernel;
 	bool xen_pv;
 	bool admin; /* CAP_SYS_ADMIN, in whichever user namespace */
