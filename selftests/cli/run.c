@@ -240,7 +240,7 @@ TEST_F_TIMEOUT(run, says_what_to_install_for_lines, TEST_SECONDS)
 	EXPECT_STATUS(125, run);
 	EXPECT_SAYS("install valgrind", run.err);
 	run = invoke_end(invoke_begin(lone, NULL, "--version"));
-	EXPECT_SAYS("install gcc-12-plugin-dev", run.out);
+	EXPECT_SAYS("install wset-dev", run.out);
 }
 
 TEST_HARNESS_MAIN

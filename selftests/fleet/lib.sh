@@ -4,7 +4,7 @@
 
 fleet=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 wsetctl=${WSETCTL:-${fleet%/*/*}/user/wsetctl}
-postgres_bin=/usr/lib/postgresql/15/bin
+postgres_bin=$(dirname /usr/lib/postgresql/*/bin/initdb | sort -V | tail -n 1)
 cgroups=/sys/fs/cgroup
 wait_seconds=120
 

@@ -61,5 +61,5 @@ void print_missing_producers(FILE *out)
 	if (!gcc_plugin_is_built())
 		print_wrapped(
 			out,
-			"Note: the GCC plugin is not built: install gcc-12-plugin-dev and g++, and run make again; or install wset-dev.");
+			"Note: the GCC plugin is not built: install wset-dev; or run 'make deps' and 'make' in wset's source.");
 }
