@@ -12,9 +12,9 @@ export CMD
 BENCHMARKS := $(patsubst selftests/%/Makefile,bench-%, \
 	$(shell grep -ls '^bench:' selftests/*/Makefile))
 
-.PHONY: all module user install uninstall deb demo test test-debug \
-	test-install coverage stress bench bench-hints $(BENCHMARKS) lint \
-	clean help
+.PHONY: all module user deps install uninstall deb demo test test-all \
+	test-quick test-debug test-distros test-install coverage stress \
+	bench bench-hints $(BENCHMARKS) lint clean help
 .NOTPARALLEL:
 
 all: module user
@@ -23,12 +23,15 @@ module:
 	@scripts/build-host-module $(KDIR)
 
 user:
-	@scripts/need build
-	@scripts/need producers || echo 'Building without them.'
+	@scripts/need --check build
+	@scripts/need --check producers || echo 'Building without them.' >&2
 	@$(MAKE) -s -C user
 
+deps:
+	@scripts/need build producers install
+
 install: all
-	@scripts/need install
+	@scripts/need --check install
 	@$(MAKE) -s -C packaging install
 
 uninstall:
@@ -37,14 +40,23 @@ uninstall:
 deb:
 	@packaging/build-debs
 
-demo: user
+demo: deps user
 	@scripts/demo
 
 test:
-	@scripts/test native $(or $(KERNEL),6.1 6.12)
+	@scripts/test native $(or $(KERNEL),6.12)
+
+test-all:
+	@scripts/test native 6.1 6.12 newest
+
+test-quick:
+	@scripts/test quick
 
 test-debug:
 	@scripts/test debug
+
+test-distros:
+	@scripts/test-distros $(or $(SUITE),trixie sid)
 
 test-install:
 	@selftests/monitor/install/run $(ARGS)
@@ -56,17 +68,17 @@ stress:
 	@SEED='$(SEED)' DURATION='$(DURATION)' scripts/test \
 		$(addprefix stress-,$(or $(KERNEL),debug 6.1 6.12))
 
-bench: user
+bench: deps user
 	@scripts/need bench
 	@$(MAKE) -s -C selftests/bench
 	@selftests/guest/run -k 6.12 -w -m 6144 -t 7200 \
 		selftests/bench/bench $(ARGS)
 
-bench-hints: user
-	@scripts/need producers bench-hints
+bench-hints: deps user
+	@scripts/need bench-hints
 	@$(MAKE) -s -C selftests/bench/hints run
 
-$(BENCHMARKS): bench-%: user
+$(BENCHMARKS): bench-%: deps user
 	@scripts/need build $(notdir $(wildcard scripts/packages/*-$*))
 	@$(MAKE) -s -C selftests/$* bench
 
@@ -80,15 +92,21 @@ clean:
 
 define HELP
 make [KDIR=DIR]       wset.ko, for this kernel or the one in DIR, and wsetctl
+make deps             install the Debian packages that building needs, with sudo
 make install [PREFIX=/usr/local] [DESTDIR=DIR]
                       the tools, their manuals, and the module if it is built
 make uninstall        remove them again; takes the same variables
 make deb              Debian packages, in build/deb/
 make demo [CMD='...'] measure a real program, or CMD, in a guest
-make test [KERNEL=K]  native tests, then the selftests in 6.1 and 6.12 guests
+make test [KERNEL=K]  native tests, then the selftests in a guest on 6.12 or K
+make test-all         the same on 6.1, 6.12 and the newest kernel in Debian
+make test-quick       the part of test-debug to run after a change to the module
 make test-debug       the selftests on a kernel with KASAN, lockdep, kmemleak
 make coverage         the same, and the lines of code that they ran
-make test-install     install the packages, then a clone, and use each in a guest
+make test-distros [SUITE=S]
+                      build, and run the native tests, in Debian trixie and sid
+make test-install [ARGS=PART]
+                      test DKMS, the packages and an installed clone; needs root
 make stress [KERNEL=K] [SEED=N] [DURATION=SECONDS]
                       races: 30 minutes on that kernel, 10 on each stock one
 make bench [ARGS=...] the cost of wset beside its peers, in a guest

@@ -33,19 +33,3 @@ lock_machine() {
 need() {
 	"$root/scripts/need" "$@"
 }
-
-installed_packages() {
-	dpkg-query -W -f '${db:Status-Status} ${Package}\n' |
-		sed -n 's/^installed //p'
-}
-
-install_packages() {
-	local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq
-		-o DPkg::Lock::Timeout=300 --no-install-recommends)
-
-	((EUID == 0)) || apt=(sudo "${apt[@]}")
-	say "installing from Debian: $*"
-	if ! "${apt[@]}" update >&2 || ! "${apt[@]}" install "$@" >/dev/null; then
-		die "that failed. As root, run: apt-get install $*"
-	fi
-}

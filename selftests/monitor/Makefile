@@ -2,7 +2,7 @@
 # wsetctl top, serve and check, and what is installed. The native tests run the
 # real programs, with fake_module.so in the module's place.
 
-NATIVE_TESTS := check top.sh serve.sh prometheus.sh packaging.sh
+NATIVE_TESTS := check top.sh serve.sh prometheus.sh packaging.sh building.sh
 TEST_GEN_PROGS := live
 SERVICE_TESTS := services.sh
 TEST_GEN_FILES := loop
