@@ -32,7 +32,7 @@ FIXTURE_TEARDOWN(advice)
 	close(self->fd);
 }
 
-static void write_target(struct wset_writer *writer)
+static void write_target(struct wset_writer *writer, uint32_t unseen)
 {
 	const struct wset_target target = {
 		.id = 1,
@@ -43,6 +43,7 @@ static void write_target(struct wset_writer *writer)
 		.step = 2,
 		.start_ns = SECOND,
 		.end_ns = 200 * SECOND,
+		.unseen = unseen,
 	};
 
 	wset_write_target(writer, &target, NULL);
@@ -90,7 +91,7 @@ static void write_service(struct wset_writer *writer, struct wset_counters last)
 	write_window(writer, 0, 0, 30, 1);
 	write_window(writer, 6, 0, 130, 4);
 	write_window(writer, 6, 1, 100, 11);
-	write_target(writer);
+	write_target(writer, 0);
 	wset_write_counters(writer, &first);
 	wset_write_counters(writer, &last);
 }
@@ -195,6 +196,25 @@ TEST_F(advice, without_the_module_counts_all_that_is_mapped)
 	EXPECT_MIB(480, "with_swap.sum");
 	EXPECT_TRUE(json_is_null(json_at(advice, "level")));
 	EXPECT_SAYS("has no working set", advise(self, "").out);
+}
+
+/* By its series, 270 MiB of the guest's memory would be sent to swap. */
+TEST_F(advice, takes_nothing_from_the_series_of_a_virtual_machine)
+{
+	struct wset_counters reading = steady();
+	json_t *advice;
+
+	write_window(self->writer, 6, 0, 130, 11);
+	write_target(self->writer, WSET_UNSEEN_GUEST);
+	wset_write_counters(self->writer, &reading);
+	advice = advice_of(self, "");
+	EXPECT_MIB(480, "with_swap.sum");
+	EXPECT_MIB(0, "without_swap.cold");
+	EXPECT_TRUE(json_is_null(json_at(advice, "level")));
+	EXPECT_MIB(480, "without_swap.sum");
+	advice = advice_of(self, "--level 6");
+	EXPECT_MIB(480, "with_swap.sum");
+	EXPECT_SAYS("guest is not seen", advise(self, "").out);
 }
 
 TEST_F(advice, needs_counters)
