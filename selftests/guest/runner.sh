@@ -31,13 +31,13 @@ END
 test_it_emulates_unless_told_otherwise() {
 	run_with present ''
 	has arguments '-accel tcg,thread=multi -cpu max,la57=off,' mitigations=off
-	fails_with '' grep kvm arguments
+	fails_with '' grep 'accel kvm' arguments
 }
 
 test_kvm_gets_the_real_processor_and_its_mitigations() {
 	run_with present kvm
 	has arguments '-accel kvm -cpu host,la57=off '
-	fails_with '' grep -E 'tcg|mitigations' arguments
+	fails_with '' grep -E 'accel tcg|mitigations=' arguments
 }
 
 test_five_levels_are_asked_of_either() {
@@ -57,4 +57,8 @@ test_another_accelerator_is_refused() {
 	[[ ! -e arguments ]]
 }
 
+# The runner would install what it lacks.
+[[ -x $(command -v qemu-system-x86_64) && -x /bin/busybox ]] ||
+	skip_all "needs the guest's packages: scripts/need guest"
+unshare --map-root-user --mount true || skip_all "needs user namespaces"
 run_tests

@@ -60,6 +60,7 @@ follow() {
 	local pages
 
 	trap clean_up EXIT
+	stop_damon_stat
 	sweep_all 2048
 	"$1" track --period manual --exact "$2"
 	for pages in 2048 512; do
@@ -74,11 +75,13 @@ follow() {
 
 # run_sweeps WSETCTL OPTION... -- COMMAND...
 run_sweeps() {
+	stop_damon_stat
 	"$1" run --json -o figures --period 200ms --exact "${@:2}" <<<'2048 512' >/dev/null
 }
 
 # record_sweeps OPTION...: its windows 2 and 3 are of 2048 pages and 512.
 record_sweeps() {
+	stop_damon_stat
 	"$released" record -q -o file --period manual --exact "$@" \
 		<<<'2048 2048 2048 512' >/dev/null
 }
