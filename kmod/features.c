@@ -10,12 +10,12 @@
 
 #ifdef TRY_HRTIMER_SETUP
 #include <linux/hrtimer.h>
-static_assert(sizeof(&hrtimer_setup));
+static_assert(!__same_type(hrtimer_setup, void));
 #endif
 
 #ifdef TRY_GENL_INFO_DUMP
 #include <net/genetlink.h>
-static_assert(sizeof(&genl_info_dump));
+static_assert(!__same_type(genl_info_dump, void));
 #endif
 
 #ifdef TRY_PERCPU_RSS
