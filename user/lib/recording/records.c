@@ -12,16 +12,13 @@ struct number {
 	bool added; /* since the first release, whose files lack it: then 0 */
 };
 
-#define FIELD(type, name) \
-	offsetof(struct type, name), sizeof(((struct type *)0)->name)
-#define NUMBER(type, name, max)               \
-	{                                     \
-		FIELD(type, name), max, false \
+#define FIELD(type, name, max, added)                                          \
+	{                                                                      \
+		offsetof(struct type, name), sizeof(((struct type *)0)->name), \
+			max, added                                             \
 	}
-#define ADDED(type, name, max)               \
-	{                                    \
-		FIELD(type, name), max, true \
-	}
+#define NUMBER(type, name, max) FIELD(type, name, max, false)
+#define ADDED(type, name, max) FIELD(type, name, max, true)
 
 static const struct number info_numbers[] = {
 	NUMBER(wset_info, start_ns, WSET_MAX_TIME_NS),
