@@ -56,7 +56,7 @@ test-debug:
 	@scripts/test debug
 
 test-distros:
-	@scripts/test-distros $(or $(SUITE),trixie sid)
+	@scripts/test-distros $(or $(DISTRO),trixie sid)
 
 test-install:
 	@selftests/monitor/install/run $(ARGS)
@@ -103,7 +103,7 @@ make test-all         the same on 6.1, 6.12 and the newest kernel in Debian
 make test-quick       the part of test-debug to run after a change to the module
 make test-debug       the selftests on a kernel with KASAN, lockdep, kmemleak
 make coverage         the same, and the lines of code that they ran
-make test-distros [SUITE=S]
+make test-distros [DISTRO=D]
                       build, and run the native tests, in Debian trixie and sid
 make test-install [ARGS=PART]
                       test DKMS, the packages and an installed clone; needs root
