@@ -204,9 +204,11 @@ TEST_F_TIMEOUT(file, zeros_after_a_power_cut_are_a_cut, TEST_SECONDS)
 	ASSERT_NE(NULL, recording);
 	EXPECT_FALSE(recording->whole);
 	EXPECT_EQ(2U, recording->report.series[0].count);
+	wset_recording_free(recording);
 	file->data[file->len - 1] = 1;
 	EXPECT_EQ(NULL,
 		  wset_recording_parse(file->data, file->len, &self->failure));
+	g_byte_array_unref(file);
 }
 
 TEST_F_TIMEOUT(file, every_flipped_bit_is_noticed, TEST_SECONDS)

@@ -82,13 +82,15 @@ TEST_F_TIMEOUT(fuzz, the_unchanged_recording_is_reported_in_both_forms,
 	       TEST_SECONDS)
 {
 	GByteArray *plain = make_input(self->recording, 0, NULL);
+	GByteArray *packed = bytes_of(FIXTURE_FILE);
 
 	keep_seed(plain, "plain");
-	keep_seed(bytes_of(FIXTURE_FILE), "packed");
+	keep_seed(packed, "packed");
 	EXPECT_EQ(FUZZ_REPORTED, fuzz_report(plain->data, plain->len));
 	EXPECT_EQ(FUZZ_NOT_LOADED, fuzz_report(plain->data, FUZZ_CHOICE_BYTES));
-	plain = bytes_of(FIXTURE_FILE);
-	EXPECT_NE(FUZZ_NOT_LOADED, fuzz_report(plain->data, plain->len));
+	EXPECT_NE(FUZZ_NOT_LOADED, fuzz_report(packed->data, packed->len));
+	g_byte_array_unref(packed);
+	g_byte_array_unref(plain);
 }
 
 TEST_F_TIMEOUT(fuzz, mutants_are_refused_or_reported, TEST_SECONDS)
