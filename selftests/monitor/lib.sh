@@ -128,7 +128,7 @@ start_prometheus() {
 		- {job_name: wset, static_configs: [{targets: ['${target%/*}']}]}
 	END
 	spawn "${promtool%/*}/prometheus" --web.listen-address 127.0.0.1:0 \
-		--config.file prometheus.yml 2>prometheus.log
+		--config.file prometheus.yml --storage.tsdb.path data 2>prometheus.log
 	await grep 'Server is ready' prometheus.log
 	api=http://$(grep -oP -m1 'msg="Listening on" address=\K\S+' prometheus.log)/api/v1
 }
