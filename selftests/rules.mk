@@ -129,5 +129,7 @@ $(OUT)%: $(OUT)%.o $(LIBRARIES)
 
 # Make's own rule would compile and link in one step, without the libraries.
 %: %.c
+# Another would copy NAME.sh over the program that it runs.
+%: %.sh
 
 -include $(wildcard $(OUT)*.d $(COMMON_OBJECTS:.o=.d))
