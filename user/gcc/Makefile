@@ -3,7 +3,6 @@
 
 include ../flags.mk
 
-GCC := $(if $(findstring clang,$(shell $(CC) --version)),gcc,$(CC))
 OBJECTS := $(patsubst %.c,%.o,$(wildcard *.c))
 GCC_HEADERS := $(shell $(GCC) -print-file-name=plugin)/include
 WRAPPERS := $(wildcard ../runtime/wrap_*.c)
@@ -14,7 +13,7 @@ INCLUDES := -I.. -I../../include -isystem $(GCC_HEADERS)
 
 ifeq ($(and $(wildcard $(GCC_HEADERS)/gcc-plugin.h),$(shell command -v $(CXX))),)
 all:
-	@echo 'The GCC plugin is not built: it needs $(CXX), and the plugin headers of $(GCC) $(shell $(GCC) -dumpversion).'
+	@echo 'The GCC plugin is not built: it needs $(CXX), and the plugin headers of $(GCC) $(shell $(GCC) -dumpversion). Run "make deps".'
 else
 all: wset.so
 endif

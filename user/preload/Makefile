@@ -13,13 +13,13 @@ PRELOAD_CFLAGS := -std=gnu11 -D_GNU_SOURCE $(IN_TARGET_CFLAGS) -fPIC \
 all: libwset-preload.so
 
 %.o: %.c
-	$(CC) $(WARNINGS) -I.. -I../../include $(CPPFLAGS) $(CFLAGS) \
+	$(GCC) $(WARNINGS) -I.. -I../../include $(CPPFLAGS) $(CFLAGS) \
 		$(PRELOAD_CFLAGS) -MMD -MP -c -o $@ $<
 
 # libunwind has its own _Unwind_ functions. With libgcc_s ahead of it, those of
 # a C++ library that is opened later are still the ones that it was built for.
 libwset-preload.so: $(OBJECTS)
-	$(CC) $(CFLAGS) $(LDFLAGS) -fno-sanitize=all -shared \
+	$(GCC) $(CFLAGS) $(LDFLAGS) -fno-sanitize=all -shared \
 		-Wl,-z,now,-z,defs,-soname,$@ -o $@ $^ \
 		-Wl,-z,start-stop-visibility=hidden,--no-as-needed -lgcc_s -lc -lunwind
 

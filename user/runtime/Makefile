@@ -17,7 +17,7 @@ all: libwset.a $(PKG_CONFIG_FILES)
 	@sed 's|@TOP@|$(abspath ../..)|' $< >$@
 
 %.o: %.c $(wildcard *.h) ../../include/wset.h ../../include/uapi/wset_hints.h
-	$(CC) $(WARNINGS) -I../../include $(CPPFLAGS) $(CFLAGS) $(RUNTIME_CFLAGS) \
+	$(GCC) $(WARNINGS) -I../../include $(CPPFLAGS) $(CFLAGS) $(RUNTIME_CFLAGS) \
 		-c -o $@ $<
 
 # The .pc files name a symbol of each member, so that the library can come before

@@ -24,10 +24,10 @@ all: $(TOOL) $(PRELOAD) launcher
 endif
 
 %.o: %.c $(wildcard *.h ../runtime/*.h) ../../include/uapi/wset_hints.h
-	$(CC) $(WARNINGS) $(INCLUDES) $(CPPFLAGS) $(CFLAGS) $(TOOL_CFLAGS) -c -o $@ $<
+	$(GCC) $(WARNINGS) $(INCLUDES) $(CPPFLAGS) $(CFLAGS) $(TOOL_CFLAGS) -c -o $@ $<
 
 $(TOOL): $(OBJECTS)
-	$(CC) $(LDFLAGS) -fno-sanitize=all -static -no-pie -nostdlib -u _start \
+	$(GCC) $(LDFLAGS) -fno-sanitize=all -static -no-pie -nostdlib -u _start \
 		-Wl,--build-id=none \
 		-Wl,-Ttext-segment=$(call valgrind,--variable=valt_load_address) \
 		-o $@ $^ $(call valgrind,--libs)
