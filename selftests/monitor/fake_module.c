@@ -51,9 +51,9 @@ static bool read_target(uint64_t id, struct target *target)
 	if (!file)
 		return false;
 	*target = (struct target){ .id = id };
-	fields = fscanf(file, "%d %15s %u %u %15s %1023c", &target->pid,
-			target->kind, &target->rss, &target->touched,
-			target->quality, target->name);
+	fields = fscanf(file, "%d %15s %u %u %15s ", &target->pid, target->kind,
+			&target->rss, &target->touched, target->quality);
+	fields += fread(target->name, 1, sizeof(target->name) - 1, file) > 0;
 	fclose(file);
 	return fields == 6;
 }

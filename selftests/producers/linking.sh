@@ -20,6 +20,10 @@ test_resolvers_and_constructors_are_hinted() {
 	for flags in -O0 '-O2 -Wl,-z,now' '-O2 -flto' '-O2 -no-pie -fno-pie' \
 		'-O2 -static' '-O2 -static-pie' '-O2 -masm=intel' \
 		'-O2 -g -ffunction-sections -Wl,--gc-sections' '-O2 -fuse-ld=gold'; do
+		if [[ $flags == *gold ]] && ! command -v ld.gold >/dev/null; then
+			echo 'not tried with gold, which this binutils lacks'
+			continue
+		fi
 		# shellcheck disable=SC2086
 		build cc $flags "${early[@]}"
 		./a.out || { echo "with $flags" && false; }
@@ -150,7 +154,7 @@ test_builds_that_could_not_run_are_refused() {
 
 test_a_missing_package_is_named() {
 	[[ $(PKG_CONFIG_LIBDIR=/nonexistent make -sC "$top/user/valgrind") == *'install valgrind'* ]]
-	[[ $(make -sC "$top/user/gcc" GCC_HEADERS=/nonexistent) == *install*-plugin-dev* ]]
+	[[ $(make -sC "$top/user/gcc" GCC_HEADERS=/nonexistent) == *'plugin headers'*'make deps'* ]]
 }
 
 run_tests

@@ -36,13 +36,18 @@ test_the_exit_status_is_the_programs() {
 }
 
 # Stores to its own shadow would add a page for each 64, and as many lines.
+# Less those of starting up, which differ with the C library and the way to link.
+sparse_lines() {
+	echo $(($(tool_lines "$1" sparse </dev/null) - $(tool_lines "$1" nothing </dev/null)))
+}
+
 test_a_rebuilt_program_counts_the_same() {
 	local plain rebuilt
 
-	plain=$(tool_lines "$producers/workload-plain" sparse </dev/null)
-	rebuilt=$(tool_lines "$producers/workload-static" sparse </dev/null)
+	plain=$(sparse_lines "$producers/workload-plain")
+	rebuilt=$(sparse_lines "$producers/workload-static")
 	echo "$plain lines, and $rebuilt when rebuilt"
-	((plain > 8192))
+	within 1 "$plain" 8192
 	within 1 "$rebuilt" "$plain"
 }
 
