@@ -101,6 +101,9 @@ terminal() {
 start_top() {
 	local command=("${wsetctl[@]}" top "${@:3}")
 
+	# In sid, delscreen() does not free all that newterm() allocated.
+	echo leak:libncursesw.so >leaks
+	export LSAN_OPTIONS=suppressions=$PWD/leaks:print_suppressions=0
 	terminal new-session -d -x "$1" -y "$2" bash -c \
 		"${command[*]@Q}; echo \"status \$?\"; read -r"
 	at_end 'terminal kill-server'
