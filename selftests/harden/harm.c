@@ -7,6 +7,9 @@
  * look at anonymous memory while there is cache to drop. One thread takes turns
  * at the hot memory and the stream, so by the time that reclaim looks at a hot
  * page, a scan has had every chance to take its accessed bit.
+ *
+ * MGLRU puts what is read() in its oldest generation, which then never empties,
+ * and the hot pages are never looked at. So there the stream is mapped too.
  */
 #include <sys/param.h>
 #include <sys/resource.h>
@@ -42,16 +45,31 @@ static void flush_tlb(void)
 	       FLUSH_SIZE);
 }
 
+/* Returns whether it read the next @size bytes of the stream. */
+static bool consume(int fd, bool mapped, size_t offset, size_t size)
+{
+	static char buffer[64 * KIB];
+	volatile char *map;
+
+	if (!mapped) {
+		for (size_t done = 0; done < size; done += sizeof(buffer))
+			if (read(fd, buffer, sizeof(buffer)) != sizeof(buffer))
+				return false;
+		return true;
+	}
+	map = mmap(NULL, size, PROT_READ, MAP_SHARED, fd, (off_t)offset);
+	if (map == MAP_FAILED)
+		return false;
+	for (size_t done = 0; done < size; done += PAGE)
+		(void)map[done];
+	return !munmap((void *)map, size);
+}
+
 static long step_stream(const unsigned long *arg)
 {
 	const size_t stream = STREAM, turn = READ_PER_TURN, half = HOT_HALF;
-	static char buffer[64 * KIB];
 
-	for (size_t done = 0; done < stream; done += sizeof(buffer)) {
-		if (read((int)arg[0], buffer, sizeof(buffer)) != sizeof(buffer))
-			return -EIO;
-		if (done % turn)
-			continue;
+	for (size_t done = 0; done < stream; done += turn) {
 		flush_tlb();
 		for (size_t offset = 0; offset < half; offset += PAGE) {
 			*(volatile char *)(arg[1] + offset) = 1;
@@ -60,6 +78,8 @@ static long step_stream(const unsigned long *arg)
 		if (arg[3] == ROBBED &&
 		    !file_write("/proc/self/clear_refs", "1"))
 			return -errno;
+		if (!consume((int)arg[0], arg[4], done, turn))
+			return -EIO;
 	}
 	return 0;
 }
@@ -92,7 +112,8 @@ struct harm {
 	long refaults;
 };
 
-static struct harm run_once(struct __test_metadata *_metadata, enum run run)
+static struct harm run_once(struct __test_metadata *_metadata, enum run run,
+			    bool mglru)
 {
 	static const char *const names[] = { "untracked", "tracked", "robbed" };
 	int stream = sparse_file(STREAM), hot_file = sparse_file(HOT_HALF);
@@ -113,7 +134,7 @@ static struct harm run_once(struct __test_metadata *_metadata, enum run run)
 
 	faults = -puppet_run(&puppet, step_major_faults, 0);
 	EXPECT_EQ(0, puppet_run(&puppet, step_stream, stream, anonymous, mapped,
-				run));
+				run, mglru));
 	faults += puppet_run(&puppet, step_major_faults, 0);
 	refaults = count_of(&group, "workingset_refault_anon ") +
 		   count_of(&group, "workingset_refault_file ");
@@ -151,20 +172,19 @@ static void compare(struct __test_metadata *_metadata, bool mglru)
 		SKIP(return, "there is no swap");
 	if (!choose_mglru(mglru))
 		SKIP(return, NO_MGLRU);
-	before = run_once(_metadata, UNTRACKED);
-	tracked = run_once(_metadata, TRACKED);
-	after = run_once(_metadata, UNTRACKED);
+	before = run_once(_metadata, UNTRACKED, mglru);
+	tracked = run_once(_metadata, TRACKED, mglru);
+	after = run_once(_metadata, UNTRACKED, mglru);
 	bar.faults = with_noise(before.faults, after.faults);
 	bar.refaults = with_noise(before.refaults, after.refaults);
 	for (int try = 1; try < TRIES && exceeds(tracked, bar); try++)
-		tracked = run_once(_metadata, TRACKED);
+		tracked = run_once(_metadata, TRACKED, mglru);
 	EXPECT_GE(bar.faults, tracked.faults);
 	EXPECT_GE(bar.refaults, tracked.refaults);
 
-	/* The trial can show harm. MGLRU bears this one even when robbed. */
-	if (!mglru)
-		EXPECT_LT(MIN(before.refaults, after.refaults) + LEAST_NOISE,
-			  run_once(_metadata, ROBBED).refaults);
+	/* The trial can show harm. */
+	EXPECT_LT(MIN(before.refaults, after.refaults) + LEAST_NOISE,
+		  run_once(_metadata, ROBBED, mglru).refaults);
 }
 
 TEST_F_TIMEOUT(wset, classic_lru, TEST_SECONDS)
