@@ -283,62 +283,70 @@ static int by_width(const void *a, const void *b)
 	return (width(a) > width(b)) - (width(a) < width(b));
 }
 
-/*
- * Loops over 4 MiB of 1 GiB beside @other, which is called between windows. Each
- * window holds whole passes, however slow the machine.
- */
-static void test_narrow_bounds(TEST_PARAMETERS, void (*other)(void *),
-			       void *data)
+static void check_level(struct __test_metadata *_metadata, uint64_t id,
+			unsigned int level, bool huge)
 {
-	unsigned long start =
-		fill(puppet, kernel_is_checking() ? GIB / 8 : GIB);
+	size_t count;
+	struct wset_sample *samples = samples_of(id, level, &count);
+	const struct wset_sample *median = &samples[count / 2];
+
+	for (size_t i = 0; i < count; i++) {
+		EXPECT_NO_FLAG(WSET_SAMPLE_MAY_BE_LOW, samples[i]);
+		EXPECT_GE(PAGES + OWN_PAGES, samples[i].pages.low);
+		EXPECT_LE(PAGES, samples[i].pages.high);
+	}
+	qsort(samples, count, sizeof(*samples), by_width);
+	TH_LOG("level %u: %lu to %lu pages in the median window, %lu to %lu in the widest",
+	       level, median->pages.low, median->pages.high,
+	       samples[count - 1].pages.low, samples[count - 1].pages.high);
+	/* Even undisturbed, a huge page counts as 1 to 512 pages. */
+	if (!huge)
+		EXPECT_GE(median->pages.low / 20, width(median));
+	free(samples);
+}
+
+/*
+ * Loops over 4 MiB of 1 GiB. Before each window, a little of @group is reclaimed,
+ * if there is one. Each window holds whole passes, however slow the machine.
+ */
+static void test_bounds(TEST_PARAMETERS, bool huge, const struct cgroup *group)
+{
+	size_t size = kernel_is_checking() ? GIB / 8 : GIB;
+	unsigned long start = (huge ? fill_huge : fill)(puppet, size);
 	uint64_t id = track_manual(puppet->pid);
 
 	puppet_loop(puppet, start, SIZE, PAGE);
 	for (unsigned int i = 0; i < 4 << 6; i++) {
-		other(data);
+		if (group)
+			file_write(cgroup_file(group, "memory.reclaim"), "64K");
 		puppet_await_pass(puppet);
 		sleep_ns(WSET_PERIOD_DEFAULT_NS);
 		tick(id);
 	}
 	puppet_stop_loop(puppet);
-	for (unsigned int level = 0; level <= 3; level++) {
-		size_t count;
-		struct wset_sample *samples = samples_of(id, level, &count);
-		const struct wset_sample *median = &samples[count / 2];
-
-		for (size_t i = 0; i < count; i++) {
-			EXPECT_NO_FLAG(WSET_SAMPLE_MAY_BE_LOW, samples[i]);
-			EXPECT_GE(PAGES + OWN_PAGES, samples[i].pages.low);
-			EXPECT_LE(PAGES, samples[i].pages.high);
-		}
-		qsort(samples, count, sizeof(*samples), by_width);
-		TH_LOG("level %u: the median window has %lu to %lu pages, and the widest %lu more",
-		       level, median->pages.low, median->pages.high,
-		       width(&samples[count - 1]));
-		EXPECT_GE(median->pages.low / 20, width(median));
-		free(samples);
-	}
+	for (unsigned int level = 0; level <= 3; level++)
+		check_level(_metadata, id, level, huge);
 }
 
-static void nothing(void *unused __attribute__((unused)))
-{
-}
-
-TEST_PUPPET(damon_stat_leaves_narrow_bounds)
+static void test_damon_stat(TEST_PARAMETERS, bool huge)
 {
 	if (access(DAMON_STAT_SWITCH, F_OK))
 		SKIP(return, "the kernel has no DAMON_STAT");
 	setting_change(DAMON_STAT_SWITCH, "Y");
-	test_narrow_bounds(_metadata, puppet, nothing, NULL);
+	test_bounds(_metadata, puppet, huge, NULL);
 }
 
-static void reclaim_a_little(void *group)
+TEST_PUPPET(damon_stat_leaves_narrow_bounds)
 {
-	file_write(cgroup_file(group, "memory.reclaim"), "64K");
+	test_damon_stat(_metadata, puppet, false);
 }
 
-static void test_light_reclaim(TEST_PARAMETERS, bool mglru)
+TEST_PUPPET(damon_stat_leaves_bounds_on_huge_pages)
+{
+	test_damon_stat(_metadata, puppet, true);
+}
+
+static void test_light_reclaim(TEST_PARAMETERS, bool mglru, bool huge)
 {
 	struct cgroup group;
 
@@ -352,18 +360,28 @@ static void test_light_reclaim(TEST_PARAMETERS, bool mglru)
 		SKIP(return, "this kernel's MGLRU does not say what it clears");
 	cgroup_make(&group, 2 * GIB);
 	cgroup_set(&group, "cgroup.procs", puppet->pid);
-	test_narrow_bounds(_metadata, puppet, reclaim_a_little, &group);
+	test_bounds(_metadata, puppet, huge, &group);
 	EXPECT_LT(0, proc_field(puppet->pid, "status", "VmSwap:"));
 }
 
 TEST_PUPPET(light_reclaim_with_the_classic_lru_leaves_narrow_bounds)
 {
-	test_light_reclaim(_metadata, puppet, false);
+	test_light_reclaim(_metadata, puppet, false, false);
 }
 
 TEST_PUPPET(light_reclaim_with_mglru_leaves_narrow_bounds)
 {
-	test_light_reclaim(_metadata, puppet, true);
+	test_light_reclaim(_metadata, puppet, true, false);
+}
+
+TEST_PUPPET(light_reclaim_with_the_classic_lru_leaves_bounds_on_huge_pages)
+{
+	test_light_reclaim(_metadata, puppet, false, true);
+}
+
+TEST_PUPPET(light_reclaim_with_mglru_leaves_bounds_on_huge_pages)
+{
+	test_light_reclaim(_metadata, puppet, true, true);
 }
 
 TEST_HARNESS_MAIN
