@@ -42,7 +42,7 @@ test_kvm_gets_the_real_processor_and_its_mitigations() {
 
 test_five_levels_are_asked_of_either() {
 	run_with present tcg -5
-	has arguments '-cpu max,la57=on,'
+	has arguments '-cpu max,la57=on,' '-kernel [^ ]*/vmlinuz-'
 	run_with present kvm -5
 	has arguments '-cpu host,la57=on '
 }
