@@ -173,6 +173,9 @@ static void compare(struct __test_metadata *_metadata, bool mglru)
 	if (!choose_mglru(mglru))
 		SKIP(return, NO_MGLRU);
 	before = run_once(_metadata, UNTRACKED, mglru);
+	/* As on 6.1 and 6.12. Then tracking has nothing left to harm. */
+	if (mglru && before.refaults * PAGE > HOT_HALF)
+		SKIP(return, "this MGLRU evicts the hot pages even untracked");
 	tracked = run_once(_metadata, TRACKED, mglru);
 	after = run_once(_metadata, UNTRACKED, mglru);
 	bar.faults = with_noise(before.faults, after.faults);
