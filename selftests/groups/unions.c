@@ -14,11 +14,15 @@
 static void read_file(struct crew *crew, int fd, size_t size)
 {
 	for_each_worker(worker, crew) {
+		unsigned long start;
+
 		puppet_map(worker, (worker - crew->workers + 1) * 4 * MIB,
 			   THP_OFF);
-		puppet_read(worker,
-			    puppet_map_file(worker, size, MAP_SHARED, fd), size,
-			    PAGE);
+		start = puppet_map_file(worker, size, MAP_SHARED, fd);
+		/* Or khugepaged may move the file to other frames meanwhile. */
+		puppet_syscall(worker, SYS_madvise, start, size,
+			       MADV_NOHUGEPAGE);
+		puppet_read(worker, start, size, PAGE);
 	}
 }
 
