@@ -9,11 +9,13 @@
  * Linux 6.1 has no room for one when it refuses to start a dump.
  *
  * A "selector" is exactly one of WSET_A_ID and WSET_A_PID. A PID selects the
- * running target with that PID, or else the newest exited one. ENOENT: none.
+ * running target with that PID, or else the newest exited one; of one process's
+ * targets, the one without WSET_OPT_OWNED comes first. ENOENT: none.
  *
  * A target is a process or a group: a process tree, or a cgroup with those below
  * it. A group's figures are the union of its members'. Where a command says so,
- * WSET_A_MEMBER beside the selector asks about one of those instead.
+ * WSET_A_MEMBER beside the selector asks about one of those instead. Targets
+ * may overlap, and each has the figures that it would have alone.
  */
 #ifndef _UAPI_WSET_NETLINK_H
 #define _UAPI_WSET_NETLINK_H
@@ -48,13 +50,12 @@ enum wset_cmd {
 	 * BUDGET_PPM and SHIFT. Replies with ID, once tracking has begun.
 	 * A thread's ID stands for its process.
 	 * ESRCH: no such process, or it has exited. EINVAL: a kernel thread.
-	 * EEXIST: tracked already. EBUSY: shares its memory with a target.
+	 * EEXIST: tracked already, and neither target is WSET_OPT_OWNED.
 	 * ERANGE: a value is out of range. ENOSPC: max_targets reached.
 	 * ENOMEM: out of memory, or max_memory_mb or max_target_mb reached.
 	 * EAGAIN: the process kept its mmap lock busy for a minute.
 	 *
 	 * CGROUP in place of PID tracks a cgroup. ENOENT: no such cgroup.
-	 * EEXIST: tracked already. EBUSY: one above or below it is.
 	 */
 	WSET_CMD_TRACK,
 	/* do: a selector. Stops tracking and forgets the figures. */
@@ -104,6 +105,30 @@ enum wset_cmd {
 	WSET_CMD_GET_RANGES,
 };
 
+/*
+ * What a target has cost: X(NAME, name, number, how two combine, description).
+ * Each is the u64 attribute WSET_A_NAME. A scan is charged to one of the targets
+ * that it served, and a fork, exec, unmap or exit to all that have the process.
+ */
+/* clang-format off */
+#define WSET_COUNTERS(X)                                                      \
+	X(SCANS, scans, 25, sum, "ticks that were not idle")                  \
+	X(SCAN_NS, scan_ns, 26, sum, "the time that ticks took")              \
+	X(FLUSHES, flushes, 27, sum, "TLB flushes sent")                      \
+	X(TABLES, tables, 28, sum, "page tables read")                        \
+	X(CLEARED, cleared, 29, sum, "accessed bits cleared")                 \
+	X(RESET_NS, reset_ns, 30, sum, "estimated time to set bits again")    \
+	X(STRANDED, stranded, 31, sum, "young pages in seemingly idle tables") \
+	X(LOCK_MAX_NS, lock_max_ns, 32, max, "longest hold of the mmap lock") \
+	X(FLUSH_NS, flush_ns, 38, sum, "estimated time to refill TLBs")       \
+	X(FORK_NS, fork_ns, 40, sum, "time spent at forks")                   \
+	X(EXEC_NS, exec_ns, 41, sum, "time spent at execs")                   \
+	X(UNMAP_NS, unmap_ns, 42, sum, "time spent at unmaps")                \
+	X(EXIT_NS, exit_ns, 43, sum, "time spent at exits")
+/* clang-format on */
+
+#define WSET_COUNTER_ATTR(NAME, name, number, ...) WSET_A_##NAME = number,
+
 /* Attributes of every request, and of the replies that describe a target. */
 enum wset_attr {
 	WSET_A_UNSPEC,
@@ -114,7 +139,7 @@ enum wset_attr {
 	WSET_A_STEP, /* u32 */
 	WSET_A_OPTIONS, /* u32: enum wset_option */
 	WSET_A_BUDGET_PPM, /* u32: millionths of one CPU */
-	WSET_A_SEED, /* u64: picks the sampled pages; random by default */
+	WSET_A_SEED, /* u64: picks the sampled pages; shared by default */
 	/*
 	 * u32: level 0 watches one page in 2^SHIFT, and each next level 2^STEP
 	 * times as many. A request fixes it; otherwise the budget sets it.
@@ -122,7 +147,7 @@ enum wset_attr {
 	WSET_A_SHIFT,
 	WSET_A_LEVEL, /* u32 */
 	WSET_A_FROM, /* u64: the first sample index wanted */
-	/* These, up to LOCK_MAX_NS, are in replies only. */
+	/* These, up to SERIES_BYTES, are in replies only. */
 	WSET_A_COMM, /* string: any bytes but NUL */
 	WSET_A_STATE, /* u32: enum wset_state */
 	WSET_A_PRODUCER, /* u32: enum wset_producer in wset_hints.h */
@@ -137,24 +162,15 @@ enum wset_attr {
 	WSET_A_ZERO_PAGES, /* u64: read as the zero page, so in no level */
 	WSET_A_NODE_BYTES, /* u64: module memory for the bit planes */
 	WSET_A_SERIES_BYTES, /* u64: module memory for the samples */
-	WSET_A_SCANS, /* u64: ticks that walked; an idle tick does not */
-	WSET_A_SCAN_NS, /* u64: the time that they took */
-	WSET_A_FLUSHES, /* u64: TLB flushes that they sent */
-	WSET_A_TABLES, /* u64: page tables that they read */
-	WSET_A_CLEARED, /* u64: accessed bits that they cleared */
-	WSET_A_RESET_NS, /* u64: estimate of what setting those again cost */
-	WSET_A_STRANDED, /* u64: young pages found in tables that seemed idle */
-	WSET_A_LOCK_MAX_NS, /* u64: the longest hold of the mmap lock */
 	/* string: a path from the root of cgroup v2, such as /system.slice */
-	WSET_A_CGROUP,
+	WSET_A_CGROUP = 33,
 	WSET_A_MEMBER, /* u64: from 1, in the order of joining; ID is the group's */
 	/* The rest are in replies only, and the first two for groups only. */
 	WSET_A_PROCESSES, /* u64: members ever */
 	WSET_A_RUNNING, /* u64: members now */
 	WSET_A_RANGES_LOST, /* u64 */
-	WSET_A_FLUSH_NS, /* u64: estimate of what the TLB flushes cost the target */
-	WSET_A_UNSEEN, /* u32: enum wset_unseen */
-	__WSET_A_COUNT,
+	WSET_A_UNSEEN = 39, /* u32: enum wset_unseen */
+	WSET_COUNTERS(WSET_COUNTER_ATTR) __WSET_A_COUNT,
 	WSET_A_MAX = __WSET_A_COUNT - 1
 };
 
@@ -166,9 +182,11 @@ enum wset_option {
 	WSET_OPT_CHILDREN = 1 << 4, /* a group: PID and all its descendants */
 	WSET_OPT_RANGES = 1
 			  << 5, /* keep them for GET_RANGES; needs snapshots */
+	/* It is untracked when the requester's socket closes, and takes no name. */
+	WSET_OPT_OWNED = 1 << 6,
 };
 
-#define WSET_OPT_ALL 0x3f
+#define WSET_OPT_ALL 0x7f
 
 /* What a target is known to do that accessed bits do not show. */
 enum wset_unseen {
