@@ -5,7 +5,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "common/common.h"
@@ -55,8 +54,8 @@ void cgroup_make(struct cgroup *group, size_t max_bytes)
 void cgroup_make_below(struct cgroup *group, const struct cgroup *parent)
 {
 	*group = *parent;
-	strcat(group->path, "/below");
-	if (mkdir(group->path, 0755))
+	strcat(group->path, "/XXXXXX");
+	if (!mkdtemp(group->path))
 		fatal("cannot make a cgroup: %m");
 	undo_later(remove_group, group, sizeof(*group));
 }
