@@ -11,7 +11,7 @@
 
 #define GENERATIONS 2
 
-static void reap(pid_t pid)
+void reap(pid_t pid)
 {
 	int status;
 
@@ -20,7 +20,7 @@ static void reap(pid_t pid)
 }
 
 /* Children read and copy what their parent filled; some exec, some move. */
-static void raise_family(unsigned int generations, bool may_move)
+static void raise_family(unsigned int generations, const struct cgroup *homes)
 {
 	struct region region = region_random();
 	pid_t children[2];
@@ -34,13 +34,12 @@ static void raise_family(unsigned int generations, bool may_move)
 			continue;
 		prctl(PR_SET_PDEATHSIG, SIGKILL);
 		random_seed(seed, i);
-		if (may_move && one_in(2))
-			cgroup_set(&board->family_groups[random_below(2)],
-				   "cgroup.procs", 0);
+		if (homes && one_in(2))
+			cgroup_set(&homes[random_below(2)], "cgroup.procs", 0);
 		region_check(&region);
 		if (one_in(4))
 			exec_self();
-		raise_family(generations - 1, may_move);
+		raise_family(generations - 1, homes);
 		region.salt++;
 		region_fill(&region);
 		region_finish(&region);
@@ -51,7 +50,7 @@ static void raise_family(unsigned int generations, bool may_move)
 	region_finish(&region);
 }
 
-static pid_t start_family(bool may_move)
+pid_t start_family(const struct cgroup *homes)
 {
 	uint64_t seed = random_u64();
 	pid_t pid = fork();
@@ -60,11 +59,13 @@ static pid_t start_family(bool may_move)
 	if (pid)
 		return pid;
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	/* Its copy of the socket would keep owned targets alive. */
+	hang_up();
 	random_seed(seed, 0);
-	if (may_move)
-		cgroup_set(&board->family_groups[0], "cgroup.procs", 0);
+	if (homes)
+		cgroup_set(&homes[0], "cgroup.procs", 0);
 	nap_up_to(100);
-	raise_family(GENERATIONS, may_move);
+	raise_family(GENERATIONS, homes);
 	_exit(0);
 }
 
@@ -80,8 +81,7 @@ static int check_range(const struct wset_range *range, void *context)
 	return 0;
 }
 
-/* Returns how many members it saw. */
-static size_t read_group(uint64_t id, uint64_t *next_range)
+size_t read_group(uint64_t id, uint64_t *next_range)
 {
 	struct wset_client *link = connection();
 	struct wset_target *members;
@@ -103,7 +103,7 @@ static size_t read_group(uint64_t id, uint64_t *next_range)
 	return count;
 }
 
-static bool has_exited(pid_t pid)
+bool has_exited(pid_t pid)
 {
 	siginfo_t info = {};
 
@@ -116,7 +116,6 @@ static bool watch_family(pid_t pid, uint64_t id)
 {
 	unsigned int epoch = board->module_epoch;
 	uint64_t next_range = 0;
-	struct wset_client *link;
 	size_t members = 0;
 
 	/* After a reload, the ID may be somebody else's. */
@@ -129,10 +128,8 @@ static bool watch_family(pid_t pid, uint64_t id)
 			break;
 		nap_up_to(100);
 	}
-	link = connection();
-	if (id && link && epoch == board->module_epoch && one_in(2))
-		succeeded(wset_client_stop(link, WSET_BY_ID(id)), MAY(ENOENT),
-			  "stop");
+	if (id && epoch == board->module_epoch && one_in(2))
+		try_stop(WSET_BY_ID(id));
 	/* Even so, since a reload that fails leaves the target there. */
 	if (id)
 		try_untrack(WSET_BY_ID(id));
@@ -142,7 +139,7 @@ static bool watch_family(pid_t pid, uint64_t id)
 
 static bool process_tree(void)
 {
-	pid_t pid = start_family(false);
+	pid_t pid = start_family(NULL);
 
 	return watch_family(pid, try_track_group(pid, NULL));
 }
@@ -154,7 +151,7 @@ static bool cgroup_moves(void)
 
 	if (!group->path[0])
 		return lacks(NO_CGROUPS);
-	pid = start_family(true);
+	pid = start_family(board->family_groups);
 	return watch_family(pid, try_track_group(0, cgroup_name(group)));
 }
 

@@ -8,6 +8,13 @@
 static __thread struct wset_client *own_client;
 static __thread unsigned int own_epoch;
 
+void hang_up(void)
+{
+	if (own_client)
+		wset_client_close(own_client);
+	own_client = NULL;
+}
+
 struct wset_client *connection(void)
 {
 	unsigned int epoch = board->module_epoch;
@@ -16,8 +23,7 @@ struct wset_client *connection(void)
 		return NULL;
 	if (own_client && own_epoch == epoch)
 		return own_client;
-	if (own_client)
-		wset_client_close(own_client);
+	hang_up();
 	own_epoch = epoch;
 	if (!succeeded(wset_client_open(&own_client), 0, "open"))
 		own_client = NULL;
@@ -62,22 +68,22 @@ static struct wset_track_options options_for(enum mode mode)
 	return options;
 }
 
-static uint64_t try_options(pid_t pid, struct wset_track_options options)
+uint64_t try_options(pid_t pid, struct wset_track_options options)
 {
 	struct wset_client *link = connection();
-	uint64_t id;
+	uint64_t allowed = MAY(ESRCH) | MAY(EAGAIN), id;
 
-	if (link &&
-	    succeeded(wset_client_track(link, pid, &options, &id),
-		      MAY(ESRCH) | MAY(EEXIST) | MAY(EBUSY) | MAY(EAGAIN),
-		      "track"))
+	if (!(options.options & WSET_OPT_OWNED))
+		allowed |= MAY(EEXIST);
+	if (link && succeeded(wset_client_track(link, pid, &options, &id),
+			      allowed, "track"))
 		return id;
 	return 0;
 }
 
 /*
  * One in four is a tree, so that every activity also meets a group's code. The
- * children that it forks are then members, and cannot be tracked by themselves.
+ * children that it forks are then members, whether tracked by themselves or not.
  */
 uint64_t try_track(pid_t pid, enum mode mode)
 {
@@ -101,6 +107,34 @@ uint64_t try_track_group(pid_t pid, const char *cgroup)
 	return try_options(pid, options);
 }
 
+uint64_t try_track_owned(pid_t pid, const char *cgroup)
+{
+	/* Some fall due together, and some seldom. */
+	static const uint64_t periods_ms[] = { 2, 3, 4, 20, 20, 1000 };
+	struct wset_track_options options = options_for(random_below(MODES));
+
+	options.cgroup = cgroup;
+	options.has_seed = one_in(2);
+	options.options |= WSET_OPT_OWNED;
+	if (options.period_ns)
+		options.period_ns = random_of(periods_ms) * MSEC;
+	if (cgroup)
+		options.options &= ~WSET_OPT_FROM_EXEC;
+	else if (one_in(2))
+		options.options |= WSET_OPT_CHILDREN;
+	if (!(options.options & WSET_OPT_NO_SNAPSHOTS) && one_in(2))
+		options.options |= WSET_OPT_RANGES;
+	return try_options(pid, options);
+}
+
+bool try_stop(struct wset_selector which)
+{
+	struct wset_client *link = connection();
+
+	return link &&
+	       succeeded(wset_client_stop(link, which), MAY(ENOENT), "stop");
+}
+
 /* Outlasts a reload that fails, after which the target would still be there. */
 bool try_untrack(struct wset_selector which)
 {
@@ -122,12 +156,16 @@ bool try_tick(struct wset_selector which)
 			 "tick");
 }
 
-bool is_tracked(pid_t pid)
+bool exists(struct wset_selector which)
 {
 	struct wset_client *link = connection();
 	struct wset_target target;
 
-	return link &&
-	       succeeded(wset_client_target(link, WSET_BY_PID(pid), &target),
-			 MAY(ENOENT), "get target");
+	return link && succeeded(wset_client_target(link, which, &target),
+				 MAY(ENOENT), "get target");
+}
+
+bool is_tracked(pid_t pid)
+{
+	return exists(WSET_BY_PID(pid));
 }

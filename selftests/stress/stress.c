@@ -102,6 +102,9 @@ static void prepare_cgroups(void)
 	cgroup_make(&board->oom_group, 4 * MIB);
 	for (size_t i = 0; i < ARRAY_SIZE(board->family_groups); i++)
 		cgroup_make(&board->family_groups[i], GIB);
+	cgroup_make(&board->pod, GIB);
+	for (size_t i = 0; i < ARRAY_SIZE(board->containers); i++)
+		cgroup_make_below(&board->containers[i], &board->pod);
 	/* These are missing only where there can be no swap. */
 	file_write(cgroup_file(&board->stress_ng_group, "memory.swap.max"),
 		   "32M");

@@ -32,6 +32,7 @@ extern const struct activity hint_activities[];
 extern const struct activity death_activities[];
 extern const struct activity stress_ng_activities[];
 extern const struct activity group_activities[];
+extern const struct activity overlap_activities[];
 extern const struct activity tracker_activities[];
 extern const struct activity reader_activities[];
 extern const struct activity machine_activities[];
@@ -52,6 +53,7 @@ struct board {
 	int hugetlb_file; /* or -1 */
 	/* Without cgroups, their paths are empty. */
 	struct cgroup oom_group, stress_ng_group, family_groups[2];
+	struct cgroup pod, containers[2]; /* those are below it */
 	pid_t targets[TARGETS];
 
 	atomic_bool stop;
@@ -127,18 +129,34 @@ enum mode {
 
 /* This thread's connection, or NULL during a reload. */
 struct wset_client *connection(void);
+/* Closes it. The next request opens another. */
+void hang_up(void);
 /*
  * Returns whether @error is 0. Fails unless it is among @allowed, or a reload
  * has begun since connection().
  */
 bool succeeded(int error, uint64_t allowed, const char *request);
-/* Returns the target's ID, or 0. */
+/* These return the target's ID, or 0. */
+uint64_t try_options(pid_t pid, struct wset_track_options options);
 uint64_t try_track(pid_t pid, enum mode mode);
-/* The same for the tree of @pid, or else for @cgroup, in any mode. */
+/* The tree of @pid, or else @cgroup, in any mode. */
 uint64_t try_track_group(pid_t pid, const char *cgroup);
+/* @cgroup, or else @pid or its tree, at any period, until hang_up(). */
+uint64_t try_track_owned(pid_t pid, const char *cgroup);
+bool try_stop(struct wset_selector which);
 bool try_untrack(struct wset_selector which);
 bool try_tick(struct wset_selector which);
+bool exists(struct wset_selector which);
 bool is_tracked(pid_t pid);
+
+/* groups.c */
+
+/* Starts three generations. With two @homes, they move between those. */
+pid_t start_family(const struct cgroup *homes);
+/* Returns how many members it saw. */
+size_t read_group(uint64_t id, uint64_t *next_range);
+bool has_exited(pid_t pid);
+void reap(pid_t pid);
 
 /* readers.c */
 

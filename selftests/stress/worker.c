@@ -188,6 +188,7 @@ void start_workers(void)
 	enlist(death_activities);
 	enlist(stress_ng_activities);
 	enlist(group_activities);
+	enlist(overlap_activities);
 	enlist(tracker_activities);
 	enlist(reader_activities);
 	all = enlist(machine_activities);
