@@ -5,4 +5,5 @@ PROGRAMS := bench
 
 include ../rules.mk
 
-$(OUT)bench: $(patsubst %.c,$(OUT)%.o,$(wildcard *.c))
+$(OUT)bench: $(patsubst %.c,$(OUT)%.o,$(wildcard *.c)) \
+	$(OUT)../harden/support/cgroup.o

@@ -33,6 +33,16 @@ static struct section {
 	{ "sampling", "the error of sampled levels, over many seeds",
 	  section_sampling, false, false },
 	{ "idle", "200 idle targets against one", section_idle, false, false },
+	{ "forks", "forks, a shell loop and make, in a tracked cgroup",
+	  section_forks, false, false },
+	{ "outside", "the same in no target, beside 200 tracked cgroups",
+	  section_outside, false, false },
+	{ "spawns", "incomplete windows in 20 runs of make -j8", section_spawns,
+	  false, false },
+	{ "exits", "small exits while a process of 2 GiB exits", section_exits,
+	  false, false },
+	{ "nested", "the scan time of three nested targets against one",
+	  section_nested, false, false },
 	{ "compare", "every monitor on every workload, THP off and on",
 	  section_compare, false, false },
 };
@@ -53,7 +63,8 @@ static _Noreturn void usage(FILE *out)
 {
 	fputs("usage: bench [OPTION...] [SECTION...]\n\n"
 	      "Measures wset beside clear_refs and DAMON. Needs root, the module, Linux 6.6 or\n"
-	      "later, Redis, and 5.2 GiB of free memory. A missed goal is not a failure.\n\n"
+	      "later, Redis, GNU make, cgroup v2, and 5.2 GiB of free memory. A missed goal is\n"
+	      "not a failure.\n\n"
 	      "  --repeats N      runs of each measurement, up to 64 (3)\n"
 	      "  --stretch N      make timed phases N times as long, up to 64 (1)\n"
 	      "  --shrink N       a trial run at 1/N of the sizes: 2, 4, 8 or 16\n"

@@ -24,6 +24,11 @@ void section_delay(void);
 void section_dense(void);
 void section_sampling(void);
 void section_idle(void);
+void section_forks(void);
+void section_outside(void);
+void section_spawns(void);
+void section_exits(void);
+void section_nested(void);
 void section_compare(void);
 
 #endif /* BENCH_H */

@@ -27,7 +27,32 @@ static struct {
 			  .bar = "at most 0.05% of the memory touched" },
 	[GOAL_IDLE] = { .subject = "200 idle targets",
 			.bar = "no missed ticks; at most twice the CPU of one" },
+	[GOAL_FORKS] = { .subject = "Forks, a shell loop and make -j8, tracked",
+			 .bar = "at most 1.15 times as long" },
+	[GOAL_OUTSIDE] = { .subject = "The same, outside 200 tracked cgroups",
+			   .bar = "at most 1.02 times as long" },
+	[GOAL_SPAWNS] = { .subject = "make -j8, 20 times",
+			  .bar = "no window is incomplete" },
+	[GOAL_EXITS] = { .subject = "An exit, while a target of 2 GiB exits",
+			 .bar = "delayed no more than if neither were tracked" },
+	[GOAL_NESTED] = { .subject = "Three nested targets",
+			  .bar = "at most 1.3 times the scan time of one" },
 };
+
+int verdict_on_ratio(const struct spread *seen, const struct spread *base,
+		     double limit)
+{
+	if (spread_median(seen) <= limit * spread_median(base))
+		return VERDICT_MET;
+	if (spread_least(seen) <= limit * spread_most(base))
+		return VERDICT_UNCLEAR;
+	return VERDICT_MISSED;
+}
+
+int verdict_worse(int one, int other)
+{
+	return one == VERDICT_MISSED || other == VERDICT_MET ? one : other;
+}
 
 void goal_record(enum goal goal, int verdict, const char *format, ...)
 {

@@ -3,6 +3,8 @@
 #ifndef BENCH_GOALS_H
 #define BENCH_GOALS_H
 
+#include "spread.h"
+
 enum goal {
 	GOAL_DENSE_SCAN,
 	GOAL_SPARSE_SCAN,
@@ -12,6 +14,11 @@ enum goal {
 	GOAL_DELAY,
 	GOAL_MEMORY,
 	GOAL_IDLE,
+	GOAL_FORKS,
+	GOAL_OUTSIDE,
+	GOAL_SPAWNS,
+	GOAL_EXITS,
+	GOAL_NESTED,
 	GOALS,
 };
 
@@ -21,6 +28,11 @@ enum verdict {
 	VERDICT_MET,
 	VERDICT_UNCLEAR, /* missed, but by less than the repeats differ */
 };
+
+/* Is @seen at most @limit times @base? */
+int verdict_on_ratio(const struct spread *seen, const struct spread *base,
+		     double limit);
+int verdict_worse(int one, int other);
 
 void goal_record(enum goal goal, int verdict, const char *format, ...)
 	__attribute__((format(printf, 3, 4)));

@@ -114,12 +114,8 @@ static double median_ms(const struct delays *delays)
 
 static int judge(const struct delays *small, const struct delays *large)
 {
-	if (median_ms(large) <= median_ms(small))
-		return VERDICT_MET;
-	if (spread_least(&large->worst_ms[WSET]) <=
-	    spread_most(&small->worst_ms[WSET]))
-		return VERDICT_UNCLEAR;
-	return VERDICT_MISSED;
+	return verdict_on_ratio(&large->worst_ms[WSET], &small->worst_ms[WSET],
+				1);
 }
 
 void section_delay(void)
@@ -145,10 +141,8 @@ void section_delay(void)
 		print_delays(names[i], &cases[i]);
 
 	/* The goal is met only if it is for both workloads. */
-	verdict = judge(&cases[0], &cases[1]);
-	if (verdict != VERDICT_MISSED &&
-	    judge(&cases[2], &cases[3]) != VERDICT_MET)
-		verdict = judge(&cases[2], &cases[3]);
+	verdict = verdict_worse(judge(&cases[0], &cases[1]),
+				judge(&cases[2], &cases[3]));
 	goal_record(
 		GOAL_DELAY, verdict,
 		"all hot: %.2f ms, then %.2f; a page a table: %.2f ms, then %.2f",

@@ -1,13 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <signal.h>
 #include <stdio.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include "bench.h"
 #include "cpu.h"
 #include "goals.h"
+#include "sleeper.h"
 #include "spread.h"
 
 #define SLEEPERS 200
@@ -15,19 +12,6 @@
 #define WATCH_NS (1500 * MSEC)
 
 static pid_t sleepers[SLEEPERS];
-
-static pid_t start_sleeper(void)
-{
-	pid_t pid = fork();
-
-	if (pid < 0)
-		fatal("cannot fork: %m");
-	if (pid)
-		return pid;
-	prctl(PR_SET_PDEATHSIG, SIGKILL);
-	for (;;)
-		pause();
-}
 
 /* Returns the CPU time; adds the ticks missed since tracking began. */
 static double watch(unsigned int count, uint64_t *ticks, uint64_t *missed)
@@ -57,7 +41,7 @@ void section_idle(void)
 	double growth;
 
 	for (unsigned int i = 0; i < SLEEPERS; i++)
-		sleepers[i] = start_sleeper();
+		sleepers[i] = sleeper_start();
 	for (unsigned int repeat = 0; repeat < settings.repeats; repeat++) {
 		double base_ms = watch(0, NULL, NULL);
 
@@ -66,10 +50,8 @@ void section_idle(void)
 				   watch(counts[i], &ticks[i], &missed[i]) -
 					   base_ms);
 	}
-	for (unsigned int i = 0; i < SLEEPERS; i++) {
-		kill(sleepers[i], SIGKILL);
-		waitpid(sleepers[i], NULL, 0);
-	}
+	for (unsigned int i = 0; i < SLEEPERS; i++)
+		sleeper_end(sleepers[i]);
 
 	printf("%7s  %-24s%s\n", "TARGETS", "CPU ms/s", "MISSED TICKS");
 	for (int i = 0; i < 2; i++)
