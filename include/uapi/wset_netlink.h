@@ -106,25 +106,39 @@ enum wset_cmd {
 };
 
 /*
- * What a target has cost: X(NAME, name, number, how two combine, description).
- * Each is the u64 attribute WSET_A_NAME. A scan is charged to one of the targets
- * that it served, and a fork, exec, unmap or exit to all that have the process.
+ * What a target has cost: X(NAME, name, number, how two combine, description,
+ * the part of the total cost that its time is, JSON key). Each is the u64
+ * attribute WSET_A_NAME. A scan is charged to one of the targets that it served,
+ * and a fork, exec, unmap or exit to all that have the process.
  */
 /* clang-format off */
-#define WSET_COUNTERS(X)                                                      \
-	X(SCANS, scans, 25, sum, "ticks that were not idle")                  \
-	X(SCAN_NS, scan_ns, 26, sum, "the time that ticks took")              \
-	X(FLUSHES, flushes, 27, sum, "TLB flushes sent")                      \
-	X(TABLES, tables, 28, sum, "page tables read")                        \
-	X(CLEARED, cleared, 29, sum, "accessed bits cleared")                 \
-	X(RESET_NS, reset_ns, 30, sum, "estimated time to set bits again")    \
-	X(STRANDED, stranded, 31, sum, "young pages in seemingly idle tables") \
-	X(LOCK_MAX_NS, lock_max_ns, 32, max, "longest hold of the mmap lock") \
-	X(FLUSH_NS, flush_ns, 38, sum, "estimated time to refill TLBs")       \
-	X(FORK_NS, fork_ns, 40, sum, "time spent at forks")                   \
-	X(EXEC_NS, exec_ns, 41, sum, "time spent at execs")                   \
-	X(UNMAP_NS, unmap_ns, 42, sum, "time spent at unmaps")                \
-	X(EXIT_NS, exit_ns, 43, sum, "time spent at exits")
+#define WSET_COUNTERS(X)                                                       \
+	X(SCANS, scans, 25, sum, "ticks that were not idle",                   \
+	  NONE, "scans")                                                       \
+	X(SCAN_NS, scan_ns, 26, sum, "the time that ticks took",               \
+	  SCAN, "scan_ns")                                                     \
+	X(FLUSHES, flushes, 27, sum, "TLB flushes sent",                       \
+	  NONE, "flushes")                                                     \
+	X(TABLES, tables, 28, sum, "page tables read",                         \
+	  NONE, "tables_read")                                                 \
+	X(CLEARED, cleared, 29, sum, "accessed bits cleared",                  \
+	  NONE, "bits_cleared")                                                \
+	X(RESET_NS, reset_ns, 30, sum, "estimated time to set bits again",     \
+	  TARGET, "estimated_reset_ns")                                        \
+	X(STRANDED, stranded, 31, sum, "young pages in seemingly idle tables", \
+	  NONE, "stranded_pages")                                              \
+	X(LOCK_MAX_NS, lock_max_ns, 32, max, "longest hold of the mmap lock",  \
+	  NONE, "lock_max_ns")                                                 \
+	X(FLUSH_NS, flush_ns, 38, sum, "estimated time to refill TLBs",        \
+	  TARGET, "estimated_flush_ns")                                        \
+	X(FORK_NS, fork_ns, 40, sum, "time spent at forks",                    \
+	  EVENT, "fork_ns")                                                    \
+	X(EXEC_NS, exec_ns, 41, sum, "time spent at execs",                    \
+	  EVENT, "exec_ns")                                                    \
+	X(UNMAP_NS, unmap_ns, 42, sum, "time spent at unmaps",                 \
+	  EVENT, "unmap_ns")                                                   \
+	X(EXIT_NS, exit_ns, 43, sum, "time spent at exits",                    \
+	  EVENT, "exit_ns")
 /* clang-format on */
 
 #define WSET_COUNTER_ATTR(NAME, name, number, ...) WSET_A_##NAME = number,

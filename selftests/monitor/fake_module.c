@@ -89,6 +89,8 @@ static void send_target(const struct target *target, uint64_t member)
 	nla_put_u64(message, WSET_A_TICKS, 500);
 	nla_put_u64(message, WSET_A_MISSED_TICKS, 3);
 	nla_put_u64(message, WSET_A_SCAN_NS, 1250000000);
+	nla_put_u64(message, WSET_A_FORK_NS, 500000000);
+	nla_put_u64(message, WSET_A_EXIT_NS, 2000000000);
 	nla_put_u64(message, WSET_A_RSS_BYTES, (uint64_t)target->rss << 20);
 	if (cgroup || (!member && !strcmp(target->kind, "tree"))) {
 		nla_put_u64(message, WSET_A_PROCESSES, 9);

@@ -38,6 +38,7 @@ test_figures_and_their_bounds() {
 		"wset_resident_bytes{$db} $((100 * mib))" \
 		"wset_ticks_total{$db} 500" "wset_missed_ticks_total{$db} 3" \
 		"wset_scan_seconds_total{$db} 1.25" \
+		"wset_fork_seconds_total{$db} 0.5" "wset_exit_seconds_total{$db} 2" \
 		"wset_working_set_lower_bound_bytes{$thin,$level} $((31 * mib))" \
 		"wset_working_set_upper_bound_bytes{$thin,$level} $((33 * mib))" \
 		"wset_cold_lower_bound_bytes{$thin,$level} $((67 * mib))" \

@@ -251,6 +251,54 @@ TEST_F_TIMEOUT(file, what_a_later_version_adds_is_skipped, TEST_SECONDS)
 	wset_recording_free(recording);
 }
 
+#define SET_COUNTER(NAME, name, number, ...) target.name = number;
+#define EXPECT_COUNTER(NAME, name, number, ...) \
+	EXPECT_EQ((uint64_t)(number), target.name);
+
+TEST(every_counter_is_recorded)
+{
+	g_autoptr(GByteArray) out = g_byte_array_new();
+	struct wset_target target = { 0 };
+	struct wset_cursor in;
+
+	WSET_COUNTERS(SET_COUNTER);
+	wset_put_target(out, &target);
+	in = cursor_of(out->data, out->len);
+	wset_get_target(&in, &target);
+	WSET_COUNTERS(EXPECT_COUNTER);
+}
+
+/* By docs/format.md: @count numbers, of which those from the 21st are 21, 22... */
+static struct wset_target target_of_numbers(uint8_t count)
+{
+	uint8_t record[64] = { count };
+	struct wset_cursor in = cursor_of(record, sizeof(record));
+	struct wset_target target;
+
+	for (uint8_t nth = 21; nth <= count; nth++)
+		record[nth] = nth == 31 ? true : nth;
+	wset_get_target(&in, &target);
+	if (in.failed)
+		fatal("a target of %u numbers is refused", count);
+	return target;
+}
+
+TEST(counters_keep_their_places_and_the_later_ones_may_be_absent)
+{
+	struct wset_target released = target_of_numbers(33);
+	struct wset_target today = target_of_numbers(39);
+
+	EXPECT_EQ(21U, released.scans);
+	EXPECT_EQ(28U, released.lock_max_ns);
+	EXPECT_EQ(29U, released.ranges_lost);
+	EXPECT_EQ(33U, released.running);
+	EXPECT_EQ(0U, released.flush_ns + released.exit_ns);
+	EXPECT_EQ(34U, today.flush_ns);
+	EXPECT_EQ(35U, today.unseen);
+	EXPECT_EQ(36U, today.fork_ns);
+	EXPECT_EQ(39U, today.exit_ns);
+}
+
 TEST_F_TIMEOUT(file, a_value_out_of_range_is_malformed, TEST_SECONDS)
 {
 	uint64_t offset = wset_writer_bytes(self->draft.writer);

@@ -94,7 +94,8 @@ TEST(a_plain_table)
 		"    7     total   8.00 MiB           -          -   8.00 MiB       0\n\n"
 		"Total: 2048 pages (8.00 MiB)\n"
 		"       <=131072 lines (<=8.00 MiB), at least 2048; 2048 pages had no hints\n"
-		"Cost:  1.00% of a CPU in scans, ~0.50% in the target (estimated); budget 2%\n",
+		"Cost:  ~1.50% of a CPU: 1.00% in scans,\n"
+		"       ~0.50% to set accessed bits; budget 2%\n",
 		as_text());
 }
 
@@ -176,12 +177,51 @@ TEST(flushes_are_in_the_cost_and_a_guest_in_the_notes)
 	report.target.flush_ns = 80000;
 	report.target.unseen = WSET_UNSEEN_GUEST;
 	as_text();
-	EXPECT_CAPTURED("~0.60% in the target");
+	EXPECT_CAPTURED("~1.60% of a CPU");
 	EXPECT_CAPTURED("~0.50% to set accessed bits, ~0.10% for TLB flushes");
 	EXPECT_CAPTURED("Not seen: this is a KVM virtual machine");
 	as_json();
 	EXPECT_CAPTURED("\"estimated_flush_ns\": 80000,");
 	EXPECT_CAPTURED("\"virtual_machine\": true,");
+}
+
+TEST(forks_execs_unmaps_and_exits_are_in_the_cost)
+{
+	begin_report();
+	report.target.fork_ns = 80000;
+	report.target.exec_ns = 160000;
+	report.target.unmap_ns = 320000;
+	report.target.exit_ns = 640000;
+	report.target.lock_max_ns = 700000;
+	as_text();
+	EXPECT_CAPTURED(
+		"Cost:  ~3.00% of a CPU: 1.00% in scans, 1.50% at fork, exec, unmap and exit,\n");
+	as_json();
+	EXPECT_CAPTURED("\"fork_ns\": 80000, \"fork_percent\": 0.1, "
+			"\"exec_ns\": 160000, \"exec_percent\": 0.2, "
+			"\"unmap_ns\": 320000, \"unmap_percent\": 0.4, "
+			"\"exit_ns\": 640000, \"exit_percent\": 0.8, "
+			"\"cost_percent\": 3,");
+	CAPTURE(text_list(out, &report.target, 1,
+			  &(struct wset_status){ .max_targets = 9 }));
+	EXPECT_CAPTURED(" ~3.00% sort\n");
+}
+
+TEST(the_released_counters_keep_their_keys)
+{
+	begin_report();
+	report.target.scans = 1;
+	report.target.flushes = 2;
+	report.target.tables = 3;
+	report.target.cleared = 4;
+	report.target.stranded = 5;
+	report.target.lock_max_ns = 6;
+	as_json();
+	EXPECT_CAPTURED("\"scans\": 1,");
+	EXPECT_CAPTURED(
+		"\"flushes\": 2, \"tables_read\": 3, \"bits_cleared\": 4, "
+		"\"estimated_reset_ns\": 400000, \"estimated_reset_percent\": 0.5, "
+		"\"stranded_pages\": 5, \"lock_max_ns\": 6,");
 }
 
 TEST(huge_pages_partial_windows_and_drops_are_shown)

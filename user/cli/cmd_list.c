@@ -32,8 +32,8 @@ const struct command list_command = {
 	.synopsis = "[--json]",
 	.summary = "List the targets, and the module's limits",
 	.details =
-		"COST is the scans' time plus an estimate of the target's own, in percent of one\n"
-		"CPU. A target that has exited stays until it is untracked or evicted.\n",
+		"COST is all that tracking takes, measured and estimated, in percent of one CPU.\n"
+		"A target that has exited stays until it is untracked or evicted.\n",
 	.options = OPTION_TABLES(json_options),
 	.operands = OPERANDS_NONE,
 	.run = list,

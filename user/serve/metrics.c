@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "lib/levels/cost.h"
 #include "lib/levels/live.h"
 #include "lib/levels/stats.h"
 #include "lib/util.h"
@@ -20,19 +21,19 @@ enum metric {
 	PROCESSES,
 	TICKS,
 	MISSED_TICKS,
-	SCAN_TIME,
 	TARGETS,
 	TARGET_LIMIT,
 	MEMORY,
 	MEMORY_LIMIT,
 	REFUSALS,
-	METRICS,
+	COUNTERS, /* the first of wset_counters; only costs have series */
+	METRICS = COUNTERS + WSET_COUNTER_COUNT,
 };
 
 /* Those that end in _total are counters, and the others gauges. */
 static const struct {
 	const char *name, *help;
-} metrics[METRICS] = {
+} metrics[COUNTERS] = {
 	[UP] = { "wset_up", "Whether the wset module answered." },
 	[WORKING_SET] = { "wset_working_set_bytes",
 			  "Memory touched in the last window; exact where its bounds are equal." },
@@ -53,8 +54,6 @@ static const struct {
 	[TICKS] = { "wset_ticks_total", "Ticks, missed ones included." },
 	[MISSED_TICKS] = { "wset_missed_ticks_total",
 			   "Ticks that did not happen, which stretches a window." },
-	[SCAN_TIME] = { "wset_scan_seconds_total",
-			"Time spent scanning the target's page tables." },
 	[TARGETS] = { "wset_module_targets", "Running targets." },
 	[TARGET_LIMIT] = { "wset_module_targets_limit",
 			   "The most running targets that the module allows." },
@@ -71,12 +70,25 @@ struct page {
 	GString *series[METRICS];
 };
 
+static void append_name(GString *out, enum metric metric)
+{
+	const struct wset_counter *counter;
+
+	if (metric < COUNTERS) {
+		g_string_append(out, metrics[metric].name);
+		return;
+	}
+	counter = &wset_counters[metric - COUNTERS];
+	g_string_append_printf(out, "wset_%.*s_seconds_total",
+			       wset_counter_stem(counter), counter->key);
+}
+
 static void add(struct page *page, enum metric metric, const char *labels,
 		double value)
 {
 	GString *out = page->series[metric];
 
-	g_string_append(out, metrics[metric].name);
+	append_name(out, metric);
 	if (labels)
 		g_string_append_printf(out, "{%s}", labels);
 	if (isinf(value))
@@ -126,6 +138,18 @@ static void add_level(struct page *page, const struct wset_live *live,
 		add(page, COLD, labels, (double)cold);
 }
 
+static void add_costs(struct page *page, const struct wset_target *target,
+		      const char *labels)
+{
+	for (unsigned int i = 0; i < WSET_COUNTER_COUNT; i++) {
+		uint64_t ns = wset_counter_value(&wset_counters[i], target);
+
+		if (wset_counters[i].cost != WSET_COST_NONE)
+			add(page, COUNTERS + i, labels,
+			    (double)ns / NSEC_PER_SEC);
+	}
+}
+
 static void add_target(struct page *page, const struct wset_live *live,
 		       const char *labels)
 {
@@ -139,7 +163,7 @@ static void add_target(struct page *page, const struct wset_live *live,
 	    target->is_group ? (double)target->running : 1);
 	add(page, TICKS, labels, (double)target->ticks);
 	add(page, MISSED_TICKS, labels, (double)target->missed_ticks);
-	add(page, SCAN_TIME, labels, (double)target->scan_ns / NSEC_PER_SEC);
+	add_costs(page, target, labels);
 }
 
 /* A repeated series would spoil the scrape, so of namesakes the newest wins. */
@@ -187,14 +211,23 @@ static bool add_module(struct page *page)
 static void append_metric(GString *text, enum metric metric,
 			  const GString *series)
 {
-	const char *name = metrics[metric].name;
+	g_autoptr(GString) name = NULL;
 
-	if (series->len)
+	if (!series->len)
+		return;
+	name = g_string_new(NULL);
+	append_name(name, metric);
+	g_string_append_printf(text, "# HELP %s ", name->str);
+	if (metric < COUNTERS)
+		g_string_append(text, metrics[metric].help);
+	else
 		g_string_append_printf(
-			text, "# HELP %s %s\n# TYPE %s %s\n%s", name,
-			metrics[metric].help, name,
-			g_str_has_suffix(name, "_total") ? "counter" : "gauge",
-			series->str);
+			text, "A cost of tracking: %s.",
+			wset_counters[metric - COUNTERS].description);
+	g_string_append_printf(
+		text, "\n# TYPE %s %s\n%s", name->str,
+		g_str_has_suffix(name->str, "_total") ? "counter" : "gauge",
+		series->str);
 }
 
 GString *metrics_collect(void)

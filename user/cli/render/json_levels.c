@@ -7,6 +7,7 @@
 #include "cli/render/format.h"
 #include "cli/render/json.h"
 #include "cli/render/notes.h"
+#include "lib/levels/cost.h"
 #include "lib/util.h"
 
 static json_t *ratio(uint64_t dividend, uint64_t divisor)
@@ -227,22 +228,27 @@ static void put_settings(json_t *object, const struct wset_target *target)
 	json_put(object, "seed", json_sprintf("%" PRIu64, target->seed));
 }
 
+static void put_counter(json_t *object, const struct wset_counter *counter,
+			const struct wset_target *target)
+{
+	uint64_t value = wset_counter_value(counter, target);
+	struct label share;
+
+	json_put_integer(object, counter->key, value);
+	if (counter->cost == WSET_COST_NONE)
+		return;
+	share = format_label("%.*s_percent", wset_counter_stem(counter),
+			     counter->key);
+	json_put(object, share.text,
+		 json_number(wset_target_percent(target, value)));
+}
+
 static void put_cost(json_t *object, const struct wset_target *target)
 {
-	json_put_integer(object, "scans", target->scans);
-	json_put_integer(object, "scan_ns", target->scan_ns);
-	json_put(object, "scan_percent",
-		 json_number(wset_target_percent(target, target->scan_ns)));
-	json_put_integer(object, "estimated_reset_ns", target->reset_ns);
-	json_put(object, "estimated_reset_percent",
-		 json_number(wset_target_percent(target, target->reset_ns)));
-	json_put_integer(object, "estimated_flush_ns", target->flush_ns);
-	json_put(object, "estimated_flush_percent",
-		 json_number(wset_target_percent(target, target->flush_ns)));
-	json_put_integer(object, "flushes", target->flushes);
-	json_put_integer(object, "tables_read", target->tables);
-	json_put_integer(object, "bits_cleared", target->cleared);
-	json_put_integer(object, "lock_max_ns", target->lock_max_ns);
+	for (size_t i = 0; i < WSET_COUNTER_COUNT; i++)
+		put_counter(object, &wset_counters[i], target);
+	json_put(object, "cost_percent",
+		 json_number(wset_cost_percent(target, WSET_COST_ALL)));
 	json_put_integer(object, "node_bytes", target->node_bytes);
 	json_put_integer(object, "series_bytes", target->series_bytes);
 }
@@ -286,7 +292,6 @@ json_t *json_of_target(const struct wset_target *target)
 	json_put_integer(object, "rss_bytes", target->rss_bytes);
 	json_put_integer(object, "peak_rss_bytes", target->peak_rss_bytes);
 	json_put_integer(object, "zero_pages", target->zero_pages);
-	json_put_integer(object, "stranded_pages", target->stranded);
 	json_put(object, "virtual_machine",
 		 json_boolean(target->unseen & WSET_UNSEEN_GUEST));
 	put_cost(object, target);

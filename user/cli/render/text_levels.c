@@ -8,6 +8,7 @@
 #include "cli/render/format.h"
 #include "cli/render/notes.h"
 #include "cli/render/text.h"
+#include "lib/levels/cost.h"
 #include "lib/util.h"
 
 /* Each cell begins with a blank, so that even a full one stands apart. */
@@ -231,21 +232,24 @@ static void print_total(FILE *out, const struct wset_sample *total,
 
 static void print_cost(FILE *out, const struct wset_target *target)
 {
-	fprintf(out,
-		"Cost:  %.2f%% of a CPU in scans, ~%.2f%% in the target (estimated); ",
-		wset_target_percent(target, target->scan_ns),
-		wset_target_percent(target,
-				    target->reset_ns + target->flush_ns));
-	if (target->budget_ppm == WSET_BUDGET_EXACT)
-		fputs("no budget\n", out);
-	else
-		fprintf(out, "budget %g%%\n",
-			target->budget_ppm / PPM_PER_PERCENT);
+	double events = wset_cost_percent(target, WSET_COST_EVENT);
+
+	fprintf(out, "Cost:  ~%.2f%% of a CPU: %.2f%% in scans,",
+		wset_cost_percent(target, WSET_COST_ALL),
+		wset_cost_percent(target, WSET_COST_SCAN));
+	/* An old recording has no such figure, which is not to say 0. */
+	if (events > 0)
+		fprintf(out, " %.2f%% at fork, exec, unmap and exit,", events);
+	fprintf(out, "\n       ~%.2f%% to set accessed bits",
+		wset_target_percent(target, target->reset_ns));
 	if (target->flush_ns)
-		fprintf(out,
-			"       In the target: ~%.2f%% to set accessed bits, ~%.2f%% for TLB flushes\n",
-			wset_target_percent(target, target->reset_ns),
+		fprintf(out, ", ~%.2f%% for TLB flushes",
 			wset_target_percent(target, target->flush_ns));
+	if (target->budget_ppm == WSET_BUDGET_EXACT)
+		fputs("; no budget\n", out);
+	else
+		fprintf(out, "; budget %g%%\n",
+			target->budget_ppm / PPM_PER_PERCENT);
 }
 
 static void print_notes(FILE *out, const struct wset_report *report)

@@ -4,14 +4,14 @@
 
 #include "cli/render/format.h"
 #include "cli/render/text.h"
+#include "lib/levels/cost.h"
 #include "lib/util.h"
 
 #define ROW "%7s %-7s %8s %4s %8s %6s %9s %7s "
 
 static void print_target(FILE *out, const struct wset_target *target)
 {
-	double cost = wset_target_percent(
-		target, target->scan_ns + target->reset_ns + target->flush_ns);
+	double cost = wset_cost_percent(target, WSET_COST_ALL);
 
 	fprintf(out, ROW,
 		target->cgroup[0] ? "-" : format_label("%d", target->pid).text,

@@ -41,6 +41,8 @@ struct wset_track_options {
 	const char *cgroup; /* if set, it is tracked in place of the PID */
 };
 
+#define WSET_COUNTER_MEMBER(NAME, name, ...) uint64_t name;
+
 struct wset_target {
 	uint64_t id;
 	pid_t pid;
@@ -57,10 +59,8 @@ struct wset_target {
 	uint64_t ticks, missed_ticks, execs;
 	uint64_t rss_bytes, peak_rss_bytes, zero_pages;
 	uint64_t node_bytes, series_bytes;
-	uint64_t scans, scan_ns, flushes, tables, cleared, reset_ns;
-	uint64_t stranded, lock_max_ns;
+	WSET_COUNTERS(WSET_COUNTER_MEMBER)
 	uint64_t ranges_lost;
-	uint64_t flush_ns;
 	uint32_t unseen; /* enum wset_unseen */
 	uint64_t member; /* 0 unless it is a member of group @id */
 	bool is_group;

@@ -18,6 +18,9 @@ struct field {
 			sizeof(((struct type *)0)->member) \
 	}
 
+#define COUNTER_FIELD(NAME, name, ...) \
+	[WSET_A_##NAME] = FIELD(wset_target, name),
+
 static const struct field target_fields[] = {
 	[WSET_A_ID] = FIELD(wset_target, id),
 	[WSET_A_PID] = FIELD(wset_target, pid),
@@ -39,20 +42,12 @@ static const struct field target_fields[] = {
 	[WSET_A_ZERO_PAGES] = FIELD(wset_target, zero_pages),
 	[WSET_A_NODE_BYTES] = FIELD(wset_target, node_bytes),
 	[WSET_A_SERIES_BYTES] = FIELD(wset_target, series_bytes),
-	[WSET_A_SCANS] = FIELD(wset_target, scans),
-	[WSET_A_SCAN_NS] = FIELD(wset_target, scan_ns),
-	[WSET_A_FLUSHES] = FIELD(wset_target, flushes),
-	[WSET_A_TABLES] = FIELD(wset_target, tables),
-	[WSET_A_CLEARED] = FIELD(wset_target, cleared),
-	[WSET_A_RESET_NS] = FIELD(wset_target, reset_ns),
-	[WSET_A_STRANDED] = FIELD(wset_target, stranded),
-	[WSET_A_LOCK_MAX_NS] = FIELD(wset_target, lock_max_ns),
 	[WSET_A_MEMBER] = FIELD(wset_target, member),
 	[WSET_A_PROCESSES] = FIELD(wset_target, processes),
 	[WSET_A_RUNNING] = FIELD(wset_target, running),
 	[WSET_A_RANGES_LOST] = FIELD(wset_target, ranges_lost),
-	[WSET_A_FLUSH_NS] = FIELD(wset_target, flush_ns),
 	[WSET_A_UNSEEN] = FIELD(wset_target, unseen),
+	WSET_COUNTERS(COUNTER_FIELD)
 };
 
 static const struct field level_fields[] = {

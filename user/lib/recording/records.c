@@ -50,6 +50,16 @@ static const struct number ending_numbers[] = {
 	{},
 };
 
+/*
+ * A counter's place in a target follows from its attribute's number, so a new
+ * one needs no line here. Any other new attribute needs one, or leaves a hole.
+ */
+#define PLACE(attribute) ((attribute)-WSET_A_SCANS + NUMBERS_BEFORE_SCANS)
+#define NUMBERS_BEFORE_SCANS 20
+#define COUNTER(NAME, name, attribute, ...)                              \
+	[PLACE(attribute)] = { FIELD(wset_target, name), WSET_MAX_COUNT, \
+			       (attribute) > WSET_A_RANGES_LOST },
+
 static const struct number target_numbers[] = {
 	NUMBER(wset_target, id, WSET_MAX_COUNT),
 	NUMBER(wset_target, pid, INT32_MAX),
@@ -71,22 +81,15 @@ static const struct number target_numbers[] = {
 	NUMBER(wset_target, zero_pages, WSET_MAX_PAGES),
 	NUMBER(wset_target, node_bytes, WSET_MAX_ADDRESS),
 	NUMBER(wset_target, series_bytes, WSET_MAX_ADDRESS),
-	NUMBER(wset_target, scans, WSET_MAX_COUNT),
-	NUMBER(wset_target, scan_ns, WSET_MAX_COUNT),
-	NUMBER(wset_target, flushes, WSET_MAX_COUNT),
-	NUMBER(wset_target, tables, WSET_MAX_COUNT),
-	NUMBER(wset_target, cleared, WSET_MAX_COUNT),
-	NUMBER(wset_target, reset_ns, WSET_MAX_COUNT),
-	NUMBER(wset_target, stranded, WSET_MAX_COUNT),
-	NUMBER(wset_target, lock_max_ns, WSET_MAX_COUNT),
-	NUMBER(wset_target, ranges_lost, WSET_MAX_COUNT),
+	[PLACE(WSET_A_LOCK_MAX_NS) + 1] =
+		NUMBER(wset_target, ranges_lost, WSET_MAX_COUNT),
 	NUMBER(wset_target, member, WSET_MAX_COUNT),
 	NUMBER(wset_target, is_group, true),
 	NUMBER(wset_target, processes, WSET_MAX_COUNT),
 	NUMBER(wset_target, running, WSET_MAX_COUNT),
-	ADDED(wset_target, flush_ns, WSET_MAX_COUNT),
-	ADDED(wset_target, unseen, UINT32_MAX),
-	{},
+	[PLACE(WSET_A_UNSEEN)] = ADDED(wset_target, unseen, UINT32_MAX),
+	[PLACE(WSET_A_MAX) + 1] = {},
+	WSET_COUNTERS(COUNTER)
 };
 
 static const struct number level_numbers[] = {
