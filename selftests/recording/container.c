@@ -278,7 +278,7 @@ static struct wset_target target_of_numbers(uint8_t count)
 	for (uint8_t nth = 21; nth <= count; nth++)
 		record[nth] = nth == 31 ? true : nth;
 	wset_get_target(&in, &target);
-	if (in.failed)
+	if (in.bad)
 		fatal("a target of %u numbers is refused", count);
 	return target;
 }
