@@ -1,15 +1,20 @@
 # SPDX-License-Identifier: GPL-2.0
 
 obj-m := wset.o
+# In layers: an object calls only those before it, which scripts/lint checks.
 wset-y := $(addprefix kmod/, \
-	main.o registry.o target.o follow.o tick.o clock.o process.o probe.o sleep.o \
-	group.o member.o kin.o round.o sharing.o union.o \
-	watch.o scan.o peek.o census.o walk.o hold.o ticket.o pace.o x86.o tlb.o canary.o kvm.o \
-	hints.o commit.o space.o memory.o \
-	levels.o ranks.o windows.o series.o figure.o budget.o stream.o \
-	netlink.o dump.o request.o message.o debugfs.o)
+	quota.o resched.o work.o subscriber.o \
+	$(addprefix count/, sample_mask.o levels.o figure.o series.o windows.o budget.o) \
+	$(addprefix arch/, x86.o x86_tlb.o) \
+	$(addprefix mm/, walk.o mmap_lock.o tables.o pfn_map.o harvest.o hints.o \
+		clear_refs.o kvm.o scan.o resident.o publish.o read.o source.o) \
+	$(addprefix task/, process.o idle.o) \
+	$(addprefix target/, clock.o stream.o pfn_set.o space.o member.o \
+		membership.o update.o tick.o target.o snapshot.o registry.o) \
+	$(addprefix abi/, request.o message.o dump.o netlink.o debugfs.o) \
+	main.o)
 
-ccflags-y := -I$(src)/include -D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt'
+ccflags-y := -I$(src)/include -I$(src)/kmod -D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt'
 
 # One header for each test of features.c, and one that gathers them.
 features := $(shell sed -n 's/^.ifdef TRY_//p' $(src)/kmod/features.c)

@@ -52,6 +52,16 @@ static inline struct nlattr **wset_dump_attrs(struct netlink_callback *cb)
 #endif
 }
 
+static inline const struct genl_family *
+wset_dump_family(struct netlink_callback *cb)
+{
+#ifdef WSET_HAVE_GENL_INFO_DUMP
+	return genl_info_dump(cb)->family;
+#else
+	return genl_dumpit_info(cb)->family;
+#endif
+}
+
 /* Resident pages, with hugetlb. Per-CPU counters are summed, as /proc does. */
 static inline unsigned long wset_mm_resident(struct mm_struct *mm)
 {

@@ -3,67 +3,45 @@
 
 #include <linux/module.h>
 
-#include "debugfs.h"
-#include "kin.h"
-#include "main.h"
-#include "netlink.h"
-#include "registry.h"
-#include "tlb.h"
-
-struct workqueue_struct *wset_workqueue;
-struct workqueue_struct *wset_urgent_workqueue;
+#include "abi/debugfs.h"
+#include "abi/netlink.h"
+#include "target/membership.h"
+#include "target/registry.h"
+#include "work.h"
 
 static int __init wset_init(void)
 {
 	int err;
 
-	if (!wset_x86_supported()) {
-		pr_err("Xen PV guests are not supported; use PVH or HVM\n");
+	if (!wset_arch_supported() || !wset_arch_can_flush_tlb())
 		return -ENODEV;
-	}
-	if (!wset_tlb_supported()) {
-		pr_err("this CPU needs a kernel with CONFIG_PARAVIRT, or nopcid\n");
-		return -ENODEV;
-	}
-	wset_memory_init();
-	err = wset_space_cache_init();
+	wset_quota_init();
+	err = wset_subscriber_cache_init();
 	if (err)
 		return err;
-	err = -ENOMEM;
-	wset_workqueue = alloc_workqueue("wset", WQ_UNBOUND, 0);
-	if (!wset_workqueue)
-		goto err_cache;
-	wset_urgent_workqueue =
-		alloc_workqueue("wset_urgent", WQ_UNBOUND | WQ_HIGHPRI, 0);
-	if (!wset_urgent_workqueue)
-		goto err_workqueue;
-	err = wset_ticket_init();
+	err = wset_tables_cache_init();
 	if (err)
-		goto err_urgent;
-	err = wset_process_init();
+		goto err_subscriber;
+	err = wset_work_init();
 	if (err)
-		goto err_ticket;
-	err = wset_kin_init();
+		goto err_tables;
+	err = wset_membership_init();
 	if (err)
-		goto err_process;
+		goto err_work;
 	err = wset_netlink_init();
 	if (err)
-		goto err_kin;
+		goto err_process;
 	wset_debugfs_init();
 	return 0;
 
-err_kin:
-	wset_kin_exit();
 err_process:
 	wset_process_exit();
-err_ticket:
-	wset_ticket_exit();
-err_urgent:
-	destroy_workqueue(wset_urgent_workqueue);
-err_workqueue:
-	destroy_workqueue(wset_workqueue);
-err_cache:
-	wset_space_cache_exit();
+err_work:
+	wset_work_exit();
+err_tables:
+	wset_tables_cache_exit();
+err_subscriber:
+	wset_subscriber_cache_exit();
 	return err;
 }
 
@@ -72,14 +50,13 @@ static void __exit wset_exit(void)
 	wset_debugfs_exit();
 	wset_netlink_exit();
 	wset_registry_exit();
-	wset_ticket_exit();
-	wset_watch_drain();
-	wset_kin_exit();
 	wset_process_exit();
-	destroy_workqueue(wset_urgent_workqueue);
-	destroy_workqueue(wset_workqueue);
-	wset_tlb_exit();
-	wset_space_cache_exit();
+	/* The one place that waits for as long as a process keeps its mmap lock. */
+	wset_source_drain();
+	wset_work_exit();
+	wset_arch_exit();
+	wset_tables_cache_exit();
+	wset_subscriber_cache_exit();
 }
 
 module_init(wset_init);

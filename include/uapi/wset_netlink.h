@@ -103,6 +103,11 @@ enum wset_cmd {
 	 * fill the target's memory for history, and later ones are lost.
 	 */
 	WSET_CMD_GET_RANGES,
+	/*
+	 * do: a selector. Takes WSET_OPT_OWNED from a target that has exited, so
+	 * that its figures outlast its owner. EBUSY: it still runs.
+	 */
+	WSET_CMD_DISOWN,
 };
 
 /*

@@ -273,16 +273,14 @@ TEST_PUPPET(a_cgroup_has_those_below_it_and_their_children)
 
 	options.cgroup = cgroup_name(&above);
 	EXPECT_EQ(-EEXIST, wset_client_track(client(), 0, &options, NULL));
-	options.cgroup = cgroup_name(&below);
-	EXPECT_EQ(-EBUSY, wset_client_track(client(), 0, &options, NULL));
+	untrack(track_cgroup(&below));
 	options.cgroup = "/wset-test-no-such-cgroup";
 	EXPECT_EQ(-ENOENT, wset_client_track(client(), 0, &options, NULL));
 	options.options = WSET_OPT_CHILDREN;
 	EXPECT_EQ(-EINVAL, wset_client_track(client(), 0, &options, NULL));
-	EXPECT_EQ(-EBUSY, wset_client_track(client(), puppet->pid, NULL, NULL));
 }
 
-TEST_PUPPET(a_process_of_another_target_is_missing_and_flagged)
+TEST_PUPPET(a_process_of_another_target_counts_in_both)
 {
 	uint64_t lone, id;
 
@@ -290,13 +288,12 @@ TEST_PUPPET(a_process_of_another_target_is_missing_and_flagged)
 	lone = track_manual(puppet->tid);
 	id = track_tree(puppet->pid);
 	fill(puppet, SIZE);
-	EXPECT_FLAG(WSET_SAMPLE_INCOMPLETE, tick(id));
+	EXPECT_PAGES(PAGES, tick(id));
 	EXPECT_PAGES(PAGES, tick(lone));
 
-	/* Once it is let go, its past is not taken for one window's work. */
+	/* The bits that the other had cleared do not come back as new ones. */
 	untrack(lone);
-	EXPECT_FLAG(WSET_SAMPLE_INCOMPLETE, tick(id));
-	EXPECT_GE(OWN_PAGES, last_of(id, 0).pages.value);
+	EXPECT_GE(OWN_PAGES, tick(id).pages.value);
 	fill(puppet, SIZE);
 	EXPECT_PAGES(PAGES, tick(id));
 }

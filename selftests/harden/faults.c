@@ -202,7 +202,7 @@ static bool disarm_workers(const int *fds, size_t count)
 	return injected;
 }
 
-/* A stand-in of high priority registers the MMU notifier. */
+/* A worker of high priority registers the MMU notifiers. */
 TEST_FAULTS(registration)
 {
 	struct puppet *puppet = &trial->puppet;
@@ -511,13 +511,12 @@ TEST_FAULTS(group_tick)
 	trial->felt |= target_of(id).ranges_lost;
 }
 
-/* An exit puts the process's frames in the group's sets, in its own context. */
+/* A manual tick puts frames in the target's set, in the requester's context. */
 TEST_PUPPET(a_run_of_failures_is_not_charged)
 {
 	const size_t size = 8 * MIB;
 	uint64_t id = track_manual(puppet->pid, .options = WSET_OPT_CHILDREN);
 	uint64_t before;
-	char path[64];
 
 	puppet_hand_over(puppet, HEIR_FORK);
 	tick(id);
@@ -526,15 +525,11 @@ TEST_PUPPET(a_run_of_failures_is_not_charged)
 		     puppet_map_file(puppet, size, MAP_SHARED | MAP_ANONYMOUS,
 				     -1),
 		     size, PAGE);
-	snprintf(path, sizeof(path), "/proc/%d/make-it-fail", puppet->tid);
-	file_put(path, "1");
+	setting_change("/proc/self/make-it-fail", "1");
 	allow_faults("kmalloc-256");
 	setting_change(FAILSLAB "task-filter", "Y");
 	setting_change(FAILSLAB "times", "%d", INT_MAX);
 	setting_change(FAILSLAB "probability", "100");
-	puppet_hand_back(puppet);
-	WAIT_UNTIL(target_of(id).running == 1);
-
 	EXPECT_FLAG(WSET_SAMPLE_INCOMPLETE, tick(id));
 	/* A charge of 256 bytes for each page would be twice this. */
 	EXPECT_GT(before + size / PAGE * 128, status_of_module().memory_bytes);

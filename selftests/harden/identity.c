@@ -86,17 +86,21 @@ static void expect_refused(struct __test_metadata *_metadata, pid_t pid,
 	EXPECT_STRNE("", wset_client_message(client()));
 }
 
+static void expect_both_see(TEST_PARAMETERS, uint64_t first, uint64_t second)
+{
+	tick(first);
+	fill(puppet, NEW_PAGES * PAGE);
+	EXPECT_PAGES(NEW_PAGES, tick(first));
+	EXPECT_PAGES(NEW_PAGES, tick(second));
+	puppet_hand_back(puppet);
+}
+
 TEST_PUPPET(child_that_shares_the_memory_of_a_target)
 {
 	uint64_t id = track_manual(puppet->pid);
 
 	puppet_hand_over(puppet, HEIR_VFORK);
-	expect_refused(_metadata, puppet->tid, EBUSY);
-	EXPECT_EQ(0U, id_of(puppet->tid));
-	tick(id);
-	fill(puppet, NEW_PAGES * PAGE);
-	EXPECT_PAGES(NEW_PAGES, tick(id));
-	puppet_hand_back(puppet);
+	expect_both_see(_metadata, puppet, id, track_manual(puppet->tid));
 }
 
 TEST_PUPPET(parent_that_shares_the_memory_of_a_target)
@@ -105,10 +109,7 @@ TEST_PUPPET(parent_that_shares_the_memory_of_a_target)
 
 	puppet_hand_over(puppet, HEIR_VFORK);
 	id = track_manual(puppet->tid);
-	expect_refused(_metadata, puppet->pid, EBUSY);
-	untrack(id);
-	track_manual(puppet->pid);
-	puppet_hand_back(puppet);
+	expect_both_see(_metadata, puppet, id, track_manual(puppet->pid));
 }
 
 TEST_PUPPET(thread_of_a_target)

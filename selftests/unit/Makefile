@@ -3,7 +3,7 @@
 
 KMOD_TESTS := $(basename $(wildcard kmod_*.c))
 USER_TESTS := $(basename $(wildcard user_*.c))
-NATIVE_TESTS := $(KMOD_TESTS) $(USER_TESTS) tally.sh
+NATIVE_TESTS := $(KMOD_TESTS) $(USER_TESTS) tally.sh layers.sh
 LIBRARIES = $(LIBWSETCTL)
 
 include ../rules.mk
@@ -11,14 +11,14 @@ include ../rules.mk
 LIBWSETCLI := $(PRODUCTS)/user/libwsetcli.a
 RIG := $(OUT)rig.o $(OUT)fake_kernel.o
 ARITHMETIC := $(patsubst %,$(OUT)module-%.o, \
-	budget figure levels ranks series windows)
+	budget figure levels sample_mask series windows)
 
 $(addprefix $(OUT),$(USER_TESTS)): $(LIBWSETCLI)
 $(addprefix $(OUT),$(KMOD_TESTS)): $(ARITHMETIC) $(RIG)
 $(ARITHMETIC) $(RIG) $(KMOD_TESTS:%=$(OUT)%.o): \
 	private CPPFLAGS += -Ishim -I$(TOP)/kmod
 
-$(ARITHMETIC): $(OUT)module-%.o: $(TOP)/kmod/%.c
+$(ARITHMETIC): $(OUT)module-%.o: $(TOP)/kmod/count/%.c
 	$(compile)
 
 $(LIBWSETCLI): wsetctl ;

@@ -1,17 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Stands in for kmod/memory.c and kmod/pace.c. */
+/* Stands in for kmod/quota.c and kmod/resched.c. */
 
 #include <stdlib.h>
 
 #include "fake_kernel.h"
-#include "memory.h"
-#include "pace.h"
+#include "quota.h"
+#include "count/resched.h"
 
 size_t fake_memory_bytes;
 size_t fake_memory_limit = SIZE_MAX;
 
-void *wset_memory_alloc_series(struct wset_account *account, size_t bytes,
-			       bool first)
+void *wset_quota_alloc_series(struct wset_account *account, size_t bytes,
+			      bool first)
 {
 	(void)account;
 	(void)first;
@@ -21,15 +21,15 @@ void *wset_memory_alloc_series(struct wset_account *account, size_t bytes,
 	return malloc(bytes);
 }
 
-void wset_memory_free_series(struct wset_account *account, void *series,
-			     size_t bytes)
+void wset_quota_free_series(struct wset_account *account, void *series,
+			    size_t bytes)
 {
 	(void)account;
 	fake_memory_bytes -= bytes;
 	free(series);
 }
 
-void wset_pace_breathe(struct wset_pace *pace)
+void wset_cond_resched(struct wset_slice *slice)
 {
 	(void)pace;
 }

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "figure.h"
+#include "count/figure.h"
 #include "kselftest_harness.h"
 
 #define EXPECT_FIGURE(figure, its_kind, its_low, its_value, its_high) \

@@ -3,7 +3,7 @@
 
 #include "fake_kernel.h"
 #include "kselftest_harness.h"
-#include "windows.h"
+#include "count/windows.h"
 
 static void add_numbered(struct wset_series *series, unsigned int count)
 {

@@ -2,7 +2,7 @@
 
 #include <assert.h>
 
-#include "ranks.h"
+#include "count/sample_mask.h"
 #include "rig.h"
 
 /* Where Linux puts mappings, in units of 2 MiB. */
@@ -122,14 +122,14 @@ static void scan_table(struct rig *rig, struct rig_table *table,
 	unsigned int w, bit;
 	u64 rest;
 
-	if (!wset_ranks_has_node(rig->levels.seed, node->index, shift))
+	if (!wset_sample_has_node(rig->levels.seed, node->index, shift))
 		return;
 	if (table->young_huge) {
 		wset_levels_add_huge(&rig->levels, node);
 		table->young_huge = false;
 		rig->cleared++;
 	}
-	wset_ranks_pages(rig->levels.seed, node->index, shift, &taken);
+	wset_sample_mask(rig->levels.seed, node->index, shift, &taken);
 	for (w = 0; w < WSET_NODE_WORDS; w++) {
 		taken.words[w] &= table->young.words[w];
 		table->young.words[w] &= ~taken.words[w];
@@ -157,7 +157,7 @@ void rig_harvest(struct rig *rig)
 void rig_tick_at(struct rig *rig, u64 tick, u64 time_ns)
 {
 	struct wset_windows *windows = &rig->windows;
-	struct wset_visit visit = { .tick = tick, .time_ns = time_ns };
+	struct wset_plan plan = { .tick = tick, .time_ns = time_ns };
 	struct wset_spending spent = {
 		.ticks = tick - windows->tick,
 		.elapsed_ns = (tick - windows->tick) * RIG_PERIOD_NS,
@@ -166,11 +166,11 @@ void rig_tick_at(struct rig *rig, u64 tick, u64 time_ns)
 	};
 	u64 cleared_before = rig->cleared;
 
-	visit.shift = wset_budget_shift(&rig->budget, windows->step,
-					wset_windows_top(windows, tick));
-	visit.whole = !visit.shift;
-	scan(rig, visit.shift);
-	wset_windows_tick(windows, &rig->levels, &visit);
+	plan.shift = wset_budget_shift(&rig->budget, windows->step,
+				       wset_windows_top(windows, tick));
+	plan.whole = !plan.shift;
+	scan(rig, plan.shift);
+	wset_windows_tick(windows, &rig->levels, &plan);
 
 	spent.cleared = rig->cleared - cleared_before;
 	spent.scan_ns = spent.cleared * RIG_SCAN_NS;

@@ -8,7 +8,7 @@
 
 #include <stdlib.h>
 
-#include "budget.h"
+#include "count/budget.h"
 
 #define RIG_PERIOD_NS 20000000ULL
 #define RIG_ORIGIN_NS 1234567890ULL

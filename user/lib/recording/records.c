@@ -53,9 +53,9 @@ static const struct number ending_numbers[] = {
  */
 #define PLACE(attribute) ((attribute)-WSET_A_SCANS + NUMBERS_BEFORE_SCANS)
 #define NUMBERS_BEFORE_SCANS 20
-#define COUNTER(NAME, name, attribute, ...)                              \
-	[PLACE(attribute)] = { FIELD(wset_target, name), WSET_MAX_COUNT, \
-			       (attribute) > WSET_A_RANGES_LOST },
+#define COUNTER(NAME, name, attribute, ...)                           \
+	[PLACE(attribute)] = FIELD(wset_target, name, WSET_MAX_COUNT, \
+				   (attribute) > WSET_A_RANGES_LOST),
 
 static const struct number target_numbers[] = {
 	NUMBER(wset_target, id, WSET_MAX_COUNT),

@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _WSET_FIGURE_H
+#define _WSET_FIGURE_H
+
+#include <linux/minmax.h>
+
+#include "count/levels.h"
+
+/* One closed window. */
+struct wset_sample {
+	u64 start_ns;
+	u64 end_ns;
+	u64 pages;
+	u64 hinted;
+	u64 lines;
+	u64 unsure;
+	u32 file; /* these two stop at 16 TiB */
+	u32 shared;
+	u32 huge_nodes; /* in units of 512 pages, to keep a series small */
+	u16 flags; /* enum wset_sample_flag */
+	u8 shift;
+};
+
+#define WSET_FIGURE_UNBOUNDED (~0ULL)
+
+/* A size, and how far it can be trusted. */
+struct wset_figure {
+	enum wset_kind kind;
+	u64 value;
+	u64 low;
+	u64 high; /* or WSET_FIGURE_UNBOUNDED */
+};
+
+static inline u64 wset_sample_huge(const struct wset_sample *sample)
+{
+	u64 huge = (u64)sample->huge_nodes << WSET_NODE_SHIFT;
+
+	/* A group can have part of a huge page, which was rounded up. */
+	return min(huge, sample->pages);
+}
+
+/* The lines, taking each page without hints as full. */
+static inline u64 wset_sample_most_lines(const struct wset_sample *sample)
+{
+	return sample->lines +
+	       (sample->pages - sample->hinted) * WSET_PAGE_LINES;
+}
+
+struct wset_figure wset_figure_pages(const struct wset_sample *sample);
+struct wset_figure wset_figure_lines(const struct wset_sample *sample);
+
+#endif /* _WSET_FIGURE_H */

@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _WSET_LEVELS_H
+#define _WSET_LEVELS_H
+
+#include "count/node.h"
+#include "count/resched.h"
+
+/* Distinct units in a window, scaled up if they were sampled. */
+struct wset_count {
+	u64 pages;
+	u64 huge; /* of those pages, the ones inside a touched huge page */
+	u64 hinted; /* of those pages, the ones that had hints */
+	u64 lines; /* in the hinted pages */
+	u64 unsure; /* beside those pages: see struct wset_unsure */
+	u64 file; /* of a group's pages, the ones of files */
+	u64 shared; /* and of shared memory */
+};
+
+struct wset_levels;
+
+/* For a target, which counts its members' levels as they close. */
+struct wset_levels_ops {
+	/* Sees a node before it is folded. Returns whether it counted it. */
+	bool (*closing)(struct wset_levels *levels,
+			const struct wset_node *node, unsigned int level,
+			unsigned int shift);
+	/* Gets the count of the other nodes. */
+	void (*closed)(struct wset_levels *levels, unsigned int level,
+		       const struct wset_count *rest);
+};
+
+/* The eight levels of one address space. The target's lock guards them. */
+struct wset_levels {
+	struct wset_node *head[WSET_WINDOWS]; /* each level's non-empty nodes */
+	struct wset_count total;
+	u64 seed;
+	u64 waited_ns; /* by closes, for others that wanted the CPU */
+	bool snapshots; /* if false, only the total is kept */
+	const struct wset_levels_ops *ops; /* may be NULL */
+};
+
+void wset_count_add(struct wset_count *to, const struct wset_count *from);
+void wset_levels_add_pages(struct wset_levels *levels, struct wset_node *node,
+			   const struct wset_plane *pages);
+void wset_levels_add_huge(struct wset_levels *levels, struct wset_node *node);
+void wset_levels_add_unsure(struct wset_levels *levels, struct wset_node *node,
+			    const struct wset_plane *pages);
+void wset_levels_add_lines(struct wset_levels *levels, struct wset_node *node,
+			   unsigned int page, u64 lines);
+void wset_levels_close(struct wset_levels *levels, unsigned int level,
+		       unsigned int shift, struct wset_count *count);
+
+#endif /* _WSET_LEVELS_H */

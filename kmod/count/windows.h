@@ -1,0 +1,74 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _WSET_WINDOWS_H
+#define _WSET_WINDOWS_H
+
+#include "count/series.h"
+
+/* The total takes a sample when this level closes. */
+#define WSET_TOTAL_SAMPLE_LEVEL 3
+
+/* The window that a level has open. */
+struct wset_window {
+	struct wset_count carry; /* from ended address spaces, and members */
+	u64 start_ns;
+	u16 flags;
+	u8 shift; /* of the visit that opened it */
+};
+
+/* A target's or a member's levels in time, across execs. The target's lock guards it. */
+struct wset_windows {
+	u64 period_ns; /* or WSET_PERIOD_MANUAL */
+	unsigned int step;
+	bool snapshots;
+
+	u64 tick; /* the number of the last one */
+	struct wset_window open[WSET_WINDOWS];
+	struct wset_window lifetime; /* level 7's, which never closes */
+	struct wset_sample total; /* as of the last look at every page */
+	struct wset_series series[WSET_LEVELS];
+};
+
+/* One tick, and how thinly it scans. */
+struct wset_plan {
+	u64 tick;
+	u64 time_ns;
+	unsigned int shift; /* it took and cleared one page in 2^shift */
+	bool whole; /* it looked at every page that the total lacks */
+	bool files_whole; /* but it took all file and shared memory */
+};
+
+int wset_windows_init(struct wset_windows *windows, u64 period_ns,
+		      unsigned int step, bool snapshots,
+		      struct wset_account *account);
+void wset_windows_destroy(struct wset_windows *windows);
+void wset_windows_start(struct wset_windows *windows, u64 time_ns);
+void wset_windows_join(struct wset_windows *windows,
+		       const struct wset_windows *target, u32 capacity,
+		       u64 time_ns);
+void wset_windows_inherit(struct wset_windows *windows,
+			  const struct wset_windows *member);
+void wset_windows_flag(struct wset_windows *windows, unsigned int window_flags,
+		       unsigned int total_flags);
+unsigned int wset_windows_top(const struct wset_windows *windows, u64 tick);
+void wset_windows_tick(struct wset_windows *windows, struct wset_levels *levels,
+		       const struct wset_plan *plan);
+void wset_windows_idle(struct wset_windows *windows, struct wset_levels *levels,
+		       u64 tick, u64 origin_ns);
+void wset_windows_retire(struct wset_windows *windows,
+			 struct wset_levels *levels);
+void wset_windows_finish(struct wset_windows *windows, u64 time_ns);
+const struct wset_sample *wset_windows_last(const struct wset_windows *windows,
+					    unsigned int level);
+
+/* A level's nominal window: zero if manual, and U64_MAX past 584 years. */
+static inline u64 wset_windows_length(const struct wset_windows *windows,
+				      unsigned int level)
+{
+	unsigned int shift = windows->step * level;
+
+	if (windows->period_ns > ~0ULL >> shift)
+		return ~0ULL;
+	return windows->period_ns << shift;
+}
+
+#endif /* _WSET_WINDOWS_H */

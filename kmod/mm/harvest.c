@@ -1,0 +1,177 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Reads accessed bits with no lock, above all for an MMU notifier at an unmap.
+ *
+ * That runs in the unmapping task, under whichever of the mmap, VMA, rmap and
+ * folio locks it holds, so it takes none of them and writes to no entry. Those
+ * locks keep the range's upper tables alive. A page table can still be retracted
+ * or a hugetlb table unshared, but these wait for RCU or for an IPI to all CPUs,
+ * and we hold off both.
+ */
+
+#include "mm/harvest.h"
+#include "mm/pfn_map.h"
+#include "mm/walk.h"
+
+/* One entry, and what it said. */
+struct entry {
+	struct mm_struct *mm;
+	struct wset_tables *frames; /* if set, it is told the pages' frames */
+	struct wset_found found;
+	pud_t pud;
+	bool gigantic; /* that is a young 1 GiB page */
+};
+
+static unsigned long read_entry(struct entry *entry, unsigned long addr,
+				unsigned long end)
+{
+	struct wset_found *found = &entry->found;
+	unsigned long next, index = addr >> PMD_SHIFT;
+	struct wset_pte_masks masks = {};
+	pmd_t *pmdp, pmd;
+
+	if (!wset_walk_pud(entry->mm, addr, &entry->pud, &next))
+		return next;
+	if (pud_leaf(entry->pud)) {
+		entry->gigantic = wset_arch_pud_young(entry->pud);
+		return next;
+	}
+
+	pmdp = pmd_offset(&entry->pud, addr);
+	pmd = READ_ONCE(*pmdp);
+	end = min(end, next);
+	next = pmd_addr_end(addr, end);
+	if (wset_pmd_is_huge(pmd)) {
+		wset_arch_huge_found(pmd, found);
+		if (entry->frames && found->huge)
+			wset_pfn_map_note_huge(entry->frames, index, pmd,
+					       WSET_SEEN_ANYWHERE);
+	} else if (wset_pmd_is_table(pmd)) {
+		pte_t *table = pte_offset_kernel(&pmd, 0);
+
+		wset_plane_range(&masks.look, pte_index(addr),
+				 pte_index(next - 1));
+		wset_arch_harvest(table, &masks, found);
+		if (entry->frames)
+			wset_pfn_map_note_table(entry->frames, index, table,
+						&found->young,
+						WSET_SEEN_ANYWHERE);
+	} else {
+		while (next < end && pmd_none(READ_ONCE(*++pmdp)))
+			next += PMD_SIZE;
+	}
+	return next;
+}
+
+/* Reads the entry at @addr. Returns where the next one worth reading begins. */
+static unsigned long read_entry_atomic(struct entry *entry, unsigned long addr,
+				       unsigned long end)
+{
+	unsigned long next, irq_flags;
+
+	rcu_read_lock();
+	local_irq_save(irq_flags);
+	next = read_entry(entry, addr, end);
+	local_irq_restore(irq_flags);
+	rcu_read_unlock();
+	return next;
+}
+
+/* Is there a young huge page at @addr? This one needs the mmap lock. */
+bool wset_huge_is_young(struct mm_struct *mm, unsigned long addr)
+{
+	struct entry entry = { .mm = mm };
+
+	if (!vma_lookup(mm, addr))
+		return false;
+	read_entry_atomic(&entry, addr, addr + PAGE_SIZE);
+	return entry.found.huge || entry.gigantic;
+}
+
+/* Notes the young 1 GiB page @pud, which has @addr. */
+void wset_harvest_gigantic(struct wset_tables *tables, unsigned long addr,
+			   pud_t pud)
+{
+	static const struct wset_found found = { .huge = true };
+	unsigned long index = (addr & PUD_MASK) >> PMD_SHIFT;
+	unsigned int i;
+
+	wset_tables_flag(tables, WSET_SAMPLE_GIGANTIC);
+	for (i = 0; i < PTRS_PER_PMD; i++, index++) {
+		if (READ_ONCE(tables->pfn_users))
+			wset_pfn_map_note_gigantic(tables, index, pud,
+						   WSET_SEEN_ANYWHERE);
+		wset_tables_note(tables, index, NULL, &found);
+	}
+}
+
+/* Harvests the accessed bits that are about to go with their entries. */
+void wset_harvest_range(struct wset_tables *tables,
+			const struct mmu_notifier_range *range)
+{
+	unsigned long end = min(range->end, TASK_SIZE_MAX);
+	unsigned long addr, next;
+
+	for (addr = range->start; addr < end; addr = next) {
+		struct entry entry = {
+			.mm = range->mm,
+			.frames = READ_ONCE(tables->pfn_users) ? tables : NULL,
+		};
+
+		next = read_entry_atomic(&entry, addr, end);
+		if (entry.gigantic)
+			wset_harvest_gigantic(tables, addr, entry.pud);
+		else
+			wset_tables_note(tables, addr >> PMD_SHIFT, NULL,
+					 &entry.found);
+		if (next < end && mmu_notifier_range_blockable(range))
+			cond_resched();
+	}
+}
+
+/* Finds the pages at @addr that may have been young. Returns where they end. */
+static unsigned long find_unsure(struct wset_tables *tables,
+				 struct mm_struct *mm, unsigned long addr,
+				 unsigned long end, struct wset_plane *pages)
+{
+	unsigned long next;
+	pud_t pud;
+	pmd_t pmd;
+
+	*pages = (struct wset_plane){};
+	if (!wset_walk_pud(mm, addr, &pud, &next))
+		return next;
+	next = pmd_addr_end(addr, end);
+	pmd = pud_leaf(pud) ? __pmd(0) : READ_ONCE(*pmd_offset(&pud, addr));
+	/* Pairs with the lock that retire_table() takes after it sets the mark. */
+	smp_rmb();
+	if (pud_leaf(pud) || wset_pmd_is_huge(pmd))
+		wset_plane_fill(pages);
+	else if (wset_pmd_is_table(pmd) &&
+		 (pmd_young(pmd) ||
+		  wset_tables_rechecking(tables, addr >> PMD_SHIFT)))
+		wset_plane_range(pages, pte_index(addr), pte_index(next - 1));
+	return next;
+}
+
+/*
+ * Somebody else has cleared the accessed bits of [@start, @end), and does not say
+ * whether they were set. In a table that is idle, none was.
+ */
+void wset_harvest_cleared(struct wset_tables *tables, struct mm_struct *mm,
+			  unsigned long start, unsigned long end)
+{
+	unsigned long addr, next, irq_flags;
+	struct wset_plane pages;
+
+	for (addr = start; addr < min(end, TASK_SIZE_MAX); addr = next) {
+		rcu_read_lock();
+		local_irq_save(irq_flags);
+		next = find_unsure(tables, mm, addr, end, &pages);
+		local_irq_restore(irq_flags);
+		rcu_read_unlock();
+		if (wset_plane_any(&pages))
+			wset_tables_note_unsure(tables, addr >> PMD_SHIFT,
+						&pages);
+	}
+}

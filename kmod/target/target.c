@@ -1,0 +1,192 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A target's life, and the requests that change it. */
+
+#include <linux/cgroup.h>
+#include <linux/slab.h>
+#include <net/sock.h>
+
+#include "target/member.h"
+#include "target/membership.h"
+#include "target/target.h"
+#include "target/tick.h"
+#include "target/update.h"
+
+static void free_target(struct kref *refs)
+{
+	struct wset_target *target =
+		container_of(refs, struct wset_target, refs);
+
+	wset_stream_destroy(&target->stream);
+	wset_windows_destroy(&target->row.windows);
+	xa_destroy(&target->members);
+	mutex_destroy(&target->lock);
+	put_pid(target->pid);
+	if (target->cgroup)
+		cgroup_put(target->cgroup);
+	if (target->owner)
+		sock_put(target->owner);
+	kfree(target->path);
+	kfree(target);
+}
+
+/* May sleep. */
+void wset_target_put(struct wset_target *target)
+{
+	kref_put(&target->refs, free_target);
+}
+
+static void tick_work(struct work_struct *work)
+{
+	struct wset_target *target =
+		container_of(work, struct wset_target, tick_work);
+
+	mutex_lock(&target->lock);
+	wset_tick_timed(target);
+	mutex_unlock(&target->lock);
+}
+
+static void update_work(struct work_struct *work)
+{
+	struct wset_target *target =
+		container_of(work, struct wset_target, update_work.work);
+
+	mutex_lock(&target->lock);
+	wset_update(target, false);
+	mutex_unlock(&target->lock);
+}
+
+/* @pid is a thread group's. Returns an ERR_PTR() on failure. */
+struct wset_target *wset_target_create(struct pid *pid,
+				       const struct wset_config *config)
+{
+	struct wset_target *target = kzalloc(sizeof(*target), WSET_GFP);
+	struct wset_account *account;
+
+	if (!target)
+		return ERR_PTR(-ENOMEM);
+	account = &target->observer.account;
+	kref_init(&target->refs);
+	mutex_init(&target->lock);
+	xa_init(&target->members);
+	INIT_WORK(&target->tick_work, tick_work);
+	INIT_DELAYED_WORK(&target->update_work, update_work);
+	wset_stream_init(&target->stream, account);
+	wset_pfn_set_init(&target->pfns, &target->row.windows, account);
+	target->config = *config;
+	target->pid = get_pid(pid);
+	target->budget.ppm = config->budget_ppm;
+	target->budget.shift = config->shift;
+	if (!wset_windows_init(
+		    &target->row.windows, config->period_ns, config->step,
+		    !(config->options & WSET_OPT_NO_SNAPSHOTS), account))
+		return target;
+	wset_target_put(target);
+	return ERR_PTR(-ENOMEM);
+}
+
+/* Likewise. @path is as the calling task sees it. */
+struct wset_target *wset_target_create_cgroup(const char *path,
+					      const struct wset_config *config)
+{
+	struct cgroup *cgroup = cgroup_get_from_path(path);
+	struct wset_target *target;
+	struct pid *init;
+
+	if (IS_ERR(cgroup))
+		return ERR_PTR(-ENOENT);
+	init = find_get_pid(1);
+	target = wset_target_create(init, config);
+	put_pid(init);
+	if (IS_ERR(target)) {
+		cgroup_put(cgroup);
+		return target;
+	}
+	target->cgroup = cgroup;
+	strscpy_pad(target->comm, *kbasename(path) ? kbasename(path) : path,
+		    TASK_COMM_LEN);
+	target->path = kstrdup(path, WSET_GFP);
+	if (target->path)
+		return target;
+	wset_target_put(target);
+	return ERR_PTR(-ENOMEM);
+}
+
+/* Members that are there from the start get the request's patience. */
+static int join_members(struct wset_target *target)
+{
+	struct wset_member *member;
+
+	wset_for_each_member(member, target, WSET_RUNNING) {
+		int err = wset_member_join(member, true);
+
+		if (err && err != -ESRCH)
+			return err;
+		if (wset_member_is_root(member) &&
+		    member->state == WSET_MEMBER_JOINING &&
+		    (err || !member->space) &&
+		    !wset_process_mm(&member->process))
+			return -ESRCH;
+	}
+	return 0;
+}
+
+/* Whether or not this fails, wset_target_abandon() must follow some day. */
+int wset_target_start(struct wset_target *target)
+{
+	struct wset_observer *observer = &target->observer;
+	int err;
+
+	observer->ops = &wset_member_observer_ops;
+	observer->seed = target->config.seed;
+	observer->options = target->config.options;
+	observer->wants_pfns = wset_target_is_group(target);
+
+	mutex_lock(&target->lock);
+	err = wset_membership_open(target) ?: join_members(target);
+	if (!err)
+		err = wset_tick_start(target);
+	target->started = !err;
+	wset_update(target, false);
+	mutex_unlock(&target->lock);
+	return err;
+}
+
+/* A manual tick. */
+int wset_target_tick(struct wset_target *target)
+{
+	int err;
+
+	if (mutex_lock_killable(&target->lock))
+		return -EINTR;
+	err = wset_tick_manual(target);
+	mutex_unlock(&target->lock);
+	return err;
+}
+
+/* Ends the tracking, and keeps the figures. */
+int wset_target_finish(struct wset_target *target)
+{
+	if (mutex_lock_killable(&target->lock))
+		return -EINTR;
+	wset_update(target, true);
+	wset_update_end(target);
+	mutex_unlock(&target->lock);
+	return 0;
+}
+
+/* Ends it for good: afterwards only references are left. It may be repeated. */
+void wset_target_abandon(struct wset_target *target)
+{
+	struct wset_member *member;
+
+	/* First, so that a tick that is under way ends soon. */
+	WRITE_ONCE(target->observer.stopping, true);
+	mutex_lock(&target->lock);
+	wset_update_end(target);
+	wset_for_each_member(member, target, WSET_EXITED)
+		wset_member_free(member);
+	mutex_unlock(&target->lock);
+	wset_membership_forget(target);
+	cancel_delayed_work_sync(&target->update_work);
+	cancel_work_sync(&target->tick_work);
+}

@@ -1,0 +1,353 @@
+// SPDX-License-Identifier: GPL-2.0
+/* One tick: each member is read, and then all their windows close together. */
+
+#include "mm/read.h"
+#include "target/member.h"
+#include "target/membership.h"
+#include "target/space.h"
+#include "target/tick.h"
+#include "target/update.h"
+
+/* Timed resident walks get one part in this many of a CPU. */
+#define RESIDENT_SHARE 200
+
+struct tick {
+	struct wset_target *target;
+	struct wset_plan plan;
+	unsigned int top; /* the highest level that closes */
+	bool reads; /* false if the total can wait */
+
+	bool busy; /* some member was not idle */
+	bool behind; /* some member was not read */
+	bool joining; /* some member has yet to be watched */
+	int err;
+	u64 idle_stamp; /* of the last member, if it has nothing left to do */
+	struct pid *idle_pid;
+	struct wset_cost cost; /* what the target is charged */
+	struct wset_cost
+		price; /* what it would be, had it no source in common */
+};
+
+/* Opens the windows, and joins a clock unless the period is manual. */
+int wset_tick_start(struct wset_target *target)
+{
+	u64 start_ns = ktime_get_ns();
+	int err = 0;
+
+	if (target->config.period_ns)
+		err = wset_clock_join(&target->clock, &target->tick_work,
+				      target->config.period_ns, &start_ns);
+	wset_windows_start(&target->row.windows, start_ns);
+	target->last_scan_ns = start_ns;
+	return err;
+}
+
+/* When a timed target's tick @number is due; zero for a manual one. */
+static u64 due_ns(const struct wset_target *target, u64 number)
+{
+	return target->clock.origin_ns + number * target->config.period_ns;
+}
+
+static unsigned int shift_at(const struct wset_target *target, u64 number)
+{
+	const struct wset_windows *windows = &target->row.windows;
+
+	if (!windows->snapshots)
+		return 0;
+	return wset_budget_shift(&target->budget, windows->step,
+				 wset_windows_top(windows, number));
+}
+
+/* With no windows to sample in, a budget can only space the scans out. */
+static bool total_can_wait(const struct tick *tick)
+{
+	const struct wset_target *target = tick->target;
+	u64 since_ns = tick->plan.time_ns - target->last_scan_ns;
+
+	return !target->row.windows.snapshots && target->config.period_ns &&
+	       target->budget.ppm && tick->top < WSET_TOTAL_SAMPLE_LEVEL &&
+	       target->last_scan_cost_ns >
+		       wset_budget_allowance(&target->budget, since_ns);
+}
+
+/* Returns false if the clock has no tick due. */
+static bool plan_tick(struct tick *tick)
+{
+	struct wset_target *target = tick->target;
+	u64 now = ktime_get_ns(), period_ns = target->config.period_ns;
+	struct wset_windows *windows = &target->row.windows;
+	struct wset_plan *plan = &tick->plan;
+
+	plan->time_ns = now;
+	plan->tick = period_ns ? (now - target->clock.origin_ns) / period_ns :
+				 windows->tick + 1;
+	if (period_ns &&
+	    (plan->tick <= windows->tick || now < target->rest_until_ns))
+		return false;
+	tick->top = wset_windows_top(windows, plan->tick);
+	tick->reads = !total_can_wait(tick);
+	plan->shift = shift_at(target, plan->tick);
+	plan->whole = !plan->shift || tick->top >= WSET_TOTAL_SAMPLE_LEVEL;
+	/*
+	 * Samples are drawn by address, and processes map a file where they like.
+	 * Scaled up, their different samples would add up and not overlap.
+	 */
+	plan->files_whole = READ_ONCE(target->processes) > 1;
+	target->pfns.files_whole = plan->files_whole;
+	return true;
+}
+
+static int read_source(struct tick *tick, struct wset_space *space, u64 stamp)
+{
+	struct wset_target *target = tick->target;
+	struct wset_demand demand = {
+		.since_ns = due_ns(target, tick->plan.tick),
+		.seed = target->config.seed,
+		.shift = tick->plan.shift,
+		.files_whole = tick->plan.files_whole,
+		.clear = target->row.windows.snapshots,
+		.whole = tick->plan.whole,
+		.skip_idle = !(target->config.options & WSET_OPT_NO_IDLE_SKIP),
+	};
+
+	return wset_read_tick(&space->subscriber, demand, stamp);
+}
+
+/* Tells a recorder what is resident now and then, if the process has run. */
+static void walk_resident(struct tick *tick, struct wset_space *space)
+{
+	struct wset_subscriber *subscriber = &space->subscriber;
+	u64 before_ns = subscriber->cost.scan_ns;
+	bool due = space->resident_stale &&
+		   (!space->resident_due_ns ||
+		    !tick->target->config.period_ns ||
+		    (tick->plan.time_ns >= space->resident_due_ns &&
+		     tick->top >= WSET_TOTAL_SAMPLE_LEVEL));
+
+	wset_read_resident(subscriber, due);
+	if (!due)
+		return;
+	space->resident_stale = false;
+	space->resident_due_ns = tick->plan.time_ns +
+				 RESIDENT_SHARE *
+					 (subscriber->cost.scan_ns - before_ns);
+}
+
+/* Fills level 0. Returns whether the member was busy. */
+static bool read_locked(struct tick *tick, struct wset_member *member,
+			struct wset_cost *cost, int *err)
+{
+	struct wset_space *space = member->space;
+	struct wset_subscriber *subscriber = &space->subscriber;
+	struct wset_source *source = subscriber->source;
+	u64 stamp = wset_idle_stamp(member->process.pid, source->mm);
+	bool ran = !stamp || stamp != subscriber->idle_stamp;
+	bool busy = ran || subscriber->pending;
+
+	if (ran && !tick->reads) {
+		tick->behind = true;
+		return false;
+	}
+	if (ran)
+		*err = read_source(tick, space, stamp);
+	if (busy && source->pinned) {
+		wset_cost_add(&tick->price, &source->last_cost);
+		space->resident_stale = tick->target->config.options &
+					WSET_OPT_RANGES;
+	}
+	if (*err)
+		return true;
+	if (source->pinned)
+		subscriber->time_ns = tick->plan.time_ns;
+	walk_resident(tick, space);
+	/* A cost or a flag may be waiting, even if no page is. */
+	tick->price.scan_ns -= subscriber->cost.scan_ns;
+	wset_space_collect(space, cost);
+	tick->price.scan_ns += cost->scan_ns;
+	if (!busy && !space->resident_stale) {
+		tick->idle_stamp = stamp;
+		tick->idle_pid = member->process.pid;
+	}
+	return busy;
+}
+
+static void read_member(struct tick *tick, struct wset_member *member)
+{
+	struct wset_subscriber *subscriber = &member->space->subscriber;
+	int err = wset_source_lock(subscriber, false);
+	struct wset_cost cost = {};
+	bool busy = err || read_locked(tick, member, &cost, &err);
+
+	/* A group cannot wait, so this window's pages go to the next. */
+	if (err && wset_target_is_group(tick->target)) {
+		wset_windows_flag(&member->row.windows, WSET_SAMPLE_INCOMPLETE,
+				  0);
+		subscriber->pool.flags |= WSET_SAMPLE_INCOMPLETE;
+		tick->behind = true;
+	} else if (err) {
+		tick->err = err;
+	}
+	wset_source_unlock(subscriber->source);
+
+	wset_cost_add(&tick->cost, &cost);
+	cost.scans = busy;
+	wset_cost_add(&member->row.cost, &cost);
+	if (busy && wset_target_is_group(tick->target))
+		wset_member_refresh(member);
+	tick->busy |= busy;
+}
+
+static void close_row(struct tick *tick, struct wset_row *row,
+		      struct wset_levels *levels)
+{
+	row->missed_ticks += tick->plan.tick - row->windows.tick - 1;
+	wset_windows_tick(&row->windows, levels, &tick->plan);
+}
+
+/* Returns the time that others had meanwhile. */
+static u64 close_member(struct tick *tick, struct wset_member *member)
+{
+	struct wset_levels *levels;
+
+	tick->joining |= member->state == WSET_MEMBER_JOINING;
+	if (!member->listed)
+		return 0;
+	levels = wset_member_levels(member);
+	if (levels)
+		levels->waited_ns = 0;
+	wset_windows_inherit(&tick->target->row.windows, &member->row.windows);
+	close_row(tick, &member->row, levels);
+	return levels ? levels->waited_ns : 0;
+}
+
+/* For both sides of a close: what is missing at a tick is so in two windows. */
+static unsigned int flag_missing(struct tick *tick)
+{
+	if (tick->joining)
+		wset_windows_flag(&tick->target->row.windows,
+				  WSET_SAMPLE_INCOMPLETE, 0);
+	return wset_update_flag_lost(tick->target);
+}
+
+static void close_windows(struct tick *tick)
+{
+	struct wset_target *target = tick->target;
+	u64 start_ns = ktime_get_ns(), spent_ns;
+	struct wset_member *member;
+
+	/* A member is idle only if a scan has left none of its pages young. */
+	if (!tick->busy)
+		tick->plan.shift = 0;
+	tick->plan.whole = !tick->behind && (tick->plan.whole || !tick->busy);
+	wset_for_each_member(member, target, WSET_RUNNING)
+		start_ns += close_member(tick, member);
+	flag_missing(tick);
+	close_row(tick, &target->row, NULL);
+	/* A tree cannot find a process again, but a cgroup looks now and then. */
+	if (flag_missing(tick) && target->cgroup &&
+	    (tick->top >= WSET_TOTAL_SAMPLE_LEVEL ||
+	     !target->config.period_ns)) {
+		atomic_set(&target->lost, 0);
+		atomic_or(WSET_MOVED_IN, &target->moved);
+	}
+	spent_ns = tick->busy ? ktime_get_ns() - start_ns : 0;
+	tick->cost.scan_ns += spent_ns;
+	tick->price.scan_ns += spent_ns;
+}
+
+/* Books a tick that covered @ticks: none, if it failed. */
+static void pay(struct tick *tick, u64 ticks)
+{
+	struct wset_target *target = tick->target;
+	struct wset_spending spent = {
+		.ticks = ticks,
+		.elapsed_ns = tick->plan.time_ns - target->last_scan_ns,
+		.scan_ns = tick->price.scan_ns,
+		.cleared = tick->price.cleared,
+		.reset_ns = wset_reset_ns(),
+		.flush_ns = tick->price.flush_ns,
+		.files_whole = tick->plan.files_whole,
+	};
+	u64 period_ns = target->config.period_ns, worked_ns = spent.scan_ns;
+
+	tick->cost.scans = tick->busy;
+	wset_cost_add(&target->row.cost, &tick->cost);
+	if (tick->busy) {
+		if (ticks && target->row.windows.snapshots)
+			wset_budget_update(&target->budget,
+					   &target->row.windows, &spent);
+		target->last_scan_ns = tick->plan.time_ns;
+		target->last_scan_cost_ns = spent.scan_ns + spent.flush_ns;
+	} else {
+		wset_budget_rest(&target->budget, 1);
+		/* Only many members can make an idle tick long. */
+		if (READ_ONCE(target->running) > 1)
+			worked_ns = ktime_get_ns() - tick->plan.time_ns;
+	}
+	/* Whatever the target does, its ticks get half of one CPU at most. */
+	target->rest_until_ns =
+		max(target->rest_until_ns + period_ns, tick->plan.time_ns) -
+		period_ns + 2 * worked_ns;
+}
+
+static void run_tick(struct tick *tick)
+{
+	struct wset_target *target = tick->target;
+	u64 ticks = tick->plan.tick - target->row.windows.tick;
+	struct wset_member *member;
+
+	wset_for_each_member(member, target, WSET_RUNNING) {
+		if (member->listed && member->state == WSET_MEMBER_COUNTING)
+			read_member(tick, member);
+		cond_resched();
+	}
+	if (!tick->err)
+		close_windows(tick);
+	pay(tick, tick->err ? 0 : ticks);
+}
+
+/* So that whoever reads one of its sources first can read it for this one too. */
+static void announce_next(struct tick *tick)
+{
+	struct wset_target *target = tick->target;
+	struct wset_observer *observer = &target->observer;
+	u64 next = tick->plan.tick + 1;
+
+	WRITE_ONCE(observer->due_shift, shift_at(target, next));
+	WRITE_ONCE(observer->due_files_whole, tick->plan.files_whole);
+	WRITE_ONCE(observer->due_ns, due_ns(target, next));
+}
+
+/* Runs the tick that the clock has reached, unless it has been run. */
+void wset_tick_timed(struct wset_target *target)
+{
+	struct tick tick = { .target = target };
+
+	wset_update_wake(target);
+	wset_update(target, true);
+	if (!target->started || target->row.end_ns || !plan_tick(&tick))
+		return;
+	run_tick(&tick);
+	if (target->row.windows.snapshots)
+		announce_next(&tick);
+	if (tick.idle_stamp && READ_ONCE(target->running) == 1 &&
+	    !atomic_read(&target->lost))
+		wset_clock_park(&target->clock, tick.idle_pid, tick.idle_stamp);
+}
+
+/* -ESRCH: the target has ended. -EAGAIN: no tick happened, and nothing is lost. */
+int wset_tick_manual(struct wset_target *target)
+{
+	struct tick tick = { .target = target };
+	struct wset_member *member;
+
+	wset_update(target, true);
+	wset_for_each_member(member, target, WSET_RUNNING)
+		wset_member_join(member, false);
+	wset_update(target, false);
+	if (target->row.end_ns)
+		return -ESRCH;
+	plan_tick(&tick);
+	run_tick(&tick);
+	return tick.err;
+}

@@ -1,0 +1,169 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _WSET_TYPES_H
+#define _WSET_TYPES_H
+
+#include <linux/kref.h>
+#include <linux/mutex.h>
+
+#include "count/budget.h"
+#include "mm/source.h"
+#include "target/clock.h"
+#include "target/pfn_set.h"
+#include "target/stream.h"
+#include "task/process.h"
+
+/*
+ * Locks nest in this order:
+ *
+ *   a target's lock
+ *     clocks_lock, a clock's parked_lock, its awake_lock
+ *     a source's lock
+ *       mmap lock, i_mmap lock, one page-table lock, the tables' spinlock
+ *       a stream's spinlock
+ *       wset_process_lock
+ *         task_lock(); a target's members; sources_lock, the tables' spinlock
+ *
+ * A tracked process takes no target's lock. Its release takes its source's, so no
+ * holder of that may call mmput(), wait for MMU notifiers or enter reclaim.
+ */
+
+struct wset_config {
+	u64 period_ns;
+	u64 seed;
+	u32 step;
+	u32 options;
+	u32 budget_ppm;
+	u32 shift;
+};
+
+/* The figures of a target, or of one member. The target's lock guards them. */
+struct wset_row {
+	struct wset_windows windows;
+	struct wset_cost cost;
+	struct wset_usage usage;
+	u64 zero_pages;
+	u64 execs;
+	u64 missed_ticks;
+	u64 end_ns; /* 0 while it runs; the registry peeks at a target's */
+};
+
+/* Marks in a target's members. */
+#define WSET_RUNNING XA_MARK_0
+#define WSET_CHANGED XA_MARK_1 /* it has news for wset_member_update() */
+#define WSET_EXITED XA_MARK_2
+
+/* Levels, a clock, and a rule for who belongs: a process, a tree or a cgroup. */
+struct wset_target {
+	struct kref refs; /* the registry, and requests */
+	u64 id;
+	struct wset_config config;
+	/* The process or root. For a cgroup, the init of those who may see it. */
+	struct pid *pid;
+	struct cgroup *cgroup;
+	char *path;
+	struct sock *owner; /* guarded by registry_lock; readers peek */
+	struct wset_observer observer;
+	struct wset_stream stream;
+	struct work_struct tick_work;
+	struct delayed_work update_work;
+	struct work_struct *exited; /* queued at its end */
+	atomic_t lost; /* sample flags, while a process is missing */
+	atomic_t moved; /* bits: a process may have come or gone */
+
+	/* By number. Probes add to it; only the holder of the lock takes away. */
+	struct xarray members;
+
+	/* Guarded by wset_process_lock. Others peek at the counts. */
+	struct hlist_node cgroup_link; /* which RCU also guards */
+	u64 processes;
+	u64 running;
+	bool closed; /* it takes no more members */
+
+	/* Guards the rest, and its members. Ticks hold it throughout. */
+	struct mutex lock;
+	bool started;
+	struct wset_row row;
+	char comm[TASK_COMM_LEN];
+	u32 exited_members;
+	struct wset_pfn_set pfns;
+	struct wset_clock_entry clock;
+	struct wset_budget budget;
+	u64 last_scan_ns; /* when it began */
+	u64 last_scan_cost_ns;
+	u64 rest_until_ns;
+};
+
+/* A process's life in a target. member.c lists the transitions. */
+enum wset_member_state {
+	WSET_MEMBER_JOINING, /* it needs a baseline; meanwhile figures are flagged */
+	WSET_MEMBER_AWAITING_EXEC, /* WSET_OPT_FROM_EXEC */
+	WSET_MEMBER_BORROWING, /* in the address space of another, after vfork */
+	WSET_MEMBER_COUNTING,
+	WSET_MEMBER_EXITED,
+};
+
+/* One process of one target. */
+struct wset_member {
+	struct wset_target *target;
+	u64 number;
+	struct wset_process process;
+	struct work_struct baseline_work;
+
+	/* Guarded by wset_process_lock. */
+	struct list_head
+		incoming; /* the address spaces of execs not yet seen to */
+	s64 program; /* counts execs; -1 while awaiting the first */
+	unsigned int missed; /* sample flags, for a failure to subscribe */
+	u64 exec_ns; /* what the probe took */
+
+	/* Guarded by the target's lock; changed with wset_process_lock too. */
+	struct wset_space *space;
+	s64 followed; /* the program that it is of */
+
+	/* Guarded by the target's lock, which lends these three to a baseline. */
+	bool in_baseline;
+	int baseline_err;
+	u64 baseline_ns; /* when the last one ended; after a failure, try again */
+	enum wset_member_state state;
+	const struct mm_struct *borrowed; /* only ever compared */
+	bool listed; /* its windows are open, and close with the target's */
+	u64 start_ns;
+	struct wset_row row;
+};
+
+/* One address space of a member. The target's lock guards it. */
+struct wset_space {
+	struct wset_subscriber subscriber;
+	struct wset_member *member;
+	struct list_head link;
+	s64 program;
+	struct wset_levels levels;
+	u64 time_ns; /* the subscriber's, as last collected */
+	u64 zero_pages; /* likewise */
+	u64 resident_due_ns; /* 0 before its first resident walk */
+	bool resident_stale;
+};
+
+static inline bool wset_target_is_group(const struct wset_target *target)
+{
+	return target->cgroup || target->config.options & WSET_OPT_CHILDREN;
+}
+
+static inline bool wset_member_is_root(const struct wset_member *member)
+{
+	return member->number == 1 && !member->target->cgroup;
+}
+
+/* The highest number of a member that is ready to be looked at. */
+static inline u64 wset_target_processes(const struct wset_target *target)
+{
+	/* Pairs with wset_member_create(). */
+	return smp_load_acquire(&target->processes);
+}
+
+/* Needs the target's lock. It leaves out later members, so outruns a fork storm. */
+#define wset_for_each_member(member, target, mark)                         \
+	for (unsigned long at_ = 0, last_ = wset_target_processes(target); \
+	     (member = xa_find(&(target)->members, &at_, last_, mark)); at_++)
+
+#endif /* _WSET_TYPES_H */
