@@ -27,11 +27,11 @@ static void take_lines(struct wset_source *source, unsigned long index,
 					 WSET_SAMPLE_INCOMPLETE);
 		if (!pages->words[w])
 			continue;
-		wset_for_each_subscriber(subscriber,
-					 source) if (subscriber->active)
-			wset_subscriber_add_lines(subscriber, index, w,
-						  pages->words[w],
-						  source->lines);
+		wset_for_each_subscriber(subscriber, source)
+			if (subscriber->active)
+				wset_subscriber_add_lines(subscriber, index, w,
+							  pages->words[w],
+							  source->lines);
 	}
 }
 
@@ -68,8 +68,7 @@ static void publish_table(struct wset_source *source, struct wset_table *table,
 	if (locked)
 		apply_hints(source, table, touched, &hinted);
 
-	wset_for_each_subscriber(subscriber, source)
-	{
+	wset_for_each_subscriber(subscriber, source) {
 		if (!subscriber->active)
 			continue;
 		if (!source->hints.complete &&
@@ -119,8 +118,9 @@ void wset_publish_flags(struct wset_source *source, unsigned int flags)
 {
 	struct wset_subscriber *subscriber;
 
-	wset_for_each_subscriber(subscriber, source) if (subscriber->active)
-		subscriber->pool.flags |= flags;
+	wset_for_each_subscriber(subscriber, source)
+		if (subscriber->active)
+			subscriber->pool.flags |= flags;
 }
 
 /* What the process pays once, and would pay for any one of its targets. */
@@ -128,6 +128,7 @@ void wset_publish_cost(struct wset_source *source, const struct wset_cost *cost)
 {
 	struct wset_subscriber *subscriber;
 
-	wset_for_each_subscriber(subscriber, source) if (subscriber->active)
-		wset_cost_add(&subscriber->cost, cost);
+	wset_for_each_subscriber(subscriber, source)
+		if (subscriber->active)
+			wset_cost_add(&subscriber->cost, cost);
 }

@@ -101,8 +101,9 @@ static bool has_active_besides(struct wset_source *source,
 {
 	struct wset_subscriber *other;
 
-	wset_for_each_subscriber(other, source) if (other != subscriber &&
-						    other->active) return true;
+	wset_for_each_subscriber(other, source)
+		if (other != subscriber && other->active)
+			return true;
 	return false;
 }
 
@@ -196,8 +197,7 @@ static struct wset_subscriber *include_others(struct wset_subscriber *payer,
 	struct wset_source *source = payer->source;
 	struct wset_subscriber *other;
 
-	wset_for_each_subscriber(other, source)
-	{
+	wset_for_each_subscriber(other, source) {
 		const struct wset_observer *observer = other->observer;
 		unsigned int shift = READ_ONCE(observer->due_shift);
 		u64 due_ns = READ_ONCE(observer->due_ns);
@@ -255,10 +255,10 @@ int wset_read_tick(struct wset_subscriber *subscriber,
 	if (err)
 		return err;
 	source->last = demand;
-	wset_for_each_subscriber(
-		other, source) if (!demand.shift && other->active &&
-				   (demand.clear || other == subscriber))
-		other->idle_stamp = idle_stamp;
+	wset_for_each_subscriber(other, source)
+		if (!demand.shift && other->active &&
+		    (demand.clear || other == subscriber))
+			other->idle_stamp = idle_stamp;
 	return 0;
 }
 
@@ -340,6 +340,7 @@ void wset_read_last(struct wset_source *source)
 
 	begin_scan(&scan, source, NULL, WSET_SCAN_LAST);
 	err = scan_and_publish(source, &scan, false, true);
-	wset_for_each_subscriber(subscriber, source) if (subscriber->active)
-		finish(subscriber, &scan, err);
+	wset_for_each_subscriber(subscriber, source)
+		if (subscriber->active)
+			finish(subscriber, &scan, err);
 }

@@ -19,8 +19,9 @@ static bool is_member(struct wset_target *target, struct pid *pid)
 {
 	struct wset_process *process;
 
-	wset_for_each_hook(process, pid) if (wset_member_of(process)->target ==
-					     target) return true;
+	wset_for_each_hook(process, pid)
+		if (wset_member_of(process)->target == target)
+			return true;
 	return false;
 }
 

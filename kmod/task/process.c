@@ -43,7 +43,9 @@ struct wset_process *wset_process_next(struct pid *pid,
 
 	lockdep_assert_held(&wset_process_lock);
 
-	hlist_for_each_entry_from(process, hook) if (process->pid == pid) break;
+	hlist_for_each_entry_from(process, hook)
+		if (process->pid == pid)
+			break;
 	return process;
 }
 
@@ -129,8 +131,7 @@ static void on_exec(void *data, struct task_struct *task, pid_t old_pid,
 
 	rcu_read_lock();
 	spin_lock(&wset_process_lock);
-	wset_for_each_hook(process, task_tgid(task))
-	{
+	wset_for_each_hook(process, task_tgid(task)) {
 		get_task_comm(process->comm, task);
 		listener->execed(process);
 	}
