@@ -13,6 +13,9 @@ extern struct workqueue_struct *wset_workqueue;
 /* For what queues on an mmap lock: apart, since it can be stuck there. */
 extern struct workqueue_struct *wset_mmap_workqueue;
 
+/* For new address spaces alone, whose processes may be waiting. */
+extern struct workqueue_struct *wset_newborn_workqueue;
+
 int wset_work_init(void);
 void wset_work_exit(void);
 

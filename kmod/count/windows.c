@@ -188,8 +188,10 @@ void wset_windows_tick(struct wset_windows *windows, struct wset_levels *levels,
 	for (level = 0; level <= top; level++)
 		close_window(windows, levels, level, plan->time_ns,
 			     plan->shift);
-	if (plan->whole)
+	if (plan->whole) {
 		update_total(windows, levels, plan->time_ns);
+		windows->total.flags |= plan->total_flags;
+	}
 	if (top >= WSET_TOTAL_SAMPLE_LEVEL)
 		sample_total(windows);
 	windows->tick = plan->tick;

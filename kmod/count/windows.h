@@ -34,6 +34,7 @@ struct wset_plan {
 	u64 time_ns;
 	unsigned int shift; /* it took and cleared one page in 2^shift */
 	bool whole; /* it looked at every page that the total lacks */
+	u16 total_flags; /* for the total as of this look, and no later */
 	bool files_whole; /* but it took all file and shared memory */
 };
 

@@ -125,7 +125,6 @@ static int scan_and_publish(struct wset_source *source, struct wset_scan *scan,
 {
 	/* What happens during the scan may touch this window or the next. */
 	unsigned int flags = atomic_xchg(&source->tables.flags, 0);
-	struct wset_cost unmaps = {};
 	int err = wset_scan_run(scan);
 
 	/* With no lock to be had at all, nothing was cleared. */
@@ -138,8 +137,6 @@ static int scan_and_publish(struct wset_source *source, struct wset_scan *scan,
 			     has_active_besides(source, NULL));
 	}
 	wset_publish_flags(source, flags | atomic_read(&source->tables.flags));
-	unmaps.unmap_ns = atomic64_xchg(&source->unmap_ns, 0);
-	wset_publish_cost(source, &unmaps);
 	scan->cost.lock_max_ns = scan->mmap.longest_ns;
 	return err;
 }
@@ -163,7 +160,8 @@ int wset_read_baseline(struct wset_subscriber *subscriber, bool requested)
 		return -ESRCH;
 	begin_scan(&scan, source, subscriber->observer, WSET_SCAN_BASELINE);
 	/* Others' ticks cannot wait for as long as a request can. */
-	scan.mmap.requested = requested && alone;
+	scan.mmap.requested = requested &&
+			      list_is_singular(&source->tables.subscribers);
 	scan.notes_pfns &= !alone;
 	err = inspect(source, &scan.mmap);
 	if (!err && alone)
@@ -227,6 +225,8 @@ int wset_read_tick(struct wset_subscriber *subscriber,
 	bool instant = !demand.since_ns;
 	struct wset_scan scan;
 	int err;
+
+	lockdep_assert_held(&source->lock);
 
 	if (!source->pinned || (!instant && serves(&source->last, &demand)))
 		return 0;

@@ -28,6 +28,8 @@
 #define TEARDOWN_ADDRESS (ULONG_MAX - PAGE_SIZE)
 /* Each may keep a dead address space in memory until it is registered. */
 #define MAX_NEWBORNS 1024
+/* So few that a held one always has a worker, however many others are stuck. */
+#define MAX_HELD_NEWBORNS 64
 #define TRY_JIFFIES DIV_ROUND_UP(HZ, 50)
 
 static DEFINE_SPINLOCK(sources_lock);
@@ -54,12 +56,16 @@ static void set_state(struct wset_source *source, enum wset_source_state state)
 static void free_source(struct work_struct *work)
 {
 	struct wset_source *source =
-		container_of(work, struct wset_source, free_work);
+		container_of(work, struct wset_source, free_work.work);
 
+	/* That is out for as long as the process keeps its mmap lock. */
+	if (READ_ONCE(source->waiter.since_ns)) {
+		queue_delayed_work(wset_workqueue, &source->free_work, HZ / 10);
+		return;
+	}
 	if (source->teardown.mm)
 		mmu_interval_notifier_remove(&source->teardown);
 	wset_tables_destroy(&source->tables);
-	/* This waits for as long as the process keeps its mmap lock. */
 	cancel_work_sync(&source->waiter.work);
 	mutex_destroy(&source->lock);
 	mmdrop(source->mm);
@@ -73,10 +79,7 @@ static void queue_free(struct kref *refs)
 	struct wset_source *source =
 		container_of(refs, struct wset_source, refs);
 
-	/* For wset_source_drain(), which waits for us to leave the module. */
-	rcu_read_lock();
-	queue_work(wset_workqueue, &source->free_work);
-	rcu_read_unlock();
+	queue_delayed_work(wset_workqueue, &source->free_work, 0);
 }
 
 static void note_cleared(struct wset_source *source, unsigned long start,
@@ -155,6 +158,7 @@ static struct wset_usage current_usage(const struct wset_source *source)
 			max(resident, READ_ONCE(source->mm->hiwater_rss)),
 		.producer = READ_ONCE(source->usage.producer),
 		.unseen = READ_ONCE(source->usage.unseen),
+		.unmap_ns = atomic64_read(&source->unmap_ns),
 	};
 }
 
@@ -208,7 +212,7 @@ static void on_release(struct mmu_notifier *notifier, struct mm_struct *mm)
 
 static void on_free(struct mmu_notifier *notifier)
 {
-	/* Likewise for wset_source_drain(), if this is not the last reference. */
+	/* For wset_source_drain(), which waits for us to leave the module. */
 	rcu_read_lock();
 	kref_put(&source_of(notifier)->refs, queue_free);
 	rcu_read_unlock();
@@ -248,11 +252,12 @@ static void put_user_ref(struct wset_source *source)
 	kref_put(&source->refs, queue_free);
 }
 
-/* Has anything been unmapped? That moves a high-water mark, or the size. */
+/* Has anything been unmapped? That moves a high-water mark, or a size. */
 static bool lost_memory(const struct wset_birth *birth, struct mm_struct *mm)
 {
 	return mm->total_vm < birth->total_vm ||
 	       mm->hiwater_vm != birth->hiwater_vm ||
+	       get_mm_rss(mm) < birth->rss ||
 	       READ_ONCE(mm->hiwater_rss) != birth->hiwater_rss;
 }
 
@@ -313,7 +318,7 @@ static void register_source(struct work_struct *work)
 	set_state(source, err ? WSET_SOURCE_FAILED : WSET_SOURCE_LIVE);
 	mutex_unlock(&source->lock);
 
-	mmput(mm);
+	mmput_async(mm);
 	atomic_sub(source->newborn, &newborns);
 	put_user_ref(source);
 }
@@ -322,19 +327,21 @@ static void register_source(struct work_struct *work)
  * Registering sleeps, which a fork or exec probe cannot. A new address space's
  * bits are sticky, so all that can be lost meanwhile is what it unmaps. For that
  * it needs its mmap lock, which we keep until the worker is there to take it.
+ * MADV_DONTNEED gets past, as may one call that is queued already; that is seen.
  */
 static void hold_newborn(struct wset_source *source, enum wset_origin origin)
 {
 	struct mm_struct *mm = source->mm;
 
-	atomic_inc(&newborns);
 	source->newborn = true;
 	source->birth = (struct wset_birth){
-		.locked = mmap_read_trylock(mm),
+		.locked = atomic_inc_return(&newborns) <= MAX_HELD_NEWBORNS &&
+			  mmap_read_trylock(mm),
 		.by_exec = origin == WSET_ORIGIN_EXEC,
 		.hiwater_vm = mm->hiwater_vm,
 		.hiwater_rss = mm->hiwater_rss,
 		.total_vm = mm->total_vm,
+		.rss = get_mm_rss(mm),
 	};
 	if (source->birth.locked)
 		wset_mmap_disown(mm);
@@ -363,7 +370,7 @@ static struct wset_source *create_source(struct mm_struct *mm,
 	kref_init(&source->refs);
 	mutex_init(&source->lock);
 	INIT_WORK(&source->register_work, register_source);
-	INIT_WORK(&source->free_work, free_source);
+	INIT_DELAYED_WORK(&source->free_work, free_source);
 	wset_mmap_waiter_init(&source->waiter, mm);
 	wset_tables_init(&source->tables);
 	if (origin != WSET_ORIGIN_FOUND)
@@ -407,7 +414,9 @@ int wset_source_subscribe(struct wset_subscriber *subscriber,
 	}
 	spin_unlock(&sources_lock);
 	if (created)
-		queue_work(wset_mmap_workqueue, &created->register_work);
+		queue_work(created->newborn ? wset_newborn_workqueue :
+					      wset_mmap_workqueue,
+			   &created->register_work);
 	return err;
 }
 

@@ -34,6 +34,7 @@ struct wset_usage {
 	unsigned long peak_resident;
 	enum wset_producer producer;
 	u32 unseen; /* enum wset_unseen */
+	u64 unmap_ns; /* of a source, in all its life */
 };
 
 /* An address space before its first instruction. */
@@ -43,6 +44,7 @@ struct wset_birth {
 	unsigned long hiwater_vm;
 	unsigned long hiwater_rss;
 	unsigned long total_vm;
+	unsigned long rss;
 };
 
 /*
@@ -55,10 +57,10 @@ struct wset_source {
 	struct mmu_notifier notifier;
 	struct mmu_interval_notifier teardown;
 	struct work_struct register_work;
-	struct work_struct free_work;
+	struct delayed_work free_work;
 	struct wset_mmap_waiter waiter;
 	struct wset_tables tables;
-	atomic64_t unmap_ns; /* not yet published */
+	atomic64_t unmap_ns;
 	bool newborn;
 	struct wset_birth birth;
 

@@ -54,16 +54,20 @@ static void set_state(struct wset_member *member, enum wset_member_state state)
 	member->listed = true;
 }
 
+static void queue_update(struct wset_target *target)
+{
+	/* No tick will come to a parked target. */
+	bool parked = wset_clock_is_parked(&target->clock);
+
+	queue_delayed_work(wset_workqueue, &target->update_work,
+			   parked ? 0 : UPDATE_JIFFIES);
+}
+
 /* Needs no lock. */
 static void post_news(struct wset_member *member)
 {
-	struct wset_target *target = member->target;
-
-	xa_set_mark(&target->members, member->number, WSET_CHANGED);
-	/* No tick will come to a parked target. */
-	queue_delayed_work(
-		wset_workqueue, &target->update_work,
-		wset_clock_is_parked(&target->clock) ? 0 : UPDATE_JIFFIES);
+	xa_set_mark(&member->target->members, member->number, WSET_CHANGED);
+	queue_update(member->target);
 }
 
 static void on_ended(struct wset_subscriber *subscriber)
@@ -153,23 +157,31 @@ static bool is_lent(const struct wset_member *member)
 	return smp_load_acquire(&member->in_baseline);
 }
 
+/* Not a flush: its queue may be full of those who wait for the target's lock. */
+static void take_back(struct wset_member *member)
+{
+	cancel_work_sync(&member->baseline_work);
+	member->in_baseline = false;
+}
+
 /* Its place comes first, so that nothing can fail once it holds references. */
 static struct wset_member *allocate(struct wset_target *target, u64 number)
 {
 	struct wset_account *account = &target->observer.account;
+	unsigned int why = WSET_SAMPLE_LIMITED;
 	struct wset_member *member;
 
-	if (!wset_quota_charge(account, WSET_USE_NODES, sizeof(*member))) {
-		atomic_or(WSET_SAMPLE_LIMITED, &target->lost);
-		return NULL;
+	if (wset_quota_charge(account, WSET_USE_NODES, sizeof(*member))) {
+		member = kzalloc(sizeof(*member), WSET_GFP_NOWAIT);
+		if (member && !xa_insert(&target->members, number, member,
+					 WSET_GFP_NOWAIT))
+			return member;
+		kfree(member);
+		wset_quota_uncharge(account, WSET_USE_NODES, sizeof(*member));
+		why = WSET_SAMPLE_INCOMPLETE;
 	}
-	member = kzalloc(sizeof(*member), WSET_GFP_NOWAIT);
-	if (member &&
-	    !xa_insert(&target->members, number, member, WSET_GFP_NOWAIT))
-		return member;
-	kfree(member);
-	wset_quota_uncharge(account, WSET_USE_NODES, sizeof(*member));
-	atomic_or(WSET_SAMPLE_INCOMPLETE, &target->lost);
+	atomic_or(why, &target->lost);
+	queue_update(target);
 	return NULL;
 }
 
@@ -261,6 +273,10 @@ void wset_member_refresh(struct wset_member *member)
 	if (member->state != WSET_MEMBER_COUNTING)
 		return;
 	now = wset_source_usage(member->space->subscriber.source);
+	member->row.cost.unmap_ns += now.unmap_ns - member->space->unmap_ns;
+	member->target->row.cost.unmap_ns += now.unmap_ns -
+					     member->space->unmap_ns;
+	member->space->unmap_ns = now.unmap_ns;
 	sum->resident += now.resident - own->resident;
 	own->resident = now.resident;
 	own->peak_resident = max(own->peak_resident, now.peak_resident);
@@ -457,7 +473,7 @@ void wset_member_update(struct wset_member *member, bool ending)
 
 	xa_clear_mark(&member->target->members, member->number, WSET_CHANGED);
 	if (ending)
-		flush_work(&member->baseline_work);
+		take_back(member);
 	if (is_lent(member) || !follow(member, ending))
 		return;
 	if (member->state == WSET_MEMBER_BORROWING)
@@ -478,7 +494,7 @@ int wset_member_join(struct wset_member *member, bool requested)
 {
 	lockdep_assert_held(&member->target->lock);
 
-	flush_work(&member->baseline_work);
+	take_back(member);
 	if (member->state != WSET_MEMBER_JOINING)
 		return 0;
 	if (!member->space && !reattach(member))

@@ -96,8 +96,11 @@ struct wset_space *wset_space_create(struct wset_member *member,
 			!(observer->options & WSET_OPT_NO_SNAPSHOTS);
 		space->levels.ops = &levels_ops;
 		err = wset_source_subscribe(&space->subscriber, mm, origin);
-		if (!err)
+		if (!err) {
+			space->unmap_ns = atomic64_read(
+				&space->subscriber.source->unmap_ns);
 			return space;
+		}
 	}
 	kfree(space);
 	wset_quota_uncharge(&observer->account, WSET_USE_NODES, SPACE_BYTES);

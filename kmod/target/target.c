@@ -111,18 +111,20 @@ struct wset_target *wset_target_create_cgroup(const char *path,
 	return ERR_PTR(-ENOMEM);
 }
 
-/* Members that are there from the start get the request's patience. */
+/* A root gets the request's patience. Any other that is stuck is tried again. */
 static int join_members(struct wset_target *target)
 {
 	struct wset_member *member;
 
 	wset_for_each_member(member, target, WSET_RUNNING) {
-		int err = wset_member_join(member, true);
+		bool root = wset_member_is_root(member);
+		int err = wset_member_join(member, root);
 
-		if (err && err != -ESRCH)
+		if (err == -ENOMEM || (err == -EAGAIN && root))
 			return err;
-		if (wset_member_is_root(member) &&
-		    member->state == WSET_MEMBER_JOINING &&
+		if (fatal_signal_pending(current))
+			return -EINTR;
+		if (root && member->state == WSET_MEMBER_JOINING &&
 		    (err || !member->space) &&
 		    !wset_process_mm(&member->process))
 			return -ESRCH;

@@ -18,7 +18,7 @@ struct tick {
 	bool reads; /* false if the total can wait */
 
 	bool busy; /* some member was not idle */
-	bool behind; /* some member was not read */
+	bool stalled; /* some member could not be read */
 	bool joining; /* some member has yet to be watched */
 	int err;
 	u64 idle_stamp; /* of the last member, if it has nothing left to do */
@@ -145,7 +145,7 @@ static bool read_locked(struct tick *tick, struct wset_member *member,
 	bool busy = ran || subscriber->pending;
 
 	if (ran && !tick->reads) {
-		tick->behind = true;
+		tick->plan.whole = false;
 		return false;
 	}
 	if (ran)
@@ -179,13 +179,14 @@ static void read_member(struct tick *tick, struct wset_member *member)
 	bool busy = err || read_locked(tick, member, &cost, &err);
 
 	/* A group cannot wait, so this window's pages go to the next. */
-	if (err && wset_target_is_group(tick->target)) {
-		wset_windows_flag(&member->row.windows, WSET_SAMPLE_INCOMPLETE,
-				  0);
-		subscriber->pool.flags |= WSET_SAMPLE_INCOMPLETE;
-		tick->behind = true;
-	} else if (err) {
+	if (!wset_target_is_group(tick->target)) {
 		tick->err = err;
+	} else {
+		if (err || member->space->behind)
+			wset_windows_flag(&member->row.windows,
+					  WSET_SAMPLE_INCOMPLETE, 0);
+		member->space->behind = err;
+		tick->stalled |= err;
 	}
 	wset_source_unlock(subscriber->source);
 
@@ -198,8 +199,9 @@ static void read_member(struct tick *tick, struct wset_member *member)
 }
 
 static void close_row(struct tick *tick, struct wset_row *row,
-		      struct wset_levels *levels)
+		      struct wset_levels *levels, bool stalled)
 {
+	tick->plan.total_flags = stalled ? WSET_SAMPLE_INCOMPLETE : 0;
 	row->missed_ticks += tick->plan.tick - row->windows.tick - 1;
 	wset_windows_tick(&row->windows, levels, &tick->plan);
 }
@@ -216,7 +218,7 @@ static u64 close_member(struct tick *tick, struct wset_member *member)
 	if (levels)
 		levels->waited_ns = 0;
 	wset_windows_inherit(&tick->target->row.windows, &member->row.windows);
-	close_row(tick, &member->row, levels);
+	close_row(tick, &member->row, levels, levels && member->space->behind);
 	return levels ? levels->waited_ns : 0;
 }
 
@@ -236,13 +238,14 @@ static void close_windows(struct tick *tick)
 	struct wset_member *member;
 
 	/* A member is idle only if a scan has left none of its pages young. */
-	if (!tick->busy)
+	if (!tick->busy && tick->reads) {
 		tick->plan.shift = 0;
-	tick->plan.whole = !tick->behind && (tick->plan.whole || !tick->busy);
+		tick->plan.whole = true;
+	}
 	wset_for_each_member(member, target, WSET_RUNNING)
 		start_ns += close_member(tick, member);
 	flag_missing(tick);
-	close_row(tick, &target->row, NULL);
+	close_row(tick, &target->row, NULL, tick->stalled);
 	/* A tree cannot find a process again, but a cgroup looks now and then. */
 	if (flag_missing(tick) && target->cgroup &&
 	    (tick->top >= WSET_TOTAL_SAMPLE_LEVEL ||
@@ -331,7 +334,7 @@ void wset_tick_timed(struct wset_target *target)
 	if (target->row.windows.snapshots)
 		announce_next(&tick);
 	if (tick.idle_stamp && READ_ONCE(target->running) == 1 &&
-	    !atomic_read(&target->lost))
+	    !atomic_read(&target->lost) && !atomic_read(&target->moved))
 		wset_clock_park(&target->clock, tick.idle_pid, tick.idle_stamp);
 }
 

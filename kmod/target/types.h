@@ -140,6 +140,8 @@ struct wset_space {
 	struct wset_levels levels;
 	u64 time_ns; /* the subscriber's, as last collected */
 	u64 zero_pages; /* likewise */
+	u64 unmap_ns; /* the source's, as last refreshed */
+	bool behind; /* the last tick could not read it */
 	u64 resident_due_ns; /* 0 before its first resident walk */
 	bool resident_stale;
 };

@@ -102,6 +102,8 @@ void wset_update(struct wset_target *target, bool poll)
 		return;
 	catch_up(target);
 	follow_moves(target);
+	if (atomic_read(&target->lost))
+		wset_update_wake(target);
 	wset_for_each_member(member, target, mark) {
 		if (member->row.end_ns)
 			xa_clear_mark(&target->members, member->number,

@@ -56,9 +56,6 @@ static void expect_complete(struct __test_metadata *_metadata, uint64_t id)
 	struct wset_sample *windows;
 	size_t count;
 
-	WAIT_UNTIL(target_of(id).running == 1);
-	stop(id);
-	EXPECT_EQ(1 + CHILDREN, target_of(id).processes);
 	windows = samples_of(id, 0, &count);
 	EXPECT_LT(0U, count);
 	for (size_t i = 0; i < count; i++)
@@ -80,8 +77,11 @@ static void raise_children(TEST_PARAMETERS, pid_t (*start)(unsigned long),
 	ids[1] = track_cgroup(&group);
 	ASSERT_EQ(0,
 		  puppet_run(puppet, step_children, (unsigned long)start, arg));
-	expect_complete(_metadata, ids[0]);
-	expect_complete(_metadata, ids[1]);
+	for (size_t i = 0; i < 2; i++) {
+		WAIT_UNTIL(target_of(ids[i]).running == 1);
+		stop(ids[i]);
+		EXPECT_EQ(1 + CHILDREN, target_of(ids[i]).processes);
+	}
 }
 
 TEST_PUPPET(spawned_children_leave_no_window_incomplete)
@@ -91,11 +91,14 @@ TEST_PUPPET(spawned_children_leave_no_window_incomplete)
 	if (!cgroups_available())
 		SKIP(return, NO_CGROUPS);
 	raise_children(_metadata, puppet, spawn_true, 0, ids);
-	for (size_t i = 0; i < ARRAY_SIZE(ids); i++)
+	for (size_t i = 0; i < ARRAY_SIZE(ids); i++) {
+		expect_complete(_metadata, ids[i]);
 		EXPECT_EQ(CHILDREN, target_of(ids[i]).execs);
+	}
 }
 
-TEST_PUPPET(forked_children_that_unmap_at_once_leave_none_incomplete)
+/* A call that is queued on the mmap lock can get it before the module does. */
+TEST_PUPPET(forked_children_that_unmap_at_once_are_counted_or_flagged)
 {
 	unsigned long start =
 		puppet_map(puppet, (CHILD_PAGES + 1) * PAGE, THP_OFF);
@@ -106,9 +109,17 @@ TEST_PUPPET(forked_children_that_unmap_at_once_leave_none_incomplete)
 	puppet_write(puppet, start + CHILD_PAGES * PAGE, PAGE, PAGE);
 	raise_children(_metadata, puppet, fork_and_unmap, start, ids);
 	/* All their own pages together are fewer than one child's. */
-	for (size_t i = 0; i < ARRAY_SIZE(ids); i++)
-		EXPECT_PAGES_BESIDE(CHILDREN * CHILD_PAGES, CHILD_PAGES - 1,
-				    total_of(ids[i]));
+	for (size_t i = 0; i < ARRAY_SIZE(ids); i++) {
+		struct wset_sample total = total_of(ids[i]);
+
+		TH_LOG("%lu pages of %lu", total.pages.value,
+		       CHILDREN * CHILD_PAGES);
+		if (total.flags & WSET_SAMPLE_INCOMPLETE)
+			EXPECT_EQ(WSET_UNBOUNDED, total.pages.high);
+		else
+			EXPECT_PAGES_BESIDE(CHILDREN * CHILD_PAGES,
+					    CHILD_PAGES - 1, total);
+	}
 }
 
 /* A tick that waits for a stalled member makes its window stretched. */
