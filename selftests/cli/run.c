@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 
 #include "invoke.h"
 #include "kselftest_harness.h"
@@ -90,6 +91,19 @@ TEST_F_TIMEOUT(run, marks_an_exec, TEST_SECONDS)
 		    wsetctl("run env ./workload 1 exit").err);
 }
 
+TEST_F_TIMEOUT(run, has_the_cost_of_forks_execs_and_exits, TEST_SECONDS)
+{
+	json_t *target = target_in(
+		wsetctl("run --json --period 1h timeout 600 ./workload 8 exit")
+			.err);
+	uint64_t run_ns = integer_at(target, "end_ns") -
+			  integer_at(target, "start_ns");
+
+	EXPECT_BETWEEN(1, run_ns, integer_at(target, "fork_ns"));
+	EXPECT_BETWEEN(1, run_ns, integer_at(target, "exec_ns"));
+	EXPECT_BETWEEN(1, run_ns, integer_at(target, "exit_ns"));
+}
+
 static void ignore_children(void)
 {
 	signal(SIGCHLD, SIG_IGN);
@@ -142,15 +156,17 @@ TEST_F_TIMEOUT(run, checks_the_file_before_the_program, TEST_SECONDS)
 	EXPECT_SAYS("cannot open 'absent/file'", run.err);
 }
 
-TEST_F_TIMEOUT(run, keeps_figures_that_it_could_not_write, TEST_SECONDS)
+TEST_F_TIMEOUT(run, prints_figures_that_it_could_not_write, TEST_SECONDS)
 {
-	struct invocation run = wsetctl("run -o /dev/full ./workload 1 exit");
-	const char *advice = strstr(run.err, "wsetctl levels ");
+	struct invocation run =
+		wsetctl("run --json -o /dev/full ./workload 8 exit");
+	const char *report = strchr(run.err, '{');
 
 	EXPECT_STATUS(125, run);
-	ASSERT_NE(NULL, advice);
-	EXPECT_STATUS(0, wsetctl("untrack %d",
-				 atoi(advice + strlen("wsetctl levels "))));
+	EXPECT_SAYS("cannot write to /dev/full", run.err);
+	ASSERT_NE(NULL, report);
+	EXPECT_BETWEEN(2048, 2048 + EXEC_PAGES,
+		       integer_at(target_in(report), "levels.7.pages.last"));
 }
 
 /* A session's leader that opens a terminal gets it for its own. */
@@ -185,15 +201,53 @@ TEST_F_TIMEOUT(run, passes_a_signal_on, TEST_SECONDS)
 	EXPECT_FALSE(is_tracked(integer_at(target_in(run.err), "pid")));
 }
 
+static pid_t program_of(const struct invocation *run)
+{
+	char child[32];
+
+	if (!file_read(text_of("/proc/%d/task/%d/children", run->pid, run->pid),
+		       child, sizeof(child)))
+		fatal("wsetctl has no child");
+	return atoi(child);
+}
+
+TEST_F_TIMEOUT(run, that_is_killed_leaves_its_program_and_no_target,
+	       TEST_SECONDS)
+{
+	struct invocation run = begin_waiting(NULL);
+	pid_t program = program_of(&run);
+
+	ASSERT_TRUE(is_tracked(program));
+	kill(run.pid, SIGKILL);
+	waitpid(run.pid, NULL, 0);
+	WAIT_UNTIL(!is_tracked(program));
+	EXPECT_EQ(0, kill(program, SIGKILL));
+}
+
+TEST_F_TIMEOUT(run, leaves_the_name_of_its_program_to_track, TEST_SECONDS)
+{
+	struct invocation run = begin_waiting(NULL);
+	pid_t program = program_of(&run);
+	json_t *target;
+
+	EXPECT_STATUS(0, wsetctl("track --period 1h %d", program));
+	EXPECT_STATUS(1, wsetctl("track %d", program));
+	EXPECT_SAYS(" [owned, ID ", wsetctl("list").out);
+	target = target_in(wsetctl("levels --json %d", program).out);
+	EXPECT_EQ(3600000U, integer_at(target, "period_ms"));
+	EXPECT_STATUS(0, wsetctl("untrack %d", program));
+	kill(run.pid, SIGTERM);
+	EXPECT_BETWEEN(2048, 2048 + EXEC_PAGES,
+		       integer_at(target_in(invoke_end(run).err),
+				  "levels.7.pages.last"));
+}
+
 TEST_F_TIMEOUT(run, says_so_if_its_target_was_taken, TEST_SECONDS)
 {
 	struct invocation run = begin_waiting(NULL);
-	char child[32];
 
-	ASSERT_TRUE(file_read(text_of("/proc/%d/task/%d/children", run.pid,
-				      run.pid),
-			      child, sizeof(child)));
-	EXPECT_EQ(0, wset_client_untrack(client(), WSET_BY_PID(atoi(child))));
+	EXPECT_EQ(0,
+		  wset_client_untrack(client(), WSET_BY_PID(program_of(&run))));
 	kill(run.pid, SIGTERM);
 	EXPECT_SAYS("no report: the target was untracked", invoke_end(run).err);
 }

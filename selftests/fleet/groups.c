@@ -106,7 +106,7 @@ static void remove_directory(const void *path)
 	rmdir(path);
 }
 
-TEST_F_TIMEOUT(group, refusals_name_the_target_in_the_way, TEST_SECONDS)
+TEST_F_TIMEOUT(group, only_a_name_that_is_tracked_is_refused, TEST_SECONDS)
 {
 	const char *name = self->name,
 		   *inner = text_of("%s/in", self->cgroup.path);
@@ -118,10 +118,10 @@ TEST_F_TIMEOUT(group, refusals_name_the_target_in_the_way, TEST_SECONDS)
 		       wsetctl("track %s %s/absent", name, name));
 	EXPECT_STATUS(0, wsetctl("track --period manual %s", name));
 	EXPECT_REFUSAL(1, "is already tracked", wsetctl("track %s", name));
-	EXPECT_REFUSAL(1, text_of("%s, above it, is tracked", name),
-		       wsetctl("track %s", inner));
+	EXPECT_STATUS(0, wsetctl("track %s", inner));
 	EXPECT_REFUSAL(1, text_of("levels --processes %s", name),
-		       wsetctl("track %d", self->first.pid));
+		       wsetctl("levels %d", self->first.pid));
+	EXPECT_STATUS(0, wsetctl("track %d", self->first.pid));
 	EXPECT_REFUSAL(125, "no such cgroup",
 		       wsetctl("run --cgroup %s/absent true", name));
 }
@@ -181,6 +181,30 @@ TEST_F_TIMEOUT(group, a_recording_has_its_counters_and_its_processes,
 		    wsetctl("report %s --processes", path).out);
 	EXPECT_SAYS("[anon",
 		    wsetctl("report %s --maps --level total", path).out);
+}
+
+static uint64_t ticks_of(const char *document)
+{
+	return integer_at(target_in(document), "ticks");
+}
+
+TEST_F_TIMEOUT(group, a_name_passes_over_a_recorders_target, TEST_SECONDS)
+{
+	const char *name = self->name, *path = new_file();
+	struct invocation recorder;
+
+	EXPECT_STATUS(0, wsetctl("track --period manual %s", name));
+	recorder =
+		invoke_begin(wsetctl_path(), NULL,
+			     text_of("record -o %s --period manual --cgroup %s",
+				     path, name));
+	WAIT_UNTIL(strstr(wsetctl("list").out, "[owned"));
+	EXPECT_STATUS(0, wsetctl("tick %s", name));
+	EXPECT_EQ(1U, ticks_of(wsetctl("levels --json %s", name).out));
+	EXPECT_STATUS(0, wsetctl("untrack %s", name));
+	EXPECT_EQ(0U, ticks_of(wsetctl("levels --json %s", name).out));
+	kill(recorder.pid, SIGINT);
+	EXPECT_STATUS(0, invoke_end(recorder));
 }
 
 TEST_F_TIMEOUT(group, advice_needs_the_memory_controller, TEST_SECONDS)

@@ -164,6 +164,23 @@ TEST_F_TIMEOUT(live, a_killed_recorder_leaves_its_samples_and_no_target,
 	EXPECT_TRUE(load(self->path)->windows[0][0].complete);
 }
 
+TEST_F_TIMEOUT(live, each_repeat_ends_its_target_and_no_other, TEST_SECONDS)
+{
+	struct puppet puppet;
+	pid_t pid = start_target(&puppet);
+	uint64_t id = track_manual(pid);
+	struct wset_status before = status_of_module(), now;
+	struct invocation recorder =
+		record_begin(NULL, self->path,
+			     text_of("--repeat 2 --duration 2s -p %d", pid));
+
+	await_recording(wset_run_path(self->path, 2), has_levels);
+	now = status_of_module();
+	EXPECT_GE(before.running + before.exited + 1, now.running + now.exited);
+	EXPECT_STATUS(0, invoke_end(recorder));
+	EXPECT_EQ((uint32_t)WSET_STATE_RUNNING, target_of(id).state);
+}
+
 TEST_F_TIMEOUT(live, a_target_that_another_untracks_ends_the_file, TEST_SECONDS)
 {
 	struct puppet puppet;

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
+#include <inttypes.h>
 #include <stdlib.h>
 
 #include "cli/errors.h"
@@ -28,6 +29,9 @@ static int render(struct rendering *rendering, struct wset_client *client,
 	}
 	if (rendering->any)
 		putchar('\n');
+	if (wset_target_is_owned(&report->target))
+		printf("Owned by a 'run' or a 'record', as ID %" PRIu64 ":\n",
+		       report->target.id);
 	text_levels(stdout, report);
 	rendering->any = true;
 	rendering->any_without_hints |= !wset_report_has_hints(report);

@@ -12,7 +12,6 @@
 #include "cli/launch/ticks.h"
 #include "cli/launch/tracking.h"
 #include "cli/options/options.h"
-#include "cli/render/format.h"
 #include "cli/render/json.h"
 #include "cli/render/members.h"
 #include "cli/render/text.h"
@@ -91,14 +90,14 @@ static int print_text(const struct run *run, const struct wset_report *report)
 static bool print_report(const struct run *run,
 			 const struct wset_report *report)
 {
-	const char *name = run->request->output;
+	const char *name = run->out == stderr ? "standard error" :
+						run->request->output;
 	int err = run->request->json ? print_json(run, report) :
 				       print_text(run, report);
 
 	if (err)
 		explain_target(run->client, err, &report->target);
-	return output_succeeded(run->out, name ? name : "standard error") &&
-	       !err;
+	return output_succeeded(run->out, name) && !err;
 }
 
 static bool deliver_report(const struct run *run)
@@ -119,10 +118,14 @@ static bool deliver_report(const struct run *run)
 		return false;
 	}
 	written = discard_old_report(run->out) && print_report(run, &report);
-	if (!written)
-		complain(
-			"the figures are kept: read them with 'wsetctl levels %s', then untrack it",
-			format_operand(&report.target).text);
+	/* The target ends with us, so this is the last chance for its figures. */
+	if (!written && run->out != stderr) {
+		struct run fallback = *run;
+
+		fallback.out = stderr;
+		complain("the report follows here instead");
+		print_report(&fallback, &report);
+	}
 	wset_report_free(&report);
 	return written;
 }
@@ -151,7 +154,7 @@ static int track_and_report(struct run *run)
 	struct ticks *ticks;
 	int status, err;
 
-	options.options |= WSET_OPT_FROM_EXEC;
+	options.options |= WSET_OPT_FROM_EXEC | WSET_OPT_OWNED;
 	if (wants_lines)
 		options.options |= WSET_OPT_HINTED_ONLY;
 	if (!tracking_admit(&options, run->child.pid) ||
@@ -164,7 +167,8 @@ static int track_and_report(struct run *run)
 	if (err)
 		status = child_explain_exec(run->request->program[0], err);
 	else if (!deliver_report(run))
-		return status ? status : EXIT_OWN_FAILURE;
+		status = status ? status : EXIT_OWN_FAILURE;
+	/* Closing the socket would do it too, but only a moment later. */
 	wset_client_untrack(run->client, WSET_BY_ID(run->id));
 	return status;
 }

@@ -40,7 +40,7 @@ static bool has_running_member(struct wset_client *client, uint64_t id,
 	return found;
 }
 
-/* Names the group that @pid counts in, if there is one. */
+/* Names a group that @pid counts in, if there is one. */
 static bool explain_membership(struct wset_client *client, pid_t pid)
 {
 	struct wset_target *targets;
@@ -56,9 +56,9 @@ static bool explain_membership(struct wset_client *client, pid_t pid)
 			has_running_member(client, targets[i].id, pid);
 		if (found)
 			complain(
-				"PID %d is tracked in the group of %s, and counts in one target only; read its row with 'wsetctl levels --processes %s', or first run 'wsetctl untrack %s'",
+				"PID %d is tracked only in the group of %s; read its row with 'wsetctl levels --processes %s', or give it a target of its own with 'wsetctl track %d'",
 				pid, format_target(&targets[i]).text,
-				group.text, group.text);
+				group.text, pid);
 	}
 	free(targets);
 	return found;
@@ -127,16 +127,9 @@ void explain_track(struct wset_client *client, int err, pid_t pid)
 			pid);
 		break;
 	case EEXIST:
-		if (!explain_membership(client, pid))
-			complain(
-				"PID %d is already tracked; read it with 'wsetctl levels %d', or start afresh after 'wsetctl untrack %d'",
-				pid, pid, pid);
-		break;
-	case EBUSY:
-		if (!explain_membership(client, pid))
-			complain(
-				"PID %d shares its memory with a tracked process, as after vfork, or has a tracked descendant; read that one ('wsetctl list'), or try again after exec",
-				pid);
+		complain(
+			"PID %d is already tracked; read it with 'wsetctl levels %d', or start afresh after 'wsetctl untrack %d'",
+			pid, pid, pid);
 		break;
 	case EAGAIN:
 		complain(
@@ -162,31 +155,6 @@ void explain_missing_cgroup(const char *cgroup)
 			cgroup);
 }
 
-/* Names the tracked cgroup that lies above or below @cgroup, if there is one. */
-static bool explain_nesting(struct wset_client *client, const char *cgroup)
-{
-	struct wset_target *targets;
-	bool found = false;
-	size_t count;
-
-	if (!client || wset_client_targets(client, &targets, &count))
-		return false;
-	for (size_t i = 0; !found && i < count; i++) {
-		const char *other = targets[i].cgroup;
-		bool above = wset_cgroup_contains(other, cgroup);
-
-		found = other[0] && targets[i].state == WSET_STATE_RUNNING &&
-			(above || wset_cgroup_contains(cgroup, other));
-		if (found)
-			complain(
-				"cannot track cgroup %s: %s, %s it, is tracked, and a process counts in one target only; first run 'wsetctl untrack %s'",
-				cgroup, other, above ? "above" : "below",
-				other);
-	}
-	free(targets);
-	return found;
-}
-
 void explain_track_cgroup(struct wset_client *client, int err,
 			  const char *cgroup)
 {
@@ -196,12 +164,8 @@ void explain_track_cgroup(struct wset_client *client, int err,
 		complain(
 			"cgroup %s is already tracked; read it with 'wsetctl levels %s', or start afresh after 'wsetctl untrack %s'",
 			cgroup, cgroup, cgroup);
-	else if (err != -EBUSY)
+	else
 		explain_no_room(client, err, cgroup);
-	else if (!explain_nesting(client, cgroup))
-		complain(
-			"cannot track cgroup %s: one of its processes is in another target, and a process counts in one only; see 'wsetctl list', and untrack that one",
-			cgroup);
 }
 
 void explain_target(struct wset_client *client, int err,

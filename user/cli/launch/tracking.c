@@ -38,7 +38,10 @@ bool tracking_begin(struct wset_client *client, pid_t pid,
 	if (sent.cgroup)
 		sent.options &= ~(WSET_OPT_FROM_EXEC | WSET_OPT_CHILDREN);
 	err = wset_client_track(client, pid, &sent, id);
-	if (err && sent.cgroup)
+	/* No kernel thread gets here, so the module does not know the option. */
+	if (err == -EINVAL && sent.options & WSET_OPT_OWNED)
+		explain(client, -EPROTO, pid);
+	else if (err && sent.cgroup)
 		explain_track_cgroup(client, err, sent.cgroup);
 	else if (err)
 		explain_track(client, err, pid);

@@ -130,15 +130,19 @@ static bool resolve_all(struct wset_client *client,
 	return !err;
 }
 
-/* The newest of that name: only it can be running. */
 static bool find_cgroup(const struct wset_target *all, size_t count,
 			const char *name, struct wset_target *target)
 {
-	while (count--)
-		if (!strcmp(all[count].cgroup, name)) {
-			*target = all[count];
-			return true;
-		}
+	const struct wset_target *best = NULL;
+
+	for (size_t i = 0; i < count; i++)
+		if (!strcmp(all[i].cgroup, name) &&
+		    (!best || wset_target_precedes(&all[i], best)))
+			best = &all[i];
+	if (best) {
+		*target = *best;
+		return true;
+	}
 	g_strlcpy(target->cgroup, name, sizeof(target->cgroup));
 	explain_target(NULL, -ENOENT, target);
 	return false;

@@ -4,9 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/errors.h"
 #include "cli/launch/tracking.h"
-#include "cli/record/janitor.h"
 #include "cli/record/source.h"
 #include "lib/util.h"
 
@@ -14,7 +12,8 @@
 #define MIN_PAUSE_NS (10 * NSEC_PER_MSEC)
 
 static struct stream {
-	struct janitor janitor;
+	struct wset_client *client; /* NULL until there is a target */
+	uint64_t id;
 	uint64_t read_ns, next_serial, next_index[WSET_LEVELS];
 	uint64_t ranges_lost;
 	uint64_t members_ended;
@@ -24,10 +23,10 @@ static struct stream {
 static bool start(struct recorder *recorder)
 {
 	struct wset_track_options options = recorder->track;
-	int err;
 
 	if (!recorder->client)
 		return true;
+	options.options |= WSET_OPT_OWNED;
 	if (options.options & WSET_OPT_NO_SNAPSHOTS)
 		recorder_missing(
 			recorder, "ranges",
@@ -40,12 +39,9 @@ static bool start(struct recorder *recorder)
 			    &recorder->id))
 		return false;
 	stream.written = g_hash_table_new(NULL, NULL);
-	err = janitor_start(&stream.janitor, recorder->id);
-	if (err) {
-		complain("cannot start a process: %s", strerror(-err));
-		wset_client_untrack(recorder->client, WSET_BY_ID(recorder->id));
-	}
-	return !err;
+	stream.client = recorder->client;
+	stream.id = recorder->id;
+	return true;
 }
 
 static int take_range(const struct wset_range *range, void *writer)
@@ -192,7 +188,9 @@ static void finish(struct recorder *recorder)
 
 static void release(void)
 {
-	janitor_finish(&stream.janitor);
+	/* The socket stays open for the next run, or until the program ends. */
+	if (stream.client)
+		wset_client_untrack(stream.client, WSET_BY_ID(stream.id));
 	if (stream.written)
 		g_hash_table_unref(stream.written);
 	stream = (struct stream){ 0 };

@@ -47,7 +47,7 @@ static void check_child(struct take *take)
 	struct rusage usage = { 0 };
 	int status = take->child.pid ? child_status(&take->child, &usage) : -1;
 
-	/* Other children, such as the janitor, send SIGCHLD too. */
+	/* A child that stops or continues sends SIGCHLD too. */
 	if (status >= 0 && !take->ending.end_ns)
 		take->ending = (struct wset_ending){
 			.exited = true,

@@ -294,6 +294,7 @@ json_t *json_of_target(const struct wset_target *target)
 	json_put_integer(object, "zero_pages", target->zero_pages);
 	json_put(object, "virtual_machine",
 		 json_boolean(target->unseen & WSET_UNSEEN_GUEST));
+	json_put(object, "owned", json_boolean(wset_target_is_owned(target)));
 	put_cost(object, target);
 	return object;
 }

@@ -31,6 +31,8 @@ static void print_target(FILE *out, const struct wset_target *target)
 						 target->running :
 						 target->processes)
 				.text);
+	if (wset_target_is_owned(target))
+		fprintf(out, " [owned, ID %" PRIu64 "]", target->id);
 	fputc('\n', out);
 }
 
@@ -61,17 +63,21 @@ static void print_status(FILE *out, const struct wset_status *status)
 void text_list(FILE *out, const struct wset_target *targets, size_t count,
 	       const struct wset_status *status)
 {
-	bool any_sum = false;
+	bool any_sum = false, any_owned = false;
 
 	fprintf(out, ROW "COMM\n", "PID", "STATE", "PERIOD", "STEP", "TICKS",
 		"MISSED", "RSS", "COST");
 	for (size_t i = 0; i < count; i++) {
 		print_target(out, &targets[i]);
 		any_sum |= targets[i].processes > 1;
+		any_owned |= wset_target_is_owned(&targets[i]);
 	}
 	fputc('\n', out);
 	if (any_sum)
 		fputs("A group's RSS is a plain sum, which counts a page once for each process.\n",
+		      out);
+	if (any_owned)
+		fputs("An owned target belongs to a 'run' or a 'record', and ends with it.\n",
 		      out);
 	print_status(out, status);
 }

@@ -77,6 +77,19 @@ static int add_live(struct wset_client *client,
 	return 0;
 }
 
+/* Whether its name finds another target of the same kind. */
+static bool is_shadowed(const struct wset_target *target,
+			const struct wset_target *all, size_t count)
+{
+	for (size_t i = 0; wset_target_is_owned(target) && i < count; i++)
+		if (all[i].pid == target->pid &&
+		    all[i].is_group == target->is_group &&
+		    g_str_equal(all[i].cgroup, target->cgroup) &&
+		    wset_target_precedes(&all[i], target))
+			return true;
+	return false;
+}
+
 int wset_live_fetch(struct wset_client *client, GArray **lives)
 {
 	g_autoptr(GArray)
@@ -88,7 +101,8 @@ int wset_live_fetch(struct wset_client *client, GArray **lives)
 	if (err)
 		return err;
 	for (size_t i = 0; !err && i < count; i++)
-		if (targets[i].state == WSET_STATE_RUNNING)
+		if (targets[i].state == WSET_STATE_RUNNING &&
+		    !is_shadowed(&targets[i], targets, count))
 			err = add_live(client, &targets[i], found);
 	free(targets);
 	if (!err)

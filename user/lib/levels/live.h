@@ -14,7 +14,10 @@ struct wset_live {
 	uint64_t resident_bytes;
 };
 
-/* An array of struct wset_live, by rising ID, and without the exited. */
+/*
+ * An array of struct wset_live, by rising ID. It has no exited target, and of
+ * those with one name and kind only the one that the name finds.
+ */
 int wset_live_fetch(struct wset_client *client, GArray **lives);
 
 /*

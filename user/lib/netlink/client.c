@@ -11,6 +11,16 @@
 
 #define DUMP_TRIES 32
 
+bool wset_target_precedes(const struct wset_target *a,
+			  const struct wset_target *b)
+{
+	if (a->state != b->state)
+		return a->state == WSET_STATE_RUNNING;
+	if (wset_target_is_owned(a) != wset_target_is_owned(b))
+		return wset_target_is_owned(b);
+	return a->id > b->id;
+}
+
 static struct nl_msg *new_selection(const struct wset_client *client,
 				    int command, int flags,
 				    struct wset_selector which)

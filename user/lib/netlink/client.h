@@ -59,14 +59,24 @@ struct wset_target {
 	uint64_t ticks, missed_ticks, execs;
 	uint64_t rss_bytes, peak_rss_bytes, zero_pages;
 	uint64_t node_bytes, series_bytes;
-	WSET_COUNTERS(WSET_COUNTER_MEMBER)
 	uint64_t ranges_lost;
 	uint32_t unseen; /* enum wset_unseen */
 	uint64_t member; /* 0 unless it is a member of group @id */
 	bool is_group;
 	uint64_t processes, running;
 	char cgroup[WSET_CGROUP_SIZE]; /* or "" */
+
+	WSET_COUNTERS(WSET_COUNTER_MEMBER)
 };
+
+static inline bool wset_target_is_owned(const struct wset_target *target)
+{
+	return target->options & WSET_OPT_OWNED;
+}
+
+/* Of two targets of one name, whether that finds @a, by the rule for PIDs. */
+bool wset_target_precedes(const struct wset_target *a,
+			  const struct wset_target *b);
 
 /* The @high of a figure that has no high end. */
 #define WSET_UNBOUNDED UINT64_MAX
