@@ -6,8 +6,11 @@ groups:
       - record: cgroup:wset_cold_lower_bound_bytes:sum
         expr: sum by (cgroup, window) (wset_cold_lower_bound_bytes{cgroup!=""})
 
+      # Targets can overlap, as a pod and its containers do.
       - record: instance:wset_cold_lower_bound_bytes:sum
-        expr: sum by (instance, window) (wset_cold_lower_bound_bytes)
+        expr: >
+          sum by (instance, window) (wset_cold_lower_bound_bytes
+            unless ignoring (level, window) wset_overlapped == 1)
 
       # The busiest copy of a container, which is the one that a limit must fit.
       - record: cgroup:wset_working_set_bytes:max1d

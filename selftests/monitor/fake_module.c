@@ -4,10 +4,11 @@
  * in $FAKE_MODULE. "version" holds the ABI's, and is absent if the module is
  * not loaded. The file of each target is named after its ID, and holds
  *
- *	PID process|tree|cgroup|exited RSS TOUCHED exact|sampled|disturbed NAME
+ *	PID [+]process|tree|cgroup|exited RSS TOUCHED exact|sampled|disturbed NAME
  *
  * with sizes in MiB. Level K has touched TOUCHED + K, and 10 more at its peak;
  * level 6 has no sample yet. The others have eight, which rise evenly from 0.
+ * A + makes it owned. A group has one running member, which is PID.
  */
 #include <errno.h>
 #include <glib.h>
@@ -27,6 +28,7 @@
 struct target {
 	uint64_t id;
 	int pid;
+	bool owned;
 	unsigned int rss, touched;
 	char kind[16], quality[16], name[WSET_CGROUP_SIZE];
 };
@@ -55,6 +57,10 @@ static bool read_target(uint64_t id, struct target *target)
 			target->kind, &target->rss, &target->touched,
 			target->quality, target->name);
 	fclose(file);
+	target->owned = target->kind[0] == '+';
+	if (target->owned)
+		memmove(target->kind, target->kind + 1,
+			sizeof(target->kind) - 1);
 	return fields == 6;
 }
 
@@ -86,6 +92,8 @@ static void send_target(const struct target *target, uint64_t member)
 	nla_put_u32(message, WSET_A_STATE, !strcmp(target->kind, "exited"));
 	nla_put_u64(message, WSET_A_PERIOD_NS, WSET_PERIOD_DEFAULT_NS);
 	nla_put_u32(message, WSET_A_STEP, WSET_STEP_DEFAULT);
+	nla_put_u32(message, WSET_A_OPTIONS,
+		    target->owned ? WSET_OPT_OWNED : 0);
 	nla_put_u64(message, WSET_A_TICKS, 500);
 	nla_put_u64(message, WSET_A_MISSED_TICKS, 3);
 	nla_put_u64(message, WSET_A_SCAN_NS, 1250000000);

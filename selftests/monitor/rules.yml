@@ -49,6 +49,28 @@ tests:
             exp_annotations:
               summary: /web on a holds at least 3GiB that it does not use.
 
+  - name: a pod, a container in it, a process in that, and one outside
+    interval: 5m
+    input_series:
+      - {series: 'wset_cold_lower_bound_bytes{instance="a", cgroup="/pod", level="0", window="1s"}', values: 1000x3}
+      - {series: 'wset_cold_lower_bound_bytes{instance="a", cgroup="/pod/a", level="0", window="1s"}', values: 200x3}
+      - {series: 'wset_cold_lower_bound_bytes{instance="a", pid="7", level="0", window="1s"}', values: 30x3}
+      - {series: 'wset_cold_lower_bound_bytes{instance="a", pid="8", level="0", window="1s"}', values: 4x3}
+      - {series: 'wset_overlapped{instance="a", cgroup="/pod"}', values: 0x3}
+      - {series: 'wset_overlapped{instance="a", cgroup="/pod/a"}', values: 1x3}
+      - {series: 'wset_overlapped{instance="a", pid="7"}', values: 1x3}
+      - {series: 'wset_overlapped{instance="a", pid="8"}', values: 0x3}
+    promql_expr_test:
+      - expr: instance:wset_cold_lower_bound_bytes:sum + 0
+        eval_time: 10m
+        exp_samples:
+          - {labels: '{instance="a", window="1s"}', value: 1004}
+      - expr: cgroup:wset_cold_lower_bound_bytes:sum + 0
+        eval_time: 10m
+        exp_samples:
+          - {labels: '{cgroup="/pod", window="1s"}', value: 1000}
+          - {labels: '{cgroup="/pod/a", window="1s"}', value: 200}
+
   - name: machine a is in trouble, and b is not
     interval: 1m
     input_series:

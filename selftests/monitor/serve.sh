@@ -64,6 +64,47 @@ test_names_stay_text_and_series_stay_unique() {
 		"$(grep 'resident.*twin' metrics)"
 }
 
+test_a_name_finds_the_target_that_is_not_owned() {
+	use_fake_module
+	fake_target 1 0 cgroup 1 10 exact /a
+	fake_target 2 0 +cgroup 1 20 exact /a
+	fake_target 3 0 +cgroup 1 30 exact /b
+	fake_target 4 0 +cgroup 1 40 exact /b
+	fake_target 5 9 process 1 50 exact db
+	fake_target 6 9 +process 1 60 exact db
+	once
+	same "$(printf '%s\n' $((10 * mib)) $((40 * mib)) $((50 * mib)))" \
+		"$(grep -oP '^wset_working_set_bytes.*level="0".* \K.*' metrics | sort)"
+	same '1 4' "$("${wsetctl[@]}" levels --json /a /b | jq '.targets[].id' | xargs)"
+	same '5 4 1' "$("${wsetctl[@]}" top --json | jq '.targets[].id' | xargs)"
+	same '2 3 4 6' "$("${wsetctl[@]}" list | grep -oP '\[owned, ID \K\d+' | xargs)"
+}
+
+# overlapped VALUE: the names of the targets that have it.
+overlapped() {
+	grep -oP "^wset_overlapped.*=\"\K[^\"]*(?=\"} $1$)" metrics | sort | xargs
+}
+
+test_the_targets_that_count_have_no_process_in_common() {
+	use_fake_module
+	fake_target 1 10 process 1 1 exact inside
+	fake_target 2 10 cgroup 1 1 exact /pod/a
+	fake_target 3 10 cgroup 1 1 exact /pod
+	fake_target 4 20 cgroup 1 1 exact /pod2
+	fake_target 5 30 process 1 1 exact leaf
+	fake_target 6 30 tree 1 1 exact tree
+	fake_target 7 40 process 1 1 exact alone
+	fake_target 8 0 +cgroup 1 1 exact /
+	fake_target 9 50 +process 1 1 exact recorded
+	once
+	same '/pod /pod2 alone recorded tree' "$(overlapped 0)"
+	same '/ /pod/a inside leaf' "$(overlapped 1)"
+	rm module/[15679]
+	fake_target 8 0 cgroup 1 1 exact /
+	once
+	same / "$(overlapped 0)"
+}
+
 test_http() {
 	use_fake_module
 	fake_target 1 10 process 100 29 exact db
@@ -121,6 +162,7 @@ test_bad_input_is_refused_and_loses_nothing() {
 		fails_with 'is not an address' "${wsetctl[@]}" serve --listen "$address"
 	done
 	fails_with 'are for --cgroups' "${wsetctl[@]}" serve --period 1s
+	fails_with 'is for --cgroups' "${wsetctl[@]}" serve --nested
 	fails_with 'cannot go with' "${wsetctl[@]}" serve --once --cgroups '/*'
 	fails_with 'is empty' "${wsetctl[@]}" serve --cgroups ' '
 	fails_with 'cannot write no/x.prom' "${wsetctl[@]}" serve --textfile no/x.prom

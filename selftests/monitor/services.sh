@@ -54,6 +54,81 @@ test_containers_come_and_go() {
 	same 1 "$(grep -c inner.scope server.log)"
 }
 
+test_nested_matches_each_have_their_own_figures() {
+	stop_damon_stat
+	make_cgroups pod/a pod/b
+	start_loop 8 0 "$dir/pod/a"
+	"${wsetctl[@]}" track --period 1s $!
+	at_end "${wsetctl[*]} untrack $!"
+	start_loop 16 0 "$dir/pod/b"
+	start_server --listen 0 --period 500ms --exact --nested \
+		--cgroups "$parent/pod" --cgroups "$parent/pod/*"
+	await total_is pod working_set_bytes 24
+	await total_is pod/a working_set_bytes 8
+	await total_is pod/b working_set_bytes 16
+	same 3 "$(grep -c '^wset_overlapped.* 1$' metrics)"
+	same "wset_overlapped{kind=\"cgroup\",cgroup=\"$parent/pod\"} 0" \
+		"$(grep '^wset_overlapped.* 0$' metrics)"
+	kill "$server"
+	wait "$server"
+	same '' "$(tracked)"
+}
+
+# jq: the loop's 8 MiB, and its own code, data and stack.
+is_hot='def is_hot: . >= 2048 and . < 2048 + 64;'
+
+has_windows() {
+	"${wsetctl[@]}" series --json "$parent/a" >history
+	jq -e ".samples >= $1" history
+}
+
+test_a_served_process_is_recorded_and_both_are_as_if_alone() {
+	local pid before
+
+	stop_damon_stat
+	make_cgroups a
+	start_loop 8 16 "$dir/a"
+	pid=$!
+	start_server --listen 0 --period 1s --exact --cgroups "$parent/*"
+	await has_windows 1
+	before=$(jq -c '.series[0]' history)
+	"${wsetctl[@]}" record -q -o file --stacks --period 20ms --duration 3s -p "$pid"
+
+	"${wsetctl[@]}" report file --stacks --level total --json >recorded
+	jq -e "$is_hot"'(.stacks.touched_bytes / 4096 | is_hot) and (.targets[0] |
+		.ticks >= 140 and all(.levels[0, 3, 7].pages; .kind == "exact" and
+			(.max | is_hot)))' recorded >/dev/null || { cat recorded && false; }
+
+	await has_windows 6
+	same "$before" "$(jq -c '.series[0]' history)"
+	jq -e "$is_hot"'.series as $all | .dropped == 0 and
+		all($all[]; (.pages.value | is_hot) and .pages.kind == "exact") and
+		all(range(1; .samples); $all[.].start_ns == $all[. - 1].end_ns)' \
+		history >/dev/null || { cat history && false; }
+	total_is a working_set_bytes 8 >/dev/null
+}
+
+test_a_recorders_cgroup_is_neither_adopted_nor_in_the_way() {
+	local recorder
+
+	make_cgroups a
+	start_loop 1 0 "$dir/a"
+	spawn "${wsetctl[@]}" record -q -o outer --period 2s --cgroup "$parent"
+	spawn "${wsetctl[@]}" record -q -o same --period 2s --cgroup "$parent/a"
+	recorder=$!
+	await test -s outer -a -s same
+	start_server --listen 0 --period 500ms --cgroups "$parent/*"
+	await scraped '/a",level="0",window="0.5s"'
+	same '' "$(grep -v '^#' metrics | cut -d' ' -f1 | sort | uniq -d)"
+	grep -q '^wset_overlapped.*/a"} 0' metrics
+	grep -q "^wset_overlapped.*$parent\"} 1" metrics
+	kill "$server"
+	wait "$server"
+	same a "$(tracked)"
+	kill "$recorder"
+	wait "$recorder"
+}
+
 test_top_shows_a_real_process() {
 	start_loop 8 24
 	"${wsetctl[@]}" track --period 200ms --exact $!

@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <glob.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 
 #include "cli/errors.h"
@@ -12,7 +13,7 @@ struct followed {
 	ino_t inode; /* tells a cgroup from a later one of its name */
 	uint64_t id; /* 0 unless it was tracked here */
 	uint64_t start_ns; /* tells our target from one after a reload */
-	int refusal; /* the last one */
+	int refusal; /* the last one; -EBUSY if it was left out as nested */
 };
 
 /* By name, which puts a cgroup before those below it. */
@@ -105,7 +106,82 @@ static void track(struct wset_client *client, const char *name,
 	cgroup->refusal = err;
 }
 
-void follow_cgroups(const GPtrArray *globs,
+/* Owned targets do not count: what is tracked must not hang on a recording. */
+static GPtrArray *tracked_cgroups(struct wset_client *client)
+{
+	struct wset_target *targets;
+	GPtrArray *names;
+	size_t count;
+
+	if (wset_client_targets(client, &targets, &count))
+		return NULL;
+	names = g_ptr_array_new_with_free_func(g_free);
+	for (size_t i = 0; i < count; i++)
+		if (*targets[i].cgroup && !wset_target_is_owned(&targets[i]) &&
+		    targets[i].state == WSET_STATE_RUNNING)
+			g_ptr_array_add(names, g_strdup(targets[i].cgroup));
+	free(targets);
+	return names;
+}
+
+static const char *find_overlap(const GPtrArray *tracked, const char *name)
+{
+	const char *found = NULL;
+
+	for (size_t i = 0; i < tracked->len; i++) {
+		if (g_str_equal(tracked->pdata[i], name))
+			return tracked->pdata[i];
+		if (wset_cgroups_overlap(tracked->pdata[i], name))
+			found = tracked->pdata[i];
+	}
+	return found;
+}
+
+/* Adds @name to @tracked if it tracks it. */
+static void track_unless_nested(struct wset_client *client, const char *name,
+				struct followed *cgroup, GPtrArray *tracked,
+				const struct wset_track_options *options)
+{
+	const char *other = find_overlap(tracked, name);
+
+	if (!other) {
+		track(client, name, cgroup, *options);
+		if (cgroup->id)
+			g_ptr_array_add(tracked, g_strdup(name));
+	} else if (!g_str_equal(other, name) && cgroup->refusal != -EBUSY) {
+		complain(
+			"leaving out cgroup %s: %s, %s it, is tracked; add --nested to have both",
+			name, other,
+			wset_cgroup_contains(other, name) ? "above" : "below");
+		cgroup->refusal = -EBUSY;
+	}
+}
+
+static void track_new(struct wset_client *client, bool nested,
+		      const struct wset_track_options *options)
+{
+	g_autoptr(GPtrArray) tracked = NULL;
+
+	for (GTreeNode *node = g_tree_node_first(known); node;
+	     node = g_tree_node_next(node)) {
+		struct followed *cgroup = g_tree_node_value(node);
+		const char *name = g_tree_node_key(node);
+
+		if (cgroup->id)
+			continue;
+		if (nested) {
+			track(client, name, cgroup, *options);
+			continue;
+		}
+		tracked = tracked ?: tracked_cgroups(client);
+		/* Targets came and went too fast; the next round tries again. */
+		if (!tracked)
+			return;
+		track_unless_nested(client, name, cgroup, tracked, options);
+	}
+}
+
+void follow_cgroups(const GPtrArray *globs, bool nested,
 		    const struct wset_track_options *options)
 {
 	struct wset_client *client;
@@ -119,13 +195,7 @@ void follow_cgroups(const GPtrArray *globs,
 	if (!known && !g_tree_nnodes(matches))
 		complain("no cgroup matches --cgroups yet; waiting for one");
 	replace_known(client, matches);
-	for (GTreeNode *node = g_tree_node_first(known); node;
-	     node = g_tree_node_next(node)) {
-		struct followed *cgroup = g_tree_node_value(node);
-
-		if (!cgroup->id)
-			track(client, g_tree_node_key(node), cgroup, *options);
-	}
+	track_new(client, nested, options);
 	wset_client_close(client);
 }
 

@@ -7,8 +7,11 @@
 
 #include "lib/netlink/client.h"
 
-/* One round. A cgroup that is refused is named once, and tried each round. */
-void follow_cgroups(const GPtrArray *globs,
+/*
+ * One round. Unless @nested, a cgroup above or below a tracked one is left out.
+ * One that is left out or refused is named once, and tried each round.
+ */
+void follow_cgroups(const GPtrArray *globs, bool nested,
 		    const struct wset_track_options *options);
 
 /* Untracks what was tracked here, and nothing else. */

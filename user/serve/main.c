@@ -54,7 +54,8 @@ static bool write_file(void)
 static void follow(const struct request *request)
 {
 	if (settings->globs)
-		follow_cgroups(settings->globs, &request->track);
+		follow_cgroups(settings->globs, settings->nested,
+			       &request->track);
 }
 
 /* Before any thread starts. Under nohup, SIGHUP stays ignored. */

@@ -8,6 +8,7 @@
 #include "lib/levels/stats.h"
 #include "lib/util.h"
 #include "serve/labels.h"
+#include "serve/overlap.h"
 
 enum metric {
 	UP,
@@ -19,6 +20,7 @@ enum metric {
 	COLD,
 	RESIDENT,
 	PROCESSES,
+	OVERLAPPED,
 	TICKS,
 	MISSED_TICKS,
 	TARGETS,
@@ -51,6 +53,8 @@ static const struct {
 		       "Memory that is mapped and resident; a shared page counts once at most." },
 	[PROCESSES] = { "wset_processes",
 			"Processes that run in the target now." },
+	[OVERLAPPED] = { "wset_overlapped",
+			 "1 if a sum over targets must leave this one out, to count no process twice." },
 	[TICKS] = { "wset_ticks_total", "Ticks, missed ones included." },
 	[MISSED_TICKS] = { "wset_missed_ticks_total",
 			   "Ticks that did not happen, which stretches a window." },
@@ -166,9 +170,11 @@ static void add_target(struct page *page, const struct wset_live *live,
 	add_costs(page, target, labels);
 }
 
-/* A repeated series would spoil the scrape, so of namesakes the newest wins. */
-static void add_targets(struct page *page, const GArray *lives)
+/* Two names can give one label. A repeated series would spoil the scrape. */
+static void add_targets(struct page *page, struct wset_client *client,
+			const GArray *lives)
 {
+	g_autoptr(GHashTable) left_out = overlap_find(client, lives);
 	g_autoptr(GHashTable) seen =
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 
@@ -177,8 +183,11 @@ static void add_targets(struct page *page, const GArray *lives)
 			&g_array_index(lives, struct wset_live, i);
 		char *labels = labels_of_target(&live->target);
 
-		if (g_hash_table_add(seen, labels))
+		if (g_hash_table_add(seen, labels)) {
 			add_target(page, live, labels);
+			add(page, OVERLAPPED, labels,
+			    g_hash_table_contains(left_out, live));
+		}
 	}
 }
 
@@ -200,11 +209,11 @@ static bool add_module(struct page *page)
 			!wset_client_status(client, &status) &&
 			!wset_live_fetch(client, &lives);
 
-	wset_client_close(client);
 	if (answered) {
-		add_targets(page, lives);
+		add_targets(page, client, lives);
 		add_status(page, &status);
 	}
+	wset_client_close(client);
 	return answered;
 }
 

@@ -89,6 +89,8 @@ const struct option_spec serve_options[] = {
 	  .take = take_listen },
 	{ "cgroups", "GLOB", "track the cgroups that match; may be repeated",
 	  .take = take_glob },
+	{ "nested", NULL, "track a match even above or below a tracked cgroup",
+	  .flag = &serve_settings.nested },
 	{ "textfile", "FILE", "write FILE; then listen only with --listen",
 	  .text = &serve_settings.textfile },
 	{ "interval", "T", "time between writes of FILE (default 15s)",
@@ -107,6 +109,9 @@ bool serve_options_agree(const struct request *request)
 	    (serve_settings.host || serve_settings.globs))
 		problem =
 			"--once exits at once, so it cannot go with --listen or --cgroups";
+	else if (!serve_settings.globs && serve_settings.nested)
+		problem =
+			"--nested is for --cgroups; add that, as in --cgroups / --cgroups '/*'";
 	else if (!serve_settings.globs &&
 		 (track->has_period || track->has_step || track->has_budget ||
 		  track->has_shift || track->has_seed || track->options))

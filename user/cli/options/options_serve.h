@@ -13,7 +13,7 @@ struct serve_settings {
 	uint32_t port;
 	const char *textfile;
 	uint64_t interval_ns;
-	bool once;
+	bool once, nested;
 	GPtrArray *globs; /* over the names of cgroups; or NULL */
 };
 

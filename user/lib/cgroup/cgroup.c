@@ -41,6 +41,11 @@ bool wset_cgroup_contains(const char *outer, const char *inner)
 	       (!inner[length] || inner[length] == '/');
 }
 
+bool wset_cgroups_overlap(const char *a, const char *b)
+{
+	return wset_cgroup_contains(a, b) || wset_cgroup_contains(b, a);
+}
+
 char *wset_cgroup_name(const char *text)
 {
 	g_autofree char *typed = g_strstrip(g_strdup(text));

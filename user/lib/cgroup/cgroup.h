@@ -20,6 +20,8 @@ char *wset_cgroup_name(const char *text);
 
 /* Whether @inner is @outer or lies below it. */
 bool wset_cgroup_contains(const char *outer, const char *inner);
+/* Whether either contains the other. */
+bool wset_cgroups_overlap(const char *a, const char *b);
 
 /* The path of @cgroup's @file, for g_free(); NULL if nothing is mounted. */
 char *wset_cgroup_file(const char *cgroup, const char *file);
