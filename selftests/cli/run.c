@@ -156,17 +156,15 @@ TEST_F_TIMEOUT(run, checks_the_file_before_the_program, TEST_SECONDS)
 	EXPECT_SAYS("cannot open 'absent/file'", run.err);
 }
 
-TEST_F_TIMEOUT(run, prints_figures_that_it_could_not_write, TEST_SECONDS)
+TEST_F_TIMEOUT(run, keeps_figures_that_it_could_not_write, TEST_SECONDS)
 {
-	struct invocation run =
-		wsetctl("run --json -o /dev/full ./workload 8 exit");
-	const char *report = strchr(run.err, '{');
+	struct invocation run = wsetctl("run -o /dev/full ./workload 1 exit");
+	const char *advice = strstr(run.err, "wsetctl levels ");
 
 	EXPECT_STATUS(125, run);
-	EXPECT_SAYS("cannot write to /dev/full", run.err);
-	ASSERT_NE(NULL, report);
-	EXPECT_BETWEEN(2048, 2048 + EXEC_PAGES,
-		       integer_at(target_in(report), "levels.7.pages.last"));
+	ASSERT_NE(NULL, advice);
+	EXPECT_STATUS(0, wsetctl("untrack %d",
+				 atoi(advice + strlen("wsetctl levels "))));
 }
 
 /* A session's leader that opens a terminal gets it for its own. */

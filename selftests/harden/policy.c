@@ -23,6 +23,7 @@ static const uint64_t takes[] = {
 	[WSET_CMD_STOP] = SELECTOR,
 	[WSET_CMD_GET_MEMBERS] = SELECTOR | BIT(WSET_A_FROM),
 	[WSET_CMD_GET_RANGES] = SELECTOR | BIT(WSET_A_FROM),
+	[WSET_CMD_DISOWN] = SELECTOR,
 };
 
 static struct raw_reply ask(struct raw_request request)

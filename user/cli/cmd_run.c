@@ -12,6 +12,7 @@
 #include "cli/launch/ticks.h"
 #include "cli/launch/tracking.h"
 #include "cli/options/options.h"
+#include "cli/render/format.h"
 #include "cli/render/json.h"
 #include "cli/render/members.h"
 #include "cli/render/text.h"
@@ -90,14 +91,14 @@ static int print_text(const struct run *run, const struct wset_report *report)
 static bool print_report(const struct run *run,
 			 const struct wset_report *report)
 {
-	const char *name = run->out == stderr ? "standard error" :
-						run->request->output;
+	const char *name = run->request->output;
 	int err = run->request->json ? print_json(run, report) :
 				       print_text(run, report);
 
 	if (err)
 		explain_target(run->client, err, &report->target);
-	return output_succeeded(run->out, name) && !err;
+	return output_succeeded(run->out, name ? name : "standard error") &&
+	       !err;
 }
 
 static bool deliver_report(const struct run *run)
@@ -118,14 +119,10 @@ static bool deliver_report(const struct run *run)
 		return false;
 	}
 	written = discard_old_report(run->out) && print_report(run, &report);
-	/* The target ends with us, so this is the last chance for its figures. */
-	if (!written && run->out != stderr) {
-		struct run fallback = *run;
-
-		fallback.out = stderr;
-		complain("the report follows here instead");
-		print_report(&fallback, &report);
-	}
+	if (!written && !wset_client_disown(run->client, WSET_BY_ID(run->id)))
+		complain(
+			"the figures are kept: read them with 'wsetctl levels %s', then untrack it",
+			format_operand(&report.target).text);
 	wset_report_free(&report);
 	return written;
 }
@@ -167,7 +164,7 @@ static int track_and_report(struct run *run)
 	if (err)
 		status = child_explain_exec(run->request->program[0], err);
 	else if (!deliver_report(run))
-		status = status ? status : EXIT_OWN_FAILURE;
+		return status ? status : EXIT_OWN_FAILURE;
 	/* Closing the socket would do it too, but only a moment later. */
 	wset_client_untrack(run->client, WSET_BY_ID(run->id));
 	return status;

@@ -103,6 +103,11 @@ int wset_client_stop(struct wset_client *client, struct wset_selector which)
 	return send_command(client, WSET_CMD_STOP, which);
 }
 
+int wset_client_disown(struct wset_client *client, struct wset_selector which)
+{
+	return send_command(client, WSET_CMD_DISOWN, which);
+}
+
 int wset_client_status(struct wset_client *client, struct wset_status *status)
 {
 	struct nl_msg *request =

@@ -137,6 +137,7 @@ int wset_client_track(struct wset_client *client, pid_t pid,
 int wset_client_untrack(struct wset_client *client, struct wset_selector which);
 int wset_client_tick(struct wset_client *client, struct wset_selector which);
 int wset_client_stop(struct wset_client *client, struct wset_selector which);
+int wset_client_disown(struct wset_client *client, struct wset_selector which);
 int wset_client_status(struct wset_client *client, struct wset_status *status);
 int wset_client_target(struct wset_client *client, struct wset_selector which,
 		       struct wset_target *target);
