@@ -119,7 +119,7 @@ static bool deliver_report(const struct run *run)
 		return false;
 	}
 	written = discard_old_report(run->out) && print_report(run, &report);
-	if (!written)
+	if (!written && !wset_client_disown(run->client, WSET_BY_ID(run->id)))
 		complain(
 			"the figures are kept: read them with 'wsetctl levels %s', then untrack it",
 			format_operand(&report.target).text);
@@ -151,7 +151,7 @@ static int track_and_report(struct run *run)
 	struct ticks *ticks;
 	int status, err;
 
-	options.options |= WSET_OPT_FROM_EXEC;
+	options.options |= WSET_OPT_FROM_EXEC | WSET_OPT_OWNED;
 	if (wants_lines)
 		options.options |= WSET_OPT_HINTED_ONLY;
 	if (!tracking_admit(&options, run->child.pid) ||
@@ -165,6 +165,7 @@ static int track_and_report(struct run *run)
 		status = child_explain_exec(run->request->program[0], err);
 	else if (!deliver_report(run))
 		return status ? status : EXIT_OWN_FAILURE;
+	/* Closing the socket would do it too, but only a moment later. */
 	wset_client_untrack(run->client, WSET_BY_ID(run->id));
 	return status;
 }

@@ -11,6 +11,16 @@
 
 #define DUMP_TRIES 32
 
+bool wset_target_precedes(const struct wset_target *a,
+			  const struct wset_target *b)
+{
+	if (a->state != b->state)
+		return a->state == WSET_STATE_RUNNING;
+	if (wset_target_is_owned(a) != wset_target_is_owned(b))
+		return wset_target_is_owned(b);
+	return a->id > b->id;
+}
+
 static struct nl_msg *new_selection(const struct wset_client *client,
 				    int command, int flags,
 				    struct wset_selector which)
@@ -91,6 +101,11 @@ int wset_client_tick(struct wset_client *client, struct wset_selector which)
 int wset_client_stop(struct wset_client *client, struct wset_selector which)
 {
 	return send_command(client, WSET_CMD_STOP, which);
+}
+
+int wset_client_disown(struct wset_client *client, struct wset_selector which)
+{
+	return send_command(client, WSET_CMD_DISOWN, which);
 }
 
 int wset_client_status(struct wset_client *client, struct wset_status *status)
