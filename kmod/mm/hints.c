@@ -182,19 +182,14 @@ int wset_hints_take(const struct wset_hints *hints, struct mm_struct *mm,
 	return err;
 }
 
-/* Wipes the shadow page at @addr, and returns the next address worth trying. */
-static unsigned long wipe_page(struct mm_struct *mm, unsigned long addr)
+static unsigned long wipe_page(void *unused, struct vm_area_struct *vma,
+			       unsigned long addr)
 {
-	struct vm_area_struct *vma = find_vma(mm, addr);
 	unsigned long next;
 	struct page *page;
 	spinlock_t *lock;
 	pte_t *ptep, pte;
 
-	if (!vma)
-		return TASK_SIZE_MAX;
-	if (addr < vma->vm_start)
-		return vma->vm_start;
 	if (!is_shadow(vma))
 		return vma->vm_end;
 	ptep = wset_walk_lock_pte(vma, addr, &lock, &next);
@@ -211,17 +206,7 @@ static unsigned long wipe_page(struct mm_struct *mm, unsigned long addr)
 /* Discards the hints that were stored before tracking began. */
 int wset_hints_wipe(const struct wset_hints *hints, struct wset_mmap_ctl *mmap)
 {
-	unsigned long addr = hints->shadow, end = addr + hints->shadow_size;
-
-	while (addr < end) {
-		int err = wset_mmap_lock(mmap);
-
-		if (err)
-			return err;
-		do
-			addr = wipe_page(mmap->mm, addr);
-		while (addr < end && !wset_mmap_should_yield(mmap));
-		wset_mmap_unlock(mmap);
-	}
-	return 0;
+	return wset_mmap_walk(mmap, hints->shadow,
+			      hints->shadow + hints->shadow_size, wipe_page,
+			      NULL);
 }

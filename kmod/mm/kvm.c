@@ -9,37 +9,27 @@
 
 #include "mm/kvm.h"
 
-static bool maps_vcpu(const struct vm_area_struct *vma)
+static unsigned long find_vcpu(void *context, struct vm_area_struct *vma,
+			       unsigned long addr)
 {
 	struct dentry *dentry;
-	bool named;
+	bool *found = context;
 
 	if (!vma->vm_file || !(vma->vm_flags & VM_MAYSHARE))
-		return false;
+		return vma->vm_end;
 	dentry = vma->vm_file->f_path.dentry;
 	/* Against a rename. */
 	spin_lock(&dentry->d_lock);
-	named = str_has_prefix(dentry->d_name.name, "kvm-vcpu:");
+	*found = str_has_prefix(dentry->d_name.name, "kvm-vcpu:");
 	spin_unlock(&dentry->d_lock);
-	return named;
+	return *found ? TASK_SIZE_MAX : vma->vm_end;
 }
 
 /* Also false if the mmap lock is not to be had. */
 bool wset_kvm_has_vcpu(struct wset_mmap_ctl *mmap)
 {
-	struct vm_area_struct *vma;
-	unsigned long addr = 0;
-	bool found;
+	bool found = false;
 
-	do {
-		if (wset_mmap_lock(mmap))
-			return false;
-		do {
-			vma = find_vma(mmap->mm, addr);
-			found = vma && maps_vcpu(vma);
-			addr = vma ? vma->vm_end : 0;
-		} while (addr && !found && !wset_mmap_should_yield(mmap));
-		wset_mmap_unlock(mmap);
-	} while (addr && !found);
+	wset_mmap_walk(mmap, 0, TASK_SIZE_MAX, find_vcpu, &found);
 	return found;
 }

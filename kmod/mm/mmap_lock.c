@@ -11,7 +11,7 @@
 #include <linux/delay.h>
 #include <linux/ktime.h>
 #include <linux/minmax.h>
-#include <linux/mmap_lock.h>
+#include <linux/mm.h>
 #include <linux/sched/signal.h>
 
 #include "mm/mmap_lock.h"
@@ -79,7 +79,7 @@ static void note_blocked(struct wset_mmap_ctl *mmap, u64 start_ns)
 }
 
 /* Sleeps before another try at a lock. Returns false if it is time to give up. */
-bool wset_mmap_pause(struct wset_mmap_ctl *mmap)
+static bool pause(struct wset_mmap_ctl *mmap)
 {
 	u64 start_ns = ktime_get_ns();
 
@@ -132,7 +132,7 @@ int wset_mmap_lock(struct wset_mmap_ctl *mmap)
 		if (!has_patience(mmap))
 			return -EAGAIN;
 		if (++tries <= TRIES_BEFORE_QUEUEING)
-			wset_mmap_pause(mmap);
+			pause(mmap);
 		else if (try_queueing(mmap))
 			break;
 	}
@@ -160,4 +160,34 @@ bool wset_mmap_should_yield(const struct wset_mmap_ctl *mmap)
 	return held_ns >= WSET_SLICE_NS || need_resched() ||
 	       (held_ns >= mmap->quantum_ns &&
 		mmap_lock_is_contended(mmap->mm));
+}
+
+/*
+ * Takes steps from @addr to @end under the lock, and drops that between them when
+ * it should. -EAGAIN: the rest was not reached.
+ */
+int wset_mmap_walk(struct wset_mmap_ctl *mmap, unsigned long addr,
+		   unsigned long end, wset_step_fn *step, void *context)
+{
+	while (addr < end) {
+		int err = wset_mmap_lock(mmap);
+		bool waits;
+
+		if (err)
+			return err;
+		do {
+			struct vm_area_struct *vma = find_vma(mmap->mm, addr);
+			unsigned long next = end;
+
+			if (vma && vma->vm_start < end)
+				next = step(context, vma,
+					    max(addr, vma->vm_start));
+			waits = next == WSET_STEP_WAIT;
+			addr = waits ? addr : next;
+		} while (!waits && addr < end && !wset_mmap_should_yield(mmap));
+		wset_mmap_unlock(mmap);
+		if (waits && !pause(mmap))
+			return -EAGAIN;
+	}
+	return 0;
 }

@@ -53,9 +53,16 @@ static inline void wset_mmap_adopt(struct mm_struct *mm)
 
 void wset_mmap_waiter_init(struct wset_mmap_waiter *waiter,
 			   struct mm_struct *mm);
-bool wset_mmap_pause(struct wset_mmap_ctl *mmap);
 int wset_mmap_lock(struct wset_mmap_ctl *mmap);
 void wset_mmap_unlock(struct wset_mmap_ctl *mmap);
 bool wset_mmap_should_yield(const struct wset_mmap_ctl *mmap);
+
+/* Deals with @addr, which lies in @vma. Returns where to go on, or the following. */
+typedef unsigned long wset_step_fn(void *context, struct vm_area_struct *vma,
+				   unsigned long addr);
+#define WSET_STEP_WAIT 0 /* it needs another lock, which is taken */
+
+int wset_mmap_walk(struct wset_mmap_ctl *mmap, unsigned long addr,
+		   unsigned long end, wset_step_fn *step, void *context);
 
 #endif /* _WSET_MMAP_LOCK_H */

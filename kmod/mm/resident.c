@@ -75,19 +75,16 @@ static bool find_touched(struct wset_subscriber *subscriber,
 	return wset_plane_any(&entry->touched);
 }
 
-static unsigned long step(const struct wset_resident_walk *walk,
+static unsigned long step(void *context, struct vm_area_struct *vma,
 			  unsigned long addr)
 {
+	const struct wset_resident_walk *walk = context;
 	struct wset_subscriber *subscriber = walk->subscriber;
-	struct vm_area_struct *vma = find_vma(walk->mmap->mm, addr);
 	unsigned long next, irq_flags;
 	struct entry entry = {};
 
-	if (!vma)
-		return TASK_SIZE_MAX;
 	if (vma->vm_flags & (VM_IO | VM_PFNMAP))
 		return vma->vm_end;
-	addr = max(addr, vma->vm_start);
 	next = wset_hints_own_until(walk->hints, addr & PMD_MASK);
 	if (next)
 		return next;
@@ -109,20 +106,7 @@ static unsigned long step(const struct wset_resident_walk *walk,
 }
 
 /* Needs the source's lock. -EAGAIN: part of the address space was not reached. */
-int wset_resident_walk(const struct wset_resident_walk *walk)
+int wset_resident_walk(struct wset_resident_walk *walk)
 {
-	unsigned long addr = 0;
-
-	while (addr < TASK_SIZE_MAX) {
-		int err = wset_mmap_lock(walk->mmap);
-
-		if (err)
-			return err;
-		do
-			addr = step(walk, addr);
-		while (addr < TASK_SIZE_MAX &&
-		       !wset_mmap_should_yield(walk->mmap));
-		wset_mmap_unlock(walk->mmap);
-	}
-	return 0;
+	return wset_mmap_walk(walk->mmap, 0, TASK_SIZE_MAX, step, walk);
 }

@@ -15,6 +15,6 @@ struct wset_resident_walk {
 	bool forked; /* note the frames of all that it has seen touched */
 };
 
-int wset_resident_walk(const struct wset_resident_walk *walk);
+int wset_resident_walk(struct wset_resident_walk *walk);
 
 #endif /* _WSET_RESIDENT_H */

@@ -322,34 +322,26 @@ static unsigned long scan_region(struct wset_scan *scan,
 	return scan_pmds(scan, vma, pud_pgtable(pud), addr);
 }
 
-/* Scans the first stretch at or after *@addr. Returns false if it must wait. */
-static bool scan_step(struct wset_scan *scan, unsigned long *addr)
+static unsigned long scan_step(void *context, struct vm_area_struct *vma,
+			       unsigned long addr)
 {
-	struct vm_area_struct *vma = find_vma(scan->mmap.mm, *addr);
 	struct address_space *shared = NULL;
-	unsigned long own_end;
+	struct wset_scan *scan = context;
+	unsigned long next = wset_hints_own_until(scan->hints, addr & PMD_MASK);
 
-	if (!vma) {
-		*addr = TASK_SIZE_MAX;
-		return true;
-	}
-	*addr = max(*addr, vma->vm_start);
-	own_end = wset_hints_own_until(scan->hints, *addr & PMD_MASK);
-	if (own_end) {
-		*addr = own_end;
-		return true;
-	}
+	if (next)
+		return next;
 
 	/* Truncation can unshare and free a hugetlb table with no mmap lock. */
 	if (is_vm_hugetlb_page(vma) && vma->vm_flags & VM_MAYSHARE) {
 		shared = vma->vm_file->f_mapping;
 		if (!i_mmap_trylock_read(shared))
-			return false;
+			return WSET_STEP_WAIT;
 	}
-	*addr = scan_region(scan, vma, *addr, shared);
+	next = scan_region(scan, vma, addr, shared);
 	if (shared)
 		i_mmap_unlock_read(shared);
-	return true;
+	return next;
 }
 
 /*
@@ -358,21 +350,5 @@ static bool scan_step(struct wset_scan *scan, unsigned long *addr)
  */
 int wset_scan_run(struct wset_scan *scan)
 {
-	unsigned long addr = 0;
-
-	while (addr < TASK_SIZE_MAX) {
-		int err = wset_mmap_lock(&scan->mmap);
-		bool moved;
-
-		if (err)
-			return err;
-		do
-			moved = scan_step(scan, &addr);
-		while (moved && addr < TASK_SIZE_MAX &&
-		       !wset_mmap_should_yield(&scan->mmap));
-		wset_mmap_unlock(&scan->mmap);
-		if (!moved && !wset_mmap_pause(&scan->mmap))
-			return -EAGAIN;
-	}
-	return 0;
+	return wset_mmap_walk(&scan->mmap, 0, TASK_SIZE_MAX, scan_step, scan);
 }

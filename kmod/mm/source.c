@@ -269,8 +269,10 @@ static int register_notifiers(struct wset_source *source)
 	mmap_assert_write_locked(mm);
 
 	WRITE_ONCE(source->silent_age, wset_silent_aging(mm));
-	err = mmu_interval_notifier_insert_locked(&source->teardown, mm, TEARDOWN_ADDRESS, 1, &teardown_ops) ?:
-		      __mmu_notifier_register(&source->notifier, mm);
+	err = mmu_interval_notifier_insert_locked(
+		&source->teardown, mm, TEARDOWN_ADDRESS, 1, &teardown_ops);
+	if (!err)
+		err = __mmu_notifier_register(&source->notifier, mm);
 	if (err)
 		return err;
 	kref_get(&source->refs);

@@ -73,8 +73,8 @@ struct wset_source {
 	enum wset_source_state state; /* also awaited without the lock */
 	u64 awaited_ns; /* since when; needs no lock */
 	bool pinned; /* the holder of the lock has mm_users */
-	struct wset_usage
-		usage; /* readers peek; the sizes are those at the end */
+	/* Readers peek. Its sizes are those at the end. */
+	struct wset_usage usage;
 	struct wset_hints hints;
 	struct wset_clear_refs clear_refs;
 	unsigned long silent_age; /* see wset_silent_aging(); callbacks peek */

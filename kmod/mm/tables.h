@@ -9,8 +9,7 @@
 struct wset_pfn_map {
 	/* As each page was last seen. Single words, so they need no lock. */
 	unsigned long *frames;
-	DECLARE_BITMAP(changed,
-		       WSET_NODE_PAGES); /* since they were published */
+	DECLARE_BITMAP(changed, WSET_NODE_PAGES); /* since last published */
 	bool has_files; /* any frame has been of a file or of shared memory */
 };
 

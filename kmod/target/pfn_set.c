@@ -64,11 +64,13 @@ static void *flag_failure(struct wset_pfn_set *set, void *memory)
 
 static struct frame_word *get_word(struct wset_pfn_set *set, unsigned long key)
 {
-	return xa_load(&set->frames, key) ?:
-					    flag_failure(set,
-							 wset_pool_insert(
-								 &set->pool, &set->frames, key, NULL,
-								 sizeof(struct frame_word)));
+	struct frame_word *word = xa_load(&set->frames, key);
+
+	if (word)
+		return word;
+	word = wset_pool_insert(&set->pool, &set->frames, key, NULL,
+				sizeof(*word));
+	return flag_failure(set, word);
 }
 
 static bool get_block(struct wset_pfn_set *set, struct frame_word *word)

@@ -24,8 +24,7 @@ struct tick {
 	u64 idle_stamp; /* of the last member, if it has nothing left to do */
 	struct pid *idle_pid;
 	struct wset_cost cost; /* what the target is charged */
-	struct wset_cost
-		price; /* what it would be, had it no source in common */
+	struct wset_cost price; /* the same, had it no source in common */
 };
 
 /* Opens the windows, and joins a clock unless the period is manual. */

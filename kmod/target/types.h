@@ -110,8 +110,7 @@ struct wset_member {
 	struct work_struct baseline_work;
 
 	/* Guarded by wset_process_lock. */
-	struct list_head
-		incoming; /* the address spaces of execs not yet seen to */
+	struct list_head incoming; /* spaces of execs not yet seen to */
 	s64 program; /* counts execs; -1 while awaiting the first */
 	unsigned int missed; /* sample flags, for a failure to subscribe */
 	u64 exec_ns; /* what the probe took */
