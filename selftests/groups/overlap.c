@@ -219,6 +219,8 @@ static void check_samplers(TEST_PARAMETERS, size_t stride, bool own_seeds,
 	uint64_t ids[SAMPLERS + 1];
 	size_t count = SAMPLERS;
 
+	/* The default seed lasts for as long as there is any target. */
+	stop(track_manual(puppet->pid));
 	puppet_write(puppet, start, all * stride, stride);
 	for (size_t i = 0; i < SAMPLERS; i++) {
 		uint64_t id = track_sampler(puppet, i, own_seeds);
