@@ -35,6 +35,11 @@ static_assert(sizeof_field(struct ptdesc, pt_share_count));
 static_assert(sizeof_field(struct page, pt_share_count));
 #endif
 
+#ifdef TRY_PREPARE_EXEC
+#include <trace/events/sched.h>
+static_assert(!__same_type(trace_sched_prepare_exec, void));
+#endif
+
 /* The commit that made MGLRU call MMU notifiers also gave this a result. */
 #ifdef TRY_SILENT_MGLRU
 static_assert(__same_type(&lru_gen_look_around,

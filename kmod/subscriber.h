@@ -80,6 +80,7 @@ struct wset_subscriber {
 	struct wset_source *source;
 	struct list_head link; /* the source's */
 	atomic_t forked; /* a resident walk is to find the frames of its total */
+	u64 left_ns; /* set once, when the process begins an exec */
 
 	/* Guarded by the source's lock. */
 	bool active; /* it is past its baseline, and has not left */

@@ -303,7 +303,10 @@ void wset_read_resident(struct wset_subscriber *subscriber, bool reports)
 static void finish(struct wset_subscriber *subscriber,
 		   const struct wset_scan *scan, int err)
 {
-	subscriber->time_ns = ktime_get_ns();
+	/* Later than the last tick, since a time tells resident walks apart. */
+	subscriber->time_ns =
+		max(READ_ONCE(subscriber->left_ns) ?: ktime_get_ns(),
+		    subscriber->time_ns + 1);
 	if (err)
 		subscriber->pool.flags |= WSET_SAMPLE_INCOMPLETE;
 	note_hold(subscriber, &scan->mmap);

@@ -230,18 +230,32 @@ struct wset_member *wset_member_create(struct wset_target *target,
 	return member;
 }
 
+/* The one that it runs in, which its target may not have heard of. Or NULL. */
+static struct wset_space *newest_space(struct wset_member *member)
+{
+	lockdep_assert_held(&wset_process_lock);
+
+	if (list_empty(&member->incoming))
+		return member->space;
+	return list_last_entry(&member->incoming, struct wset_space, link);
+}
+
 /* The pages that it has had by address may now be its child's too. */
 void wset_member_forked(struct wset_member *member)
 {
-	struct wset_space *space = member->space;
+	struct wset_space *space = newest_space(member);
 
-	lockdep_assert_held(&wset_process_lock);
-
-	if (!list_empty(&member->incoming))
-		space = list_last_entry(&member->incoming, struct wset_space,
-					link);
 	if (space && member->target->observer.wants_pfns)
 		atomic_set(&space->subscriber.forked, 1);
+}
+
+/* The teardown may follow perf's exec event, and would date pages after that. */
+void wset_member_execing(struct wset_process *process)
+{
+	struct wset_space *space = newest_space(wset_member_of(process));
+
+	if (space)
+		cmpxchg64(&space->subscriber.left_ns, 0, ktime_get_ns());
 }
 
 void wset_member_execed(struct wset_process *process)

@@ -11,6 +11,7 @@ struct wset_member *wset_member_create(struct wset_target *target,
 				       struct task_struct *task,
 				       enum wset_origin origin);
 void wset_member_forked(struct wset_member *member);
+void wset_member_execing(struct wset_process *process);
 void wset_member_execed(struct wset_process *process);
 
 /* The rest need the target's lock. */

@@ -199,6 +199,7 @@ void wset_membership_forget(struct wset_target *target)
 
 static const struct wset_process_ops process_ops = {
 	.forked = on_forked,
+	.execing = wset_member_execing,
 	.execed = wset_member_execed,
 	.started = on_started,
 	.moved = on_moved,

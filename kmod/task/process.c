@@ -8,6 +8,7 @@
 #include <trace/events/cgroup.h>
 #include <trace/events/sched.h>
 
+#include "compat.h"
 #include "task/process.h"
 
 DEFINE_SPINLOCK(wset_process_lock);
@@ -124,6 +125,17 @@ static void on_fork(void *data, struct task_struct *parent,
 	rcu_read_unlock();
 }
 
+static void __maybe_unused on_prepare_exec(void *data, struct task_struct *task,
+					   struct linux_binprm *bprm)
+{
+	struct wset_process *process;
+
+	spin_lock(&wset_process_lock);
+	wset_for_each_hook(process, task_tgid(task))
+		listener->execing(process);
+	spin_unlock(&wset_process_lock);
+}
+
 static void on_exec(void *data, struct task_struct *task, pid_t old_pid,
 		    struct linux_binprm *bprm)
 {
@@ -163,36 +175,37 @@ static struct {
 	struct tracepoint *attached;
 } probes[] = {
 	PROBE(sched_process_fork, on_fork),
+	WSET_IF_PREPARE_EXEC(PROBE(sched_prepare_exec, on_prepare_exec)),
 	PROBE(sched_process_exec, on_exec),
 	PROBE(cgroup_attach_task, on_move),
 };
 
 /* A tracepoint's symbol is not exported, but the list of all is. */
-static void __init attach(struct tracepoint *tracepoint, void *attached)
+static void __init attach(struct tracepoint *tracepoint, void *err)
 {
 	unsigned int i;
 
 	for (i = 0; i < ARRAY_SIZE(probes); i++) {
-		if (strcmp(tracepoint->name, probes[i].name) ||
-		    tracepoint_probe_register(tracepoint, probes[i].function,
-					      NULL))
+		if (!probes[i].name || strcmp(tracepoint->name, probes[i].name))
 			continue;
-		probes[i].attached = tracepoint;
-		++*(unsigned int *)attached;
+		if (tracepoint_probe_register(tracepoint, probes[i].function,
+					      NULL))
+			*(int *)err = -ENOMEM;
+		else
+			probes[i].attached = tracepoint;
 	}
 }
 
 int __init wset_process_init(const struct wset_process_ops *ops)
 {
-	unsigned int attached = 0;
+	int err = 0;
 
 	listener = ops;
-	for_each_kernel_tracepoint(attach, &attached);
-	if (attached == ARRAY_SIZE(probes))
-		return 0;
-	wset_process_exit();
 	/* The tracepoints exist, or this file would not have compiled. */
-	return -ENOMEM;
+	for_each_kernel_tracepoint(attach, &err);
+	if (err)
+		wset_process_exit();
+	return err;
 }
 
 /* Returns when no call is running. */

@@ -16,13 +16,15 @@ struct wset_process {
 	char comm[TASK_COMM_LEN];
 };
 
-/* Calls from tracepoints. All but moved() have RCU and wset_process_lock. */
+/* Calls from tracepoints. All but moved() have wset_process_lock. */
 struct wset_process_ops {
 	/* @child has not run yet. @parent is hooked; one call for each hook. */
 	void (*forked)(struct wset_process *parent, struct task_struct *child);
-	/* Nor has the new program, which is current. */
+	/* It is about to leave its address space. Older kernels do not say. */
+	void (*execing)(struct wset_process *process);
+	/* The new program, which is current, has not run yet. */
 	void (*execed)(struct wset_process *process);
-	/* After either, for every process of the machine. */
+	/* After a fork or exec, for every process of the machine. */
 	void (*started)(struct task_struct *task);
 	/* Under a lock that softirqs take. */
 	void (*moved)(struct cgroup *to);
