@@ -114,11 +114,12 @@ TEST_PUPPET(forked_children_that_unmap_at_once_are_counted_or_flagged)
 
 		TH_LOG("%lu pages of %lu", total.pages.value,
 		       CHILDREN * CHILD_PAGES);
-		if (total.flags & WSET_SAMPLE_INCOMPLETE)
+		if (total.flags & WSET_SAMPLE_INCOMPLETE) {
 			EXPECT_EQ(WSET_UNBOUNDED, total.pages.high);
-		else
-			EXPECT_PAGES_BESIDE(CHILDREN * CHILD_PAGES,
-					    CHILD_PAGES - 1, total);
+			continue;
+		}
+		EXPECT_PAGES_BESIDE(CHILDREN * CHILD_PAGES, CHILD_PAGES - 1,
+				    total);
 	}
 }
 

@@ -31,5 +31,5 @@ void wset_quota_free_series(struct wset_account *account, void *series,
 
 void wset_cond_resched(struct wset_slice *slice)
 {
-	(void)pace;
+	(void)slice;
 }

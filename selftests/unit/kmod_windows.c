@@ -364,7 +364,7 @@ TEST(a_member_that_joins_during_a_tick_ends_no_earlier_than_it_starts)
 	struct rig *member = rig_new(WSET_NODE_PAGES, 2, true);
 	const u64 joined_ns = rig_time_of(1) + 5;
 
-	wset_windows_join(&member->windows, &group->windows, joined_ns);
+	wset_windows_join(&member->windows, &group->windows, 256, joined_ns);
 	rig_tick_at(member, 1, rig_time_of(1));
 	EXPECT_EQ(joined_ns, wset_windows_last(&member->windows, 0)->end_ns);
 	EXPECT_EQ(joined_ns, member->windows.total.end_ns);
