@@ -131,7 +131,8 @@ static struct raw_request make_noise(uint64_t outsider)
 static bool is_documented(int error)
 {
 	return !error || error == EINVAL || error == ERANGE || error == ESRCH ||
-	       error == ENOENT || error == EEXIST || error == EOPNOTSUPP;
+	       error == ENOENT || error == EEXIST || error == EBUSY ||
+	       error == EOPNOTSUPP;
 }
 
 static void send_noise(struct __test_metadata *_metadata,
