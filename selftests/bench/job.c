@@ -11,6 +11,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/personality.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -140,6 +141,8 @@ void runner_start(struct runner *runner)
 	if (!cgroups_available())
 		fatal(NO_CGROUPS);
 	write_makefile();
+	/* At new addresses, the emulator would translate each program anew. */
+	personality(ADDR_NO_RANDOMIZE);
 	cgroup_make(&runner->group, GIB);
 	puppet_start(&runner->puppet);
 	cgroup_set(&runner->group, "cgroup.procs", runner->puppet.pid);
