@@ -57,13 +57,15 @@ void wset_mmap_waiter_init(struct wset_mmap_waiter *waiter,
 
 static bool has_patience(const struct wset_mmap_ctl *mmap)
 {
+	/* Others' ticks cannot wait as long as a request can, and may come late. */
+	bool alone = mmap->subscribers &&
+		     data_race(list_is_singular(mmap->subscribers));
 	u64 queued_ns = READ_ONCE(mmap->waiter->since_ns);
-	u64 patience_ns =
-		PATIENCE_PER_WORK * mmap->held_ns +
-		(mmap->requested ? WSET_REQUEST_PATIENCE_NS : WSET_PATIENCE_NS);
+	u64 patience_ns = PATIENCE_PER_WORK * mmap->held_ns +
+			  (alone ? WSET_REQUEST_PATIENCE_NS : WSET_PATIENCE_NS);
 
 	if (READ_ONCE(*mmap->give_up) ||
-	    (mmap->requested && fatal_signal_pending(current)))
+	    (mmap->subscribers && fatal_signal_pending(current)))
 		return false;
 	/* Earlier scans' waits count, so a stall delays a target only once. */
 	if (queued_ns && ktime_get_ns() - queued_ns >= patience_ns)

@@ -29,7 +29,8 @@ struct wset_mmap_ctl {
 	struct mm_struct *mm;
 	struct wset_mmap_waiter *waiter;
 	const bool *give_up; /* if it turns true, no more locks are taken */
-	bool requested; /* by the current task, which can be killed instead */
+	/* The source's, if the current task asked: that can be killed instead. */
+	const struct list_head *subscribers;
 	struct wset_slice slice;
 
 	u64 since_ns; /* when the lock was taken */

@@ -159,9 +159,7 @@ int wset_read_baseline(struct wset_subscriber *subscriber, bool requested)
 	if (!source->pinned)
 		return -ESRCH;
 	begin_scan(&scan, source, subscriber->observer, WSET_SCAN_BASELINE);
-	/* Others' ticks cannot wait for as long as a request can. */
-	scan.mmap.requested = requested &&
-			      list_is_singular(&source->tables.subscribers);
+	scan.mmap.subscribers = requested ? &source->tables.subscribers : NULL;
 	scan.notes_pfns &= !alone;
 	err = inspect(source, &scan.mmap);
 	if (!err && alone)

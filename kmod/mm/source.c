@@ -28,8 +28,8 @@
 #define TEARDOWN_ADDRESS (ULONG_MAX - PAGE_SIZE)
 /* Each may keep a dead address space in memory until it is registered. */
 #define MAX_NEWBORNS 1024
-/* So few that a held one always has a worker, however many others are stuck. */
-#define MAX_HELD_NEWBORNS 64
+/* So few that a held one has a worker, of which each node gets its share. */
+#define MAX_HELD_NEWBORNS min_t(int, 64, WQ_MAX_ACTIVE / num_online_nodes())
 #define TRY_JIFFIES DIV_ROUND_UP(HZ, 50)
 
 static DEFINE_SPINLOCK(sources_lock);

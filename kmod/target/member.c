@@ -320,6 +320,10 @@ static u64 end_space(struct wset_member *member, bool at_exit)
 
 	if (!space)
 		return time_ns;
+	/* Its last pages include those of the windows that it missed. */
+	if (space->behind)
+		wset_windows_flag(&member->row.windows, WSET_SAMPLE_INCOMPLETE,
+				  0);
 	start_ns = wset_space_end(space, counts ? &cost : NULL);
 	wset_member_refresh(member);
 	if (counts)

@@ -55,28 +55,51 @@ TEST_STALL(it_can_be_read_and_untracked)
 	EXPECT_PAGES_BESIDE(PAGES, THREAD_PAGES, tick(id));
 }
 
+/* Its pages miss one window of a cgroup's. Returns that target. */
+static uint64_t miss_a_window(TEST_PARAMETERS, struct puppet *other)
+{
+	struct cgroup group;
+	uint64_t id;
+
+	cgroup_make(&group, GIB);
+	puppet_start(other);
+	cgroup_set(&group, "cgroup.procs", puppet->pid);
+	cgroup_set(&group, "cgroup.procs", other->pid);
+	id = track_manual(0, .cgroup = cgroup_name(&group));
+	fill(puppet, 2 * SIZE);
+	stall(puppet);
+	fill(other, SIZE);
+	EXPECT_FLAG(WSET_SAMPLE_INCOMPLETE, tick(id));
+	EXPECT_BETWEEN(PAGES, PAGES + THREAD_PAGES, last_of(id, 0).pages.value);
+	unstall(puppet);
+	return id;
+}
+
 TEST_STALL(its_group_ticks_without_it_and_says_so)
 {
 	struct puppet other;
-	struct cgroup group;
 	uint64_t id;
 
 	if (!cgroups_available())
 		SKIP(return, NO_CGROUPS);
-	cgroup_make(&group, GIB);
-	puppet_start(&other);
-	cgroup_set(&group, "cgroup.procs", puppet->pid);
-	cgroup_set(&group, "cgroup.procs", other.pid);
-	id = track_manual(0, .cgroup = cgroup_name(&group));
-	fill(puppet, 2 * SIZE);
-	stall(puppet);
-	fill(&other, SIZE);
+	id = miss_a_window(_metadata, puppet, &other);
 	EXPECT_FLAG(WSET_SAMPLE_INCOMPLETE, tick(id));
-	EXPECT_BETWEEN(PAGES, PAGES + THREAD_PAGES, last_of(id, 0).pages.value);
-
-	unstall(puppet);
-	tick(id);
 	EXPECT_PAGES_BESIDE(3 * PAGES, THREAD_PAGES, total_of(id));
+}
+
+TEST_STALL(the_window_that_gets_its_pages_says_so_after_it_exits)
+{
+	struct puppet other;
+	uint64_t id;
+
+	if (!cgroups_available())
+		SKIP(return, NO_CGROUPS);
+	id = miss_a_window(_metadata, puppet, &other);
+	puppet_exit(puppet);
+	EXPECT_FLAG(WSET_SAMPLE_INCOMPLETE, tick(id));
+	EXPECT_LE(2 * PAGES, last_of(id, 0).pages.value);
+	fill(&other, SIZE);
+	EXPECT_PAGES(PAGES, tick(id));
 }
 
 TEST_STALL(a_request_to_track_it_can_be_killed)
