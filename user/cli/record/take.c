@@ -315,10 +315,12 @@ static void release(struct take *take)
 static int record(struct take *take, bool *final)
 {
 	int status = begin(take);
-	bool begun = !status;
+	bool begun = !status, gone = false;
 
 	if (begun) {
 		follow(take);
+		/* Once stopped, our target reads as exited in any case. */
+		gone = !take->child.pid && target_is_gone(take);
 		finish(take);
 	}
 	release(take);
@@ -326,8 +328,7 @@ static int record(struct take *take, bool *final)
 	    take->recorder.failed)
 		status = status ? status : EXIT_OWN_FAILURE;
 	take_signals(take);
-	*final = status || take->interrupted ||
-		 (!take->child.pid && target_is_gone(take));
+	*final = status || take->interrupted || gone;
 	if (!status) {
 		sum_up(take);
 		return take->child.pid ? status_of_program(take) : 0;
