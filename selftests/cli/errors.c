@@ -84,15 +84,6 @@ TEST_F_TIMEOUT(refusal, tracked_twice, TEST_SECONDS)
 	EXPECT_EQ(0U, target_of(id).period_ns);
 }
 
-TEST_F_TIMEOUT(refusal, memory_of_another_target, TEST_SECONDS)
-{
-	track_manual(self->pid);
-	puppet_hand_over(&self->puppet, HEIR_VFORK);
-	EXPECT_REFUSAL(1, "shares its memory", "after exec",
-		       wsetctl("track %d", self->puppet.tid));
-	puppet_hand_back(&self->puppet);
-}
-
 TEST_F_TIMEOUT(refusal, out_of_range, TEST_SECONDS)
 {
 	EXPECT_REFUSAL(2, "--period '2h' is out of range", "1ms to 1h",

@@ -451,4 +451,17 @@ TEST_PUPPET(one_at_its_memory_limit_leaves_the_other_exact)
 	EXPECT_FLAG(WSET_SAMPLE_LIMITED, total_of(both));
 }
 
+TEST_PUPPET(a_parent_and_its_vforked_child_both_have_their_memory)
+{
+	uint64_t parent = track_manual(puppet->pid), child;
+
+	puppet_hand_over(puppet, HEIR_VFORK);
+	child = track_manual(puppet->tid);
+	tick(parent);
+	fill(puppet, 4 * MIB);
+	EXPECT_PAGES(4 * MIB / PAGE, tick(child));
+	EXPECT_PAGES(4 * MIB / PAGE, tick(parent));
+	puppet_hand_back(puppet);
+}
+
 TEST_HARNESS_MAIN
