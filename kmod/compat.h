@@ -30,15 +30,6 @@
 #define wset_young_t \
 	typeof(((struct mmu_notifier_ops *)NULL)->test_young(NULL, NULL, 0))
 
-/* An entry of a table: empty, unless there is a sched_prepare_exec tracepoint. */
-#ifdef WSET_HAVE_PREPARE_EXEC
-#define WSET_IF_PREPARE_EXEC(entry) entry
-#else
-#define WSET_IF_PREPARE_EXEC(entry) \
-	{                           \
-	}
-#endif
-
 static inline void
 wset_hrtimer_setup(struct hrtimer *timer,
 		   enum hrtimer_restart (*function)(struct hrtimer *),

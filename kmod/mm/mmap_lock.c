@@ -57,15 +57,14 @@ void wset_mmap_waiter_init(struct wset_mmap_waiter *waiter,
 
 static bool has_patience(const struct wset_mmap_ctl *mmap)
 {
-	/* Others' ticks cannot wait as long as a request can, and may come late. */
-	bool alone = mmap->subscribers &&
-		     data_race(list_is_singular(mmap->subscribers));
+	const struct list_head *all = mmap->subscribers;
+	/* Others' ticks cannot wait that long. One may join at any moment. */
+	bool alone = all && data_race(list_is_singular(all));
 	u64 queued_ns = READ_ONCE(mmap->waiter->since_ns);
 	u64 patience_ns = PATIENCE_PER_WORK * mmap->held_ns +
 			  (alone ? WSET_REQUEST_PATIENCE_NS : WSET_PATIENCE_NS);
 
-	if (READ_ONCE(*mmap->give_up) ||
-	    (mmap->subscribers && fatal_signal_pending(current)))
+	if (READ_ONCE(*mmap->give_up) || (all && fatal_signal_pending(current)))
 		return false;
 	/* Earlier scans' waits count, so a stall delays a target only once. */
 	if (queued_ns && ktime_get_ns() - queued_ns >= patience_ns)

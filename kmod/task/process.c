@@ -175,7 +175,9 @@ static struct {
 	struct tracepoint *attached;
 } probes[] = {
 	PROBE(sched_process_fork, on_fork),
-	WSET_IF_PREPARE_EXEC(PROBE(sched_prepare_exec, on_prepare_exec)),
+#ifdef WSET_HAVE_PREPARE_EXEC
+	PROBE(sched_prepare_exec, on_prepare_exec),
+#endif
 	PROBE(sched_process_exec, on_exec),
 	PROBE(cgroup_attach_task, on_move),
 };
@@ -186,7 +188,7 @@ static void __init attach(struct tracepoint *tracepoint, void *err)
 	unsigned int i;
 
 	for (i = 0; i < ARRAY_SIZE(probes); i++) {
-		if (!probes[i].name || strcmp(tracepoint->name, probes[i].name))
+		if (strcmp(tracepoint->name, probes[i].name))
 			continue;
 		if (tracepoint_probe_register(tracepoint, probes[i].function,
 					      NULL))
