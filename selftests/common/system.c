@@ -121,6 +121,14 @@ void stop_damon_stat(void)
 		setting_change(DAMON_STAT_SWITCH, "N");
 }
 
+void forget_references(pid_t pid)
+{
+	char path[PATH_MAX];
+
+	snprintf(path, sizeof(path), "/proc/%d/clear_refs", pid);
+	file_put_number(path, 1);
+}
+
 /* With an @address, looks only from the heading of its mapping on. */
 static long find_field(const char *path, unsigned long address, const char *key)
 {

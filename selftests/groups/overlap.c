@@ -303,10 +303,13 @@ TEST_PUPPET(bits_that_a_sampled_target_left_set_are_not_a_newcomers)
 
 static void check_leaving(TEST_PARAMETERS, void (*leave)(uint64_t id))
 {
-	uint64_t first = track_manual(puppet->pid);
-	uint64_t second = track_owned(puppet->pid, 0);
 	unsigned long start = fill(puppet, SIZE);
+	uint64_t first, second;
 
+	forget_references(puppet->pid);
+	first = track_manual(puppet->pid);
+	second = track_owned(puppet->pid, 0);
+	puppet_write(puppet, start, SIZE, PAGE);
 	EXPECT_PAGES(PAGES, tick(second));
 	/* The one that leaves has read some of this, and nobody the rest. */
 	fill(puppet, MIB);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A group's figure is the union of what its processes touch. */
 #include <linux/mman.h>
+#include <linux/prctl.h>
 
 #include "groups.h"
 
@@ -16,12 +17,11 @@ static void read_file(struct crew *crew, int fd, size_t size)
 	for_each_worker(worker, crew) {
 		unsigned long start;
 
+		/* Or khugepaged may move the file to other frames meanwhile. */
+		puppet_syscall(worker, SYS_prctl, PR_SET_THP_DISABLE, 1);
 		puppet_map(worker, (worker - crew->workers + 1) * 4 * MIB,
 			   THP_OFF);
 		start = puppet_map_file(worker, size, MAP_SHARED, fd);
-		/* Or khugepaged may move the file to other frames meanwhile. */
-		puppet_syscall(worker, SYS_madvise, start, size,
-			       MADV_NOHUGEPAGE);
 		puppet_read(worker, start, size, PAGE);
 	}
 }

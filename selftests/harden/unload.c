@@ -75,15 +75,12 @@ TEST_PUPPET(targets_of_every_kind_live_on)
 TEST_PUPPET(accessed_bits_are_given_back)
 {
 	unsigned long start;
-	char path[64];
 	uint64_t id;
 
 	if (!may_unload())
 		SKIP(return, NOT_ASKED);
 	start = fill(puppet, SIZE);
-	/* A fault may mark the folio as referenced, which smaps counts too. */
-	snprintf(path, sizeof(path), "/proc/%d/clear_refs", puppet->pid);
-	file_put_number(path, 1);
+	forget_references(puppet->pid);
 	id = track_until_unload(puppet, WSET_PERIOD_MANUAL, 0);
 	puppet_read(puppet, start, SIZE, PAGE);
 	tick(id);
