@@ -48,18 +48,19 @@ test_attaching_in_another_mount_namespace() {
 		"$matches_its_level"
 }
 
-test_attaching_to_a_program_that_was_deleted() {
-	local pid
-
+# start_paths [WRAPPER...]: a copy that waits for the word; sets $pid.
+start_paths() {
 	stop_damon_stat
 	mkfifo go
 	cp "$here/paths-without-fp" paths
-	./paths 1 go >said &
+	"$@" ./paths 1 go >said &
 	pid=$!
 	# shellcheck disable=SC2064
 	trap "kill $pid 2>/dev/null || :" EXIT
 	await test -s said
-	rm paths
+}
+
+attaching_finds_the_paths() {
 	"$wsetctl" record --stacks --period manual -o attached -p $pid &
 	await test -s attached
 	: >go
@@ -67,6 +68,18 @@ test_attaching_to_a_program_that_was_deleted() {
 	"$wsetctl" report attached --stacks --level 0 --json >json
 	true_of json '[through("main;path_(all|quarter|none);make;touch$")[].median_bytes] ==
 		[(1, 0.25, 0) | mib]'
+}
+
+test_attaching_to_a_program_that_was_deleted() {
+	start_paths
+	rm paths
+	attaching_finds_the_paths
+}
+
+# Perf then has less stack to copy than it was asked for.
+test_attaching_to_a_program_whose_stack_is_at_the_top() {
+	start_paths env -i setarch -R
+	attaching_finds_the_paths
 }
 
 # Its ticks wait for the recorder, which thereby gets to see the namespace.

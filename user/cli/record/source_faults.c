@@ -51,8 +51,11 @@ struct sample {
 	uint32_t pid, tid;
 	uint64_t time_ns, address;
 	uint64_t abi, registers[WSET_REGISTERS];
-	uint64_t stack_room;
-	uint8_t stack[STACK_BYTES];
+	uint64_t stack_room; /* under STACK_BYTES near the top of all addresses */
+	uint8_t stack[];
+};
+
+struct sample_end {
 	uint64_t stack_size;
 	uint64_t page_size;
 };
@@ -68,6 +71,17 @@ static struct {
 	uint64_t upkeep_ns, lost;
 } faults;
 
+/* What follows the stack, or NULL if the sample has none. */
+static const struct sample_end *end_of(const struct sample *sample)
+{
+	size_t fixed = sizeof(*sample) + sizeof(struct sample_end);
+
+	if (sample->header.size < fixed ||
+	    sample->header.size - fixed != sample->stack_room)
+		return NULL;
+	return (const void *)(sample->stack + sample->stack_room);
+}
+
 static void take_sample(const struct perf_event_header *record,
 			uint64_t time_ns, void *context)
 {
@@ -77,10 +91,12 @@ static void take_sample(const struct perf_event_header *record,
 	struct wset_heap_event event = { .time_ns = time_ns,
 					 .kind = WSET_HEAP_TOUCH };
 	const struct wset_space *space = NULL;
+	const struct sample_end *end;
 
 	if (record->type != PERF_RECORD_SAMPLE)
 		return;
-	if (record->size == sizeof(*sample))
+	end = end_of(sample);
+	if (end)
 		space = wset_spaces_find(recorder->spaces, sample->pid,
 					 time_ns);
 	if (!space) {
@@ -90,9 +106,9 @@ static void take_sample(const struct perf_event_header *record,
 	for (size_t i = 0; i < ARRAY_SIZE(registers); i++)
 		snapshot.registers[registers[i].dwarf] = sample->registers[i];
 	snapshot.stack = sample->stack;
-	snapshot.stack_size = MIN(sample->stack_size, STACK_BYTES);
+	snapshot.stack_size = MIN(end->stack_size, sample->stack_room);
 	event.pid = sample->pid;
-	event.size = MAX(sample->page_size, PAGE_BYTES);
+	event.size = MAX(end->page_size, PAGE_BYTES);
 	event.address = sample->address & ~(event.size - 1);
 	event.stack = wset_touchers_identify(faults.touchers, space, &snapshot);
 	wset_heap_write_event(faults.writer, &event);
