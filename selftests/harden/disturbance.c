@@ -316,7 +316,8 @@ static void test_bounds(TEST_PARAMETERS, bool huge, const struct cgroup *group)
 	uint64_t id = track_manual(puppet->pid);
 
 	puppet_loop(puppet, start, SIZE, PAGE);
-	for (unsigned int i = 0; i < 4 << 6; i++) {
+	/* Only a width needs a median of several windows at level 3. */
+	for (unsigned int i = 0; i < (huge ? 1U : 4U) << 6; i++) {
 		if (group)
 			file_write(cgroup_file(group, "memory.reclaim"), "64K");
 		puppet_await_pass(puppet);
