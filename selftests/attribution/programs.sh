@@ -61,7 +61,7 @@ start_paths() {
 }
 
 attaching_finds_the_paths() {
-	"$wsetctl" record --stacks --period manual -o attached -p $pid &
+	"$wsetctl" record --stacks --period manual -o attached -p "$pid" &
 	await test -s attached
 	: >go
 	wait $!
