@@ -108,7 +108,7 @@ make test-distros [DISTRO=D]
 make test-install [ARGS=PART]
                       test DKMS, the packages and an installed clone; needs root
 make stress [KERNEL=K] [SEED=N] [DURATION=SECONDS]
-                      races: 30 minutes on that kernel, 10 on each stock one
+                      races: 30 minutes on that kernel, 10 on 6.1 and on 6.12
 make bench [ARGS=...] the cost of wset beside its peers, in a guest
 make bench-hints      the cost of cache-line hints, natively
 make bench-NAME       one feature's goals: $(BENCHMARKS:bench-%=%)
