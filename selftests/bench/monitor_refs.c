@@ -2,7 +2,6 @@
 /* clear_refs, a pause of wset's default period, smaps_rollup, and over again. */
 #include <pthread.h>
 #include <stdatomic.h>
-#include <stdio.h>
 
 #include "monitor.h"
 #include "spread.h"
@@ -17,20 +16,11 @@ static struct {
 } readings[SPREAD_MAX];
 static atomic_size_t taken;
 
-static void clear_refs(pid_t pid)
-{
-	char path[64];
-
-	snprintf(path, sizeof(path), "/proc/%d/clear_refs", pid);
-	if (!file_write(path, "1"))
-		fatal("cannot write to %s: %m", path);
-}
-
 uint64_t refs_scan(pid_t pid)
 {
 	long kib = proc_field(pid, "smaps_rollup", "Referenced:");
 
-	clear_refs(pid);
+	clear_refs(pid, 1);
 	return kib * KIB / PAGE;
 }
 
@@ -50,7 +40,7 @@ static void start(pid_t pid)
 	target = pid;
 	stopping = false;
 	taken = 0;
-	clear_refs(pid);
+	clear_refs(pid, 1);
 	if (pthread_create(&thread, NULL, scan_until_stopped, NULL))
 		fatal("cannot start a thread");
 }

@@ -121,12 +121,12 @@ void stop_damon_stat(void)
 		setting_change(DAMON_STAT_SWITCH, "N");
 }
 
-void forget_references(pid_t pid)
+void clear_refs(pid_t pid, int mode)
 {
 	char path[PATH_MAX];
 
 	snprintf(path, sizeof(path), "/proc/%d/clear_refs", pid);
-	file_put_number(path, 1);
+	file_put_number(path, mode);
 }
 
 /* With an @address, looks only from the heading of its mapping on. */

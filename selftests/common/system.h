@@ -35,8 +35,8 @@ long file_field(const char *path, const char *key);
 long proc_field(pid_t pid, const char *file, const char *key);
 /* A field of smaps, in pages, for the mapping that holds @address. */
 long smaps_pages(pid_t pid, unsigned long address, const char *key);
-/* A fault may mark a folio as referenced, which smaps counts as if accessed. */
-void forget_references(pid_t pid);
+/* Mode 1 also clears PG_referenced, which smaps counts as an access. */
+void clear_refs(pid_t pid, int mode);
 
 /* An unlinked, written and synced file in $WSET_SCRATCH, or else /var/tmp. */
 int scratch_file(size_t size);

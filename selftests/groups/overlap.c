@@ -306,7 +306,7 @@ static void check_leaving(TEST_PARAMETERS, void (*leave)(uint64_t id))
 	unsigned long start = fill(puppet, SIZE);
 	uint64_t first, second;
 
-	forget_references(puppet->pid);
+	clear_refs(puppet->pid, 1);
 	first = track_manual(puppet->pid);
 	second = track_owned(puppet->pid, 0);
 	puppet_write(puppet, start, SIZE, PAGE);

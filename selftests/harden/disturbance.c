@@ -86,14 +86,6 @@ static void expect_undisturbed(struct __test_metadata *_metadata, uint64_t id)
 	EXPECT_EQ(0U, window.flags);
 }
 
-static void clear_refs(pid_t pid, int mode)
-{
-	char path[64];
-
-	snprintf(path, sizeof(path), "/proc/%d/clear_refs", pid);
-	file_put_number(path, mode);
-}
-
 static long referenced(struct scene scene)
 {
 	return smaps_pages(scene.pid, scene.start, "Referenced:");

@@ -80,7 +80,7 @@ TEST_PUPPET(accessed_bits_are_given_back)
 	if (!may_unload())
 		SKIP(return, NOT_ASKED);
 	start = fill(puppet, SIZE);
-	forget_references(puppet->pid);
+	clear_refs(puppet->pid, 1);
 	id = track_until_unload(puppet, WSET_PERIOD_MANUAL, 0);
 	puppet_read(puppet, start, SIZE, PAGE);
 	tick(id);

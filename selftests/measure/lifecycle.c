@@ -6,14 +6,11 @@
 
 #define MANY_TARGETS 24
 
-static void clear_refs(pid_t pid)
+static void clear_and_flush(pid_t pid)
 {
-	char path[64];
-
-	/* The first clears the accessed bits, and the second flushes the TLB. */
-	snprintf(path, sizeof(path), "/proc/%d/clear_refs", pid);
-	if (!file_write(path, "1") || !file_write(path, "4"))
-		fatal("cannot write to %s: %m", path);
+	clear_refs(pid, 1);
+	/* Only this mode flushes the TLB. */
+	clear_refs(pid, 4);
 }
 
 TEST_PUPPET(what_was_touched_before_tracking_is_not_counted)
@@ -173,7 +170,7 @@ TEST_PUPPET(clear_refs_between_an_exec_and_the_first_tick_is_flagged)
 	puppet_exec(puppet);
 	WAIT_UNTIL(target_of(id).execs == 1);
 	fill(puppet, MIB);
-	clear_refs(puppet->pid);
+	clear_and_flush(puppet->pid);
 	EXPECT_FLAG(WSET_SAMPLE_DISTURBED, tick(id));
 	EXPECT_FLAG(WSET_SAMPLE_DISTURBED, total_of(id));
 }
@@ -391,7 +388,7 @@ TEST_PUPPET(accessed_bits_are_given_back_at_untrack)
 	unsigned long huge = fill_huge(puppet, HUGE_PAGE);
 	uint64_t id;
 
-	clear_refs(puppet->pid);
+	clear_and_flush(puppet->pid);
 	puppet_read(puppet, before, 50 * PAGE, PAGE);
 
 	id = track_manual(puppet->pid);
