@@ -299,8 +299,11 @@ unsigned long puppet_map_file(struct puppet *puppet, size_t size, int flags,
 	start = puppet_syscall(puppet, SYS_mmap, 0, size + 2 * HUGE_PAGE,
 			       PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1);
 	start += HUGE_PAGE - start % HUGE_PAGE;
-	return puppet_syscall(puppet, SYS_mmap, start, size,
-			      PROT_READ | PROT_WRITE, flags | MAP_FIXED, fd);
+	puppet_syscall(puppet, SYS_mmap, start, size, PROT_READ | PROT_WRITE,
+		       flags | MAP_FIXED, fd);
+	/* Or khugepaged may collapse a file's pages in the middle of a test. */
+	puppet_syscall(puppet, SYS_madvise, start, size, MADV_NOHUGEPAGE);
+	return start;
 }
 
 unsigned long puppet_map(struct puppet *puppet, size_t size, enum thp thp)
@@ -308,8 +311,8 @@ unsigned long puppet_map(struct puppet *puppet, size_t size, enum thp thp)
 	int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
 	unsigned long start = puppet_map_file(puppet, size, flags, -1);
 
-	puppet_syscall(puppet, SYS_madvise, start, size,
-		       thp == THP_ON ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
+	if (thp == THP_ON)
+		puppet_syscall(puppet, SYS_madvise, start, size, MADV_HUGEPAGE);
 	return start;
 }
 

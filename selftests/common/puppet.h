@@ -64,7 +64,7 @@ enum thp {
 	THP_ON
 };
 
-/* Both return untouched memory that starts on a 2 MiB boundary. */
+/* Untouched memory on a 2 MiB boundary. The second is with THP_OFF. */
 unsigned long puppet_map(struct puppet *puppet, size_t size, enum thp thp);
 unsigned long puppet_map_file(struct puppet *puppet, size_t size, int flags,
 			      int fd);

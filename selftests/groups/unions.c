@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A group's figure is the union of what its processes touch. */
 #include <linux/mman.h>
-#include <linux/prctl.h>
 
 #include "groups.h"
 
@@ -17,8 +16,6 @@ static void read_file(struct crew *crew, int fd, size_t size)
 	for_each_worker(worker, crew) {
 		unsigned long start;
 
-		/* Or khugepaged may move the file to other frames meanwhile. */
-		puppet_syscall(worker, SYS_prctl, PR_SET_THP_DISABLE, 1);
 		puppet_map(worker, (worker - crew->workers + 1) * 4 * MIB,
 			   THP_OFF);
 		start = puppet_map_file(worker, size, MAP_SHARED, fd);
@@ -174,6 +171,8 @@ TEST_PUPPET(an_inherited_huge_page_counts_once)
 
 	tick(id);
 	fork_heir(puppet, id);
+	/* A tick waits for the heir's notifier, which its first unmap would not. */
+	tick(id);
 	puppet_read(puppet, start, COMMON, HUGE_PAGE);
 	puppet_syscall(puppet, SYS_munmap, start, HUGE_PAGE);
 	EXPECT_EQ(COMMON / PAGE, tick(id).huge_pages);

@@ -22,7 +22,6 @@ static void check_small_pages(TEST_PARAMETERS, int flags, int fd)
 	unsigned long start = puppet_map_file(puppet, 2 * MIB, flags, fd);
 	uint64_t id;
 
-	puppet_syscall(puppet, SYS_madvise, start, 2 * MIB, MADV_NOHUGEPAGE);
 	puppet_read(puppet, start, 2 * MIB, PAGE);
 	id = track_manual(puppet->pid);
 

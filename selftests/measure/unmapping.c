@@ -87,7 +87,6 @@ TEST_PUPPET(punching_a_hole_in_shmem_loses_nothing)
 	unsigned long start =
 		puppet_map_file(puppet, SIZE, MAP_SHARED | MAP_ANONYMOUS, -1);
 
-	puppet_syscall(puppet, SYS_madvise, start, SIZE, MADV_NOHUGEPAGE);
 	CHECK_REMOVAL(start, SYS_madvise, start, SIZE, MADV_REMOVE);
 }
 

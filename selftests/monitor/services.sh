@@ -130,6 +130,7 @@ test_a_recorders_cgroup_is_neither_adopted_nor_in_the_way() {
 }
 
 test_top_shows_a_real_process() {
+	stop_damon_stat
 	start_loop 8 24
 	"${wsetctl[@]}" track --period 200ms --exact $!
 	at_end "${wsetctl[*]} untrack $!"
