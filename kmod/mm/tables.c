@@ -35,9 +35,12 @@ static void free_map(struct wset_pfn_map *map)
 	kfree(map);
 }
 
-static void free_table(void *table)
+static void free_table(void *entry)
 {
-	free_map(((struct wset_table *)table)->map);
+	struct wset_table *table = entry;
+
+	free_map(table->map);
+	kfree(table->rare);
 	kmem_cache_free(table_cache, table);
 }
 
@@ -180,6 +183,19 @@ struct wset_pfn_map *wset_tables_get_map(struct wset_tables *tables,
 	return wset_table_map(table);
 }
 
+/* Returns false if there is no memory; the samples then say so. */
+static bool get_rare(struct wset_tables *tables, struct wset_table *table)
+{
+	lockdep_assert_held(&tables->tree.xa_lock);
+
+	if (table->rare || !charge(tables, sizeof(*table->rare)))
+		return table->rare;
+	table->rare = kzalloc(sizeof(*table->rare), WSET_GFP_NOWAIT);
+	if (!table->rare)
+		allocation_failed(tables, sizeof(*table->rare));
+	return table->rare;
+}
+
 static void make_fresh(struct wset_tables *tables, struct wset_table *table)
 {
 	lockdep_assert_held(&tables->tree.xa_lock);
@@ -199,15 +215,17 @@ static void make_fresh(struct wset_tables *tables, struct wset_table *table)
 void wset_tables_note(struct wset_tables *tables, unsigned long index,
 		      struct wset_table *table, const struct wset_found *found)
 {
-	if (!found->huge && !wset_plane_any(&found->young) &&
-	    !wset_plane_any(&found->zero))
+	bool zero = wset_plane_any(&found->zero);
+
+	if (!found->huge && !zero && !wset_plane_any(&found->young))
 		return;
 	table = table ?: wset_tables_get(tables, index);
 	if (!table)
 		return;
 	xa_lock(&tables->tree);
 	wset_plane_or(&table->young, &found->young);
-	wset_plane_or(&table->zero, &found->zero);
+	if (zero && get_rare(tables, table))
+		wset_plane_or(&table->rare->zero, &found->zero);
 	wset_plane_or(&table->owed, &found->cleared);
 	table->huge |= found->huge;
 	make_fresh(tables, table);
@@ -223,7 +241,8 @@ void wset_tables_note_unsure(struct wset_tables *tables, unsigned long index,
 	if (!table)
 		return;
 	xa_lock(&tables->tree);
-	wset_plane_or(&table->unsure, pages);
+	if (get_rare(tables, table))
+		wset_plane_or(&table->rare->unsure, pages);
 	make_fresh(tables, table);
 	xa_unlock(&tables->tree);
 }
@@ -262,8 +281,10 @@ struct wset_table *wset_tables_take(struct wset_tables *tables,
 	next = table->next_fresh;
 	map = table->map;
 	swap(touched->pages, table->young);
-	swap(touched->zero, table->zero);
-	swap(touched->unsure, table->unsure);
+	if (table->rare) {
+		swap(touched->zero, table->rare->zero);
+		swap(touched->unsure, table->rare->unsure);
+	}
 	swap(touched->huge, table->huge);
 	table->is_fresh = false;
 	xa_unlock(&tables->tree);

@@ -13,6 +13,12 @@ struct wset_pfn_map {
 	bool has_files; /* any frame has been of a file or of shared memory */
 };
 
+/* Few tables ever need these, so they are allocated apart. */
+struct wset_rare_planes {
+	struct wset_plane zero;
+	struct wset_plane unsure;
+};
+
 /* What a source knows of the 2 MiB that one page table maps. */
 struct wset_table {
 	unsigned long index; /* the address, in units of 2 MiB */
@@ -20,12 +26,11 @@ struct wset_table {
 
 	/* Guarded by the tree's spinlock. */
 	struct wset_pfn_map *map; /* set once */
+	struct wset_rare_planes *rare;
 	struct wset_table *next_fresh;
 	bool is_fresh; /* on a list: it has something to publish */
 	bool huge;
 	struct wset_plane young;
-	struct wset_plane zero;
-	struct wset_plane unsure;
 	struct wset_plane owed; /* cleared by us, and not yet told to reclaim */
 };
 

@@ -251,6 +251,20 @@ TEST_FAULTS(manual_tick)
 	check_window_and_total(trial, id);
 }
 
+TEST_FAULTS(zero_pages)
+{
+	struct puppet *puppet = &trial->puppet;
+	unsigned long start = puppet_map(puppet, PAGES * PAGE, THP_OFF);
+	uint64_t id = track_manual(puppet->pid);
+
+	puppet_read(puppet, start, PAGES * PAGE, PAGE);
+	tick_failing(trial, id);
+	trial->felt = total_of(id).flags & WSET_SAMPLE_INCOMPLETE;
+	if (!trial->felt)
+		EXPECT_BETWEEN(PAGES, PAGES + OWN_PAGES,
+			       target_of(id).zero_pages);
+}
+
 TEST_FAULTS(hint_lines)
 {
 	struct wset_sample sample;

@@ -80,6 +80,20 @@ static uint64_t memory_of(uint64_t id)
 	return target.node_bytes + target.series_bytes;
 }
 
+/* One page makes a table cost as much as all 512 would. */
+TEST_PUPPET(dense_use_takes_a_two_thousandth_at_most)
+{
+	unsigned long start = puppet_map(puppet, GIB, THP_OFF);
+	uint64_t id = track_manual(puppet->pid), before;
+
+	tick(id);
+	before = target_of(id).node_bytes;
+	puppet_write(puppet, start, GIB, HUGE_PAGE);
+	EXPECT_PAGES(GIB / HUGE_PAGE, tick(id));
+	EXPECT_BETWEEN(before + 1, before + GIB / 2000,
+		       target_of(id).node_bytes);
+}
+
 /* Runs a new target into a limit of 1 MiB. */
 static uint64_t overreach(TEST_PARAMETERS)
 {
