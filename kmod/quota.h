@@ -35,8 +35,8 @@ struct wset_quota_status {
 
 /* For requests and series. It may sleep, and never calls the OOM killer. */
 #define WSET_GFP (GFP_KERNEL | __GFP_NORETRY | __GFP_NOWARN)
-/* For nodes, which are made under the target's own mm locks. */
-#define WSET_GFP_NOWAIT (GFP_NOWAIT | __GFP_NOWARN)
+/* For nodes, made under mm locks. In reclaim too, whose reserves are not ours. */
+#define WSET_GFP_NOWAIT (GFP_NOWAIT | __GFP_NOMEMALLOC | __GFP_NOWARN)
 
 /* Of targets, and of the members of each. Read it with READ_ONCE(). */
 extern unsigned int wset_max_exited;
