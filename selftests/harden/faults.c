@@ -525,13 +525,26 @@ TEST_FAULTS(group_tick)
 	trial->felt |= target_of(id).ranges_lost;
 }
 
+/* In a puppet: a test whose own allocations failed could not undo its settings. */
+static long step_ask_for_tick(const unsigned long *arg)
+{
+	struct raw_request request =
+		raw_about(WSET_CMD_TICK, WSET_A_ID, arg[0]);
+	struct raw_socket raw = raw_connect();
+
+	file_put("/proc/self/make-it-fail", "1");
+	return raw_ask(&raw, &request).error;
+}
+
 /* A manual tick puts frames in the target's set, in the requester's context. */
 TEST_PUPPET(a_run_of_failures_is_not_charged)
 {
 	const size_t size = 8 * MIB;
 	uint64_t id = track_manual(puppet->pid, .options = WSET_OPT_CHILDREN);
+	struct puppet requester;
 	uint64_t before;
 
+	puppet_start(&requester);
 	puppet_hand_over(puppet, HEIR_FORK);
 	tick(id);
 	before = status_of_module().memory_bytes;
@@ -539,12 +552,12 @@ TEST_PUPPET(a_run_of_failures_is_not_charged)
 		     puppet_map_file(puppet, size, MAP_SHARED | MAP_ANONYMOUS,
 				     -1),
 		     size, PAGE);
-	setting_change("/proc/self/make-it-fail", "1");
 	allow_faults("kmalloc-256");
 	setting_change(FAILSLAB "task-filter", "Y");
 	setting_change(FAILSLAB "times", "%d", INT_MAX);
 	setting_change(FAILSLAB "probability", "100");
-	EXPECT_FLAG(WSET_SAMPLE_INCOMPLETE, tick(id));
+	EXPECT_EQ(0, puppet_run(&requester, step_ask_for_tick, id));
+	EXPECT_FLAG(WSET_SAMPLE_INCOMPLETE, last_of(id, 0));
 	/* A charge of 256 bytes for each page would be twice this. */
 	EXPECT_GT(before + size / PAGE * 128, status_of_module().memory_bytes);
 }
