@@ -15,6 +15,13 @@
 
 #include "wset_features.h" /* made from features.c */
 
+#ifdef WSET_HAVE_SOFTLEAF
+#include <linux/leafops.h>
+#else
+#include <linux/swap.h>
+#include <linux/swapops.h>
+#endif
+
 #ifndef CONFIG_X86_64
 #error "wset supports x86-64 only"
 #endif
@@ -78,6 +85,15 @@ static inline unsigned long wset_mm_resident(struct mm_struct *mm)
 	pages += atomic_long_read(&mm->hugetlb_usage);
 #endif
 	return pages;
+}
+
+static inline bool wset_pte_is_migrating(pte_t pte)
+{
+#ifdef WSET_HAVE_SOFTLEAF
+	return softleaf_is_migration(softleaf_from_pte(pte));
+#else
+	return is_swap_pte(pte) && is_migration_entry(pte_to_swp_entry(pte));
+#endif
 }
 
 /* For a page that may be changing, on which the usual tests would assert. */

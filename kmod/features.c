@@ -35,6 +35,11 @@ static_assert(sizeof_field(struct ptdesc, pt_share_count));
 static_assert(sizeof_field(struct page, pt_share_count));
 #endif
 
+#ifdef TRY_SOFTLEAF
+#include <linux/leafops.h>
+static_assert(!__same_type(softleaf_from_pte, void));
+#endif
+
 #ifdef TRY_PREPARE_EXEC
 #include <trace/events/sched.h>
 static_assert(!__same_type(trace_sched_prepare_exec, void));

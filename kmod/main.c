@@ -9,6 +9,23 @@
 #include "target/registry.h"
 #include "work.h"
 
+static int __init caches_init(void)
+{
+	return wset_subscriber_cache_init()	?:
+		       wset_tables_cache_init() ?:
+		       wset_anon_cache_init()	?:
+						  wset_shared_cache_init();
+}
+
+/* It takes those that were never made, too. */
+static void caches_exit(void)
+{
+	wset_shared_cache_exit();
+	wset_anon_cache_exit();
+	wset_tables_cache_exit();
+	wset_subscriber_cache_exit();
+}
+
 static int __init wset_init(void)
 {
 	int err;
@@ -16,15 +33,9 @@ static int __init wset_init(void)
 	if (!wset_arch_supported() || !wset_arch_can_flush_tlb())
 		return -ENODEV;
 	wset_quota_init();
-	err = wset_subscriber_cache_init();
+	err = caches_init() ?: wset_work_init();
 	if (err)
-		return err;
-	err = wset_tables_cache_init();
-	if (err)
-		goto err_subscriber;
-	err = wset_work_init();
-	if (err)
-		goto err_tables;
+		goto err_caches;
 	err = wset_membership_init();
 	if (err)
 		goto err_work;
@@ -38,10 +49,8 @@ err_process:
 	wset_process_exit();
 err_work:
 	wset_work_exit();
-err_tables:
-	wset_tables_cache_exit();
-err_subscriber:
-	wset_subscriber_cache_exit();
+err_caches:
+	caches_exit();
 	return err;
 }
 
@@ -55,8 +64,7 @@ static void __exit wset_exit(void)
 	wset_source_drain();
 	wset_work_exit();
 	wset_arch_exit();
-	wset_tables_cache_exit();
-	wset_subscriber_cache_exit();
+	caches_exit();
 }
 
 module_init(wset_init);

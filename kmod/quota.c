@@ -3,6 +3,7 @@
 
 #include <linux/mm.h>
 #include <linux/moduleparam.h>
+#include <linux/sizes.h>
 #include <linux/slab.h>
 #include <linux/xarray.h>
 #include <uapi/wset_netlink.h>
@@ -12,6 +13,10 @@
 #define DEFAULT_SHARE_OF_RAM 16
 #define DEFAULT_LEAST_MB 64UL
 #define DEFAULT_SHARE_OF_TARGET 4
+/* Only a target that is within its reserve gets any of the last quarter. */
+#define RESERVED_SHARE 4
+#define RESERVE_SHARE 256
+#define LEAST_RESERVE SZ_128K
 /* An xarray's height for the page tables of 57-bit addresses. */
 #define TREE_HEIGHT DIV_ROUND_UP(57 - PMD_SHIFT, XA_CHUNK_SHIFT)
 
@@ -36,10 +41,46 @@ static u64 account_bytes(const struct wset_account *account)
 	       atomic_long_read(&account->bytes[WSET_USE_SERIES]);
 }
 
-static bool charge_within(struct wset_account *account, enum wset_use use,
-			  size_t bytes, unsigned int limit_mb, bool history)
+static u64 bytes_of(const unsigned int *limit_mb)
 {
-	u64 limit = (u64)limit_mb << 20;
+	return (u64)READ_ONCE(*limit_mb) << 20;
+}
+
+static u64 reserve_bytes(void)
+{
+	return max_t(u64, bytes_of(&max_memory_mb) / RESERVE_SHARE,
+		     LEAST_RESERVE);
+}
+
+static u64 common_bytes(void)
+{
+	u64 limit = bytes_of(&max_memory_mb);
+
+	return limit - limit / RESERVED_SHARE;
+}
+
+/* How full the module may get for the sake of @account. */
+static u64 module_limit(const struct wset_account *account)
+{
+	u64 nodes = atomic_long_read(&account->bytes[WSET_USE_NODES]);
+
+	return nodes <= reserve_bytes() ? bytes_of(&max_memory_mb) :
+					  common_bytes();
+}
+
+/* The most that @account could have for nodes, if nothing else changed. */
+u64 wset_quota_room(const struct wset_account *account)
+{
+	u64 nodes = atomic_long_read(&account->bytes[WSET_USE_NODES]);
+	s64 own = bytes_of(&max_target_mb) - (account_bytes(account) - nodes);
+	s64 common = common_bytes() - (account_bytes(&everyone) - nodes);
+
+	return max_t(s64, min(own, max_t(s64, common, reserve_bytes())), 0);
+}
+
+static bool charge_within(struct wset_account *account, enum wset_use use,
+			  size_t bytes, u64 limit, bool history)
+{
 	u64 used = atomic_long_add_return(bytes, &account->bytes[use]);
 
 	/* History gets half, so that it cannot crowd out the counting. */
@@ -52,13 +93,17 @@ static bool charge_within(struct wset_account *account, enum wset_use use,
 static bool charge(struct wset_account *account, enum wset_use use,
 		   size_t bytes, bool history)
 {
-	if (charge_within(account, use, bytes, READ_ONCE(max_target_mb),
+	if (charge_within(account, use, bytes, bytes_of(&max_target_mb),
 			  history)) {
 		if (charge_within(&everyone, use, bytes,
-				  READ_ONCE(max_memory_mb), history))
+				  history ? common_bytes() :
+					    module_limit(account),
+				  history))
 			return true;
 		atomic_long_sub(bytes, &account->bytes[use]);
 	}
+	if (!history)
+		WRITE_ONCE(account->refused, true);
 	atomic_long_inc(&limit_hits);
 	return false;
 }
@@ -83,14 +128,19 @@ void wset_quota_uncharge(struct wset_account *account, enum wset_use use,
 bool wset_quota_add_share(struct wset_account *account, long bytes)
 {
 	atomic_long_add(bytes, &account->bytes[WSET_USE_NODES]);
-	return account_bytes(account) <= (u64)READ_ONCE(max_target_mb) << 20;
+	if (bytes <= 0 ||
+	    (account_bytes(account) <= bytes_of(&max_target_mb) &&
+	     account_bytes(&everyone) + bytes <= module_limit(account)))
+		return true;
+	WRITE_ONCE(account->refused, true);
+	return false;
 }
 
 /* The module's part of that, if any target's share @fits. */
 bool wset_quota_charge_shared(size_t bytes, bool fits)
 {
 	if (fits && charge_within(&everyone, WSET_USE_NODES, bytes,
-				  READ_ONCE(max_memory_mb), false))
+				  bytes_of(&max_memory_mb), false))
 		return true;
 	atomic_long_inc(&limit_hits);
 	return false;
@@ -122,6 +172,9 @@ void *wset_quota_alloc_series(struct wset_account *account, size_t bytes,
 {
 	void *series;
 
+	/* A ring never shrinks, so it must not take what the nodes will need. */
+	if (!first && account_bytes(account) > bytes_of(&max_target_mb) / 2)
+		return NULL;
 	if (!charge(account, WSET_USE_SERIES, bytes, !first))
 		return NULL;
 	series = kvmalloc(bytes, WSET_GFP);
@@ -137,66 +190,86 @@ void wset_quota_free_series(struct wset_account *account, void *series,
 	wset_quota_uncharge(account, WSET_USE_SERIES, bytes);
 }
 
-/*
- * Zeroed memory, from @cache if there is one, put in @tree if there is one. It
- * never sleeps. If it fails, the pool's flags say why.
- */
-void *wset_pool_insert(struct wset_pool *pool, struct xarray *tree,
-		       unsigned long index, struct kmem_cache *cache,
-		       size_t bytes)
+static bool charge_pool(struct wset_pool *pool, size_t bytes)
 {
-	size_t charged = tree ? wset_quota_branch_bytes(tree, index) : 0;
-	void *entry;
-
-	charged += cache ? kmem_cache_size(cache) : kmalloc_size_roundup(bytes);
-	if (!wset_quota_charge(pool->account, WSET_USE_NODES, charged)) {
+	if (!wset_quota_charge(pool->account, WSET_USE_NODES, bytes)) {
 		pool->flags |= WSET_SAMPLE_LIMITED;
-		return NULL;
+		return false;
 	}
-	entry = cache ? kmem_cache_zalloc(cache, WSET_GFP_NOWAIT) :
-			kzalloc(bytes, WSET_GFP_NOWAIT);
-	if (entry &&
-	    (!tree || !xa_insert(tree, index, entry, WSET_GFP_NOWAIT))) {
-		pool->bytes += charged;
-		return entry;
-	}
-	if (cache && entry)
-		kmem_cache_free(cache, entry);
-	else
-		kfree(entry);
-	wset_quota_uncharge(pool->account, WSET_USE_NODES, charged);
+	/* Its target peeks. */
+	WRITE_ONCE(pool->bytes, pool->bytes + bytes);
+	return true;
+}
+
+static void uncharge_pool(struct wset_pool *pool, size_t bytes)
+{
+	WRITE_ONCE(pool->bytes, pool->bytes - bytes);
+	wset_quota_uncharge(pool->account, WSET_USE_NODES, bytes);
+}
+
+static void *pool_failed(struct wset_pool *pool, size_t bytes)
+{
+	uncharge_pool(pool, bytes);
 	pool->flags |= WSET_SAMPLE_INCOMPLETE;
 	return NULL;
 }
 
+/* Zeroed memory, without sleeping. If it fails, the pool's flags say why. */
 void *wset_pool_alloc(struct wset_pool *pool, size_t bytes)
 {
-	return wset_pool_insert(pool, NULL, 0, NULL, bytes);
+	bytes = kmalloc_size_roundup(bytes);
+	if (!charge_pool(pool, bytes))
+		return NULL;
+	return kzalloc(bytes, WSET_GFP_NOWAIT) ?: pool_failed(pool, bytes);
 }
 
-/* Frees @tree, and all that @pool, which may be NULL, was charged for. */
-void wset_pool_destroy(struct wset_pool *pool, struct xarray *tree,
-		       void (*free)(void *entry))
+/* @memory may be NULL. */
+void wset_pool_free(struct wset_pool *pool, void *memory, size_t bytes)
 {
-	unsigned long index;
+	if (!memory)
+		return;
+	kfree(memory);
+	uncharge_pool(pool, kmalloc_size_roundup(bytes));
+}
+
+static size_t entry_bytes(struct xarray *tree, unsigned long index,
+			  struct kmem_cache *cache)
+{
+	return kmem_cache_size(cache) +
+	       (tree ? wset_quota_branch_bytes(tree, index) : 0);
+}
+
+/* As wset_pool_alloc(), but from @cache, and put in @tree if there is one. */
+void *wset_pool_insert(struct wset_pool *pool, struct xarray *tree,
+		       unsigned long index, struct kmem_cache *cache)
+{
+	size_t bytes = entry_bytes(tree, index, cache);
 	void *entry;
 
-	xa_for_each(tree, index, entry) {
-		/* One by one, since xa_destroy() would not reschedule. */
-		free(xa_erase(tree, index));
-		cond_resched();
-	}
-	/* What an insertion that failed halfway has left. */
-	xa_destroy(tree);
-	if (pool)
-		wset_quota_uncharge(pool->account, WSET_USE_NODES, pool->bytes);
+	if (!charge_pool(pool, bytes))
+		return NULL;
+	entry = kmem_cache_zalloc(cache, WSET_GFP_NOWAIT);
+	if (entry && (!tree || !xa_insert(tree, index, entry, WSET_GFP_NOWAIT)))
+		return entry;
+	if (entry)
+		kmem_cache_free(cache, entry);
+	return pool_failed(pool, bytes);
+}
+
+void wset_pool_erase(struct wset_pool *pool, struct xarray *tree,
+		     unsigned long index, struct kmem_cache *cache, void *entry)
+{
+	if (tree)
+		xa_erase(tree, index);
+	kmem_cache_free(cache, entry);
+	uncharge_pool(pool, entry_bytes(tree, index, cache));
 }
 
 void wset_quota_status(struct wset_quota_status *status)
 {
 	status->bytes = account_bytes(&everyone);
-	status->max_bytes = (u64)READ_ONCE(max_memory_mb) << 20;
-	status->max_target_bytes = (u64)READ_ONCE(max_target_mb) << 20;
+	status->max_bytes = bytes_of(&max_memory_mb);
+	status->max_target_bytes = bytes_of(&max_target_mb);
 	status->limit_hits = atomic_long_read(&limit_hits);
 }
 

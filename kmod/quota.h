@@ -17,9 +17,10 @@ struct xarray;
 /* The module memory that one target holds, with its members. */
 struct wset_account {
 	atomic_long_t bytes[WSET_USES];
+	bool refused; /* nodes, since its target last looked; needs no lock */
 };
 
-/* Memory that is freed all at once. Its user's lock guards it. */
+/* Memory of one user, and why any was refused. That user's lock guards it. */
 struct wset_pool {
 	struct wset_account *account;
 	size_t bytes;
@@ -46,6 +47,7 @@ bool wset_quota_charge(struct wset_account *account, enum wset_use use,
 void wset_quota_uncharge(struct wset_account *account, enum wset_use use,
 			 size_t bytes);
 bool wset_quota_add_share(struct wset_account *account, long bytes);
+u64 wset_quota_room(const struct wset_account *account);
 bool wset_quota_charge_shared(size_t bytes, bool fits);
 void wset_quota_uncharge_shared(size_t bytes);
 size_t wset_quota_branch_bytes(struct xarray *tree, unsigned long index);
@@ -54,11 +56,13 @@ void *wset_quota_alloc_series(struct wset_account *account, size_t bytes,
 void wset_quota_free_series(struct wset_account *account, void *series,
 			    size_t bytes);
 void *wset_pool_alloc(struct wset_pool *pool, size_t bytes);
+void wset_pool_free(struct wset_pool *pool, void *memory, size_t bytes);
 void *wset_pool_insert(struct wset_pool *pool, struct xarray *tree,
-		       unsigned long index, struct kmem_cache *cache,
-		       size_t bytes);
-void wset_pool_destroy(struct wset_pool *pool, struct xarray *tree,
-		       void (*free)(void *entry));
+		       unsigned long index, struct kmem_cache *cache);
+void wset_pool_erase(struct wset_pool *pool, struct xarray *tree,
+		     unsigned long index, struct kmem_cache *cache,
+		     void *entry);
+
 void wset_quota_status(struct wset_quota_status *status);
 void wset_quota_init(void);
 

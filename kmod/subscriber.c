@@ -21,26 +21,35 @@ void wset_subscriber_init(struct wset_subscriber *subscriber,
 	xa_init(&subscriber->nodes);
 }
 
-static void free_node(void *entry)
+void wset_subscriber_crowd(struct wset_subscriber *subscriber)
 {
-	struct wset_node *node = entry;
+	WRITE_ONCE(subscriber->crowded, true);
+	/* Pairs with wset_tick_tidy(). */
+	smp_store_release(&subscriber->observer->crowded, true);
+	subscriber->observer->ops->changed(subscriber);
+}
+
+/* Nothing may lead to @node any more, and its shares must be gone. */
+void wset_subscriber_erase(struct wset_subscriber *subscriber,
+			   struct wset_node *node)
+{
+	struct wset_pool *pool = &subscriber->pool;
 	unsigned int w;
 
 	for (w = 0; node->blocks && w < WSET_NODE_WORDS; w++)
-		kfree(node->blocks[w]);
+		wset_pool_free(pool, node->blocks[w], sizeof(**node->blocks));
 	for (w = 0; node->pending_lines && w < WSET_NODE_WORDS; w++)
-		kfree(node->pending_lines[w]);
-	kfree(node->blocks);
-	kfree(node->pending_lines);
-	kfree(node->unsure);
-	kfree(node->pfns);
-	kmem_cache_free(node_cache, node);
-}
-
-/* It must have no source any more. */
-void wset_subscriber_destroy(struct wset_subscriber *subscriber)
-{
-	wset_pool_destroy(&subscriber->pool, &subscriber->nodes, free_node);
+		wset_pool_free(pool, node->pending_lines[w],
+			       WSET_WORD_PAGES * sizeof(u64));
+	wset_pool_free(pool, node->blocks, WSET_NODE_WORDS * sizeof(void *));
+	wset_pool_free(pool, node->pending_lines,
+		       WSET_NODE_WORDS * sizeof(void *));
+	wset_pool_free(pool, node->unsure, sizeof(*node->unsure));
+	wset_pool_free(pool, node->zero, sizeof(*node->zero));
+	wset_pool_free(pool, node->replaced, sizeof(*node->replaced));
+	subscriber->node_count--;
+	wset_pool_erase(pool, &subscriber->nodes, node->index, node_cache,
+			node);
 }
 
 static struct wset_node *get_node(struct wset_subscriber *subscriber,
@@ -51,18 +60,28 @@ static struct wset_node *get_node(struct wset_subscriber *subscriber,
 	if (likely(node))
 		return node;
 	node = wset_pool_insert(&subscriber->pool, &subscriber->nodes, index,
-				node_cache, 0);
-	if (node)
+				node_cache);
+	if (node) {
 		node->index = index;
+		subscriber->node_count++;
+	}
 	return node;
 }
 
 static void add_zero(struct wset_subscriber *subscriber, struct wset_node *node,
 		     const struct wset_plane *zero)
 {
-	subscriber->zero_pages -= wset_plane_weight(&node->zero);
-	wset_plane_or(&node->zero, zero);
-	subscriber->zero_pages += wset_plane_weight(&node->zero);
+	struct wset_plane only_zero = *zero;
+
+	node->zero =
+		node->zero ?:
+			wset_pool_alloc(&subscriber->pool, sizeof(*node->zero));
+	if (!node->zero)
+		return;
+	wset_plane_andnot(&only_zero, node->zero);
+	wset_plane_andnot(&only_zero, &node->total);
+	wset_plane_or(node->zero, &only_zero);
+	subscriber->zero_pages += wset_plane_weight(&only_zero);
 }
 
 static void add_unsure(struct wset_subscriber *subscriber,
@@ -77,50 +96,37 @@ static void add_unsure(struct wset_subscriber *subscriber,
 		wset_plane_or(&node->unsure->pending, pages);
 }
 
-static void add_frames(struct wset_subscriber *subscriber,
-		       struct wset_node *node,
-		       const struct wset_touched *touched)
+/* Leaves in @found the node, if there is one. -ENOMEM: there should be. */
+int wset_subscriber_add(struct wset_subscriber *subscriber, unsigned long index,
+			const struct wset_touched *touched,
+			struct wset_node **found)
 {
-	struct wset_node_pfns *pfns = node->pfns;
-
-	if (!pfns) {
-		pfns = wset_pool_alloc(&subscriber->pool, sizeof(*pfns));
-		if (!pfns)
-			return;
-		pfns->frames = touched->frames;
-		pfns->private = node->levels[WSET_LEVEL_TOTAL];
-		/* Pairs with wset_node_pfns(). */
-		smp_store_release(&node->pfns, pfns);
-	}
-	wset_plane_or(&pfns->changed, &touched->remapped);
-}
-
-void wset_subscriber_add(struct wset_subscriber *subscriber,
-			 unsigned long index,
-			 const struct wset_touched *touched)
-{
-	bool any = touched->huge || wset_plane_any(&touched->pages);
 	bool unsure = wset_plane_any(&touched->unsure);
 	bool zero = wset_plane_any(&touched->zero);
-	struct wset_node *node = any || unsure || zero ?
-					 get_node(subscriber, index) :
-					 xa_load(&subscriber->nodes, index);
+	bool any = touched->resident || touched->huge || unsure || zero ||
+		   wset_plane_any(&touched->pages);
+	struct wset_node *node = any ? get_node(subscriber, index) :
+				       xa_load(&subscriber->nodes, index);
 
+	*found = node;
 	if (!node)
-		return;
+		return any ? -ENOMEM : 0;
 	if (zero)
 		add_zero(subscriber, node, &touched->zero);
 	if (unsure)
 		add_unsure(subscriber, node, &touched->unsure);
-	if (touched->frames && subscriber->observer->wants_pfns)
-		add_frames(subscriber, node, touched);
 	wset_plane_or(&node->pending, &touched->pages);
 	node->pending_huge |= touched->huge;
-	if (node->is_pending)
-		return;
-	node->is_pending = true;
-	node->next_pending = subscriber->pending;
-	subscriber->pending = node;
+	node->pending_remapped |= touched->remapped || !node->table;
+	node->pending_unidentified |= touched->unidentified;
+	if (!touched->resident && ++subscriber->vacated == WSET_CROWD_NODES)
+		wset_subscriber_crowd(subscriber);
+	if (!node->is_pending) {
+		node->is_pending = true;
+		node->next_pending = subscriber->pending;
+		subscriber->pending = node;
+	}
+	return 0;
 }
 
 /* The @lines of some @pages of one @word, which are to be added too. */

@@ -13,10 +13,13 @@ groups:
             unless ignoring (level, window) wset_overlapped == 1)
 
       # The busiest copy of a container, which is the one that a limit must fit.
-      - record: cgroup:wset_working_set_bytes:max1d
+      - record: cgroup:wset_live_bytes:max1d
         expr: >
           max by (cgroup, window)
-            (max_over_time(wset_working_set_bytes{cgroup!=""}[1d]))
+            (max_over_time(wset_live_bytes{cgroup!=""}[1d]))
+      # The same, under the name that dashboards may have.
+      - record: cgroup:wset_working_set_bytes:max1d
+        expr: cgroup:wset_live_bytes:max1d
 
   - name: wset.alerts
     rules:

@@ -10,7 +10,8 @@
  * The shadow is private anonymous memory with MADV_WIPEONFORK, which is the
  * module's permission to write to it, and MADV_NOHUGEPAGE. The header is in a
  * private anonymous page that a forked child keeps. The module faults neither
- * in. The shadow and the 2 MiB from the header on are left out of the figures.
+ * in. The 2 MiB from the header on are left out of the figures, and so is the
+ * shadow, up to the first memory in it that is of any other kind.
  */
 #ifndef _UAPI_WSET_HINTS_H
 #define _UAPI_WSET_HINTS_H
@@ -30,7 +31,7 @@
 /*
  * Room for a runtime's own memory, where a shadow never has hints. It is left
  * out of the figures, with no header too, once a mapping with MADV_DONTDUMP
- * starts at exactly this address.
+ * starts at exactly this address; up to the first private memory without that.
  */
 #define WSET_RUNTIME_AREA 0x13c600000UL
 #define WSET_RUNTIME_AREA_SIZE (16UL << 30)

@@ -189,7 +189,12 @@ enum wset_attr {
 	WSET_A_RUNNING, /* u64: members now */
 	WSET_A_RANGES_LOST, /* u64 */
 	WSET_A_UNSEEN = 39, /* u32: enum wset_unseen */
-	WSET_COUNTERS(WSET_COUNTER_ATTR) __WSET_A_COUNT,
+	/* clang-format off */
+	WSET_COUNTERS(WSET_COUNTER_ATTR)
+	/* u64: resident at the last tick, and left out on the word of hints */
+	WSET_A_EXCLUDED_BYTES = 44,
+	/* clang-format on */
+	__WSET_A_COUNT,
 	WSET_A_MAX = __WSET_A_COUNT - 1
 };
 
@@ -230,6 +235,7 @@ enum wset_level_attr {
 	WSET_A_LEVEL_LAST,
 	WSET_A_LEVEL_PEAK_PAGES,
 	WSET_A_LEVEL_PEAK_LINES,
+	WSET_A_LEVEL_PEAK_LIVE, /* u64: the largest value of any sample's LIVE */
 	__WSET_A_LEVEL_COUNT,
 	WSET_A_LEVEL_MAX = __WSET_A_LEVEL_COUNT - 1
 };
@@ -250,6 +256,14 @@ enum wset_sample_attr {
 	/* u64, for groups only. The rest of PAGES is anonymous. */
 	WSET_A_SAMPLE_FILE_PAGES,
 	WSET_A_SAMPLE_SHARED_PAGES, /* shmem, tmpfs and shared hugetlb */
+	/*
+	 * Nests of enum wset_figure_attr, in pages. Of those that were mapped
+	 * and resident at END_NS, the window had touched LIVE, and not COLD.
+	 * Both are absent if the end of the tracking closed the window.
+	 */
+	WSET_A_SAMPLE_LIVE,
+	WSET_A_SAMPLE_COLD,
+	WSET_A_SAMPLE_RECOUNTED_PAGES, /* u64: of PAGES, perhaps counted twice */
 	__WSET_A_SAMPLE_COUNT,
 	WSET_A_SAMPLE_MAX = __WSET_A_SAMPLE_COUNT - 1
 };
@@ -273,6 +287,8 @@ enum wset_sample_flag {
 	WSET_SAMPLE_GIGANTIC = 1 << 7,
 	/* HIGH also has pages whose bits reclaim or another monitor took. */
 	WSET_SAMPLE_WIDENED = 1 << 8,
+	/* SHIFT was raised to stay within max_memory_mb and max_target_mb. */
+	WSET_SAMPLE_THINNED = 1 << 9,
 };
 
 /* Samples with these flags stay out of medians and percentiles. */
@@ -296,7 +312,7 @@ enum wset_figure_attr {
 enum wset_kind {
 	WSET_KIND_EXACT, /* LOW and HIGH are VALUE */
 	WSET_KIND_ESTIMATE, /* sampled (a 95% interval), widened, or may be low */
-	WSET_KIND_BOUND, /* VALUE is HIGH: huge pages, or lines without hints */
+	WSET_KIND_BOUND, /* VALUE is HIGH: huge or recounted pages; no hints */
 };
 
 /*
@@ -319,7 +335,7 @@ enum wset_range_attr {
 	WSET_A_RANGE_TIME_NS, /* u64: of that address space's latest scan */
 	WSET_A_RANGE_ADDRESS, /* u64 */
 	WSET_A_RANGE_BITMAP, /* bitmap */
-	/* bitmap, if any: frames that the window has from another mapping too */
+	/* bitmap, if any: pages that the window has from another mapping too */
 	WSET_A_RANGE_REPEATS,
 	/* If any has hints, a u64 per page of BITMAP: a bit per line, or 0. */
 	WSET_A_RANGE_LINES,

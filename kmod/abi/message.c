@@ -95,6 +95,7 @@ int wset_message_target(struct sk_buff *skb, const struct wset_summary *summary)
 		{ WSET_A_RSS_BYTES, summary->usage.resident * PAGE_SIZE },
 		{ WSET_A_PEAK_RSS_BYTES,
 		  summary->usage.peak_resident * PAGE_SIZE },
+		{ WSET_A_EXCLUDED_BYTES, summary->usage.excluded * PAGE_SIZE },
 		{ WSET_A_ZERO_PAGES, summary->zero_pages },
 		{ WSET_A_NODE_BYTES, summary->bytes[WSET_USE_NODES] },
 		{ WSET_A_SERIES_BYTES, summary->bytes[WSET_USE_SERIES] },
@@ -150,6 +151,7 @@ static int put_sample(struct sk_buff *skb, const struct wset_level_view *view,
 		{ WSET_A_SAMPLE_HUGE_PAGES, wset_sample_huge(sample) },
 		{ WSET_A_SAMPLE_HINTED_PAGES, sample->hinted },
 		{ WSET_A_SAMPLE_HINTED_LINES, sample->lines },
+		{ WSET_A_SAMPLE_RECOUNTED_PAGES, sample->recounted },
 	};
 
 	if (put_u64s(skb, numbers, ARRAY_SIZE(numbers)) ||
@@ -158,6 +160,10 @@ static int put_sample(struct sk_buff *skb, const struct wset_level_view *view,
 	    put_figure(skb, WSET_A_SAMPLE_PAGES, wset_figure_pages(sample)))
 		return -EMSGSIZE;
 	if (view->is_group && put_u64s(skb, split, ARRAY_SIZE(split)))
+		return -EMSGSIZE;
+	if (sample->has_live &&
+	    (put_figure(skb, WSET_A_SAMPLE_LIVE, wset_figure_live(sample)) ||
+	     put_figure(skb, WSET_A_SAMPLE_COLD, wset_figure_cold(sample))))
 		return -EMSGSIZE;
 	return put_figure(skb, WSET_A_SAMPLE_LINES, wset_figure_lines(sample));
 }
@@ -177,7 +183,9 @@ int wset_message_level(struct sk_buff *skb, const struct wset_level_view *view)
 {
 	if (nla_put_u32(skb, WSET_A_LEVEL_NUMBER, view->level) ||
 	    nla_put_u64_64bit(skb, WSET_A_LEVEL_TAKEN, view->taken, PAD) ||
-	    nla_put_u64_64bit(skb, WSET_A_LEVEL_DROPPED, view->dropped, PAD))
+	    nla_put_u64_64bit(skb, WSET_A_LEVEL_DROPPED, view->dropped, PAD) ||
+	    nla_put_u64_64bit(skb, WSET_A_LEVEL_PEAK_LIVE, view->peak_live,
+			      PAD))
 		return -EMSGSIZE;
 	if (!view->sample)
 		return 0;

@@ -25,6 +25,8 @@ struct wset_found {
 
 bool wset_arch_supported(void);
 void wset_arch_young_entries(const pmd_t *table, struct wset_plane *young);
+void wset_arch_used_entries(const pmd_t *table, struct wset_plane *used);
+unsigned int wset_arch_next_young_pud(const pud_t *table, unsigned int slot);
 unsigned int wset_arch_harvest(pte_t *table, const struct wset_pte_masks *masks,
 			       struct wset_found *found);
 void wset_arch_resident(const pte_t *table, struct wset_plane *resident);

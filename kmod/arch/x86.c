@@ -17,8 +17,8 @@ bool wset_arch_supported(void)
 	return false;
 }
 
-/* The accessed bits of 64 entries. An idle cache line costs a single branch. */
-static u64 accessed_bits(const unsigned long *entries)
+/* Which of 64 entries have any of @flags. A cache line of none costs a branch. */
+static u64 entries_with(const unsigned long *entries, unsigned long flags)
 {
 	unsigned int line, i;
 	u64 bits = 0;
@@ -29,11 +29,10 @@ static u64 accessed_bits(const unsigned long *entries)
 		if (!((READ_ONCE(e[0]) | READ_ONCE(e[1]) | READ_ONCE(e[2]) |
 		       READ_ONCE(e[3]) | READ_ONCE(e[4]) | READ_ONCE(e[5]) |
 		       READ_ONCE(e[6]) | READ_ONCE(e[7])) &
-		      _PAGE_ACCESSED))
+		      flags))
 			continue;
 		for (i = 0; i < ENTRIES_PER_LINE; i++)
-			bits |= (u64)(READ_ONCE(e[i]) >> _PAGE_BIT_ACCESSED & 1)
-				<< (line + i);
+			bits |= (u64) !!(READ_ONCE(e[i]) & flags) << (line + i);
 	}
 	return bits;
 }
@@ -44,8 +43,26 @@ void wset_arch_young_entries(const pmd_t *table, struct wset_plane *young)
 	unsigned int w;
 
 	for (w = 0; w < WSET_NODE_WORDS; w++)
-		young->words[w] =
-			accessed_bits(&table[w * WSET_WORD_PAGES].pmd);
+		young->words[w] = entries_with(&table[w * WSET_WORD_PAGES].pmd,
+					       _PAGE_ACCESSED);
+}
+
+void wset_arch_used_entries(const pmd_t *table, struct wset_plane *used)
+{
+	unsigned int w;
+
+	for (w = 0; w < WSET_NODE_WORDS; w++)
+		used->words[w] =
+			entries_with(&table[w * WSET_WORD_PAGES].pmd, ~0UL);
+}
+
+/* The first young entry of @table from @slot on, or PTRS_PER_PUD. */
+unsigned int wset_arch_next_young_pud(const pud_t *table, unsigned int slot)
+{
+	while (slot < PTRS_PER_PUD &&
+	       !(READ_ONCE(table[slot].pud) & _PAGE_ACCESSED))
+		slot++;
+	return slot;
 }
 
 /* PROT_NONE and NUMA hinting entries keep their accessed bit, so they count. */
@@ -122,7 +139,7 @@ static void harvest_word(unsigned long *entries, unsigned int w,
 	if (clear == ~0ULL)
 		young = clear_dense_lines(entries, &look);
 	else if (look == ~0ULL)
-		look = accessed_bits(entries);
+		look = entries_with(entries, _PAGE_ACCESSED);
 	for (; look; look &= look - 1) {
 		unsigned long *entry = entries + __ffs64(look);
 		unsigned long value = READ_ONCE(*entry);
@@ -162,17 +179,25 @@ unsigned int wset_arch_harvest(pte_t *table, const struct wset_pte_masks *masks,
 	return cleared;
 }
 
-/* The entries that map memory: not the zero page, and no device's. */
+/* The entries that map memory, or will again: not the zero page, and no device's. */
 void wset_arch_resident(const pte_t *table, struct wset_plane *resident)
 {
-	unsigned int page;
+	unsigned int w, slot;
 
-	*resident = (struct wset_plane){};
-	for (page = 0; page < WSET_NODE_PAGES; page++) {
-		unsigned long value = READ_ONCE(table[page].pte);
+	for (w = 0; w < WSET_NODE_WORDS; w++, table += WSET_WORD_PAGES) {
+		u64 word = 0;
 
-		if (is_mapped(value) && !(value & _PAGE_SPECIAL))
-			wset_plane_set(resident, page);
+		for (slot = 0; slot < WSET_WORD_PAGES; slot++) {
+			unsigned long value = READ_ONCE(table[slot].pte);
+
+			if (!value)
+				continue;
+			if (is_mapped(value) ? !(value & _PAGE_SPECIAL) :
+					       wset_pte_is_migrating(
+						       native_make_pte(value)))
+				word |= BIT_ULL(slot);
+		}
+		resident->words[w] = word;
 	}
 }
 

@@ -32,10 +32,25 @@ static struct wset_figure interval(u64 value, unsigned int shift, u64 unit)
 	return figure;
 }
 
+static u64 less(u64 from, u64 amount)
+{
+	return from - min(from, amount);
+}
+
+static struct wset_figure allow_for_recount(struct wset_figure figure,
+					    u64 recounted)
+{
+	figure.low = less(figure.low, recounted);
+	if (figure.kind == WSET_KIND_EXACT && figure.low < figure.value)
+		figure.kind = WSET_KIND_BOUND;
+	return figure;
+}
+
 static struct wset_figure allow_for_loss(const struct wset_sample *sample,
 					 struct wset_figure figure,
 					 u64 per_page)
 {
+	figure = allow_for_recount(figure, sample->recounted * per_page);
 	if (sample->unsure) {
 		figure.high += per_page *
 			       interval(sample->unsure, sample->shift, 1).high;
@@ -109,4 +124,53 @@ struct wset_figure wset_figure_lines(const struct wset_sample *sample)
 	}
 	lines.value = lines.high;
 	return allow_for_loss(sample, lines, WSET_PAGE_LINES);
+}
+
+static struct wset_figure resident_pages(const struct wset_sample *sample)
+{
+	struct wset_figure figure =
+		interval(sample->resident, sample->thinning, WSET_NODE_PAGES);
+
+	/* A sampled scan sees new memory only where it finds a page of that. */
+	figure.high += interval(0, sample->shift, 1).high;
+	return allow_for_recount(figure, sample->unidentified);
+}
+
+/* This and the next need has_live. */
+struct wset_figure wset_figure_live(const struct wset_sample *sample)
+{
+	struct wset_figure resident = resident_pages(sample), figure;
+	const struct wset_sample live = {
+		.pages = sample->live,
+		.unsure = sample->unsure,
+		.recounted = sample->unidentified,
+		.huge_nodes = sample->live_huge_nodes,
+		.flags = sample->flags,
+		.shift = sample->shift,
+	};
+
+	figure = wset_figure_pages(&live);
+	figure.value = wset_sample_live(sample);
+	figure.low = min(figure.low, figure.value);
+	if (figure.high != WSET_FIGURE_UNBOUNDED)
+		figure.high = min(figure.high, resident.high);
+	return figure;
+}
+
+struct wset_figure wset_figure_cold(const struct wset_sample *sample)
+{
+	struct wset_figure resident = resident_pages(sample);
+	struct wset_figure live = wset_figure_live(sample);
+	struct wset_figure cold = {
+		.value = resident.value - live.value,
+		.low = less(resident.low, live.high),
+		.high = resident.high - live.low,
+	};
+
+	/* What was missed may have been resident too. */
+	if (sample->flags & (WSET_SAMPLE_INCOMPLETE | WSET_SAMPLE_LIMITED))
+		cold.high = WSET_FIGURE_UNBOUNDED;
+	cold.kind = cold.low == cold.high ? WSET_KIND_EXACT :
+					    WSET_KIND_ESTIMATE;
+	return cold;
 }

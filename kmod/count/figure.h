@@ -14,11 +14,18 @@ struct wset_sample {
 	u64 hinted;
 	u64 lines;
 	u64 unsure;
-	u32 file; /* these two stop at 16 TiB */
+	u64 recounted;
+	u64 live;
+	u64 resident; /* at its end */
+	u32 file; /* these three stop at 16 TiB */
 	u32 shared;
+	u32 unidentified; /* of live and resident, the most that is there twice */
 	u32 huge_nodes; /* in units of 512 pages, to keep a series small */
+	u32 live_huge_nodes;
 	u16 flags; /* enum wset_sample_flag */
 	u8 shift;
+	u8 thinning : 7; /* resident is from one table in 2^thinning */
+	u8 has_live : 1;
 };
 
 #define WSET_FIGURE_UNBOUNDED (~0ULL)
@@ -39,6 +46,12 @@ static inline u64 wset_sample_huge(const struct wset_sample *sample)
 	return min(huge, sample->pages);
 }
 
+/* Scaling up a sample can overshoot what is known to be there. */
+static inline u64 wset_sample_live(const struct wset_sample *sample)
+{
+	return min(sample->live, sample->resident);
+}
+
 /* The lines, taking each page without hints as full. */
 static inline u64 wset_sample_most_lines(const struct wset_sample *sample)
 {
@@ -48,5 +61,7 @@ static inline u64 wset_sample_most_lines(const struct wset_sample *sample)
 
 struct wset_figure wset_figure_pages(const struct wset_sample *sample);
 struct wset_figure wset_figure_lines(const struct wset_sample *sample);
+struct wset_figure wset_figure_live(const struct wset_sample *sample);
+struct wset_figure wset_figure_cold(const struct wset_sample *sample);
 
 #endif /* _WSET_FIGURE_H */

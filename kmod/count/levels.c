@@ -22,24 +22,48 @@ void wset_count_add(struct wset_count *to, const struct wset_count *from)
 	to->unsure += from->unsure;
 	to->file += from->file;
 	to->shared += from->shared;
+	to->recounted += from->recounted;
+	to->live += from->live;
+	to->live_huge += from->live_huge;
 }
 
-static void merge(struct wset_levels *levels, struct wset_node *node,
-		  unsigned int level, const struct wset_plane *pages)
+/* Gives @pages to @level. Past the last window, they are in none. */
+static void move(struct wset_levels *levels, struct wset_node *node,
+		 unsigned int level, const struct wset_plane *pages)
 {
-	wset_plane_or(&node->levels[level], pages);
-	if (node->listed & BIT(level))
-		return;
-	node->listed |= BIT(level);
-	node->next[level] = levels->head[level];
-	levels->head[level] = node;
+	unsigned int bit;
+
+	for (bit = 0; bit < WSET_AGE_BITS; bit++) {
+		if ((level + 1) & BIT(bit))
+			wset_plane_or(&node->age[bit], pages);
+		else
+			wset_plane_andnot(&node->age[bit], pages);
+	}
+	hlist_del_init(&node->link);
+	if (level < WSET_WINDOWS)
+		hlist_add_head(&node->link, &levels->nodes[level]);
+}
+
+/* All that @level has, once those below it have closed. */
+static void pages_at(const struct wset_node *node, unsigned int level,
+		     struct wset_plane *pages)
+{
+	unsigned int bit;
+
+	wset_plane_fill(pages);
+	for (bit = 0; bit < WSET_AGE_BITS; bit++) {
+		if ((level + 1) & BIT(bit))
+			wset_plane_and(pages, &node->age[bit]);
+		else
+			wset_plane_andnot(pages, &node->age[bit]);
+	}
 }
 
 void wset_levels_add_pages(struct wset_levels *levels, struct wset_node *node,
 			   const struct wset_plane *pages)
 {
 	const struct wset_unsure *unsure = READ_ONCE(node->unsure);
-	u64 *total = node->levels[WSET_LEVEL_TOTAL].words;
+	u64 *total = node->total.words;
 	unsigned int w;
 
 	for (w = 0; w < WSET_NODE_WORDS; w++) {
@@ -55,7 +79,7 @@ void wset_levels_add_pages(struct wset_levels *levels, struct wset_node *node,
 		total[w] |= first_time;
 	}
 	if (levels->snapshots)
-		merge(levels, node, 0, pages);
+		move(levels, node, 0, pages);
 }
 
 void wset_levels_add_huge(struct wset_levels *levels, struct wset_node *node)
@@ -75,13 +99,15 @@ void wset_levels_add_unsure(struct wset_levels *levels, struct wset_node *node,
 {
 	static const struct wset_plane none;
 
-	levels->total.unsure -= wset_node_unsure(node, WSET_LEVEL_TOTAL, pages);
+	levels->total.unsure -=
+		wset_node_unsure(node, WSET_LEVEL_TOTAL, &node->total, pages);
 	wset_plane_or(&node->unsure->levels[WSET_LEVEL_TOTAL], pages);
-	levels->total.unsure += wset_node_unsure(node, WSET_LEVEL_TOTAL, pages);
+	levels->total.unsure +=
+		wset_node_unsure(node, WSET_LEVEL_TOTAL, &node->total, pages);
 	if (!levels->snapshots)
 		return;
 	wset_plane_or(&node->unsure->levels[0], pages);
-	merge(levels, node, 0, &none);
+	move(levels, node, 0, &none);
 }
 
 /* @page needs its line block, and is to be added too before the next close. */
@@ -99,6 +125,7 @@ void wset_levels_add_lines(struct wset_levels *levels, struct wset_node *node,
 }
 
 static void close_lines(struct wset_node *node, unsigned int level,
+			const struct wset_plane *pages,
 			const struct wset_plane *sample,
 			struct wset_count *seen)
 {
@@ -110,7 +137,7 @@ static void close_lines(struct wset_node *node, unsigned int level,
 
 		if (!block)
 			continue;
-		wset_for_each_bit(slot, rest, node->levels[level].words[w]) {
+		wset_for_each_bit(slot, rest, pages->words[w]) {
 			u64 lines = block->lines[level][slot];
 
 			if (lines && sample->words[w] & BIT_ULL(slot)) {
@@ -134,33 +161,53 @@ static void fold_unsure(struct wset_unsure *unsure, unsigned int level)
 	unsure->levels[level] = (struct wset_plane){};
 }
 
-static void close_node(struct wset_levels *levels, struct wset_node *node,
-		       unsigned int level, unsigned int shift,
-		       struct wset_count *seen)
+/* Bit @level of @bits goes to the next window. */
+static u8 fold_bit(u8 bits, unsigned int level)
 {
-	struct wset_plane *plane = &node->levels[level];
-	bool huge = node->huge & BIT(level);
-	struct wset_plane sample;
-	unsigned int w, pages = 0;
+	if (bits & BIT(level) && level + 1 < WSET_WINDOWS)
+		bits |= BIT(level + 1);
+	return bits & ~BIT(level);
+}
 
-	wset_sample_mask(levels->seed, node->index, shift, &sample);
-	for (w = 0; w < WSET_NODE_WORDS; w++)
-		pages += hweight64(plane->words[w] & sample.words[w]);
-	seen->pages += pages;
-	if (huge)
-		seen->huge += pages;
+/* One level's close. */
+struct closing {
+	unsigned int level;
+	unsigned int shift;
+	struct wset_count counted; /* by the ops too */
+	struct wset_count rest;
+};
+
+static void close_node(struct wset_levels *levels, struct wset_node *node,
+		       struct closing *closing)
+{
+	unsigned int level = closing->level, count, live;
+	struct wset_count *seen = &closing->rest;
+	struct wset_plane pages, sample;
+
+	pages_at(node, level, &pages);
+	if (levels->ops &&
+	    levels->ops->closing(levels, node, &pages, level, closing->shift))
+		seen = &closing->counted;
+	wset_sample_mask(levels->seed, node->index, closing->shift, &sample);
 	if (node->blocks)
-		close_lines(node, level, &sample, seen);
-	seen->unsure += wset_node_unsure(node, level, &sample);
+		close_lines(node, level, &pages, &sample, seen);
+	seen->unsure += wset_node_unsure(node, level, &pages, &sample);
 	fold_unsure(READ_ONCE(node->unsure), level);
 
-	if (level + 1 < WSET_WINDOWS) {
-		merge(levels, node, level + 1, plane);
-		node->huge |= huge << (level + 1);
+	wset_plane_and(&sample, &pages);
+	count = wset_plane_weight(&sample);
+	live = wset_plane_subset(&sample, &node->resident) ?
+		       count :
+		       wset_plane_common(&sample, &node->resident);
+	seen->pages += count;
+	seen->live += live;
+	if (node->huge & BIT(level)) {
+		seen->huge += count;
+		seen->live_huge += live;
 	}
-	*plane = (struct wset_plane){};
-	node->huge &= ~BIT(level);
-	node->listed &= ~BIT(level);
+	move(levels, node, level + 1, &pages);
+	node->huge = fold_bit(node->huge, level);
+	node->unidentified = fold_bit(node->unidentified, level);
 }
 
 static void scale(struct wset_count *count, unsigned int shift)
@@ -170,6 +217,19 @@ static void scale(struct wset_count *count, unsigned int shift)
 	count->hinted <<= shift;
 	count->lines <<= shift;
 	count->unsure <<= shift;
+	count->live <<= shift;
+	count->live_huge <<= shift;
+}
+
+static void end_closing(struct wset_levels *levels, struct closing *closing,
+			struct wset_count *count)
+{
+	scale(&closing->counted, closing->shift);
+	scale(&closing->rest, closing->shift);
+	wset_count_add(count, &closing->counted);
+	wset_count_add(count, &closing->rest);
+	if (levels->ops)
+		levels->ops->closed(levels, closing->level, &closing->rest);
 }
 
 /*
@@ -179,27 +239,32 @@ static void scale(struct wset_count *count, unsigned int shift)
 void wset_levels_close(struct wset_levels *levels, unsigned int level,
 		       unsigned int shift, struct wset_count *count)
 {
-	const struct wset_levels_ops *ops = levels->ops;
-	struct wset_count counted = {}, rest = {};
+	struct closing closing = { .level = level, .shift = shift };
+	struct hlist_head *list = &levels->nodes[level];
 	struct wset_slice slice = {};
-	struct wset_node *node;
 	unsigned int nodes = 0;
 
-	for (node = levels->head[level]; node; node = node->next[level]) {
-		bool by_ops = ops && ops->closing(levels, node, level, shift);
-
-		close_node(levels, node, level, shift,
-			   by_ops ? &counted : &rest);
+	levels->retired.pages[level] = 0;
+	if (hlist_empty(list))
+		return;
+	while (!hlist_empty(list)) {
+		close_node(levels,
+			   hlist_entry(list->first, struct wset_node, link),
+			   &closing);
 		if (++nodes % WSET_NODES_PER_RESCHED == 0)
 			wset_cond_resched(&slice);
 	}
 	levels->waited_ns += slice.waited_ns;
-	levels->head[level] = NULL;
+	end_closing(levels, &closing, count);
+}
 
-	scale(&counted, shift);
-	scale(&rest, shift);
-	wset_count_add(count, &counted);
-	wset_count_add(count, &rest);
-	if (ops)
-		ops->closed(levels, level, &rest);
+/* The same for one node, ahead of the others. */
+void wset_levels_close_node(struct wset_levels *levels, struct wset_node *node,
+			    unsigned int level, unsigned int shift,
+			    struct wset_count *count)
+{
+	struct closing closing = { .level = level, .shift = shift };
+
+	close_node(levels, node, &closing);
+	end_closing(levels, &closing, count);
 }

@@ -79,6 +79,7 @@ void wset_series_add(struct wset_series *series,
 	    wset_sample_most_lines(sample) >
 		    wset_sample_most_lines(&series->peak_lines))
 		series->peak_lines = *sample;
+	series->peak_live = max(series->peak_live, wset_sample_live(sample));
 
 	if (series->taken - series->dropped == series->size && !grow(series))
 		series->dropped++;

@@ -15,6 +15,7 @@ struct wset_series {
 	u64 taken;
 	u64 dropped; /* so also the index of the oldest sample */
 	u64 grow_from; /* after a failure to grow, when to try again */
+	u64 peak_live;
 	struct wset_sample peak_pages;
 	struct wset_sample peak_lines;
 	struct wset_sample only; /* the ring, while its size is 1 */

@@ -41,16 +41,19 @@ void wset_windows_destroy(struct wset_windows *windows)
 		wset_series_destroy(&windows->series[level]);
 }
 
-static struct wset_sample make_sample(const struct wset_window *window,
+static struct wset_sample make_sample(const struct wset_windows *windows,
+				      const struct wset_window *window,
 				      u64 end_ns)
 {
-	return (struct wset_sample){
+	const struct wset_residence *now = &windows->residence;
+	struct wset_sample sample = {
 		.start_ns = window->start_ns,
 		.end_ns = end_ns,
 		.pages = window->carry.pages,
 		.hinted = window->carry.hinted,
 		.lines = window->carry.lines,
 		.unsure = window->carry.unsure,
+		.recounted = min(window->carry.recounted, window->carry.pages),
 		.file = min_t(u64, window->carry.file, ~0U),
 		.shared = min_t(u64, window->carry.shared, ~0U),
 		.huge_nodes = DIV_ROUND_UP(window->carry.huge, WSET_NODE_PAGES),
@@ -58,6 +61,22 @@ static struct wset_sample make_sample(const struct wset_window *window,
 			 (window->carry.unsure ? WSET_SAMPLE_WIDENED : 0),
 		.shift = window->shift,
 	};
+	u64 unidentified;
+
+	if (!windows->is_read)
+		return sample;
+	sample.has_live = true;
+	sample.live = window->carry.live;
+	sample.live_huge_nodes =
+		DIV_ROUND_UP(window->carry.live_huge, WSET_NODE_PAGES);
+	sample.thinning = windows->thinning;
+	sample.resident = now->pages << windows->thinning;
+	/* Samples are drawn by address, and a file can be at several. */
+	unidentified = now->unidentified +
+		       (window->flags & WSET_SAMPLE_THINNED ? now->shared : 0);
+	sample.unidentified =
+		min_t(u64, unidentified << windows->thinning, ~0U);
+	return sample;
 }
 
 static void update_total(struct wset_windows *windows,
@@ -67,8 +86,12 @@ static void update_total(struct wset_windows *windows,
 
 	if (levels)
 		wset_count_add(&so_far.carry, &levels->total);
+	so_far.carry.live = windows->residence.live << windows->thinning;
+	so_far.carry.live_huge = windows->residence.live_huge
+				 << windows->thinning;
 	/* A member can start after its target's tick has begun. */
-	windows->total = make_sample(&so_far, max(time_ns, so_far.start_ns));
+	windows->total =
+		make_sample(windows, &so_far, max(time_ns, so_far.start_ns));
 }
 
 void wset_windows_start(struct wset_windows *windows, u64 time_ns)
@@ -122,6 +145,23 @@ void wset_windows_flag(struct wset_windows *windows, unsigned int window_flags,
 	windows->lifetime.flags |= total_flags;
 }
 
+/*
+ * From now on only tables with a page in the sample at @shift are watched; with 0,
+ * all. The open windows get no denser than that, and the total loses the rest.
+ */
+void wset_windows_thin(struct wset_windows *windows, unsigned int shift)
+{
+	unsigned int level;
+
+	windows->thinning = shift ? shift - WSET_NODE_SHIFT : 0;
+	if (!shift)
+		return;
+	for (level = 0; level < WSET_WINDOWS; level++)
+		windows->open[level].shift =
+			max_t(unsigned int, windows->open[level].shift, shift);
+	wset_windows_flag(windows, WSET_SAMPLE_THINNED, WSET_SAMPLE_LIMITED);
+}
+
 /* How many of @level's boundaries lie after the last tick, up to @tick. */
 static u64 boundaries(const struct wset_windows *windows, unsigned int level,
 		      u64 tick)
@@ -169,7 +209,7 @@ static void close_window(struct wset_windows *windows,
 	time_ns = max(time_ns, window->start_ns);
 	window->flags |= length_flags(time_ns - window->start_ns,
 				      wset_windows_length(windows, level));
-	sample = make_sample(window, time_ns);
+	sample = make_sample(windows, window, time_ns);
 	wset_series_add(&windows->series[level], &sample);
 	*window = (struct wset_window){ .start_ns = time_ns, .shift = shift };
 }
@@ -185,6 +225,7 @@ void wset_windows_tick(struct wset_windows *windows, struct wset_levels *levels,
 {
 	unsigned int level, top = wset_windows_top(windows, plan->tick);
 
+	windows->is_read = true;
 	for (level = 0; level <= top; level++)
 		close_window(windows, levels, level, plan->time_ns,
 			     plan->shift);
@@ -246,7 +287,8 @@ void wset_windows_idle(struct wset_windows *windows, struct wset_levels *levels,
 
 /*
  * Takes over from an address space that has ended. Nothing more can be touched
- * in it, so what it adds to each open window is known, and its nodes can go.
+ * in it, so what it adds to each open window is known, and its nodes can go. They
+ * must have nothing resident.
  */
 void wset_windows_retire(struct wset_windows *windows,
 			 struct wset_levels *levels)
@@ -261,11 +303,34 @@ void wset_windows_retire(struct wset_windows *windows,
 	wset_count_add(&windows->lifetime.carry, &levels->total);
 }
 
+/* The same for one node, whose part of the total stays in @levels. */
+void wset_windows_retire_node(struct wset_windows *windows,
+			      struct wset_levels *levels,
+			      struct wset_node *node)
+{
+	struct wset_retired *retired = &levels->retired;
+	unsigned int level;
+
+	for (level = 0; !hlist_unhashed(&node->link); level++) {
+		struct wset_window *window = &windows->open[level];
+		u64 before = window->carry.pages;
+
+		wset_levels_close_node(levels, node, level, window->shift,
+				       &window->carry);
+		retired->pages[level] += window->carry.pages - before;
+	}
+	if (!wset_plane_any(&node->total))
+		return;
+	retired->pages[WSET_LEVEL_TOTAL] += wset_plane_weight(&node->total);
+	wset_retired_add(retired, node->index);
+}
+
 /* Closes what is open at the exit. The last address space has been retired. */
 void wset_windows_finish(struct wset_windows *windows, u64 time_ns)
 {
 	unsigned int level;
 
+	windows->is_read = false;
 	wset_windows_flag(windows, WSET_SAMPLE_PARTIAL, 0);
 	for (level = 0; level < WSET_WINDOWS; level++)
 		close_window(windows, NULL, level, time_ns, 0);

@@ -15,12 +15,23 @@ struct wset_window {
 	u8 shift; /* of the visit that opened it */
 };
 
+/* The pages that are mapped and resident. */
+struct wset_residence {
+	u64 pages;
+	u64 unidentified; /* of those, the most that can be there twice */
+	u64 shared; /* of those, the ones that are not counted by address */
+	u64 live; /* of those, the ones that the total has */
+	u64 live_huge;
+};
+
 /* A target's or a member's levels in time, across execs. The target's lock guards it. */
 struct wset_windows {
 	u64 period_ns; /* or WSET_PERIOD_MANUAL */
 	unsigned int step;
 	bool snapshots;
-
+	bool is_read; /* the residence is known: from the first tick to the end */
+	u8 thinning; /* it is that of one table in 2^thinning */
+	struct wset_residence residence;
 	u64 tick; /* the number of the last one */
 	struct wset_window open[WSET_WINDOWS];
 	struct wset_window lifetime; /* level 7's, which never closes */
@@ -50,6 +61,7 @@ void wset_windows_inherit(struct wset_windows *windows,
 			  const struct wset_windows *member);
 void wset_windows_flag(struct wset_windows *windows, unsigned int window_flags,
 		       unsigned int total_flags);
+void wset_windows_thin(struct wset_windows *windows, unsigned int shift);
 unsigned int wset_windows_top(const struct wset_windows *windows, u64 tick);
 void wset_windows_tick(struct wset_windows *windows, struct wset_levels *levels,
 		       const struct wset_plan *plan);
@@ -57,9 +69,31 @@ void wset_windows_idle(struct wset_windows *windows, struct wset_levels *levels,
 		       u64 tick, u64 origin_ns);
 void wset_windows_retire(struct wset_windows *windows,
 			 struct wset_levels *levels);
+void wset_windows_retire_node(struct wset_windows *windows,
+			      struct wset_levels *levels,
+			      struct wset_node *node);
 void wset_windows_finish(struct wset_windows *windows, u64 time_ns);
 const struct wset_sample *wset_windows_last(const struct wset_windows *windows,
 					    unsigned int level);
+
+/* The window that @level has open, be it the total. */
+static inline struct wset_window *
+wset_windows_open(struct wset_windows *windows, unsigned int level)
+{
+	return level == WSET_LEVEL_TOTAL ? &windows->lifetime :
+					   &windows->open[level];
+}
+
+/* Adds @count to the residence, or with a @sign of -1 takes it away. */
+static inline void wset_windows_reside(struct wset_windows *windows,
+				       struct wset_residence count, int sign)
+{
+	windows->residence.pages += sign * count.pages;
+	windows->residence.unidentified += sign * count.unidentified;
+	windows->residence.shared += sign * count.shared;
+	windows->residence.live += sign * count.live;
+	windows->residence.live_huge += sign * count.live_huge;
+}
 
 /* A level's nominal window: zero if manual, and U64_MAX past 584 years. */
 static inline u64 wset_windows_length(const struct wset_windows *windows,

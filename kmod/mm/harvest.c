@@ -9,25 +9,60 @@
  * and we hold off both.
  */
 
+#include "mm/extents.h"
 #include "mm/harvest.h"
-#include "mm/pfn_map.h"
 #include "mm/walk.h"
 
 /* One entry, and what it said. */
 struct entry {
 	struct mm_struct *mm;
-	struct wset_tables *frames; /* if set, it is told the pages' frames */
+	struct wset_tables *tables; /* if set, it is told */
 	struct wset_found found;
 	pud_t pud;
 	bool gigantic; /* that is a young 1 GiB page */
 };
 
+static void count_creation(struct wset_tables *tables)
+{
+	struct wset_subscriber *subscriber;
+
+	if (++tables->created == WSET_CROWD_NODES)
+		list_for_each_entry(subscriber, &tables->subscribers, link)
+			wset_subscriber_crowd(subscriber);
+}
+
+/* In one go, so that no page is published ahead of its extent. */
+static void note(struct wset_tables *tables, unsigned long index,
+		 const struct wset_mapped *mapped,
+		 const struct wset_found *found)
+{
+	struct wset_plane pages = found->young;
+	struct wset_table *table;
+
+	if (found->huge)
+		wset_plane_fill(&pages);
+	if (!wset_plane_any(&pages) && !wset_plane_any(&found->zero))
+		return;
+	xa_lock(&tables->tree);
+	table = wset_tables_find(tables, index);
+	if (!table) {
+		table = wset_tables_get(tables, index);
+		count_creation(tables);
+	}
+	if (table && tables->extent_users)
+		wset_extents_note(tables, table, mapped, &pages);
+	if (table)
+		wset_tables_note(tables, table, found);
+	xa_unlock(&tables->tree);
+}
+
 static unsigned long read_entry(struct entry *entry, unsigned long addr,
 				unsigned long end)
 {
 	struct wset_found *found = &entry->found;
-	unsigned long next, index = addr >> PMD_SHIFT;
 	struct wset_pte_masks masks = {};
+	struct wset_mapped mapped = {};
+	unsigned long next;
 	pmd_t *pmdp, pmd;
 
 	if (!wset_walk_pud(entry->mm, addr, &entry->pud, &next))
@@ -36,30 +71,24 @@ static unsigned long read_entry(struct entry *entry, unsigned long addr,
 		entry->gigantic = wset_arch_pud_young(entry->pud);
 		return next;
 	}
-
 	pmdp = pmd_offset(&entry->pud, addr);
 	pmd = READ_ONCE(*pmdp);
 	end = min(end, next);
 	next = pmd_addr_end(addr, end);
 	if (wset_pmd_is_huge(pmd)) {
+		mapped = wset_mapped_huge(pmd);
 		wset_arch_huge_found(pmd, found);
-		if (entry->frames && found->huge)
-			wset_pfn_map_note_huge(entry->frames, index, pmd,
-					       WSET_SEEN_ANYWHERE);
 	} else if (wset_pmd_is_table(pmd)) {
-		pte_t *table = pte_offset_kernel(&pmd, 0);
-
+		mapped.ptes = pte_offset_kernel(&pmd, 0);
 		wset_plane_range(&masks.look, pte_index(addr),
 				 pte_index(next - 1));
-		wset_arch_harvest(table, &masks, found);
-		if (entry->frames)
-			wset_pfn_map_note_table(entry->frames, index, table,
-						&found->young,
-						WSET_SEEN_ANYWHERE);
+		wset_arch_harvest(mapped.ptes, &masks, found);
 	} else {
 		while (next < end && pmd_none(READ_ONCE(*++pmdp)))
 			next += PMD_SIZE;
 	}
+	if (entry->tables)
+		note(entry->tables, addr >> PMD_SHIFT, &mapped, found);
 	return next;
 }
 
@@ -89,8 +118,8 @@ bool wset_huge_is_young(struct mm_struct *mm, unsigned long addr)
 }
 
 /* Notes the young 1 GiB page @pud, which has @addr. */
-void wset_harvest_gigantic(struct wset_tables *tables, unsigned long addr,
-			   pud_t pud)
+static void note_gigantic(struct wset_tables *tables, unsigned long addr,
+			  pud_t pud)
 {
 	static const struct wset_found found = { .huge = true };
 	unsigned long index = (addr & PUD_MASK) >> PMD_SHIFT;
@@ -98,10 +127,9 @@ void wset_harvest_gigantic(struct wset_tables *tables, unsigned long addr,
 
 	wset_tables_flag(tables, WSET_SAMPLE_GIGANTIC);
 	for (i = 0; i < PTRS_PER_PMD; i++, index++) {
-		if (READ_ONCE(tables->pfn_users))
-			wset_pfn_map_note_gigantic(tables, index, pud,
-						   WSET_SEEN_ANYWHERE);
-		wset_tables_note(tables, index, NULL, &found);
+		struct wset_mapped mapped = wset_mapped_gigantic(pud, index);
+
+		note(tables, index, &mapped, &found);
 	}
 }
 
@@ -113,17 +141,11 @@ void wset_harvest_range(struct wset_tables *tables,
 	unsigned long addr, next;
 
 	for (addr = range->start; addr < end; addr = next) {
-		struct entry entry = {
-			.mm = range->mm,
-			.frames = READ_ONCE(tables->pfn_users) ? tables : NULL,
-		};
+		struct entry entry = { .mm = range->mm, .tables = tables };
 
 		next = read_entry_atomic(&entry, addr, end);
 		if (entry.gigantic)
-			wset_harvest_gigantic(tables, addr, entry.pud);
-		else
-			wset_tables_note(tables, addr >> PMD_SHIFT, NULL,
-					 &entry.found);
+			note_gigantic(tables, addr, entry.pud);
 		if (next < end && mmu_notifier_range_blockable(range))
 			cond_resched();
 	}
@@ -149,7 +171,7 @@ static unsigned long find_unsure(struct wset_tables *tables,
 		wset_plane_fill(pages);
 	else if (wset_pmd_is_table(pmd) &&
 		 (pmd_young(pmd) ||
-		  wset_tables_rechecking(tables, addr >> PMD_SHIFT)))
+		  xa_get_mark(&tables->tree, addr >> PMD_SHIFT, WSET_RECHECK)))
 		wset_plane_range(pages, pte_index(addr), pte_index(next - 1));
 	return next;
 }

@@ -7,8 +7,6 @@
 #include "mm/tables.h"
 
 bool wset_huge_is_young(struct mm_struct *mm, unsigned long addr);
-void wset_harvest_gigantic(struct wset_tables *tables, unsigned long addr,
-			   pud_t pud);
 void wset_harvest_range(struct wset_tables *tables,
 			const struct mmu_notifier_range *range);
 void wset_harvest_cleared(struct wset_tables *tables, struct mm_struct *mm,

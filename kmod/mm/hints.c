@@ -15,6 +15,9 @@
 #define BYTES_PER_PAGE WSET_PAGE_LINES
 #define WORDS_PER_PAGE (BYTES_PER_PAGE / sizeof(u64))
 
+/* Ours have a few; past this many, the rest is counted. */
+#define MAX_OWN_VMAS 1024
+
 /* One page of shadow has the hints of one word of a plane. */
 static_assert(WSET_WORD_PAGES * BYTES_PER_PAGE == PAGE_SIZE);
 static_assert(WSET_HINTS_ALIGN == PMD_SIZE);
@@ -68,29 +71,68 @@ static bool has_runtime_area(struct mm_struct *mm)
 	       vma->vm_flags & VM_DONTDUMP;
 }
 
-/* Looks for a header. One that is out of reach, swapped say, stays in force. */
-void wset_hints_probe(struct wset_hints *hints, struct mm_struct *mm)
-{
-	struct wset_hints_header header;
-
-	mmap_assert_locked(mm);
-
-	hints->runtime_area = hints->runtime_area || has_runtime_area(mm);
-	if (!read_header(mm, &header))
-		return;
-	*hints = (struct wset_hints){ .runtime_area = hints->runtime_area };
-	if (!header_is_valid(&header))
-		return;
-	hints->shadow = header.shadow;
-	hints->shadow_size = header.shadow_size;
-	hints->producer = header.producer;
-	hints->complete = header.flags & WSET_HINTS_COMPLETE;
-}
-
 /* MADV_WIPEONFORK says that the program does not mind finding zeros here. */
 static bool is_shadow(struct vm_area_struct *vma)
 {
 	return vma && vma_is_anonymous(vma) && vma->vm_flags & VM_WIPEONFORK;
+}
+
+/* A runtime maps first and advises later, so what is still empty passes too. */
+static bool may_be_own(struct vm_area_struct *vma, bool in_shadow)
+{
+	if (vma->vm_start >= WSET_RUNTIME_AREA &&
+	    vma->vm_end <= WSET_RUNTIME_AREA + WSET_RUNTIME_AREA_SIZE &&
+	    vma->vm_flags & (VM_DONTDUMP | VM_SHARED))
+		return true;
+	return (in_shadow && is_shadow(vma)) ||
+	       (vma_is_anonymous(vma) && !READ_ONCE(vma->anon_vma));
+}
+
+/* Where, from @start up to @end, the first table with other memory begins. */
+static unsigned long own_end(struct mm_struct *mm, unsigned long start,
+			     unsigned long end, bool in_shadow)
+{
+	struct vm_area_struct *vma;
+	unsigned int vmas = 0;
+	VMA_ITERATOR(iterator, mm, start);
+
+	for_each_vma_range(iterator, vma, end)
+		if (++vmas > MAX_OWN_VMAS || !may_be_own(vma, in_shadow))
+			return max(start, vma->vm_start & PMD_MASK);
+	return end;
+}
+
+/*
+ * Looks for a header. One that is out of reach, swapped say, stays in force.
+ * Returns whether other memory than before is to be left out.
+ */
+bool wset_hints_probe(struct wset_hints *hints, struct mm_struct *mm)
+{
+	const struct wset_hints old = *hints;
+	struct wset_hints_header header;
+
+	mmap_assert_locked(mm);
+	if (read_header(mm, &header)) {
+		*hints = (struct wset_hints){};
+		if (header_is_valid(&header)) {
+			hints->shadow = header.shadow;
+			hints->shadow_size = header.shadow_size;
+			hints->producer = header.producer;
+			hints->complete = header.flags & WSET_HINTS_COMPLETE;
+		}
+	}
+	if (hints->producer)
+		hints->shadow_end = own_end(mm, hints->shadow,
+					    hints->shadow + hints->shadow_size,
+					    true);
+	if (old.area_end || has_runtime_area(mm))
+		hints->area_end = own_end(
+			mm, WSET_RUNTIME_AREA,
+			WSET_RUNTIME_AREA + WSET_RUNTIME_AREA_SIZE, false);
+	return hints->shadow != old.shadow ||
+	       hints->shadow_end != old.shadow_end ||
+	       hints->area_end != old.area_end ||
+	       hints->complete != old.complete;
 }
 
 /* Dirty too, or a write through the direct map could be lost to a swap copy. */

@@ -7,7 +7,15 @@
  */
 
 #include "mm/harvest.h"
+#include "mm/invalidate.h"
 #include "mm/publish.h"
+#include "mm/resident.h"
+
+static bool takes(const struct wset_subscriber *subscriber, unsigned long index)
+{
+	return subscriber->active &&
+	       wset_observer_wants(subscriber->observer, index);
+}
 
 /* Publishes the hints of @pages; leaves the pages that had any. */
 static void take_lines(struct wset_source *source, unsigned long index,
@@ -28,7 +36,7 @@ static void take_lines(struct wset_source *source, unsigned long index,
 		if (!pages->words[w])
 			continue;
 		wset_for_each_subscriber(subscriber, source)
-			if (subscriber->active)
+			if (takes(subscriber, index))
 				wset_subscriber_add_lines(subscriber, index, w,
 							  pages->words[w],
 							  source->lines);
@@ -56,6 +64,23 @@ static void apply_hints(struct wset_source *source, struct wset_table *table,
 	}
 }
 
+static void hand_over(struct wset_tables *tables, struct wset_table *table,
+		      struct wset_subscriber *subscriber,
+		      const struct wset_touched *touched)
+{
+	struct wset_node *node;
+
+	if (wset_subscriber_add(subscriber, table->index, touched, &node)) {
+		/* So that what is resident here is published again. */
+		xa_lock(&tables->tree);
+		wset_invalidate_table(tables, table, 0, 1);
+		xa_unlock(&tables->tree);
+	} else if (node && !node->table) {
+		node->table = table;
+		table->nodes++;
+	}
+}
+
 static void publish_table(struct wset_source *source, struct wset_table *table,
 			  struct wset_touched *touched, bool locked)
 {
@@ -63,25 +88,27 @@ static void publish_table(struct wset_source *source, struct wset_table *table,
 	struct wset_touched only_hinted;
 	struct wset_plane hinted = {};
 
-	if (wset_hints_own_until(&source->hints, table->index << PMD_SHIFT))
-		return;
-	if (locked)
+	if (wset_hints_own_until(&source->hints, table->index << PMD_SHIFT)) {
+		*touched = (struct wset_touched){};
+		wset_table_set_unused(&source->tables, table);
+		xa_clear_mark(&source->tables.tree, table->index, WSET_RECHECK);
+	} else if (locked) {
 		apply_hints(source, table, touched, &hinted);
-
+	}
 	wset_for_each_subscriber(subscriber, source) {
-		if (!subscriber->active)
+		if (!takes(subscriber, table->index))
 			continue;
-		if (!source->hints.complete &&
-		    !(subscriber->observer->options & WSET_OPT_HINTED_ONLY)) {
-			wset_subscriber_add(subscriber, table->index, touched);
+		if (!wset_is_hinted_only(&source->hints, subscriber)) {
+			hand_over(&source->tables, table, subscriber, touched);
 			continue;
 		}
 		only_hinted = *touched;
 		only_hinted.pages = hinted;
 		only_hinted.unsure = (struct wset_plane){};
 		only_hinted.huge = false;
-		wset_subscriber_add(subscriber, table->index, &only_hinted);
+		hand_over(&source->tables, table, subscriber, &only_hinted);
 	}
+	wset_tables_release(&source->tables, table);
 }
 
 void wset_publish(struct wset_source *source, struct wset_mmap_ctl *mmap,
@@ -111,6 +138,23 @@ void wset_publish(struct wset_source *source, struct wset_mmap_ctl *mmap,
 			wset_mmap_unlock(mmap);
 			locked = false;
 		}
+	}
+}
+
+/* Tells @subscriber of the memory that the source knew of before it wanted to. */
+void wset_publish_resident(struct wset_subscriber *subscriber)
+{
+	static const struct wset_touched resident = { .resident = true };
+	struct wset_tables *tables = &subscriber->source->tables;
+	struct wset_table *table;
+	unsigned long index;
+
+	lockdep_assert_held(&subscriber->source->lock);
+	xa_for_each(&tables->tree, index, table) {
+		if (takes(subscriber, index) &&
+		    wset_plane_any(&table->resident))
+			hand_over(tables, table, subscriber, &resident);
+		cond_resched();
 	}
 }
 

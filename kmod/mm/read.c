@@ -10,6 +10,7 @@
 #include <linux/moduleparam.h>
 
 #include "compat.h"
+#include "mm/invalidate.h"
 #include "mm/kvm.h"
 #include "mm/publish.h"
 #include "mm/read.h"
@@ -17,6 +18,12 @@
 #include "mm/scan.h"
 
 #define GUEST_INTERVAL 256
+/* Software makes PTEs young with no walk, so each idle table is read in turn. */
+#define SCANS_PER_SWEEP 8
+/* RSS is counted per CPU or per thread, and so is only roughly known. */
+#define RSS_SLACK 256
+/* Scans that RSS asks for get one part in this many of a CPU. */
+#define RECOUNT_SHARE 1000
 
 static unsigned int reset_ns = 150;
 module_param(reset_ns, uint, 0644);
@@ -52,6 +59,7 @@ static void begin_scan(struct wset_scan *scan, struct wset_source *source,
 		       enum wset_scan_kind kind)
 {
 	unsigned long age = wset_silent_aging(source->mm);
+	struct wset_subscriber *subscriber;
 
 	*scan = (struct wset_scan){
 		.mmap = begin_locking(source, observer),
@@ -60,13 +68,16 @@ static void begin_scan(struct wset_scan *scan, struct wset_source *source,
 		.kind = kind,
 		.clear = kind != WSET_SCAN_LAST,
 		.read_rest = kind == WSET_SCAN_LAST,
-		.sweep = source->sweep,
-		.notes_pfns = READ_ONCE(source->tables.pfn_users),
+		.instant = true,
+		.swept = ULONG_MAX,
+		.notes_extents = READ_ONCE(source->tables.extent_users),
 		/* We and a silent MGLRU would hide tables from each other. */
 		.skip_idle = observer && !age &&
 			     !(observer->options & WSET_OPT_NO_IDLE_SKIP),
 	};
 	scan->ages = scan->skip_idle;
+	wset_for_each_subscriber(subscriber, source)
+		scan->thinned |= !!READ_ONCE(subscriber->observer->least_shift);
 	if (source->silent_age && age != source->silent_age)
 		wset_tables_flag(&source->tables, WSET_SAMPLE_DISTURBED);
 	WRITE_ONCE(source->silent_age, age);
@@ -77,14 +88,20 @@ static void begin_scan(struct wset_scan *scan, struct wset_source *source,
 static int inspect(struct wset_source *source, struct wset_mmap_ctl *mmap)
 {
 	int err = wset_mmap_lock(mmap);
+	bool excludes_anew;
 
 	if (err)
 		return err;
-	wset_hints_probe(&source->hints, source->mm);
+	excludes_anew = wset_hints_probe(&source->hints, source->mm);
 	WRITE_ONCE(source->usage.producer, source->hints.producer);
 	if (wset_clear_refs_check(&source->clear_refs, source->mm))
 		wset_tables_flag(&source->tables, WSET_SAMPLE_DISTURBED);
 	wset_mmap_unlock(mmap);
+	if (excludes_anew) {
+		wset_invalidate_range(&source->tables, 0, TASK_SIZE_MAX, true,
+				      false);
+		source->must_recount = true;
+	}
 
 	/* That reads every VMA, so it is done less and less often. */
 	source->inspections++;
@@ -116,20 +133,83 @@ static void flush(struct wset_scan *scan, bool wait)
 	scan->cost.reset_ns = scan->cost.cleared * wset_reset_ns();
 }
 
+static int run_scan(struct wset_source *source, struct wset_scan *scan)
+{
+	unsigned long pgtables_bytes = mm_pgtables_bytes(source->mm);
+	bool counts = scan->kind != WSET_SCAN_LAST;
+	int err;
+
+	scan->recounts = counts && source->must_recount;
+	scan->forked = atomic_read(&source->forked) &&
+		       atomic_xchg(&source->forked, 0) && scan->notes_extents;
+	/* Software gives a new table a young PMD entry, under any PUD entry. */
+	scan->skips_puds = scan->skip_idle && !scan->recounts &&
+			   !scan->forked &&
+			   pgtables_bytes <= source->pgtables_bytes;
+	if (counts)
+		wset_invalidate_begin_scan(&source->tables, &scan->mmap.slice);
+	err = wset_scan_run(scan);
+	if (err) {
+		atomic_or(scan->forked, &source->forked);
+	} else if (counts) {
+		wset_invalidate_end_scan(&source->tables);
+		source->pgtables_bytes = pgtables_bytes;
+		source->must_recount = scan->out_of_memory;
+	}
+	return err;
+}
+
+/*
+ * Some pages come old, or under an entry that is: those that mremap() moves, and
+ * those that the kernel fills in. RSS tells of them.
+ */
+static int run_scan_to_rss(struct wset_source *source, struct wset_scan *scan)
+{
+	unsigned long rss = get_mm_rss(source->mm);
+	u64 start_ns = scan->mmap.slice.since_ns, now;
+	int err = run_scan(source, scan);
+	long unseen;
+
+	if (err || scan->kind == WSET_SCAN_LAST || scan->thinned)
+		return err;
+	rss = min(rss, get_mm_rss(source->mm));
+	unseen = rss - source->tables.resident;
+	if (!scan->recounts) {
+		source->unseen_pages = min(source->unseen_pages, unseen);
+		source->may_recount = unseen - source->unseen_pages >
+				      RSS_SLACK + (4L << scan->shift);
+		if (!source->may_recount ||
+		    (!scan->instant && start_ns < source->recount_due_ns))
+			return 0;
+		start_ns = ktime_get_ns();
+		source->must_recount = true;
+		/* An entry that it made old needs a flush before its recheck. */
+		scan->ages = false;
+		err = run_scan(source, scan);
+		unseen = min(rss, get_mm_rss(source->mm)) -
+			 source->tables.resident;
+	}
+	now = ktime_get_ns();
+	source->may_recount = false;
+	source->unseen_pages = unseen;
+	source->recount_due_ns = now + RECOUNT_SHARE * (now - start_ns);
+	return err;
+}
+
 /*
  * On -EAGAIN, what was found stays in the source, unless this is the @final
- * chance for somebody. With @wait, every TLB is flushed when it returns.
+ * chance for somebody.
  */
 static int scan_and_publish(struct wset_source *source, struct wset_scan *scan,
-			    bool wait, bool final)
+			    bool final)
 {
 	/* What happens during the scan may touch this window or the next. */
 	unsigned int flags = atomic_xchg(&source->tables.flags, 0);
-	int err = wset_scan_run(scan);
+	int err = run_scan_to_rss(source, scan);
 
 	/* With no lock to be had at all, nothing was cleared. */
 	if (scan->kind != WSET_SCAN_LAST && (!err || scan->mmap.held_ns))
-		flush(scan, wait || source->hints.producer);
+		flush(scan, scan->instant || source->hints.producer);
 	err = err ?: inspect(source, &scan->mmap);
 	if (!err || final) {
 		source->turn++;
@@ -160,18 +240,24 @@ int wset_read_baseline(struct wset_subscriber *subscriber, bool requested)
 		return -ESRCH;
 	begin_scan(&scan, source, subscriber->observer, WSET_SCAN_BASELINE);
 	scan.mmap.subscribers = requested ? &source->tables.subscribers : NULL;
-	scan.notes_pfns &= !alone;
+	/* For a while there may have been nobody to keep the extents right. */
+	if (subscriber->observer->wants_extents)
+		wset_invalidate_range(&source->tables, 0, TASK_SIZE_MAX, true,
+				      false);
+	source->must_recount = true;
 	err = inspect(source, &scan.mmap);
 	if (!err && alone)
 		err = wset_hints_wipe(&source->hints, &scan.mmap);
 	if (!err)
-		err = scan_and_publish(source, &scan, true, false);
+		err = scan_and_publish(source, &scan, false);
 	note_hold(subscriber, &scan.mmap);
 
 	/* Old bits that are left in place would pass for new ones. */
 	if (!err && scan.out_of_memory)
 		err = -ENOMEM;
 	subscriber->active = !err;
+	if (!err)
+		wset_publish_resident(subscriber);
 	return err;
 }
 
@@ -211,6 +297,23 @@ static struct wset_subscriber *include_others(struct wset_subscriber *payer,
 	return payer;
 }
 
+static unsigned long next_to_sweep(struct wset_source *source)
+{
+	if (++source->full_scans % SCANS_PER_SWEEP)
+		return ULONG_MAX;
+	if (!xa_find_after(&source->tables.tree, &source->swept, ULONG_MAX,
+			   XA_PRESENT))
+		source->swept = 0;
+	return source->swept;
+}
+
+/* Has it changed in a way that needs a scan, though its process has not run? */
+bool wset_read_is_due(const struct wset_source *source)
+{
+	return source->must_recount || source->may_recount ||
+	       xa_marked(&source->tables.tree, WSET_INVALIDATED);
+}
+
 /*
  * Brings @subscriber's pending pages up to date; source->last_cost is then what
  * that took. A zero @demand.since_ns asks for this very instant.
@@ -234,6 +337,7 @@ int wset_read_tick(struct wset_subscriber *subscriber,
 	demand.clear |= !!source->hints.producer;
 	if (demand.clear)
 		payer = include_others(subscriber, &demand);
+	scan.instant = instant;
 	scan.reader = subscriber;
 	scan.clear = demand.clear;
 	scan.seed = demand.seed;
@@ -244,8 +348,9 @@ int wset_read_tick(struct wset_subscriber *subscriber,
 	scan.ages &= demand.clear ? !demand.shift :
 				    !has_active_besides(source, subscriber);
 
-	err = scan_and_publish(source, &scan, instant, false);
-	source->sweep += wset_scan_is_full(&scan);
+	if (wset_scan_is_full(&scan))
+		scan.swept = next_to_sweep(source);
+	err = scan_and_publish(source, &scan, false);
 	scan.cost.scan_ns = ktime_get_ns() - demand.since_ns -
 			    scan.mmap.slice.waited_ns;
 	wset_cost_add(&payer->cost, &scan.cost);
@@ -260,42 +365,28 @@ int wset_read_tick(struct wset_subscriber *subscriber,
 	return 0;
 }
 
-static u64 walk_resident(struct wset_subscriber *subscriber, bool reports)
+static u64 walk_resident(struct wset_subscriber *subscriber)
 {
 	struct wset_source *source = subscriber->source;
 	struct wset_mmap_ctl mmap = begin_locking(source, subscriber->observer);
 	u64 start_ns = mmap.slice.since_ns;
 	struct wset_resident_walk walk = {
 		.mmap = &mmap,
-		.tables = &source->tables,
 		.hints = &source->hints,
 		.subscriber = subscriber,
-		.reports = reports,
-		.forked = atomic_xchg(&subscriber->forked, 0),
 	};
-	int err;
 
-	if (!walk.reports && !walk.forked)
-		return 0;
-	err = wset_resident_walk(&walk);
-	if (err && walk.forked)
-		atomic_set(&subscriber->forked, 1);
-	if (err && walk.reports)
+	if (wset_resident_walk(&walk))
 		subscriber->observer->ops->resident(subscriber, 0, NULL);
-	if (walk.forked) {
-		wset_publish(source, &mmap, true);
-		wset_publish_flags(source, atomic_read(&source->tables.flags));
-	}
 	note_hold(subscriber, &mmap);
 	return ktime_get_ns() - start_ns - mmap.slice.waited_ns;
 }
 
-/* Walks what is resident if the process has forked, or if it @reports that. */
-void wset_read_resident(struct wset_subscriber *subscriber, bool reports)
+/* Tells its observer which pages are resident. */
+void wset_read_resident(struct wset_subscriber *subscriber)
 {
-	if (subscriber->source->pinned &&
-	    (reports || atomic_read(&subscriber->forked)))
-		subscriber->cost.scan_ns += walk_resident(subscriber, reports);
+	if (subscriber->source->pinned)
+		subscriber->cost.scan_ns += walk_resident(subscriber);
 }
 
 static void finish(struct wset_subscriber *subscriber,
@@ -308,8 +399,8 @@ static void finish(struct wset_subscriber *subscriber,
 	if (err)
 		subscriber->pool.flags |= WSET_SAMPLE_INCOMPLETE;
 	note_hold(subscriber, &scan->mmap);
-	walk_resident(subscriber,
-		      subscriber->observer->options & WSET_OPT_RANGES);
+	if (subscriber->observer->options & WSET_OPT_RANGES)
+		walk_resident(subscriber);
 }
 
 /* Reads every table for @subscriber. The last to leave puts back what we owe. */
@@ -324,8 +415,8 @@ void wset_read_leave(struct wset_subscriber *subscriber)
 	if (source->pinned && (alone || subscriber->active)) {
 		begin_scan(&scan, source, NULL,
 			   alone ? WSET_SCAN_LAST : WSET_SCAN_TICK);
-		scan.notes_pfns &= subscriber->active;
-		err = scan_and_publish(source, &scan, true, true);
+		scan.notes_extents &= !alone || subscriber->active;
+		err = scan_and_publish(source, &scan, true);
 		if (subscriber->active)
 			finish(subscriber, &scan, err);
 	}
@@ -340,7 +431,7 @@ void wset_read_last(struct wset_source *source)
 	int err;
 
 	begin_scan(&scan, source, NULL, WSET_SCAN_LAST);
-	err = scan_and_publish(source, &scan, false, true);
+	err = scan_and_publish(source, &scan, true);
 	wset_for_each_subscriber(subscriber, source)
 		if (subscriber->active)
 			finish(subscriber, &scan, err);

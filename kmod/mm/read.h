@@ -10,7 +10,8 @@ unsigned int wset_reset_ns(void);
 int wset_read_baseline(struct wset_subscriber *subscriber, bool requested);
 int wset_read_tick(struct wset_subscriber *subscriber,
 		   struct wset_demand demand, u64 idle_stamp);
-void wset_read_resident(struct wset_subscriber *subscriber, bool reports);
+bool wset_read_is_due(const struct wset_source *source);
+void wset_read_resident(struct wset_subscriber *subscriber);
 void wset_read_leave(struct wset_subscriber *subscriber);
 
 /* For the release of the address space, with the source's lock. */

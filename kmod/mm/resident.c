@@ -1,78 +1,45 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The resident walk reads every page table and changes none. The mmap lock keeps
- * a VMA's tables, and the rest is as in harvest.c.
- *
- * It tells a recorder what is resident, and so what is cold. And after a fork it
- * finds the frames of the parent's pages, which the parent may never touch again
- * while its children do.
+ * The resident walk tells a recorder which pages are resident, and so which are
+ * cold. It reads every page table and changes none. The mmap lock keeps a VMA's
+ * tables, and the rest is as in harvest.c.
  */
-
-#include "mm/pfn_map.h"
 #include "mm/resident.h"
+#include "arch/arch.h"
 #include "mm/walk.h"
 
-struct entry {
-	unsigned long index;
-	struct wset_plane resident;
-	struct wset_plane touched;
-	struct wset_tables *frames; /* if set, it is told the frames of those */
-};
-
-static void read_pmd(struct entry *entry, pmd_t pmd)
+/* Returns the next address worth trying. */
+static unsigned long read_entry(struct mm_struct *mm, unsigned long addr,
+				struct wset_plane *resident)
 {
 	struct wset_found found;
-
-	if (wset_pmd_is_table(pmd)) {
-		pte_t *ptes = pte_offset_kernel(&pmd, 0);
-
-		wset_arch_resident(ptes, &entry->resident);
-		if (entry->frames)
-			wset_pfn_map_note_table(entry->frames, entry->index,
-						ptes, &entry->touched,
-						WSET_SEEN_AFTER_FORK);
-	} else if (wset_pmd_is_huge(pmd) &&
-		   wset_arch_huge_found(pmd_mkyoung(pmd), &found) &&
-		   found.huge) {
-		wset_plane_fill(&entry->resident);
-		if (entry->frames)
-			wset_pfn_map_note_huge(entry->frames, entry->index, pmd,
-					       WSET_SEEN_AFTER_FORK);
-	}
-}
-
-/* Returns the next address worth trying. */
-static unsigned long read_entry(struct entry *entry, struct mm_struct *mm,
-				unsigned long addr)
-{
 	unsigned long next;
 	pud_t pud;
+	pmd_t pmd;
 
 	if (!wset_walk_pud(mm, addr, &pud, &next))
 		return next;
-	if (!pud_leaf(pud)) {
-		read_pmd(entry, READ_ONCE(*pmd_offset(&pud, addr)));
-	} else {
-		wset_plane_fill(&entry->resident);
-		if (entry->frames)
-			wset_pfn_map_note_gigantic(entry->frames, entry->index,
-						   pud, WSET_SEEN_AFTER_FORK);
-	}
-	return (entry->index + 1) << PMD_SHIFT;
+	pmd = pud_leaf(pud) ? __pmd(0) : READ_ONCE(*pmd_offset(&pud, addr));
+	if (wset_pmd_is_table(pmd))
+		wset_arch_resident(pte_offset_kernel(&pmd, 0), resident);
+	else if (pud_leaf(pud) ||
+		 (wset_pmd_is_huge(pmd) &&
+		  wset_arch_huge_found(pmd_mkyoung(pmd), &found) && found.huge))
+		wset_plane_fill(resident);
+	return (addr & PMD_MASK) + PMD_SIZE;
 }
 
-static bool find_touched(struct wset_subscriber *subscriber,
-			 struct entry *entry)
+static void keep_touched(struct wset_subscriber *subscriber,
+			 unsigned long index, struct wset_plane *pages)
 {
-	struct wset_node *node = xa_load(&subscriber->nodes, entry->index);
+	const struct wset_node *node = xa_load(&subscriber->nodes, index);
+	struct wset_plane touched = {};
 
-	if (!node)
-		return false;
-	entry->touched = node->levels[WSET_LEVEL_TOTAL];
-	wset_plane_or(&entry->touched, &node->pending);
-	if (node->pending_huge)
-		wset_plane_fill(&entry->touched);
-	return wset_plane_any(&entry->touched);
+	if (node) {
+		touched = node->total;
+		wset_plane_or(&touched, &node->pending);
+	}
+	wset_plane_and(pages, &touched);
 }
 
 static unsigned long step(void *context, struct vm_area_struct *vma,
@@ -80,28 +47,24 @@ static unsigned long step(void *context, struct vm_area_struct *vma,
 {
 	const struct wset_resident_walk *walk = context;
 	struct wset_subscriber *subscriber = walk->subscriber;
-	unsigned long next, irq_flags;
-	struct entry entry = {};
+	unsigned long next, irq_flags, index = addr >> PMD_SHIFT;
+	struct wset_plane resident = {};
 
 	if (vma->vm_flags & (VM_IO | VM_PFNMAP))
 		return vma->vm_end;
 	next = wset_hints_own_until(walk->hints, addr & PMD_MASK);
 	if (next)
 		return next;
-
-	entry.index = addr >> PMD_SHIFT;
-	if (walk->forked && find_touched(subscriber, &entry))
-		entry.frames = walk->tables;
-
 	rcu_read_lock();
 	local_irq_save(irq_flags);
-	next = read_entry(&entry, walk->mmap->mm, addr);
+	next = read_entry(walk->mmap->mm, addr, &resident);
 	local_irq_restore(irq_flags);
 	rcu_read_unlock();
-
-	if (walk->reports && wset_plane_any(&entry.resident))
-		subscriber->observer->ops->resident(subscriber, entry.index,
-						    &entry.resident);
+	if (wset_is_hinted_only(walk->hints, subscriber))
+		keep_touched(subscriber, index, &resident);
+	if (wset_plane_any(&resident))
+		subscriber->observer->ops->resident(subscriber, index,
+						    &resident);
 	return next;
 }
 

@@ -3,17 +3,22 @@
 #define _WSET_RESIDENT_H
 
 #include "mm/hints.h"
-#include "mm/tables.h"
+#include "subscriber.h"
 
 /* One look at what an address space has mapped, touched or not. */
 struct wset_resident_walk {
 	struct wset_mmap_ctl *mmap;
-	struct wset_tables *tables;
 	const struct wset_hints *hints;
-	struct wset_subscriber *subscriber;
-	bool reports; /* its observer is told the resident pages */
-	bool forked; /* note the frames of all that it has seen touched */
+	struct wset_subscriber *subscriber; /* its observer is told */
 };
+
+/* Is a page the program's only once it has had a hint? */
+static inline bool wset_is_hinted_only(const struct wset_hints *hints,
+				       const struct wset_subscriber *subscriber)
+{
+	return hints->complete ||
+	       subscriber->observer->options & WSET_OPT_HINTED_ONLY;
+}
 
 int wset_resident_walk(struct wset_resident_walk *walk);
 

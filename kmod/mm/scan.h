@@ -20,14 +20,20 @@ struct wset_scan {
 
 	/* What to do. */
 	enum wset_scan_kind kind;
+	bool instant; /* somebody waits, so every TLB is flushed when it returns */
 	bool clear; /* take and clear one page in 2^shift */
 	unsigned int shift;
 	u64 seed;
 	bool read_rest; /* of the others, those that the total could lack */
 	bool skip_idle; /* trust the accessed bits of PMD entries */
 	bool ages; /* and clear those of empty tables */
-	bool notes_pfns;
-	unsigned long sweep; /* picks the idle tables that are read regardless */
+	bool skips_puds; /* and trust those of PUD entries */
+	bool recounts; /* read what is resident in every table */
+	bool notes_extents;
+	bool forked; /* so private pages may have become shared */
+	bool thinned; /* some tables may be wanted by nobody */
+	unsigned long
+		swept; /* the index of an idle table that is read regardless */
 	bool files_whole; /* tables with file or shared memory are not sampled */
 
 	bool anonymous; /* the table in hand maps only anonymous memory */

@@ -19,6 +19,7 @@
 
 #include "compat.h"
 #include "mm/harvest.h"
+#include "mm/invalidate.h"
 #include "mm/publish.h"
 #include "mm/read.h"
 #include "mm/source.h"
@@ -116,6 +117,17 @@ static int on_invalidate(struct mmu_notifier *notifier,
 	atomic64_add(max_t(s64, local_clock() - start_ns, 0),
 		     &source->unmap_ns);
 	return 0;
+}
+
+static void on_invalidated(struct mmu_notifier *notifier,
+			   const struct mmu_notifier_range *range)
+{
+	if (range->start < range->end && (range->event == MMU_NOTIFY_UNMAP ||
+					  range->event == MMU_NOTIFY_CLEAR))
+		wset_invalidate_range(&source_of(notifier)->tables,
+				      range->start, range->end,
+				      mmu_notifier_range_blockable(range),
+				      current->mm != range->mm);
 }
 
 static wset_young_t on_clear_young(struct mmu_notifier *notifier,
@@ -224,6 +236,7 @@ static const struct mmu_notifier_ops notifier_ops = {
 	.clear_young = on_clear_young,
 	.test_young = on_test_young,
 	.invalidate_range_start = on_invalidate,
+	.invalidate_range_end = on_invalidated,
 	.free_notifier = on_free,
 };
 
@@ -368,6 +381,8 @@ static struct wset_source *create_source(struct mm_struct *mm,
 	mmget(mm);
 	source->mm = mm;
 	source->users = 1;
+	/* A child's huge pages are old, and nothing else would find them. */
+	source->must_recount = true;
 	source->notifier.ops = &notifier_ops;
 	kref_init(&source->refs);
 	mutex_init(&source->lock);

@@ -34,6 +34,7 @@ struct wset_usage {
 	unsigned long peak_resident;
 	enum wset_producer producer;
 	u32 unseen; /* enum wset_unseen */
+	unsigned long excluded; /* of resident; for a member or a target */
 	u64 unmap_ns; /* of a source, in all its life */
 };
 
@@ -61,6 +62,7 @@ struct wset_source {
 	struct wset_mmap_waiter waiter;
 	struct wset_tables tables;
 	atomic64_t unmap_ns;
+	atomic_t forked; /* since the last scan began */
 	bool newborn;
 	struct wset_birth birth;
 
@@ -78,7 +80,13 @@ struct wset_source {
 	struct wset_hints hints;
 	struct wset_clear_refs clear_refs;
 	unsigned long silent_age; /* see wset_silent_aging(); callbacks peek */
-	unsigned long sweep;
+	unsigned long full_scans;
+	unsigned long swept; /* the index of the last idle table that was read */
+	unsigned long pgtables_bytes; /* the mm's, at the last scan */
+	bool must_recount; /* the next scan reads what is resident everywhere */
+	bool may_recount; /* the same, once it can be afforded */
+	u64 recount_due_ns;
+	long unseen_pages; /* what RSS had beyond the tables, after that */
 	unsigned long inspections;
 	u64 turn; /* counts the times that it has published */
 	struct wset_demand last; /* the last scan, if it can serve others */

@@ -14,11 +14,6 @@
 
 #include "mm/tables.h"
 
-/* The table's PMD entry was made old in the last full scan. */
-#define RECHECK XA_MARK_0
-
-#define FRAMES_BYTES (WSET_NODE_PAGES * sizeof(unsigned long))
-
 static struct kmem_cache *table_cache;
 
 /* For zeroed @tables. */
@@ -26,29 +21,6 @@ void wset_tables_init(struct wset_tables *tables)
 {
 	xa_init(&tables->tree);
 	INIT_LIST_HEAD(&tables->subscribers);
-}
-
-static void free_map(struct wset_pfn_map *map)
-{
-	if (map)
-		kfree(map->frames);
-	kfree(map);
-}
-
-static void free_table(void *entry)
-{
-	struct wset_table *table = entry;
-
-	free_map(table->map);
-	kfree(table->rare);
-	kmem_cache_free(table_cache, table);
-}
-
-/* No callback may be running. */
-void wset_tables_destroy(struct wset_tables *tables)
-{
-	wset_pool_destroy(NULL, &tables->tree, free_table);
-	wset_quota_uncharge_shared(tables->bytes);
 }
 
 /* Returns false if its target has a subscriber here already. */
@@ -65,8 +37,8 @@ bool wset_tables_link(struct wset_tables *tables,
 	if (first) {
 		list_add_tail_rcu(&subscriber->link, &tables->subscribers);
 		wset_quota_add_share(&observer->account, tables->bytes);
-		WRITE_ONCE(tables->pfn_users,
-			   tables->pfn_users + observer->wants_pfns);
+		WRITE_ONCE(tables->extent_users,
+			   tables->extent_users + observer->wants_extents);
 	}
 	xa_unlock(&tables->tree);
 	return first;
@@ -80,7 +52,8 @@ void wset_tables_unlink(struct wset_tables *tables,
 	xa_lock(&tables->tree);
 	list_del(&subscriber->link);
 	wset_quota_add_share(&observer->account, -tables->bytes);
-	WRITE_ONCE(tables->pfn_users, tables->pfn_users - observer->wants_pfns);
+	WRITE_ONCE(tables->extent_users,
+		   tables->extent_users - observer->wants_extents);
 	xa_unlock(&tables->tree);
 }
 
@@ -110,20 +83,148 @@ static bool charge(struct wset_tables *tables, size_t bytes)
 	return false;
 }
 
-static void allocation_failed(struct wset_tables *tables, size_t bytes)
+static void uncharge(struct wset_tables *tables, size_t bytes)
 {
 	add_shares(tables, -bytes);
 	wset_quota_uncharge_shared(bytes);
-	wset_tables_flag(tables, WSET_SAMPLE_INCOMPLETE);
 }
 
-static struct wset_table *create_table(struct wset_tables *tables,
-				       unsigned long index)
+static void *allocation_failed(struct wset_tables *tables, size_t bytes)
 {
-	size_t bytes = kmem_cache_size(table_cache) +
-		       wset_quota_branch_bytes(&tables->tree, index);
-	struct wset_table *table;
+	uncharge(tables, bytes);
+	wset_tables_flag(tables, WSET_SAMPLE_INCOMPLETE);
+	return NULL;
+}
 
+/* Zeroed memory. */
+void *wset_tables_alloc(struct wset_tables *tables, size_t bytes)
+{
+	bytes = kmalloc_size_roundup(bytes);
+	if (!charge(tables, bytes))
+		return NULL;
+	return kzalloc(bytes, WSET_GFP_NOWAIT) ?:
+						 allocation_failed(tables, bytes);
+}
+
+static void free_memory(struct wset_tables *tables, void *memory, size_t bytes)
+{
+	if (memory)
+		uncharge(tables, kmalloc_size_roundup(bytes));
+	kfree(memory);
+}
+
+/* It can outlive the source, so each target is charged when it takes it up. */
+struct wset_anon_version *wset_tables_alloc_version(struct wset_tables *tables)
+{
+	struct wset_anon_version *version;
+
+	if (!charge(tables, sizeof(*version)))
+		return NULL;
+	version = wset_anon_alloc();
+	if (!version)
+		return allocation_failed(tables, sizeof(*version));
+	add_shares(tables, -sizeof(*version));
+	return version;
+}
+
+void wset_extent_set_object(struct wset_extent *extent,
+			    struct wset_object object)
+{
+	struct wset_anon_version *old = wset_object_version(&extent->object);
+	struct wset_anon_version *new = wset_object_version(&object);
+
+	if (new) {
+		wset_anon_get(new);
+		atomic_inc(&new->extents);
+	}
+	if (old)
+		atomic_dec(&old->extents);
+	wset_anon_put(old);
+	extent->object = object;
+}
+
+static void free_extents(struct wset_tables *tables, struct wset_table *table,
+			 bool only_empty)
+{
+	struct wset_extent **link = &table->extents, *extent;
+
+	while ((extent = *link)) {
+		if (only_empty && wset_plane_any(&extent->pages)) {
+			link = &extent->next;
+			continue;
+		}
+		*link = extent->next;
+		wset_extent_set_object(extent, (struct wset_object){});
+		free_memory(tables, extent, sizeof(*extent));
+	}
+}
+
+static size_t table_bytes(struct wset_tables *tables, unsigned long index)
+{
+	return kmem_cache_size(table_cache) +
+	       wset_quota_branch_bytes(&tables->tree, index);
+}
+
+static void free_table(struct wset_tables *tables, struct wset_table *table)
+{
+	__xa_erase(&tables->tree, table->index);
+	uncharge(tables, table_bytes(tables, table->index));
+	free_extents(tables, table, false);
+	free_memory(tables, table->rare, sizeof(*table->rare));
+	kmem_cache_free(table_cache, table);
+}
+
+/* No callback may be running. */
+void wset_tables_destroy(struct wset_tables *tables)
+{
+	struct wset_table *table;
+	unsigned long index;
+
+	xa_for_each(&tables->tree, index, table) {
+		xa_lock(&tables->tree);
+		free_table(tables, table);
+		xa_unlock(&tables->tree);
+		cond_resched();
+	}
+	/* What an insertion that failed halfway has left. */
+	xa_destroy(&tables->tree);
+}
+
+/* Frees @table if it knows of no memory, and nothing else needs it. */
+void wset_tables_release(struct wset_tables *tables, struct wset_table *table)
+{
+	if (table->nodes || wset_table_is_used(table))
+		return;
+	xa_lock(&tables->tree);
+	if (!table->is_fresh &&
+	    !xa_get_mark(&tables->tree, table->index, WSET_RECHECK))
+		free_table(tables, table);
+	xa_unlock(&tables->tree);
+}
+
+/* False if every target is at a limit, and has it in no sample. */
+bool wset_tables_wanted(struct wset_tables *tables, unsigned long index)
+{
+	struct wset_subscriber *subscriber;
+
+	lockdep_assert_held(&tables->tree.xa_lock);
+	list_for_each_entry(subscriber, &tables->subscribers, link)
+		if (wset_observer_wants(subscriber->observer, index))
+			return true;
+	return false;
+}
+
+/* Finds a table, or makes one if it is wanted. */
+struct wset_table *wset_tables_get(struct wset_tables *tables,
+				   unsigned long index)
+{
+	struct wset_table *table = wset_tables_find(tables, index);
+	size_t bytes;
+
+	lockdep_assert_held(&tables->tree.xa_lock);
+	if (likely(table) || !wset_tables_wanted(tables, index))
+		return table;
+	bytes = table_bytes(tables, index);
 	if (!charge(tables, bytes))
 		return NULL;
 	table = kmem_cache_zalloc(table_cache, WSET_GFP_NOWAIT);
@@ -133,73 +234,20 @@ static struct wset_table *create_table(struct wset_tables *tables,
 			return table;
 		kmem_cache_free(table_cache, table);
 	}
-	allocation_failed(tables, bytes);
-	return NULL;
+	return allocation_failed(tables, bytes);
 }
 
-/* Finds or makes a table, without sleeping. If it cannot, the samples say so. */
-struct wset_table *wset_tables_get(struct wset_tables *tables,
-				   unsigned long index)
-{
-	struct wset_table *table = wset_tables_find(tables, index);
-
-	if (likely(table))
-		return table;
-	xa_lock(&tables->tree);
-	table = wset_tables_find(tables, index) ?: create_table(tables, index);
-	xa_unlock(&tables->tree);
-	return table;
-}
-
-static struct wset_pfn_map *create_map(struct wset_tables *tables)
-{
-	struct wset_pfn_map *map;
-
-	if (!charge(tables, sizeof(*map) + FRAMES_BYTES))
-		return NULL;
-	map = kzalloc(sizeof(*map), WSET_GFP_NOWAIT);
-	if (map)
-		map->frames = kzalloc(FRAMES_BYTES, WSET_GFP_NOWAIT);
-	if (map && map->frames)
-		return map;
-	free_map(map);
-	allocation_failed(tables, sizeof(*map) + FRAMES_BYTES);
-	return NULL;
-}
-
-/* Likewise for its PFN map. */
-struct wset_pfn_map *wset_tables_get_map(struct wset_tables *tables,
-					 unsigned long index)
-{
-	struct wset_table *table = wset_tables_get(tables, index);
-
-	if (!table)
-		return NULL;
-	xa_lock(&tables->tree);
-	if (!table->map)
-		/* Pairs with wset_table_map(). */
-		smp_store_release(&table->map, create_map(tables));
-	xa_unlock(&tables->tree);
-	return wset_table_map(table);
-}
-
-/* Returns false if there is no memory; the samples then say so. */
 static bool get_rare(struct wset_tables *tables, struct wset_table *table)
 {
-	lockdep_assert_held(&tables->tree.xa_lock);
-
-	if (table->rare || !charge(tables, sizeof(*table->rare)))
-		return table->rare;
-	table->rare = kzalloc(sizeof(*table->rare), WSET_GFP_NOWAIT);
 	if (!table->rare)
-		allocation_failed(tables, sizeof(*table->rare));
+		table->rare = wset_tables_alloc(tables, sizeof(*table->rare));
 	return table->rare;
 }
 
-static void make_fresh(struct wset_tables *tables, struct wset_table *table)
+void wset_tables_make_fresh(struct wset_tables *tables,
+			    struct wset_table *table)
 {
 	lockdep_assert_held(&tables->tree.xa_lock);
-
 	if (table->is_fresh)
 		return;
 	table->is_fresh = true;
@@ -210,48 +258,32 @@ static void make_fresh(struct wset_tables *tables, struct wset_table *table)
 /*
  * Noting a page twice does no harm. Whoever cleared bits calls this before it
  * drops their page table's lock, so that reclaim finds each in one place or the
- * other. A NULL @table is made only if there is something to put in it.
+ * other.
  */
-void wset_tables_note(struct wset_tables *tables, unsigned long index,
-		      struct wset_table *table, const struct wset_found *found)
+void wset_tables_note(struct wset_tables *tables, struct wset_table *table,
+		      const struct wset_found *found)
 {
-	bool zero = wset_plane_any(&found->zero);
-
-	if (!found->huge && !zero && !wset_plane_any(&found->young))
-		return;
-	table = table ?: wset_tables_get(tables, index);
-	if (!table)
-		return;
-	xa_lock(&tables->tree);
 	wset_plane_or(&table->young, &found->young);
-	if (zero && get_rare(tables, table))
+	if (wset_plane_any(&found->zero) && get_rare(tables, table))
 		wset_plane_or(&table->rare->zero, &found->zero);
 	wset_plane_or(&table->owed, &found->cleared);
 	table->huge |= found->huge;
-	make_fresh(tables, table);
-	xa_unlock(&tables->tree);
+	wset_tables_make_fresh(tables, table);
 }
 
 /* Somebody else has cleared the accessed bits of @pages. */
 void wset_tables_note_unsure(struct wset_tables *tables, unsigned long index,
 			     const struct wset_plane *pages)
 {
-	struct wset_table *table = wset_tables_get(tables, index);
+	struct wset_table *table;
 
-	if (!table)
-		return;
 	xa_lock(&tables->tree);
-	if (get_rare(tables, table))
-		wset_plane_or(&table->rare->unsure, pages);
-	make_fresh(tables, table);
-	xa_unlock(&tables->tree);
-}
-
-/* The PFN map of table @index has changed. */
-void wset_tables_note_remapped(struct wset_tables *tables, unsigned long index)
-{
-	xa_lock(&tables->tree);
-	make_fresh(tables, wset_tables_find(tables, index));
+	table = wset_tables_get(tables, index);
+	if (table) {
+		if (get_rare(tables, table))
+			wset_plane_or(&table->rare->unsure, pages);
+		wset_tables_make_fresh(tables, table);
+	}
 	xa_unlock(&tables->tree);
 }
 
@@ -263,6 +295,7 @@ struct wset_table *wset_tables_take_list(struct wset_tables *tables)
 	xa_lock(&tables->tree);
 	list = tables->fresh;
 	tables->fresh = NULL;
+	tables->created = 0;
 	xa_unlock(&tables->tree);
 	return list;
 }
@@ -272,28 +305,29 @@ struct wset_table *wset_tables_take(struct wset_tables *tables,
 				    struct wset_table *table,
 				    struct wset_touched *touched)
 {
-	struct wset_pfn_map *map;
 	struct wset_table *next;
-	unsigned int w;
 
-	*touched = (struct wset_touched){};
+	*touched = (struct wset_touched){
+		.resident = wset_table_is_used(table),
+	};
 	xa_lock(&tables->tree);
 	next = table->next_fresh;
-	map = table->map;
 	swap(touched->pages, table->young);
 	if (table->rare) {
-		swap(touched->zero, table->rare->zero);
-		swap(touched->unsure, table->rare->unsure);
+		touched->zero = table->rare->zero;
+		touched->unsure = table->rare->unsure;
+		*table->rare = (struct wset_rare_planes){};
 	}
-	swap(touched->huge, table->huge);
+	if (table->remapped)
+		free_extents(tables, table, true);
+	touched->huge = table->huge;
+	touched->remapped = table->remapped;
+	touched->unidentified = table->lacked_extents;
+	table->lacked_extents = table->lacks_extents;
+	table->huge = false;
+	table->remapped = false;
 	table->is_fresh = false;
 	xa_unlock(&tables->tree);
-	if (!map)
-		return next;
-	touched->frames = map->frames;
-	for (w = 0; w < WSET_NODE_WORDS; w++)
-		if (READ_ONCE(map->changed[w]))
-			touched->remapped.words[w] = xchg(&map->changed[w], 0);
 	return next;
 }
 
@@ -310,55 +344,44 @@ bool wset_tables_repay(struct wset_tables *tables, unsigned long start,
 	unsigned int w;
 	u64 owed = 0;
 
+	xa_lock(&tables->tree);
 	xa_for_each_range(&tables->tree, index, table, start >> PMD_SHIFT,
 			  (end - 1) >> PMD_SHIFT) {
 		unsigned long base = index << PMD_SHIFT;
 
 		wset_plane_range(&pages, pte_index(max(start, base)),
 				 pte_index(min(end, base + PMD_SIZE) - 1));
-		xa_lock(&tables->tree);
 		for (w = 0; w < WSET_NODE_WORDS; w++) {
 			owed |= table->owed.words[w] & pages.words[w];
 			if (taken)
 				table->owed.words[w] &= ~pages.words[w];
 		}
-		xa_unlock(&tables->tree);
 	}
+	xa_unlock(&tables->tree);
 	return owed;
 }
 
-/* Copies what @table owes, and says whether that is anything. */
-bool wset_tables_owed(struct wset_tables *tables, struct wset_table *table,
-		      struct wset_plane *owed)
+/* Moves what @table owes to @owed, and says whether that is anything. */
+bool wset_tables_take_owed(struct wset_tables *tables, struct wset_table *table,
+			   struct wset_plane *owed)
 {
 	xa_lock(&tables->tree);
 	*owed = table->owed;
+	table->owed = (struct wset_plane){};
 	xa_unlock(&tables->tree);
 	return wset_plane_any(owed);
 }
 
-bool wset_tables_rechecking(struct wset_tables *tables, unsigned long index)
-{
-	return xa_get_mark(&tables->tree, index, RECHECK);
-}
-
-void wset_tables_recheck(struct wset_tables *tables, unsigned long index,
-			 bool recheck)
-{
-	if (recheck)
-		xa_set_mark(&tables->tree, index, RECHECK);
-	else
-		xa_clear_mark(&tables->tree, index, RECHECK);
-}
-
-/* Which of the 512 tables from @first on are to be rechecked. */
-void wset_tables_rechecks(struct wset_tables *tables, unsigned long first,
-			  struct wset_plane *slots)
+/* Which of the 512 tables from @first on have @mark. */
+void wset_tables_marked(struct wset_tables *tables, unsigned long first,
+			xa_mark_t mark, struct wset_plane *slots)
 {
 	unsigned long index = first, last = first + PTRS_PER_PMD - 1;
 
 	*slots = (struct wset_plane){};
-	for (; xa_find(&tables->tree, &index, last, RECHECK); index++)
+	if (!xa_marked(&tables->tree, mark))
+		return;
+	for (; xa_find(&tables->tree, &index, last, mark); index++)
 		wset_plane_set(slots, index - first);
 }
 

@@ -79,8 +79,14 @@ static void on_ended(struct wset_subscriber *subscriber)
 	post_news(member);
 }
 
+static void on_changed(struct wset_subscriber *subscriber)
+{
+	post_news(wset_space_of(subscriber)->member);
+}
+
 const struct wset_observer_ops wset_member_observer_ops = {
 	.ended = on_ended,
+	.changed = on_changed,
 	.resident = wset_space_resident,
 };
 
@@ -245,8 +251,8 @@ void wset_member_forked(struct wset_member *member)
 {
 	struct wset_space *space = newest_space(member);
 
-	if (space && member->target->observer.wants_pfns)
-		atomic_set(&space->subscriber.forked, 1);
+	if (space && member->target->observer.wants_extents)
+		atomic_set(&space->subscriber.source->forked, 1);
 }
 
 /* The teardown may follow perf's exec event, and would date pages after that. */
@@ -293,6 +299,8 @@ void wset_member_refresh(struct wset_member *member)
 	member->space->unmap_ns = now.unmap_ns;
 	sum->resident += now.resident - own->resident;
 	own->resident = now.resident;
+	sum->excluded += member->space->excluded - own->excluded;
+	own->excluded = member->space->excluded;
 	own->peak_resident = max(own->peak_resident, now.peak_resident);
 	own->producer = now.producer;
 	own->unseen |= now.unseen;
@@ -300,6 +308,8 @@ void wset_member_refresh(struct wset_member *member)
 		max3(sum->peak_resident, sum->resident, own->peak_resident);
 	sum->producer = own->producer ?: sum->producer;
 	sum->unseen |= own->unseen;
+	member->target->largest_peak =
+		max(member->target->largest_peak, own->peak_resident);
 }
 
 static void pay(struct wset_member *member, const struct wset_cost *cost)
@@ -401,8 +411,10 @@ static void leave(struct wset_member *member)
 	last = target->closed || (!target->running && !target->cgroup);
 	spin_unlock(&wset_process_lock);
 	/* A target that ends keeps its size at the end. */
-	if (!last)
-		target->row.usage.resident -= row->usage.resident;
+	if (last)
+		return;
+	target->row.usage.resident -= row->usage.resident;
+	target->row.usage.excluded -= row->usage.excluded;
 }
 
 /* Takes up the result of a baseline, and the failure of a source. */

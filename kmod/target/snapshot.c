@@ -122,6 +122,9 @@ static struct wset_level_view view_level(const struct wset_target *target,
 		.length_ns = wset_windows_length(&row->windows, level),
 		.taken = series->taken,
 		.dropped = series->dropped,
+		.peak_live =
+			total ? max(series->peak_live, wset_sample_live(last)) :
+				series->peak_live,
 		.sample = last,
 		.peak_pages = total ? last : &series->peak_pages,
 		.peak_lines = total ? last : &series->peak_lines,

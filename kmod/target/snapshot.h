@@ -36,6 +36,7 @@ struct wset_level_view {
 	u64 length_ns;
 	u64 taken;
 	u64 dropped;
+	u64 peak_live;
 	u64 index; /* of the sample */
 	const struct wset_sample *sample; /* of a level, its last or NULL */
 	const struct wset_sample *peak_pages;

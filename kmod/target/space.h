@@ -12,7 +12,6 @@ void wset_space_resident(struct wset_subscriber *subscriber,
 			 unsigned long index, const struct wset_plane *pages);
 
 /* These need the target's lock. */
-bool wset_space_collect(struct wset_space *space, struct wset_cost *cost);
 u64 wset_space_end(struct wset_space *space, struct wset_cost *cost);
 void wset_space_free(struct wset_space *space);
 

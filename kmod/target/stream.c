@@ -78,23 +78,23 @@ void wset_stream_lose(struct wset_stream *stream)
 }
 
 static void copy_lines(u64 *lines, const struct wset_node *node,
-		       unsigned int level)
+		       const struct wset_plane *pages, unsigned int level)
 {
 	unsigned int w, slot;
 	u64 rest;
 
 	for (w = 0; w < WSET_NODE_WORDS; w++)
-		wset_for_each_bit(slot, rest, node->levels[level].words[w])
+		wset_for_each_bit(slot, rest, pages->words[w])
 			*lines++ = wset_node_lines(node, level, w, slot);
 }
 
-/* Adds what @node has at @label's level, which is about to close. */
+/* Adds the @pages that @node has at @label's level, which is about to close. */
 void wset_stream_add_window(struct wset_stream *stream,
 			    const struct wset_label *label,
 			    const struct wset_node *node,
+			    const struct wset_plane *pages,
 			    const struct wset_plane *repeats)
 {
-	const struct wset_plane *pages = &node->levels[label->level];
 	struct wset_range *range;
 
 	range = create_range(stream, label, node->index,
@@ -105,7 +105,7 @@ void wset_stream_add_window(struct wset_stream *stream,
 		if (node->huge & BIT(label->level))
 			range->label.flags |= WSET_RANGE_HUGE;
 		if (node->blocks)
-			copy_lines(range->lines, node, label->level);
+			copy_lines(range->lines, node, pages, label->level);
 	}
 	append(stream, range);
 }

@@ -42,6 +42,7 @@ void wset_stream_init(struct wset_stream *stream, struct wset_account *account);
 void wset_stream_add_window(struct wset_stream *stream,
 			    const struct wset_label *label,
 			    const struct wset_node *node,
+			    const struct wset_plane *pages,
 			    const struct wset_plane *repeats);
 void wset_stream_add_pages(struct wset_stream *stream,
 			   const struct wset_label *label, unsigned long index,

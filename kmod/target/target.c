@@ -8,6 +8,7 @@
 #include "target/member.h"
 #include "target/membership.h"
 #include "target/target.h"
+#include "target/thinning.h"
 #include "target/tick.h"
 #include "target/update.h"
 
@@ -52,6 +53,7 @@ static void update_work(struct work_struct *work)
 
 	mutex_lock(&target->lock);
 	wset_update(target, false);
+	wset_tick_tidy(target);
 	mutex_unlock(&target->lock);
 }
 
@@ -71,7 +73,7 @@ struct wset_target *wset_target_create(struct pid *pid,
 	INIT_WORK(&target->tick_work, tick_work);
 	INIT_DELAYED_WORK(&target->update_work, update_work);
 	wset_stream_init(&target->stream, account);
-	wset_pfn_set_init(&target->pfns, &target->row.windows, account);
+	wset_shared_set_init(&target->shared, &target->row.windows, account);
 	target->config = *config;
 	target->pid = get_pid(pid);
 	target->budget.ppm = config->budget_ppm;
@@ -141,10 +143,14 @@ int wset_target_start(struct wset_target *target)
 	observer->ops = &wset_member_observer_ops;
 	observer->seed = target->config.seed;
 	observer->options = target->config.options;
-	observer->wants_pfns = wset_target_is_group(target);
+	observer->wants_extents = wset_target_is_group(target);
 
 	mutex_lock(&target->lock);
-	err = wset_membership_open(target) ?: join_members(target);
+	err = wset_membership_open(target);
+	if (!err) {
+		wset_thinning_start(target);
+		err = join_members(target);
+	}
 	if (!err)
 		err = wset_tick_start(target);
 	target->started = !err;

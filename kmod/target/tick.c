@@ -2,9 +2,11 @@
 /* One tick: each member is read, and then all their windows close together. */
 
 #include "mm/read.h"
+#include "target/collect.h"
 #include "target/member.h"
 #include "target/membership.h"
 #include "target/space.h"
+#include "target/thinning.h"
 #include "target/tick.h"
 #include "target/update.h"
 
@@ -19,6 +21,7 @@ struct tick {
 
 	bool busy; /* some member was not idle */
 	bool stalled; /* some member could not be read */
+	bool trimming; /* some nodes will go in time */
 	bool joining; /* some member has yet to be watched */
 	int err;
 	u64 idle_stamp; /* of the last member, if it has nothing left to do */
@@ -53,8 +56,9 @@ static unsigned int shift_at(const struct wset_target *target, u64 number)
 
 	if (!windows->snapshots)
 		return 0;
-	return wset_budget_shift(&target->budget, windows->step,
-				 wset_windows_top(windows, number));
+	return max(target->observer.least_shift,
+		   wset_budget_shift(&target->budget, windows->step,
+				     wset_windows_top(windows, number)));
 }
 
 /* With no windows to sample in, a budget can only space the scans out. */
@@ -83,6 +87,7 @@ static bool plan_tick(struct tick *tick)
 	if (period_ns &&
 	    (plan->tick <= windows->tick || now < target->rest_until_ns))
 		return false;
+	wset_thinning_adjust(target);
 	tick->top = wset_windows_top(windows, plan->tick);
 	tick->reads = !total_can_wait(tick);
 	plan->shift = shift_at(target, plan->tick);
@@ -92,7 +97,7 @@ static bool plan_tick(struct tick *tick)
 	 * Scaled up, their different samples would add up and not overlap.
 	 */
 	plan->files_whole = READ_ONCE(target->processes) > 1;
-	target->pfns.files_whole = plan->files_whole;
+	target->shared.files_whole = plan->files_whole;
 	return true;
 }
 
@@ -123,9 +128,9 @@ static void walk_resident(struct tick *tick, struct wset_space *space)
 		    (tick->plan.time_ns >= space->resident_due_ns &&
 		     tick->top >= WSET_TOTAL_SAMPLE_LEVEL));
 
-	wset_read_resident(subscriber, due);
 	if (!due)
 		return;
+	wset_read_resident(subscriber);
 	space->resident_stale = false;
 	space->resident_due_ns = tick->plan.time_ns +
 				 RESIDENT_SHARE *
@@ -140,7 +145,8 @@ static bool read_locked(struct tick *tick, struct wset_member *member,
 	struct wset_subscriber *subscriber = &space->subscriber;
 	struct wset_source *source = subscriber->source;
 	u64 stamp = wset_idle_stamp(member->process.pid, source->mm);
-	bool ran = !stamp || stamp != subscriber->idle_stamp;
+	bool ran = !stamp || stamp != subscriber->idle_stamp ||
+		   wset_read_is_due(source);
 	bool busy = ran || subscriber->pending;
 
 	if (ran && !tick->reads) {
@@ -161,7 +167,8 @@ static bool read_locked(struct tick *tick, struct wset_member *member,
 	walk_resident(tick, space);
 	/* A cost or a flag may be waiting, even if no page is. */
 	tick->price.scan_ns -= subscriber->cost.scan_ns;
-	wset_space_collect(space, cost);
+	wset_collect(space, cost);
+	tick->trimming |= wset_collect_trim(space);
 	tick->price.scan_ns += cost->scan_ns;
 	if (!busy && !space->resident_stale) {
 		tick->idle_stamp = stamp;
@@ -243,8 +250,12 @@ static void close_windows(struct tick *tick)
 	}
 	wset_for_each_member(member, target, WSET_RUNNING)
 		start_ns += close_member(tick, member);
+	wset_shared_set_close(&target->shared, tick->plan.tick);
 	flag_missing(tick);
 	close_row(tick, &target->row, NULL, tick->stalled);
+	wset_thinning_mark(target);
+	tick->trimming |=
+		wset_shared_set_trim(&target->shared, target->largest_peak);
 	/* A tree cannot find a process again, but a cgroup looks now and then. */
 	if (flag_missing(tick) && target->cgroup &&
 	    (tick->top >= WSET_TOTAL_SAMPLE_LEVEL ||
@@ -332,8 +343,9 @@ void wset_tick_timed(struct wset_target *target)
 	run_tick(&tick);
 	if (target->row.windows.snapshots)
 		announce_next(&tick);
-	if (tick.idle_stamp && READ_ONCE(target->running) == 1 &&
-	    !atomic_read(&target->lost) && !atomic_read(&target->moved))
+	if (tick.idle_stamp && !tick.trimming &&
+	    READ_ONCE(target->running) == 1 && !atomic_read(&target->lost) &&
+	    !atomic_read(&target->moved))
 		wset_clock_park(&target->clock, tick.idle_pid, tick.idle_stamp);
 }
 
@@ -352,4 +364,50 @@ int wset_tick_manual(struct wset_target *target)
 	plan_tick(&tick);
 	run_tick(&tick);
 	return tick.err;
+}
+
+static void tidy_member(struct wset_member *member)
+{
+	struct wset_target *target = member->target;
+	struct wset_space *space = member->space;
+	struct wset_subscriber *subscriber = &space->subscriber;
+	struct wset_demand demand = {
+		.seed = target->config.seed,
+		.shift = shift_at(target, target->row.windows.tick + 1),
+		.files_whole = target->shared.files_whole,
+		.clear = target->row.windows.snapshots,
+		.skip_idle = !(target->config.options & WSET_OPT_NO_IDLE_SKIP),
+	};
+	struct wset_cost cost = {};
+
+	if (!wset_source_lock(subscriber, false) &&
+	    subscriber->source->pinned &&
+	    !wset_read_tick(subscriber, demand, 0)) {
+		subscriber->time_ns = ktime_get_ns();
+		wset_collect(space, &cost);
+		wset_collect_trim(space);
+	}
+	wset_source_unlock(subscriber->source);
+	wset_cost_add(&member->row.cost, &cost);
+	wset_cost_add(&target->row.cost, &cost);
+}
+
+/* Frees what a long period would let pile up. It closes no window. */
+void wset_tick_tidy(struct wset_target *target)
+{
+	struct wset_member *member;
+
+	if (!target->started || target->row.end_ns)
+		return;
+	/* Pairs with wset_subscriber_crowd(). */
+	if (xchg(&target->observer.crowded, false))
+		wset_for_each_member(member, target, WSET_RUNNING)
+			if (member->listed &&
+			    member->state == WSET_MEMBER_COUNTING &&
+			    READ_ONCE(member->space->subscriber.crowded))
+				tidy_member(member);
+	/* More than at a tick, since parents have yet to tell what they share. */
+	wset_shared_set_trim(&target->shared,
+			     target->largest_peak +
+				     WSET_CROWD_NODES * WSET_NODE_PAGES);
 }

@@ -8,5 +8,6 @@
 int wset_tick_start(struct wset_target *target);
 void wset_tick_timed(struct wset_target *target);
 int wset_tick_manual(struct wset_target *target);
+void wset_tick_tidy(struct wset_target *target);
 
 #endif /* _WSET_TICK_H */

@@ -8,7 +8,7 @@
 #include "count/budget.h"
 #include "mm/source.h"
 #include "target/clock.h"
-#include "target/pfn_set.h"
+#include "target/shared_set.h"
 #include "target/stream.h"
 #include "task/process.h"
 
@@ -19,9 +19,10 @@
  *     clocks_lock, a clock's parked_lock, its awake_lock
  *     a source's lock
  *       mmap lock, i_mmap lock, one page-table lock, the tables' spinlock
+ *         versions_lock, a target's members
  *       a stream's spinlock
  *       wset_process_lock
- *         task_lock(); a target's members; sources_lock, the tables' spinlock
+ *         task_lock(); sources_lock, the tables' spinlock
  *
  * A tracked process takes no target's lock. Its release takes its source's, so no
  * holder of that may call mmput(), wait for MMU notifiers or enter reclaim.
@@ -85,7 +86,9 @@ struct wset_target {
 	struct wset_row row;
 	char comm[TASK_COMM_LEN];
 	u32 exited_members;
-	struct wset_pfn_set pfns;
+	struct wset_shared_set shared;
+	unsigned long largest_peak; /* of any one member's RSS */
+	u64 most_node_bytes; /* since it was last thinned */
 	struct wset_clock_entry clock;
 	struct wset_budget budget;
 	u64 last_scan_ns; /* when it began */
@@ -137,8 +140,9 @@ struct wset_space {
 	struct list_head link;
 	s64 program;
 	struct wset_levels levels;
+	struct wset_vacancy vacancy;
 	u64 time_ns; /* the subscriber's, as last collected */
-	u64 zero_pages; /* likewise */
+	unsigned long excluded; /* pages, likewise */
 	u64 unmap_ns; /* the source's, as last refreshed */
 	bool behind; /* the last tick could not read it */
 	u64 resident_due_ns; /* 0 before its first resident walk */

@@ -21,6 +21,7 @@ static void catch_up(struct wset_target *target)
 			wset_windows_idle(&member->row.windows,
 					  wset_member_levels(member), tick,
 					  target->clock.origin_ns);
+	wset_shared_set_close(&target->shared, tick);
 	wset_windows_idle(windows, NULL, tick, target->clock.origin_ns);
 }
 
@@ -84,7 +85,7 @@ static void end_if_over(struct wset_target *target, u64 end_ns)
 	if (!end_ns || target->cgroup)
 		end_ns = ktime_get_ns();
 	wset_windows_finish(&target->row.windows, end_ns);
-	wset_pfn_set_destroy(&target->pfns);
+	wset_shared_set_destroy(&target->shared);
 	WRITE_ONCE(target->row.end_ns, end_ns);
 	queue_work(wset_workqueue, target->exited);
 }

@@ -55,6 +55,20 @@ void await_exit(uint64_t id);
 		EXPECT_BETWEEN(count, (count) + (own), __pages.value); \
 		EXPECT_EQ((uint32_t)WSET_KIND_EXACT, __pages.kind);    \
 	} while (0)
+/* The same for any figure, such as a sample's live or cold. */
+#define EXPECT_EXACT(count, own, figure) \
+	EXPECT_PAGES_BESIDE(count, own,  \
+			    (struct wset_sample){ .pages = (figure) })
+
+/* Some number from @count to @count + @own lies between the figure's ends. */
+#define EXPECT_ENCLOSED(count, own, figure)                         \
+	do {                                                        \
+		const struct wset_figure __ends = (figure);         \
+                                                                    \
+		EXPECT_GE((uint64_t)((count) + (own)), __ends.low); \
+		EXPECT_LE((uint64_t)(count), __ends.high);          \
+	} while (0)
+
 #define EXPECT_PAGES(count, sample) \
 	EXPECT_PAGES_BESIDE(count, OWN_PAGES, sample)
 

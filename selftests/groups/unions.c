@@ -211,23 +211,40 @@ TEST_PUPPET(an_inherited_gigantic_page_counts_once)
 	EXPECT_BETWEEN(GIB / PAGE, GIB / PAGE + HEIR_PAGES, total.pages.value);
 }
 
-TEST_PUPPET(frames_stop_at_the_memory_limit)
+TEST_CREW(a_page_that_finds_no_record_may_count_twice_and_says_so)
 {
-	int fd = puppet_lend(puppet, memory_file(HUGE_PAGE));
-	unsigned long start =
-		puppet_map_file(puppet, HUGE_PAGE, MAP_SHARED, fd);
-	uint64_t id = track_tree(puppet->pid);
+	int fd = memory_file(2 * HUGE_PAGE);
+	unsigned long starts[WORKERS];
 	struct wset_sample window;
+	struct crew crew;
+	uint64_t id;
 
-	/* The process then has its node, and only the group needs more. */
-	puppet_write(puppet, start, PAGE, PAGE);
-	EXPECT_PAGES(1, tick(id));
+	if (!cgroups_available())
+		SKIP(return, NO_CGROUPS);
+	crew_start(&crew);
+	id = track_cgroup(&crew.group);
+	/* Each then has its node, and only the group needs more. */
+	for (int i = 0; i < WORKERS; i++)
+		starts[i] = fill(&crew.workers[i], HUGE_PAGE);
+	tick(id);
 	setting_change(WSET_PARAMETER("max_target_mb"), "0");
-	puppet_write(puppet, start, HUGE_PAGE, PAGE);
+	for (int i = 0; i < WORKERS; i++) {
+		puppet_syscall(&crew.workers[i], SYS_mmap, starts[i], HUGE_PAGE,
+			       PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED,
+			       fd);
+		puppet_write(&crew.workers[i], starts[i], HUGE_PAGE, PAGE);
+	}
 	window = tick(id);
 	EXPECT_FLAG(WSET_SAMPLE_LIMITED, window);
-	EXPECT_GE(HUGE_PAGE / PAGE + OWN_PAGES, window.pages.value);
-	EXPECT_EQ(WSET_UNBOUNDED, window.pages.high);
+	EXPECT_LE(WORKERS * HUGE_PAGE / PAGE, window.recounted_pages);
+	EXPECT_ENCLOSED(HUGE_PAGE / PAGE, CREW_PAGES, window.pages);
+	EXPECT_ENCLOSED(HUGE_PAGE / PAGE, CREW_PAGES, window.live);
+
+	setting_change(WSET_PARAMETER("max_target_mb"), "16");
+	ticks(id, 2);
+	for (int i = 0; i < WORKERS; i++)
+		puppet_write(&crew.workers[i], starts[i], HUGE_PAGE, PAGE);
+	EXPECT_PAGES_BESIDE(HUGE_PAGE / PAGE, CREW_PAGES, tick(id));
 }
 
 /* Frames are reused at once, so a count by frame would show one child. */

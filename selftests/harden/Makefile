@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 
-TEST_GEN_PROGS := abi policy malformed privilege limits identity dumps \
+TEST_GEN_PROGS := abi policy malformed privilege limits lasting identity dumps \
 	unload stalls disturbance harm
 CHECKING_TESTS := faults load_faults
 

@@ -132,7 +132,10 @@ TEST_PUPPET(max_memory_mb)
 	id = overreach(_metadata, puppet);
 	EXPECT_EQ(MIB, status_of_module().max_memory_bytes);
 	EXPECT_GE(MIB, status_of_module().memory_bytes);
+	/* The last quarter is for small targets, until the limit takes that too. */
+	setting_change(WSET_PARAMETER("max_memory_mb"), "0");
 	expect_track_refused(_metadata, &latecomer, ENOMEM, "max_memory_mb");
+	setting_change(WSET_PARAMETER("max_memory_mb"), "1");
 
 	untrack(id);
 	await_no_memory();
@@ -189,18 +192,15 @@ TEST_PUPPET(endless_spray_of_sparse_pages)
 {
 	const size_t size = 1024 * GIB;
 	unsigned long start = puppet_map(puppet, size, THP_OFF);
-	uint64_t hits, id;
+	uint64_t id;
 
 	if (known_targets())
 		SKIP(return, IN_USE);
 	setting_change(WSET_PARAMETER("max_target_mb"), "1");
-	hits = status_of_module().limit_hits;
 	id = track_timed(puppet->pid, WSET_PERIOD_MIN_NS);
 	puppet_begin(puppet, step_spray, start, size);
-	WAIT_UNTIL(status_of_module().limit_hits > hits + SPARSE_PAGES / 4);
-	WAIT_UNTIL(total_of(id).flags & WSET_SAMPLE_LIMITED);
-	for (int i = 0; i < 100; i++)
-		EXPECT_GE(MIB, status_of_module().memory_bytes);
+	while (total_of(id).pages.value < 4 * SPARSE_PAGES)
+		ASSERT_GE(MIB, status_of_module().memory_bytes);
 
 	untrack(id);
 	await_no_memory();

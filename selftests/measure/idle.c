@@ -111,6 +111,27 @@ TEST_PUPPET(pages_populated_under_an_idle_table_reach_the_total)
 	EXPECT_PAGES(300, total_of(id));
 }
 
+/* Under PUD entries that have been made old, by the CPU and then by the kernel. */
+TEST_PUPPET(idle_gigabytes_wake)
+{
+	const size_t size = 64 * GIB;
+	unsigned long start = puppet_map(puppet, size, THP_OFF);
+	uint64_t id;
+
+	puppet_write(puppet, start, size, GIB);
+	id = track_manual(puppet->pid);
+	for (size_t stride = GIB; stride <= 8 * GIB; stride *= 2) {
+		busy_ticks(puppet, id, SETTLE);
+		puppet_write(puppet, start, size, stride);
+		puppet_write(puppet, start + PAGE, size - PAGE, stride);
+		EXPECT_PAGES(2 * size / stride, tick(id));
+	}
+	busy_ticks(puppet, id, SETTLE);
+	puppet_syscall(puppet, SYS_madvise, start + 9 * GIB + HUGE_PAGE,
+		       100 * PAGE, MADV_POPULATE_WRITE);
+	EXPECT_PAGES(100, tick(id));
+}
+
 static void check_no_work(struct __test_metadata *_metadata,
 			  struct wset_target before)
 {

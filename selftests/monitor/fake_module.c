@@ -94,6 +94,7 @@ static void send_target(const struct target *target, uint64_t member)
 	nla_put_u32(message, WSET_A_STEP, WSET_STEP_DEFAULT);
 	nla_put_u32(message, WSET_A_OPTIONS,
 		    target->owned ? WSET_OPT_OWNED : 0);
+	nla_put_u64(message, WSET_A_EXCLUDED_BYTES, 8192);
 	nla_put_u64(message, WSET_A_TICKS, 500);
 	nla_put_u64(message, WSET_A_MISSED_TICKS, 3);
 	nla_put_u64(message, WSET_A_SCAN_NS, 1250000000);
@@ -107,13 +108,12 @@ static void send_target(const struct target *target, uint64_t member)
 	end(message);
 }
 
-/* A sampled figure is good to 1 MiB. 1 MiB is of files, and 2 are shared. */
-static void put_sample(struct nl_msg *message, const struct target *target,
-		       uint64_t mib)
+static void put_figure(struct nl_msg *message, int type,
+		       const struct target *target, uint64_t mib)
 {
 	bool disturbed = !strcmp(target->quality, "disturbed");
 	bool sampled = !strcmp(target->quality, "sampled");
-	struct nlattr *figure = nla_nest_start(message, WSET_A_SAMPLE_PAGES);
+	struct nlattr *figure = nla_nest_start(message, type);
 
 	nla_put_u32(message, WSET_A_FIGURE_KIND, sampled || disturbed);
 	nla_put_u64(message, WSET_A_FIGURE_VALUE, mib * MIB_PAGES);
@@ -122,6 +122,18 @@ static void put_sample(struct nl_msg *message, const struct target *target,
 		nla_put_u64(message, WSET_A_FIGURE_HIGH,
 			    (mib + sampled) * MIB_PAGES);
 	nla_nest_end(message, figure);
+}
+
+/* A sampled figure is good to 1 MiB. 1 MiB is of files, and 2 are shared. */
+static void put_sample(struct nl_msg *message, const struct target *target,
+		       uint64_t mib)
+{
+	bool disturbed = !strcmp(target->quality, "disturbed");
+	uint64_t live = MIN(mib, target->rss);
+
+	put_figure(message, WSET_A_SAMPLE_PAGES, target, mib);
+	put_figure(message, WSET_A_SAMPLE_LIVE, target, live);
+	put_figure(message, WSET_A_SAMPLE_COLD, target, target->rss - live);
 	nla_put_u32(message, WSET_A_SAMPLE_FLAGS,
 		    disturbed ? WSET_SAMPLE_DISTURBED : 0);
 	nla_put_u64(message, WSET_A_SAMPLE_FILE_PAGES, MIB_PAGES);

@@ -21,10 +21,13 @@ tests:
         values: 8589934592x80
       - series: wset_resident_bytes{instance="b", cgroup="/db"}
         values: 536870912x80
-      - series: wset_working_set_bytes{instance="a", cgroup="/web", window="1s"}
+      - series: wset_live_bytes{instance="a", cgroup="/web", window="1s"}
         values: 10 70 20x78
-      - series: wset_working_set_bytes{instance="b", cgroup="/web", window="1s"}
+      - series: wset_live_bytes{instance="b", cgroup="/web", window="1s"}
         values: 50x80
+      # Addresses that have come and gone need no memory.
+      - series: wset_working_set_bytes{instance="b", cgroup="/web", window="1s"}
+        values: 5000x80
     promql_expr_test:
       - expr: cgroup:wset_cold_lower_bound_bytes:sum + 0
         eval_time: 1h
@@ -36,6 +39,10 @@ tests:
         exp_samples:
           - {labels: '{instance="a", window="1024s"}', value: 3221225480}
           - {labels: '{instance="b", window="1024s"}', value: 3758096384}
+      - expr: cgroup:wset_live_bytes:max1d + 0
+        eval_time: 1h
+        exp_samples:
+          - {labels: '{cgroup="/web", window="1s"}', value: 70}
       - expr: cgroup:wset_working_set_bytes:max1d + 0
         eval_time: 1h
         exp_samples:

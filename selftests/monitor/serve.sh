@@ -35,6 +35,9 @@ test_figures_and_their_bounds() {
 		"wset_working_set_bytes{$db,level=\"7\",window=\"total\"} $((36 * mib))" \
 		"wset_working_set_peak_bytes{$db,$level} $((42 * mib))" \
 		"wset_cold_lower_bound_bytes{$db,$level} $((68 * mib))" \
+		"wset_live_bytes{$db,$level} $((32 * mib))" \
+		"wset_live_upper_bound_bytes{$thin,$level} $((33 * mib))" \
+		"wset_excluded_bytes{$db} 8192" \
 		"wset_resident_bytes{$db} $((100 * mib))" \
 		"wset_ticks_total{$db} 500" "wset_missed_ticks_total{$db} 3" \
 		"wset_scan_seconds_total{$db} 1.25" \

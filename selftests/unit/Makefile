@@ -11,7 +11,7 @@ include ../rules.mk
 LIBWSETCLI := $(PRODUCTS)/user/libwsetcli.a
 RIG := $(OUT)rig.o $(OUT)fake_kernel.o
 ARITHMETIC := $(patsubst %,$(OUT)module-%.o, \
-	budget figure levels sample_mask series windows)
+	budget figure levels retired sample_mask series windows)
 
 $(addprefix $(OUT),$(USER_TESTS)): $(LIBWSETCLI)
 $(addprefix $(OUT),$(KMOD_TESTS)): $(ARITHMETIC) $(RIG)

@@ -49,6 +49,7 @@ static json_t *level_entry(const struct wset_live *live, unsigned int number)
 		 level->has_last ?
 			 json_figure(&level->last.pages, level->last.flags) :
 			 json_null());
+	json_put_parts(entry, &level->last);
 	json_put(entry, "cold_lower_bound_bytes",
 		 json_integer_if(bounded, cold));
 	return entry;

@@ -17,8 +17,12 @@ enum metric {
 	UPPER_BOUND,
 	PEAK,
 	BY_TYPE,
+	LIVE,
+	LIVE_LOWER_BOUND,
+	LIVE_UPPER_BOUND,
 	COLD,
 	RESIDENT,
+	EXCLUDED,
 	PROCESSES,
 	OVERLAPPED,
 	TICKS,
@@ -47,10 +51,18 @@ static const struct {
 		   "The largest working set of any window so far." },
 	[BY_TYPE] = { "wset_working_set_by_type_bytes",
 		      "A group's working set, split into anonymous, file and shared memory." },
+	[LIVE] = { "wset_live_bytes",
+		   "Memory touched in the last window and still resident at its end." },
+	[LIVE_LOWER_BOUND] = { "wset_live_lower_bound_bytes",
+			       "The least that live memory can be; at 95% if it was sampled." },
+	[LIVE_UPPER_BOUND] = { "wset_live_upper_bound_bytes",
+			       "The most that live memory can be; +Inf if accesses may have been missed." },
 	[COLD] = { "wset_cold_lower_bound_bytes",
-		   "At least this much resident memory was not touched in the last window." },
+		   "At least this much was resident at the end of the last window, and not touched in it." },
 	[RESIDENT] = { "wset_resident_bytes",
 		       "Memory that is mapped and resident; a shared page counts once at most." },
+	[EXCLUDED] = { "wset_excluded_bytes",
+		       "Resident memory that is in no working set, because its process says that it is a runtime's." },
 	[PROCESSES] = { "wset_processes",
 			"Processes that run in the target now." },
 	[OVERLAPPED] = { "wset_overlapped",
@@ -138,6 +150,13 @@ static void add_level(struct page *page, const struct wset_live *live,
 	add(page, PEAK, labels, bytes_of(level->peak_pages.pages.value));
 	if (live->target.is_group)
 		add_types(page, labels, &level->last);
+	if (level->last.has_live) {
+		add(page, LIVE, labels, bytes_of(level->last.live.value));
+		add(page, LIVE_LOWER_BOUND, labels,
+		    bytes_of(level->last.live.low));
+		add(page, LIVE_UPPER_BOUND, labels,
+		    bytes_of(level->last.live.high));
+	}
 	if (wset_live_cold(live, number, &cold))
 		add(page, COLD, labels, (double)cold);
 }
@@ -163,6 +182,7 @@ static void add_target(struct page *page, const struct wset_live *live,
 		if (live->levels[level].has_last)
 			add_level(page, live, level, labels);
 	add(page, RESIDENT, labels, (double)live->resident_bytes);
+	add(page, EXCLUDED, labels, (double)target->excluded_bytes);
 	add(page, PROCESSES, labels,
 	    target->is_group ? (double)target->running : 1);
 	add(page, TICKS, labels, (double)target->ticks);

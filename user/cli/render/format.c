@@ -132,9 +132,9 @@ const char *format_flag(unsigned int bit)
 {
 	/* In the order of enum wset_sample_flag. */
 	static const char *const names[] = {
-		"partial",	 "stretched",  "exec",
-		"disturbed",	 "incomplete", "limited",
-		"shared_tables", "gigantic",   "widened",
+		"partial",    "stretched", "exec",	    "disturbed",
+		"incomplete", "limited",   "shared_tables", "gigantic",
+		"widened",    "thinned",
 	};
 
 	return bit < ARRAY_SIZE(names) ? names[bit] : NULL;

@@ -80,6 +80,27 @@ json_t *json_figure(const struct wset_figure *figure, uint32_t flags)
 	return object;
 }
 
+static const char *const part_names[WSET_PARTS] = { "live", "cold" };
+
+/* What may have been missed makes live too low, and cold too high. */
+static uint32_t flags_of_part(enum wset_part part, uint32_t flags)
+{
+	return part == WSET_PART_LIVE ?
+		       flags :
+		       flags & (WSET_SAMPLE_INCOMPLETE | WSET_SAMPLE_LIMITED);
+}
+
+void json_put_parts(json_t *object, const struct wset_sample *sample)
+{
+	for (enum wset_part part = 0; part < WSET_PARTS; part++)
+		json_put(object, part_names[part],
+			 sample->has_live ?
+				 json_figure(wset_sample_part(sample, part),
+					     flags_of_part(part,
+							   sample->flags)) :
+				 json_null());
+}
+
 static void put_sample_details(json_t *object, const struct wset_sample *sample,
 			       bool known)
 {
@@ -87,6 +108,8 @@ static void put_sample_details(json_t *object, const struct wset_sample *sample,
 	json_put(object, "sample_shift", json_integer_if(known, sample->shift));
 	json_put(object, "huge_bytes",
 		 json_integer_if(known, sample->huge_pages * WSET_PAGE_SIZE));
+	json_put(object, "recounted_pages",
+		 json_integer_if(known, sample->recounted_pages));
 	json_put(object, "hinted_pages",
 		 json_integer_if(known, sample->hinted_pages));
 	json_put(object, "hinted_lines",
@@ -133,6 +156,7 @@ static json_t *sample_array(const struct wset_report *report, unsigned int k)
 			 json_figure(&sample->pages, sample->flags));
 		json_put(object, "lines",
 			 json_figure(&sample->lines, sample->flags));
+		json_put_parts(object, sample);
 		put_sample_details(object, sample, true);
 		put_split(object, "", sample, report->target.is_group);
 		json_push(array, object);
@@ -159,6 +183,26 @@ static json_t *unit_object(const struct wset_series *series,
 	json_put(object, "p95",
 		 json_integer_if(series->stats.regular, stats->p95));
 	json_put(object, "max", json_integer_if(level->has_last, peak->value));
+	return object;
+}
+
+static json_t *part_object(const struct wset_residence *residence,
+			   enum wset_part part)
+{
+	const struct wset_part_stats *stats = &residence->parts[part];
+	bool known = residence->known;
+	json_t *object = json_object();
+
+	json_put(object, "kind",
+		 known ? json_kind(stats->ranks.kind) : json_null());
+	json_put(object, "last", json_integer_if(known, stats->last.value));
+	put_interval(object, &stats->last, known,
+		     flags_of_part(part, residence->flags));
+	json_put(object, "median",
+		 json_integer_if(residence->regular, stats->ranks.median));
+	json_put(object, "p95",
+		 json_integer_if(residence->regular, stats->ranks.p95));
+	json_put(object, "max", json_integer_if(known, stats->max));
 	return object;
 }
 
@@ -195,6 +239,9 @@ static json_t *level_object(const struct wset_report *report, unsigned int k)
 	json_put_integer(object, "dropped", level->dropped);
 	json_put(object, "pages", unit_object(series, WSET_UNIT_PAGES));
 	json_put(object, "lines", unit_object(series, WSET_UNIT_LINES));
+	for (enum wset_part part = 0; part < WSET_PARTS; part++)
+		json_put(object, part_names[part],
+			 part_object(&stats->residence, part));
 	put_sample_details(object, &level->last, level->has_last);
 	put_split(object, "", &level->last, is_split);
 	put_split(object, "peak_", &level->peak_pages, is_split);
@@ -291,6 +338,7 @@ json_t *json_of_target(const struct wset_target *target)
 	json_put_integer(object, "execs", target->execs);
 	json_put_integer(object, "rss_bytes", target->rss_bytes);
 	json_put_integer(object, "peak_rss_bytes", target->peak_rss_bytes);
+	json_put_integer(object, "excluded_bytes", target->excluded_bytes);
 	json_put_integer(object, "zero_pages", target->zero_pages);
 	json_put(object, "virtual_machine",
 		 json_boolean(target->unseen & WSET_UNSEEN_GUEST));

@@ -17,6 +17,8 @@ static const struct {
 	  "May be low: an allocation failed in the module, or memory or hints were out of its reach." },
 	{ WSET_SAMPLE_LIMITED,
 	  "May be low: the module reached its memory limit. Raise max_target_mb or max_memory_mb in /sys/module/wset/parameters." },
+	{ WSET_SAMPLE_THINNED,
+	  "Sampled more thinly to stay within the module's memory limit. Raise max_target_mb or max_memory_mb in /sys/module/wset/parameters." },
 	{ WSET_SAMPLE_SHARED_TABLES,
 	  "May be low or high: hugetlb page tables are shared with other processes, and show their accesses too." },
 	{ WSET_SAMPLE_GIGANTIC,
@@ -95,6 +97,13 @@ static struct label huge_mapped(const struct wset_series *series)
 	return pages ? format_units(pages, WSET_UNIT_PAGES) : no_detail;
 }
 
+static struct label recounted(const struct wset_series *series)
+{
+	uint64_t pages = series->level.peak_pages.recounted_pages;
+
+	return pages ? format_units(pages, WSET_UNIT_PAGES) : no_detail;
+}
+
 static struct label dropped_samples(const struct wset_series *series)
 {
 	if (!series->level.dropped)
@@ -139,6 +148,10 @@ static void note_target(FILE *out, const struct wset_target *target)
 		fprintf(out,
 			"Not counted: %s that was only read as the shared zero page.\n",
 			format_units(target->zero_pages, WSET_UNIT_PAGES).text);
+	if (target->excluded_bytes)
+		fprintf(out,
+			"Left out on the process's own word, as a hint shadow, a runtime's own memory or memory without hints: %s resident.\n",
+			format_bytes(target->excluded_bytes).text);
 	if (target->stranded)
 		fprintf(out,
 			"Counted late: %s in page tables that seemed idle. --no-idle-skip reads every table.\n",
@@ -167,6 +180,10 @@ char *notes_of_report(const struct wset_report *report)
 		out, report,
 		"Huge-mapped part of the peak (one access counts a whole huge page) at",
 		huge_mapped);
+	note_levels(
+		out, report,
+		"Memory that went and came back, or that could not be told from another process's, may count twice. The most of that in the peak, at",
+		recounted);
 	note_levels(out, report, "Oldest samples dropped (the peak is kept) at",
 		    dropped_samples);
 	note_levels(out, report,

@@ -26,7 +26,7 @@ struct table {
 	FILE *out;
 	const struct wset_report *report;
 	int window_columns;
-	bool estimate, bound, may_be_low, irregular;
+	bool estimate, bound, lower_bound, may_be_low, may_be_high, irregular;
 };
 
 static const char *use_mark(struct table *table, uint32_t kind, uint32_t flags)
@@ -150,6 +150,78 @@ static void print_table(struct table *table, enum wset_unit unit)
 			print_row(table, k, unit);
 }
 
+static void print_cold(struct table *table,
+		       const struct wset_residence *residence, uint64_t pages,
+		       uint32_t kind, uint32_t flags)
+{
+	const char *mark = "";
+
+	if (flags & WSET_SAMPLE_MAY_BE_LOW) {
+		table->may_be_high = true;
+		mark = "<~";
+	} else if (kind != WSET_KIND_EXACT &&
+		   residence->parts[WSET_PART_COLD].are_lows) {
+		table->lower_bound = true;
+		mark = ">=";
+	} else if (kind != WSET_KIND_EXACT) {
+		mark = use_mark(table, WSET_KIND_ESTIMATE, 0);
+	}
+	fprintf(table->out, CELL,
+		format_label("%s%s", mark,
+			     format_units(pages, WSET_UNIT_PAGES).text)
+			.text);
+}
+
+static void print_residence(struct table *table, unsigned int k)
+{
+	const struct wset_residence *residence =
+		&table->report->series[k].stats.residence;
+	const struct wset_part_stats *live = &residence->parts[WSET_PART_LIVE];
+	const struct wset_part_stats *cold = &residence->parts[WSET_PART_COLD];
+	bool ranked = residence->regular && k != WSET_LEVEL_TOTAL;
+
+	fprintf(table->out, LABEL_CELLS, format_label("%u", k).text,
+		table->window_columns,
+		format_window(&table->report->target, k).text);
+	print_size(table, live->last.value, WSET_UNIT_PAGES, live->last.kind,
+		   residence->last_flags);
+	if (ranked)
+		print_size(table, live->ranks.median, WSET_UNIT_PAGES,
+			   live->ranks.regular_kind, residence->flags);
+	else
+		fprintf(table->out, CELL, "-");
+	print_size(table, live->max, WSET_UNIT_PAGES, live->ranks.kind,
+		   residence->flags);
+	fputs("  ", table->out);
+	print_cold(table, residence, cold->last.value, cold->last.kind,
+		   residence->last_flags);
+	if (ranked)
+		print_cold(table, residence, cold->ranks.median,
+			   cold->ranks.regular_kind, residence->flags);
+	else
+		fprintf(table->out, CELL, "-");
+	fputc('\n', table->out);
+}
+
+static void print_residences(struct table *table)
+{
+	bool any = false;
+
+	for (unsigned int k = 0; k < WSET_LEVELS; k++) {
+		if (!table->report->series[k].stats.residence.known)
+			continue;
+		if (!any)
+			fprintf(table->out,
+				"\nResident at a window's end, and touched in it (live) or not (cold):\n" LABEL_CELLS
+					CELL CELL CELL "  " CELL CELL "\n",
+				"LEVEL", table->window_columns, "WINDOW",
+				"LIVE: LAST", "MEDIAN", "PEAK", "COLD: LAST",
+				"MEDIAN");
+		any = true;
+		print_residence(table, k);
+	}
+}
+
 static void print_legend(const struct table *table)
 {
 	const struct {
@@ -158,18 +230,25 @@ static void print_legend(const struct table *table)
 	} marks[] = {
 		{ table->estimate, "~ estimate" },
 		{ table->bound, "<= upper bound" },
+		{ table->lower_bound, ">= lower bound" },
 		{ table->may_be_low, ">~ may be low" },
+		{ table->may_be_high, "<~ may be high" },
 		{ table->irregular, "* partial or stretched window" },
 	};
-	bool any = false;
+	size_t column = 0;
 
 	for (size_t i = 0; i < ARRAY_SIZE(marks); i++) {
-		if (marks[i].used)
-			fprintf(table->out, "%s%s", any ? ", " : "(",
-				marks[i].text);
-		any |= marks[i].used;
+		size_t length = strlen(marks[i].text) + strlen(", ");
+		bool wraps = column + length > SCREEN_COLUMNS;
+
+		if (!marks[i].used)
+			continue;
+		if (column)
+			fputs(wraps ? ",\n " : ", ", table->out);
+		fprintf(table->out, "%s%s", column ? "" : "(", marks[i].text);
+		column = (wraps ? 0 : column) + length;
 	}
-	if (any)
+	if (column)
 		fputs(")\n", table->out);
 }
 
@@ -288,6 +367,7 @@ void text_levels(FILE *out, const struct wset_report *report)
 	print_table(&table, WSET_UNIT_PAGES);
 	if (wset_report_has_hints(report))
 		print_table(&table, WSET_UNIT_LINES);
+	print_residences(&table);
 	if (report->target.processes > 1 &&
 	    !(report->target.options & WSET_OPT_NO_SNAPSHOTS))
 		text_split(out, report);

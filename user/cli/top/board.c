@@ -21,11 +21,12 @@ const char *board_name_of(const struct wset_target *target)
 
 int board_cold_percent(const struct wset_live *live, unsigned int level)
 {
-	uint64_t cold;
+	const struct wset_sample *last = &live->levels[level].last;
+	uint64_t resident = last->live.value + last->cold.value, cold;
 
-	if (!live->resident_bytes || !wset_live_cold(live, level, &cold))
+	if (!resident || !wset_live_cold(live, level, &cold))
 		return -1;
-	return (int)(100 * cold / live->resident_bytes);
+	return (int)(100 * cold / (resident * WSET_PAGE_SIZE));
 }
 
 /* Sizes fall, and names and PIDs rise. */

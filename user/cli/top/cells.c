@@ -75,6 +75,15 @@ void cell_figure(const struct wset_level *level,
 	cell_right(FIGURE_WIDTH, level->has_last ? figure.text : "-");
 }
 
+void cell_live(const struct wset_sample *sample)
+{
+	struct label live = format_label(
+		"%s%s", format_mark(sample->live.kind, sample->flags),
+		format_units(sample->live.value, WSET_UNIT_PAGES).text);
+
+	cell_right(FIGURE_WIDTH, sample->has_live ? live.text : "-");
+}
+
 void cell_cold(const struct wset_live *live, unsigned int level)
 {
 	int percent = board_cold_percent(live, level);

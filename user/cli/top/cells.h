@@ -28,6 +28,7 @@ void cell_name(int width, const char *name);
 /* The pages of one of @level's samples, with their mark. */
 void cell_figure(const struct wset_level *level,
 		 const struct wset_sample *sample);
+void cell_live(const struct wset_sample *sample);
 void cell_cold(const struct wset_live *live, unsigned int level);
 /* The newest samples, one to a column. */
 void cell_history(int width, struct wset_client *client,

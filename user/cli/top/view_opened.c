@@ -36,6 +36,7 @@ static void draw_levels(const struct board *board, const struct wset_live *live)
 	cell_right(WINDOW_WIDTH, "WINDOW");
 	cell_right(FIGURE_WIDTH, "LAST");
 	cell_right(FIGURE_WIDTH, "PEAK");
+	cell_right(FIGURE_WIDTH, "LIVE");
 	cell_right(COLD_WIDTH, "COLD");
 	cell_left(cells_left(), "HISTORY");
 	for (int number = 0; number < WSET_LEVELS; number++) {
@@ -47,6 +48,7 @@ static void draw_levels(const struct board *board, const struct wset_live *live)
 			   format_window(&live->target, number).text);
 		cell_figure(level, &level->last);
 		cell_figure(level, &level->peak_pages);
+		cell_live(&level->last);
 		cell_cold(live, number);
 		cell_history(cells_left(), board->client, live, number);
 	}

@@ -114,12 +114,10 @@ bool wset_live_cold(const struct wset_live *live, unsigned int level,
 		    uint64_t *bytes)
 {
 	const struct wset_sample *last = &live->levels[level].last;
-	uint64_t touched = last->pages.high * WSET_PAGE_SIZE;
 
-	if (!live->levels[level].has_last ||
-	    last->flags & WSET_SAMPLE_PARTIAL ||
-	    last->pages.high == WSET_UNBOUNDED)
+	if (!last->has_live || last->flags & WSET_SAMPLE_PARTIAL ||
+	    last->live.high == WSET_UNBOUNDED)
 		return false;
-	*bytes = live->resident_bytes - MIN(touched, live->resident_bytes);
+	*bytes = last->cold.low * WSET_PAGE_SIZE;
 	return true;
 }

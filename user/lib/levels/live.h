@@ -21,8 +21,8 @@ struct wset_live {
 int wset_live_fetch(struct wset_client *client, GArray **lives);
 
 /*
- * A lower bound on the bytes that are resident now and were not touched in the
- * last window of @level. False if there is no whole window, or it may be low.
+ * A lower bound on the bytes that the last window of @level did not touch, of those
+ * resident at its end. False if there is no whole window, or it may be low.
  */
 bool wset_live_cold(const struct wset_live *live, unsigned int level,
 		    uint64_t *bytes);

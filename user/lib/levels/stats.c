@@ -10,6 +10,12 @@ const struct wset_figure *wset_sample_figure(const struct wset_sample *sample,
 	return unit == WSET_UNIT_PAGES ? &sample->pages : &sample->lines;
 }
 
+const struct wset_figure *wset_sample_part(const struct wset_sample *sample,
+					   enum wset_part part)
+{
+	return part == WSET_PART_LIVE ? &sample->live : &sample->cold;
+}
+
 uint64_t wset_sample_anonymous(const struct wset_sample *sample)
 {
 	uint64_t others = sample->file_pages + sample->shared_pages;
@@ -50,6 +56,15 @@ static uint64_t percentile(const uint64_t *sorted, size_t count, size_t percent)
 	return sorted[(count * percent + 99) / 100 - 1];
 }
 
+static void rank(struct wset_unit_stats *stats, uint64_t *values, size_t count)
+{
+	if (!count)
+		return;
+	qsort(values, count, sizeof(*values), compare_values);
+	stats->median = percentile(values, count, 50);
+	stats->p95 = percentile(values, count, 95);
+}
+
 static void rank_unit(struct wset_unit_stats *stats, enum wset_unit unit,
 		      const struct wset_sample *samples, size_t count,
 		      uint64_t *values)
@@ -66,11 +81,42 @@ static void rank_unit(struct wset_unit_stats *stats, enum wset_unit unit,
 		weaken(&stats->regular_kind, figure);
 		values[regular++] = figure->value;
 	}
-	if (!regular)
-		return;
-	qsort(values, regular, sizeof(*values), compare_values);
-	stats->median = percentile(values, regular, 50);
-	stats->p95 = percentile(values, regular, 95);
+	rank(stats, values, regular);
+}
+
+static void rank_part(struct wset_residence *residence, enum wset_part part,
+		      const struct wset_level *level,
+		      const struct wset_sample *samples, size_t count,
+		      uint64_t *values)
+{
+	struct wset_part_stats *stats = &residence->parts[part];
+
+	stats->are_lows = true;
+	stats->max = part == WSET_PART_LIVE ? level->peak_live : 0;
+	residence->regular = 0;
+	/* The total's last is newer than its samples. */
+	for (size_t i = 0; i <= count; i++) {
+		const struct wset_sample *sample = i < count ? &samples[i] :
+							       &level->last;
+		const struct wset_figure *figure =
+			wset_sample_part(sample, part);
+
+		if (!sample->has_live)
+			continue;
+		residence->known = true;
+		residence->flags |= sample->flags;
+		residence->last_flags = sample->flags;
+		stats->last = *figure;
+		stats->max = figure->value > stats->max ? figure->value :
+							  stats->max;
+		stats->are_lows &= figure->value == figure->low;
+		weaken(&stats->ranks.kind, figure);
+		if (i == count || sample->flags & WSET_SAMPLE_IRREGULAR)
+			continue;
+		weaken(&stats->ranks.regular_kind, figure);
+		values[residence->regular++] = figure->value;
+	}
+	rank(&stats->ranks, values, residence->regular);
 }
 
 static void count_sample(struct wset_stats *stats,
@@ -108,6 +154,9 @@ int wset_stats_compute(struct wset_stats *stats, const struct wset_level *level,
 		weaken(&out->kind, wset_sample_figure(&level->last, unit));
 		rank_unit(out, unit, samples, count, values);
 	}
+	for (enum wset_part part = 0; part < WSET_PARTS; part++)
+		rank_part(&stats->residence, part, level, samples, count,
+			  values);
 	free(values);
 	return 0;
 }

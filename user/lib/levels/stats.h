@@ -21,8 +21,31 @@ struct wset_unit_stats {
 	uint64_t median, p95;
 };
 
+/* The two parts of what is resident at a window's end. */
+enum wset_part {
+	WSET_PART_LIVE,
+	WSET_PART_COLD,
+	WSET_PARTS,
+};
+
+struct wset_part_stats {
+	struct wset_unit_stats ranks;
+	struct wset_figure last;
+	uint64_t max;
+	bool are_lows; /* no value can be too high */
+};
+
+/* Over the samples that have them, which the exit's do not. */
+struct wset_residence {
+	bool known;
+	size_t regular;
+	uint32_t flags, last_flags;
+	struct wset_part_stats parts[WSET_PARTS];
+};
+
 struct wset_stats {
 	struct wset_unit_stats units[WSET_UNITS];
+	struct wset_residence residence;
 	size_t regular; /* samples that are neither partial nor stretched */
 	uint32_t flags; /* of the kept samples, last and peaks together */
 	uint32_t regular_flags;
@@ -39,6 +62,8 @@ static inline unsigned int wset_unit_bytes(enum wset_unit unit)
 
 const struct wset_figure *wset_sample_figure(const struct wset_sample *sample,
 					     enum wset_unit unit);
+const struct wset_figure *wset_sample_part(const struct wset_sample *sample,
+					   enum wset_part part);
 /* Of a group's sample: the pages that are neither a file's nor shared. */
 uint64_t wset_sample_anonymous(const struct wset_sample *sample);
 uint64_t wset_sample_unhinted(const struct wset_sample *sample);

@@ -57,7 +57,7 @@ struct wset_target {
 	uint64_t seed;
 	uint64_t start_ns, end_ns;
 	uint64_t ticks, missed_ticks, execs;
-	uint64_t rss_bytes, peak_rss_bytes, zero_pages;
+	uint64_t rss_bytes, peak_rss_bytes, excluded_bytes, zero_pages;
 	uint64_t node_bytes, series_bytes;
 	uint64_t ranges_lost;
 	uint32_t unseen; /* enum wset_unseen */
@@ -94,6 +94,9 @@ struct wset_sample {
 	struct wset_figure pages, lines;
 	uint64_t huge_pages, hinted_pages, hinted_lines;
 	uint64_t file_pages, shared_pages; /* a group's only */
+	uint64_t recounted_pages;
+	bool has_live; /* if not, these two are all zeros */
+	struct wset_figure live, cold;
 };
 
 #define WSET_RANGE_WORDS (WSET_RANGE_PAGES / 64)
@@ -112,7 +115,7 @@ struct wset_range {
 
 struct wset_level {
 	uint32_t number;
-	uint64_t taken, dropped;
+	uint64_t taken, dropped, peak_live;
 	bool has_last; /* if not, the three samples are all zeros */
 	struct wset_sample last, peak_pages, peak_lines;
 };

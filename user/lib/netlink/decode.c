@@ -47,6 +47,7 @@ static const struct field target_fields[] = {
 	[WSET_A_RUNNING] = FIELD(wset_target, running),
 	[WSET_A_RANGES_LOST] = FIELD(wset_target, ranges_lost),
 	[WSET_A_UNSEEN] = FIELD(wset_target, unseen),
+	[WSET_A_EXCLUDED_BYTES] = FIELD(wset_target, excluded_bytes),
 	WSET_COUNTERS(COUNTER_FIELD)
 };
 
@@ -54,6 +55,7 @@ static const struct field level_fields[] = {
 	[WSET_A_LEVEL_NUMBER] = FIELD(wset_level, number),
 	[WSET_A_LEVEL_TAKEN] = FIELD(wset_level, taken),
 	[WSET_A_LEVEL_DROPPED] = FIELD(wset_level, dropped),
+	[WSET_A_LEVEL_PEAK_LIVE] = FIELD(wset_level, peak_live),
 };
 
 static const struct field sample_fields[] = {
@@ -67,6 +69,7 @@ static const struct field sample_fields[] = {
 	[WSET_A_SAMPLE_HINTED_LINES] = FIELD(wset_sample, hinted_lines),
 	[WSET_A_SAMPLE_FILE_PAGES] = FIELD(wset_sample, file_pages),
 	[WSET_A_SAMPLE_SHARED_PAGES] = FIELD(wset_sample, shared_pages),
+	[WSET_A_SAMPLE_RECOUNTED_PAGES] = FIELD(wset_sample, recounted_pages),
 };
 
 static const struct field range_fields[] = {
@@ -154,12 +157,18 @@ static void decode_figure(const struct nlattr *nest, struct wset_figure *figure)
 
 void wset_decode_sample(const struct nlattr *head, int length, void *sample)
 {
+	const struct nlattr *live = nla_find(head, length, WSET_A_SAMPLE_LIVE);
 	struct wset_sample *out = sample;
 
 	decode_integers(head, length, sample_fields, ARRAY_SIZE(sample_fields),
 			out);
 	decode_figure(nla_find(head, length, WSET_A_SAMPLE_PAGES), &out->pages);
 	decode_figure(nla_find(head, length, WSET_A_SAMPLE_LINES), &out->lines);
+	out->has_live = live;
+	if (!live)
+		return;
+	decode_figure(live, &out->live);
+	decode_figure(nla_find(head, length, WSET_A_SAMPLE_COLD), &out->cold);
 }
 
 static bool find_sample(const struct nlattr *head, int length, int type,

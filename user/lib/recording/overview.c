@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "lib/recording/overview.h"
 
+#include "lib/util.h"
+
 /* A longer window would be mostly the program's start, when all is touched. */
 #define WINDOWS_PER_RUN 3
 #define PERCENTILE 95
@@ -51,6 +53,44 @@ static struct wset_fit fit_cache(const struct wset_report *report,
 	return fit;
 }
 
+static bool tells_cold(const struct wset_sample *sample)
+{
+	return sample->has_live && sample->live.value + sample->cold.value &&
+	       !(sample->flags &
+		 (WSET_SAMPLE_IRREGULAR | WSET_SAMPLE_MAY_BE_LOW));
+}
+
+static int order_by_cold(const void *a, const void *b)
+{
+	return WSET_ORDER((*(const struct wset_sample *const *)a)->cold.value,
+			  (*(const struct wset_sample *const *)b)->cold.value);
+}
+
+/* The module's own figures are of every window, and have a shared page once. */
+static void take_cold_of_samples(struct wset_cold *cold,
+				 const struct wset_series *series)
+{
+	g_autoptr(GPtrArray) samples = g_ptr_array_new();
+	const struct wset_sample *median;
+
+	for (size_t i = 0; i < series->count; i++)
+		if (tells_cold(&series->samples[i]))
+			g_ptr_array_add(samples, &series->samples[i]);
+	if (!samples->len)
+		return;
+	g_ptr_array_sort(samples, order_by_cold);
+	median = samples->pdata[samples->len / 2];
+	*cold = (struct wset_cold){
+		.windows = samples->len,
+		.window_ns = median->end_ns - median->start_ns,
+		.resident_bytes = (median->live.value + median->cold.value) *
+				  WSET_PAGE_SIZE,
+		.cold_bytes = median->cold.value * WSET_PAGE_SIZE,
+		.processes = 1,
+		.exact = median->cold.kind == WSET_KIND_EXACT,
+	};
+}
+
 void wset_overview_compute(struct wset_overview *overview,
 			   const struct wset_recording *recording)
 {
@@ -58,6 +98,8 @@ void wset_overview_compute(struct wset_overview *overview,
 
 	*overview = (struct wset_overview){ .longest_level = -1 };
 	wset_cold_compute(overview->cold, recording);
+	for (int k = 0; k < WSET_LEVEL_TOTAL; k++)
+		take_cold_of_samples(&overview->cold[k], &report->series[k]);
 	overview->cold_level = pick_cold_level(
 		overview->cold, wset_recording_run_ns(recording));
 	for (int k = 0; k < WSET_LEVEL_TOTAL; k++)

@@ -85,6 +85,8 @@ static const struct number target_numbers[] = {
 	NUMBER(wset_target, processes, WSET_MAX_COUNT),
 	NUMBER(wset_target, running, WSET_MAX_COUNT),
 	[PLACE(WSET_A_UNSEEN)] = ADDED(wset_target, unseen, UINT32_MAX),
+	[PLACE(WSET_A_EXCLUDED_BYTES)] =
+		ADDED(wset_target, excluded_bytes, WSET_MAX_ADDRESS),
 	[PLACE(WSET_A_MAX) + 1] = {},
 	WSET_COUNTERS(COUNTER)
 };
@@ -92,6 +94,7 @@ static const struct number target_numbers[] = {
 static const struct number level_numbers[] = {
 	NUMBER(wset_level, taken, WSET_MAX_COUNT),
 	NUMBER(wset_level, has_last, true),
+	ADDED(wset_level, peak_live, WSET_MAX_PAGES),
 	{},
 };
 
@@ -114,6 +117,16 @@ static const struct number sample_numbers[] = {
 	NUMBER(wset_sample, hinted_lines, MAX_LINES),
 	NUMBER(wset_sample, file_pages, WSET_MAX_PAGES),
 	NUMBER(wset_sample, shared_pages, WSET_MAX_PAGES),
+	ADDED(wset_sample, recounted_pages, WSET_MAX_PAGES),
+	ADDED(wset_sample, has_live, true),
+	ADDED(wset_sample, live.kind, WSET_KIND_BOUND),
+	ADDED(wset_sample, live.value, WSET_MAX_PAGES),
+	ADDED(wset_sample, live.low, WSET_MAX_PAGES),
+	ADDED(wset_sample, live.high, WSET_UNBOUNDED),
+	ADDED(wset_sample, cold.kind, WSET_KIND_BOUND),
+	ADDED(wset_sample, cold.value, WSET_MAX_PAGES),
+	ADDED(wset_sample, cold.low, WSET_MAX_PAGES),
+	ADDED(wset_sample, cold.high, WSET_UNBOUNDED),
 	{},
 };
 
