@@ -168,7 +168,8 @@ struct wset_figure wset_figure_cold(const struct wset_sample *sample)
 	};
 
 	/* What was missed may have been resident too. */
-	if (sample->flags & (WSET_SAMPLE_INCOMPLETE | WSET_SAMPLE_LIMITED))
+	if (sample->lags ||
+	    sample->flags & (WSET_SAMPLE_INCOMPLETE | WSET_SAMPLE_LIMITED))
 		cold.high = WSET_FIGURE_UNBOUNDED;
 	cold.kind = cold.low == cold.high ? WSET_KIND_EXACT :
 					    WSET_KIND_ESTIMATE;

@@ -66,6 +66,7 @@ static struct wset_sample make_sample(const struct wset_windows *windows,
 	if (!windows->is_read)
 		return sample;
 	sample.has_live = true;
+	sample.lags = windows->lags;
 	sample.live = window->carry.live;
 	sample.live_huge_nodes =
 		DIV_ROUND_UP(window->carry.live_huge, WSET_NODE_PAGES);

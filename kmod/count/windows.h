@@ -30,6 +30,7 @@ struct wset_windows {
 	unsigned int step;
 	bool snapshots;
 	bool is_read; /* the residence is known: from the first tick to the end */
+	bool lags; /* RSS has more, which no scan has found yet */
 	u8 thinning; /* it is that of one table in 2^thinning */
 	struct wset_residence residence;
 	u64 tick; /* the number of the last one */

@@ -17,13 +17,18 @@ static struct kmem_cache *version_cache;
 static bool is_for(const struct wset_anon_version *version,
 		   const struct wset_anon_page *page)
 {
-	return version->anon_vma == page->anon_vma &&
+	return version->anon_vma && version->anon_vma == page->anon_vma &&
 	       version->index == page->offset / WSET_NODE_PAGES;
 }
 
 static unsigned long key_of(const struct wset_anon_page *page)
 {
 	return page->anon_vma + page->offset / WSET_NODE_PAGES;
+}
+
+static void hash_version(struct wset_anon_version *version)
+{
+	hash_add(versions, &version->link, version->anon_vma + version->index);
 }
 
 static struct wset_anon_version *any_version(const struct wset_anon_page *page)
@@ -40,8 +45,12 @@ static struct wset_anon_version *any_version(const struct wset_anon_page *page)
 static void unlink_version(struct wset_anon_version *version)
 {
 	lockdep_assert_held(&versions_lock);
+	if (hash_hashed(&version->link) && !list_empty(&version->siblings))
+		hash_version(list_next_entry(version, siblings));
 	hash_del(&version->link);
 	list_del_init(&version->siblings);
+	/* No page is for it any more. */
+	version->anon_vma = 0;
 }
 
 /* What the versions of some offsets have at one of them. */
@@ -84,9 +93,10 @@ static bool link_version(struct wset_anon_version *version,
 	}
 	version->anon_vma = page->anon_vma;
 	version->index = page->offset / WSET_NODE_PAGES;
-	hash_add(versions, &version->link, key_of(page));
 	if (first)
 		list_add(&version->siblings, &first->siblings);
+	else
+		hash_version(version);
 	return true;
 }
 
@@ -106,7 +116,7 @@ struct wset_anon_version *wset_anon_find(const struct wset_anon_page *page,
 	struct search search;
 
 	spin_lock(&versions_lock);
-	if (!near || !is_for(near, page) || !hash_hashed(&near->link))
+	if (!near || !is_for(near, page))
 		near = any_version(page);
 	search = search_from(near, slot, tag);
 	version = search.found;

@@ -15,7 +15,7 @@ struct wset_anon_version {
 	atomic_t extents; /* of those; without any, no process has its pages */
 
 	/* Guarded by versions_lock. */
-	struct hlist_node link;
+	struct hlist_node link; /* of one among siblings */
 	struct list_head siblings; /* the other versions of the same offsets */
 	unsigned long anon_vma; /* only ever compared */
 	unsigned long index; /* the first offset, in units of 512 pages */

@@ -15,12 +15,16 @@
 #include "mm/extents.h"
 #include "mm/invalidate.h"
 
+/* An unmap searches them with interrupts off. Small libraries take two each. */
+#define MAX_EXTENTS 128
+
 /* One table's extents, while they are being brought up to date. */
 struct update {
 	struct wset_tables *tables;
 	struct wset_table *table;
 	bool forked;
 	bool failed; /* for want of memory */
+	bool full; /* at the most versions */
 	struct wset_plane known; /* the pages that had an extent */
 	struct wset_plane private;
 	struct wset_extent run; /* pages that are yet to be assigned */
@@ -82,16 +86,21 @@ static struct wset_extent *take_pages(struct wset_table *table,
 static void end_run(struct update *update)
 {
 	struct wset_table *table = update->table;
-	struct wset_extent *run = &update->run, *extent, *empty;
+	struct wset_extent *run = &update->run, *extent, *empty = NULL;
+	unsigned int count = 0;
 
 	if (!wset_plane_any(&run->pages))
 		return;
-	extent = table->extents;
-	while (extent && !is_extent(extent, run->object, run->offset))
+	for (extent = table->extents;
+	     extent && !is_extent(extent, run->object, run->offset); count++)
 		extent = extent->next;
-	empty = take_pages(table, &run->pages, extent);
+	if (count < MAX_EXTENTS ||
+	    wset_plane_common(&run->pages, &update->known))
+		empty = take_pages(table, &run->pages, extent);
 	extent = extent ?: empty;
-	if (!extent) {
+	if (!extent && count >= MAX_EXTENTS) {
+		table->lacks_extents = true;
+	} else if (!extent) {
 		extent = wset_tables_alloc(update->tables, sizeof(*extent));
 		update->failed |= !extent;
 		if (extent) {
@@ -204,12 +213,15 @@ get_version(struct update *update, const struct wset_anon_page *anon, bool adds)
 		wset_object_version(&update->run.object);
 	struct wset_anon_version *version, *spare;
 
+	if (update->full)
+		return NULL;
 	version = wset_anon_find(anon, near, adds, NULL);
 	if (version || !adds || update->failed)
 		return version;
 	spare = wset_tables_alloc_version(update->tables);
 	update->failed |= !spare;
 	version = wset_anon_find(anon, near, true, spare);
+	update->full = spare && !version;
 	wset_anon_put(spare);
 	return version;
 }

@@ -33,25 +33,28 @@ static void count_creation(struct wset_tables *tables)
 
 /* In one go, so that no page is published ahead of its extent. */
 static void note(struct wset_tables *tables, unsigned long index,
-		 const struct wset_mapped *mapped,
+		 struct wset_mapped mapped, const struct wset_plane *going,
 		 const struct wset_found *found)
 {
-	struct wset_plane pages = found->young;
+	bool any = found->huge || wset_plane_any(&found->young) ||
+		   wset_plane_any(&found->zero);
 	struct wset_table *table;
 
-	if (found->huge)
-		wset_plane_fill(&pages);
-	if (!wset_plane_any(&pages) && !wset_plane_any(&found->zero))
+	/* The next scan would be too late to find what a child has of these. */
+	mapped.forked = atomic_read(&tables->forked);
+	if (!any && !mapped.forked)
 		return;
 	xa_lock(&tables->tree);
 	table = wset_tables_find(tables, index);
-	if (!table) {
+	if (!table && any) {
 		table = wset_tables_get(tables, index);
 		count_creation(tables);
 	}
 	if (table && tables->extent_users)
-		wset_extents_note(tables, table, mapped, &pages);
-	if (table)
+		wset_extents_note(tables, table, &mapped,
+				  mapped.forked || found->huge ? going :
+								 &found->young);
+	if (table && any)
 		wset_tables_note(tables, table, found);
 	xa_unlock(&tables->tree);
 }
@@ -77,7 +80,12 @@ static unsigned long read_entry(struct entry *entry, unsigned long addr,
 	next = pmd_addr_end(addr, end);
 	if (wset_pmd_is_huge(pmd)) {
 		mapped = wset_mapped_huge(pmd);
-		wset_arch_huge_found(pmd, found);
+		/* The huge zero page has no extent. */
+		if (wset_arch_huge_found(pmd_mkyoung(pmd), found) &&
+		    found->huge)
+			wset_plane_fill(&masks.look);
+		if (!pmd_young(pmd))
+			*found = (struct wset_found){};
 	} else if (wset_pmd_is_table(pmd)) {
 		mapped.ptes = pte_offset_kernel(&pmd, 0);
 		wset_plane_range(&masks.look, pte_index(addr),
@@ -86,9 +94,11 @@ static unsigned long read_entry(struct entry *entry, unsigned long addr,
 	} else {
 		while (next < end && pmd_none(READ_ONCE(*++pmdp)))
 			next += PMD_SIZE;
+		return next;
 	}
 	if (entry->tables)
-		note(entry->tables, addr >> PMD_SHIFT, &mapped, found);
+		note(entry->tables, addr >> PMD_SHIFT, mapped, &masks.look,
+		     found);
 	return next;
 }
 
@@ -119,17 +129,20 @@ bool wset_huge_is_young(struct mm_struct *mm, unsigned long addr)
 
 /* Notes the young 1 GiB page @pud, which has @addr. */
 static void note_gigantic(struct wset_tables *tables, unsigned long addr,
-			  pud_t pud)
+			  pud_t pud, bool may_sleep)
 {
 	static const struct wset_found found = { .huge = true };
 	unsigned long index = (addr & PUD_MASK) >> PMD_SHIFT;
+	struct wset_plane all;
 	unsigned int i;
 
+	wset_plane_fill(&all);
 	wset_tables_flag(tables, WSET_SAMPLE_GIGANTIC);
 	for (i = 0; i < PTRS_PER_PMD; i++, index++) {
-		struct wset_mapped mapped = wset_mapped_gigantic(pud, index);
-
-		note(tables, index, &mapped, &found);
+		note(tables, index, wset_mapped_gigantic(pud, index), &all,
+		     &found);
+		if (may_sleep)
+			cond_resched();
 	}
 }
 
@@ -145,7 +158,8 @@ void wset_harvest_range(struct wset_tables *tables,
 
 		next = read_entry_atomic(&entry, addr, end);
 		if (entry.gigantic)
-			note_gigantic(tables, addr, entry.pud);
+			note_gigantic(tables, addr, entry.pud,
+				      mmu_notifier_range_blockable(range));
 		if (next < end && mmu_notifier_range_blockable(range))
 			cond_resched();
 	}

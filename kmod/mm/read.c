@@ -69,6 +69,7 @@ static void begin_scan(struct wset_scan *scan, struct wset_source *source,
 		.clear = kind != WSET_SCAN_LAST,
 		.read_rest = kind == WSET_SCAN_LAST,
 		.instant = true,
+		.thinned = true,
 		.swept = ULONG_MAX,
 		.notes_extents = READ_ONCE(source->tables.extent_users),
 		/* We and a silent MGLRU would hide tables from each other. */
@@ -77,7 +78,7 @@ static void begin_scan(struct wset_scan *scan, struct wset_source *source,
 	};
 	scan->ages = scan->skip_idle;
 	wset_for_each_subscriber(subscriber, source)
-		scan->thinned |= !!READ_ONCE(subscriber->observer->least_shift);
+		scan->thinned &= !!READ_ONCE(subscriber->observer->least_shift);
 	if (source->silent_age && age != source->silent_age)
 		wset_tables_flag(&source->tables, WSET_SAMPLE_DISTURBED);
 	WRITE_ONCE(source->silent_age, age);
@@ -140,8 +141,9 @@ static int run_scan(struct wset_source *source, struct wset_scan *scan)
 	int err;
 
 	scan->recounts = counts && source->must_recount;
-	scan->forked = atomic_read(&source->forked) &&
-		       atomic_xchg(&source->forked, 0) && scan->notes_extents;
+	scan->forked = atomic_read(&source->tables.forked) &&
+		       atomic_xchg(&source->tables.forked, 0) &&
+		       scan->notes_extents;
 	/* Software gives a new table a young PMD entry, under any PUD entry. */
 	scan->skips_puds = scan->skip_idle && !scan->recounts &&
 			   !scan->forked &&
@@ -150,7 +152,7 @@ static int run_scan(struct wset_source *source, struct wset_scan *scan)
 		wset_invalidate_begin_scan(&source->tables, &scan->mmap.slice);
 	err = wset_scan_run(scan);
 	if (err) {
-		atomic_or(scan->forked, &source->forked);
+		atomic_or(scan->forked, &source->tables.forked);
 	} else if (counts) {
 		wset_invalidate_end_scan(&source->tables);
 		source->pgtables_bytes = pgtables_bytes;
@@ -170,6 +172,7 @@ static int run_scan_to_rss(struct wset_source *source, struct wset_scan *scan)
 	int err = run_scan(source, scan);
 	long unseen;
 
+	source->may_recount &= !scan->thinned;
 	if (err || scan->kind == WSET_SCAN_LAST || scan->thinned)
 		return err;
 	rss = min(rss, get_mm_rss(source->mm));
@@ -311,7 +314,8 @@ static unsigned long next_to_sweep(struct wset_source *source)
 bool wset_read_is_due(const struct wset_source *source)
 {
 	return source->must_recount || source->may_recount ||
-	       xa_marked(&source->tables.tree, WSET_INVALIDATED);
+	       xa_marked(&source->tables.tree, WSET_INVALIDATED) ||
+	       READ_ONCE(source->tables.fresh);
 }
 
 /*

@@ -190,12 +190,14 @@ static unsigned long scan_region(struct wset_scan *scan,
 	if (may_be_shared && wset_hugetlb_table_shared(region.pmds))
 		wset_tables_flag(scan->tables, WSET_SAMPLE_SHARED_TABLES);
 	busy = find_due(scan, &region);
-	/* Other processes set bits in a shared table, and not in our PUD. */
-	if (pud_young(pud) && !busy && scan->ages && !may_be_shared)
-		retire_pud(scan, pudp, region.first);
-	else if (!pud_young(pud) && busy && has_young_pmd(region.pmds))
+	if (!pud_young(pud) && busy && has_young_pmd(region.pmds))
 		age_pud(scan, pudp, true);
-	return scan_pmds(scan, vma, &region, addr);
+	addr = scan_pmds(scan, vma, &region, addr);
+	/* Other processes set bits in a shared table, and not in our PUD. */
+	if (pud_young(pud) && !busy && scan->ages && !may_be_shared &&
+	    addr >= next)
+		retire_pud(scan, pudp, region.first);
+	return addr;
 }
 
 static unsigned long scan_step(void *context, struct vm_area_struct *vma,

@@ -235,7 +235,7 @@ static void read_entry(struct entry *entry, bool clear)
 			break;
 		}
 	}
-	if (entry->recheck)
+	if (entry->recheck && entry->scan->ages)
 		set_mark(entry, WSET_RECHECK, false);
 }
 

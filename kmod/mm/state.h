@@ -62,7 +62,6 @@ struct wset_source {
 	struct wset_mmap_waiter waiter;
 	struct wset_tables tables;
 	atomic64_t unmap_ns;
-	atomic_t forked; /* since the last scan began */
 	bool newborn;
 	struct wset_birth birth;
 

@@ -252,7 +252,8 @@ void wset_tables_make_fresh(struct wset_tables *tables,
 		return;
 	table->is_fresh = true;
 	table->next_fresh = tables->fresh;
-	tables->fresh = table;
+	/* wset_read_is_due() peeks. */
+	WRITE_ONCE(tables->fresh, table);
 }
 
 /*

@@ -83,6 +83,7 @@ struct wset_tables {
 	unsigned int extent_users; /* those that want extents; scans peek */
 
 	u64 resident; /* the tables' sum; guarded by the source's lock */
+	atomic_t forked; /* since the last scan began */
 	atomic_t flags; /* sample flags that are still to be published */
 };
 

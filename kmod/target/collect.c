@@ -385,7 +385,8 @@ bool wset_collect_trim(struct wset_space *space)
 
 	for (;;) {
 		vacancy->nodes = space->subscriber.node_count;
-		vacant = wset_vacancy_next(vacancy, READ_ONCE(mm->hiwater_rss));
+		vacant = wset_vacancy_next(vacancy, READ_ONCE(mm->hiwater_rss),
+					   true);
 		if (!vacant)
 			return wset_vacancy_has_excess(vacancy);
 		retire_node(space,

@@ -50,6 +50,7 @@ static void set_state(struct wset_member *member, enum wset_member_state state)
 	wset_windows_join(&member->row.windows, &target->row.windows,
 			  wset_target_is_group(target) ? MEMBER_SAMPLES : 1,
 			  member->start_ns);
+	wset_windows_thin(&member->row.windows, target->observer.least_shift);
 	wset_cost_add(&target->row.cost, &member->row.cost);
 	member->listed = true;
 }
@@ -252,7 +253,7 @@ void wset_member_forked(struct wset_member *member)
 	struct wset_space *space = newest_space(member);
 
 	if (space && member->target->observer.wants_extents)
-		atomic_set(&space->subscriber.source->forked, 1);
+		atomic_set(&space->subscriber.source->tables.forked, 1);
 }
 
 /* The teardown may follow perf's exec event, and would date pages after that. */

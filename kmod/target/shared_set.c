@@ -93,12 +93,12 @@ void wset_shared_set_destroy(struct wset_shared_set *set)
 }
 
 static bool trim(struct wset_shared_set *set, struct wset_vacancy *vacancy,
-		 unsigned long peak_pages)
+		 unsigned long peak_pages, bool by_age)
 {
 	struct wset_vacant *vacant;
 	unsigned int level;
 
-	while ((vacant = wset_vacancy_next(vacancy, peak_pages))) {
+	while ((vacant = wset_vacancy_next(vacancy, peak_pages, by_age))) {
 		struct wset_shared_node *node =
 			container_of(vacant, struct wset_shared_node, vacant);
 
@@ -115,11 +115,12 @@ static bool trim(struct wset_shared_set *set, struct wset_vacancy *vacancy,
 }
 
 /* Frees nodes that no member has. Returns whether more will go in time. */
-bool wset_shared_set_trim(struct wset_shared_set *set, unsigned long peak_pages)
+bool wset_shared_set_trim(struct wset_shared_set *set, unsigned long peak_pages,
+			  bool by_age)
 {
-	bool more = trim(set, &set->anon, peak_pages);
+	bool more = trim(set, &set->anon, peak_pages, by_age);
 
-	return trim(set, &set->files, peak_pages) || more;
+	return trim(set, &set->files, peak_pages, by_age) || more;
 }
 
 #define compare(a, b) (((a) > (b)) - ((a) < (b)))

@@ -37,8 +37,8 @@ void wset_shared_set_init(struct wset_shared_set *set,
 			  struct wset_account *account);
 void wset_shared_set_destroy(struct wset_shared_set *set);
 void wset_shared_set_close(struct wset_shared_set *set, u64 tick);
-bool wset_shared_set_trim(struct wset_shared_set *set,
-			  unsigned long peak_pages);
+bool wset_shared_set_trim(struct wset_shared_set *set, unsigned long peak_pages,
+			  bool by_age);
 void wset_shared_set_flag(struct wset_shared_set *set);
 
 struct wset_shared_node *wset_shared_get(struct wset_shared_set *set,

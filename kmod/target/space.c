@@ -43,6 +43,7 @@ struct wset_space *wset_space_create(struct wset_member *member,
 	if (space) {
 		wset_subscriber_init(&space->subscriber, observer);
 		space->member = member;
+		space->least_shift = READ_ONCE(observer->least_shift);
 		space->program = member->program;
 		space->levels.seed = observer->seed;
 		space->levels.snapshots =

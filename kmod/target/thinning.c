@@ -75,11 +75,16 @@ void wset_thinning_mark(struct wset_target *target)
 			wset_windows_thin(&member->row.windows, shift);
 }
 
-static void thin_member(struct wset_member *member)
+/* Leaves a counting @member with just the nodes that its target wants. */
+void wset_thinning_apply(struct wset_member *member)
 {
 	struct wset_source *source = member->space->subscriber.source;
+	unsigned int shift = member->target->observer.least_shift;
 	struct wset_cost cost = {};
 
+	if (member->space->least_shift == shift)
+		return;
+	member->space->least_shift = shift;
 	mutex_lock(&source->lock);
 	wset_collect(member->space, &cost);
 	wset_collect_thin(member->space);
@@ -105,7 +110,7 @@ static void set_thinning(struct wset_target *target, unsigned int thinning)
 	wset_thinning_mark(target);
 	wset_for_each_member(member, target, WSET_RUNNING)
 		if (member->listed && member->state == WSET_MEMBER_COUNTING)
-			thin_member(member);
+			wset_thinning_apply(member);
 }
 
 /* Before the baselines, which need a record of each table that is watched. */

@@ -9,9 +9,13 @@
 #include "target/thinning.h"
 #include "target/tick.h"
 #include "target/update.h"
+#include "work.h"
 
 /* Timed resident walks get one part in this many of a CPU. */
 #define RESIDENT_SHARE 200
+/* Likewise for scans between ticks, which wait this long between tries. */
+#define TIDY_SHARE 4
+#define TIDY_JIFFIES DIV_ROUND_UP(HZ, 50)
 
 struct tick {
 	struct wset_target *target;
@@ -21,6 +25,7 @@ struct tick {
 
 	bool busy; /* some member was not idle */
 	bool stalled; /* some member could not be read */
+	bool lags; /* some member has more resident than is known */
 	bool trimming; /* some nodes will go in time */
 	bool joining; /* some member has yet to be watched */
 	int err;
@@ -169,6 +174,8 @@ static bool read_locked(struct tick *tick, struct wset_member *member,
 	tick->price.scan_ns -= subscriber->cost.scan_ns;
 	wset_collect(space, cost);
 	tick->trimming |= wset_collect_trim(space);
+	member->row.windows.lags = source->may_recount;
+	tick->lags |= source->may_recount;
 	tick->price.scan_ns += cost->scan_ns;
 	if (!busy && !space->resident_stale) {
 		tick->idle_stamp = stamp;
@@ -251,11 +258,13 @@ static void close_windows(struct tick *tick)
 	wset_for_each_member(member, target, WSET_RUNNING)
 		start_ns += close_member(tick, member);
 	wset_shared_set_close(&target->shared, tick->plan.tick);
+	target->row.windows.lags = tick->lags;
 	flag_missing(tick);
 	close_row(tick, &target->row, NULL, tick->stalled);
 	wset_thinning_mark(target);
-	tick->trimming |=
-		wset_shared_set_trim(&target->shared, target->largest_peak);
+	if (tick->reads && !tick->stalled)
+		tick->trimming |= wset_shared_set_trim(
+			&target->shared, target->largest_peak, true);
 	/* A tree cannot find a process again, but a cgroup looks now and then. */
 	if (flag_missing(tick) && target->cgroup &&
 	    (tick->top >= WSET_TOTAL_SAMPLE_LEVEL ||
@@ -310,8 +319,10 @@ static void run_tick(struct tick *tick)
 	struct wset_member *member;
 
 	wset_for_each_member(member, target, WSET_RUNNING) {
-		if (member->listed && member->state == WSET_MEMBER_COUNTING)
+		if (member->listed && member->state == WSET_MEMBER_COUNTING) {
+			wset_thinning_apply(member);
 			read_member(tick, member);
+		}
 		cond_resched();
 	}
 	if (!tick->err)
@@ -366,7 +377,8 @@ int wset_tick_manual(struct wset_target *target)
 	return tick.err;
 }
 
-static void tidy_member(struct wset_member *member)
+/* Returns false if it is to be tried again. */
+static bool tidy_member(struct wset_member *member)
 {
 	struct wset_target *target = member->target;
 	struct wset_space *space = member->space;
@@ -379,10 +391,10 @@ static void tidy_member(struct wset_member *member)
 		.skip_idle = !(target->config.options & WSET_OPT_NO_IDLE_SKIP),
 	};
 	struct wset_cost cost = {};
+	int err = wset_source_lock(subscriber, false) ?:
+			  wset_read_tick(subscriber, demand, 0);
 
-	if (!wset_source_lock(subscriber, false) &&
-	    subscriber->source->pinned &&
-	    !wset_read_tick(subscriber, demand, 0)) {
+	if (!err && subscriber->source->pinned) {
 		subscriber->time_ns = ktime_get_ns();
 		wset_collect(space, &cost);
 		wset_collect_trim(space);
@@ -390,24 +402,41 @@ static void tidy_member(struct wset_member *member)
 	wset_source_unlock(subscriber->source);
 	wset_cost_add(&member->row.cost, &cost);
 	wset_cost_add(&target->row.cost, &cost);
+	return err != -EAGAIN;
+}
+
+/* Returns false if any is left for later. */
+static bool tidy_members(struct wset_target *target)
+{
+	u64 start_ns = ktime_get_ns();
+	struct wset_member *member;
+	bool done = true;
+
+	if (start_ns < target->tidy_due_ns)
+		return false;
+	wset_for_each_member(member, target, WSET_RUNNING)
+		if (member->listed && member->state == WSET_MEMBER_COUNTING &&
+		    READ_ONCE(member->space->subscriber.crowded))
+			done &= tidy_member(member);
+	target->tidy_due_ns = start_ns +
+			      TIDY_SHARE * (ktime_get_ns() - start_ns);
+	return done;
 }
 
 /* Frees what a long period would let pile up. It closes no window. */
 void wset_tick_tidy(struct wset_target *target)
 {
-	struct wset_member *member;
-
 	if (!target->started || target->row.end_ns)
 		return;
 	/* Pairs with wset_subscriber_crowd(). */
-	if (xchg(&target->observer.crowded, false))
-		wset_for_each_member(member, target, WSET_RUNNING)
-			if (member->listed &&
-			    member->state == WSET_MEMBER_COUNTING &&
-			    READ_ONCE(member->space->subscriber.crowded))
-				tidy_member(member);
-	/* More than at a tick, since parents have yet to tell what they share. */
+	if (xchg(&target->observer.crowded, false) && !tidy_members(target)) {
+		WRITE_ONCE(target->observer.crowded, true);
+		queue_delayed_work(wset_workqueue, &target->update_work,
+				   TIDY_JIFFIES);
+	}
+	/* It keeps more than a tick would: parents have yet to say what they share. */
 	wset_shared_set_trim(&target->shared,
 			     target->largest_peak +
-				     WSET_CROWD_NODES * WSET_NODE_PAGES);
+				     WSET_CROWD_NODES * WSET_NODE_PAGES,
+			     false);
 }

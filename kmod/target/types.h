@@ -94,6 +94,7 @@ struct wset_target {
 	u64 last_scan_ns; /* when it began */
 	u64 last_scan_cost_ns;
 	u64 rest_until_ns;
+	u64 tidy_due_ns;
 };
 
 /* A process's life in a target. member.c lists the transitions. */
@@ -141,6 +142,7 @@ struct wset_space {
 	s64 program;
 	struct wset_levels levels;
 	struct wset_vacancy vacancy;
+	unsigned int least_shift; /* the observer's, as its nodes have it */
 	u64 time_ns; /* the subscriber's, as last collected */
 	unsigned long excluded; /* pages, likewise */
 	u64 unmap_ns; /* the source's, as last refreshed */

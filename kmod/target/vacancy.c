@@ -46,7 +46,7 @@ bool wset_vacancy_has_excess(const struct wset_vacancy *vacancy)
 
 /* The next that is to go now, or NULL. */
 struct wset_vacant *wset_vacancy_next(const struct wset_vacancy *vacancy,
-				      unsigned long peak_pages)
+				      unsigned long peak_pages, bool by_age)
 {
 	struct wset_vacant *oldest;
 
@@ -54,7 +54,7 @@ struct wset_vacant *wset_vacancy_next(const struct wset_vacancy *vacancy,
 		return NULL;
 	oldest = list_first_entry(&vacancy->list, struct wset_vacant, link);
 	if (vacancy->vacant > vacancy->least + peak_pages / PAGES_PER_NODE ||
-	    time_after(jiffies, oldest->since + GRACE_JIFFIES))
+	    (by_age && time_after(jiffies, oldest->since + GRACE_JIFFIES)))
 		return oldest;
 	return NULL;
 }

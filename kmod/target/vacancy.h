@@ -17,6 +17,6 @@ void wset_vacancy_set(struct wset_vacancy *vacancy, struct wset_vacant *node,
 		      bool vacant);
 bool wset_vacancy_has_excess(const struct wset_vacancy *vacancy);
 struct wset_vacant *wset_vacancy_next(const struct wset_vacancy *vacancy,
-				      unsigned long peak_pages);
+				      unsigned long peak_pages, bool by_age);
 
 #endif /* _WSET_VACANCY_H */

@@ -22,7 +22,7 @@ static struct section {
 	void (*run)(void);
 	bool large, chosen;
 } sections[] = {
-	{ "sparse", "one scan of 4 MiB hot, in 0.4 and in 4 GiB",
+	{ "sparse", "one scan of 4 MiB hot, in 0.4, 4 and 256 GiB",
 	  section_sparse, true, false },
 	{ "damon", "4 MiB hot in 4 GiB, against DAMON", section_damon, true,
 	  false },

@@ -12,13 +12,16 @@ static struct {
 	int verdict;
 } goals[GOALS] = {
 	[GOAL_DENSE_SCAN] = { .subject = "1 GiB resident, all hot, exact",
-			      .bar = "at most 1/15 of clear_refs + smaps_rollup" },
+			      .bar = "at most 1/20 of clear_refs + smaps_rollup" },
 	[GOAL_SPARSE_SCAN] = { .subject = "4 GiB resident, 4 MiB hot, exact",
-			       .bar = "at most 1/1000 of clear_refs + smaps_rollup" },
+			       .bar = "the scan itself: at most 1/2000 of clear_refs + smaps_rollup" },
 	[GOAL_SCAN_GROWTH] = { .subject = "4 MiB hot, 0.4 to 4 GiB resident",
 			       .bar = "scan time grows at most 1.5 times" },
+	[GOAL_SPAN_GROWTH] = { .subject =
+				       "4 MiB hot, 0.4 GiB to a span of 256 GiB",
+			       .bar = "scan time grows at most 1.5 times" },
 	[GOAL_DAMON] = { .subject = "4 MiB hot in 4 GiB, against DAMON",
-			 .bar = "at most 1/5 of its CPU, and no error" },
+			 .bar = "at most 1/6 of its CPU, and no error" },
 	[GOAL_SAMPLING] = { .subject = "Sampled levels",
 			    .bar = "median error at most 5%; the interval holds 9 times in 10" },
 	[GOAL_DELAY] = { .subject = "Worst mmap delay in the target",

@@ -109,22 +109,22 @@ static uint64_t worst_delay(struct workload *workload, uint64_t ns)
 	return heap_probe_end((struct heap *)workload);
 }
 
-void heap_create(struct heap *heap, size_t size, enum thp thp)
+/* It is to have @resident bytes of its @size. Returns where it begins. */
+static unsigned long reserve(struct heap *heap, size_t size, size_t resident,
+			     enum thp thp)
 {
 	unsigned long base;
 
 	if (file_field("/proc/meminfo", "MemAvailable:") <
-	    (long)(size / KIB + SPARE_KIB))
+	    (long)(resident / KIB + SPARE_KIB))
 		fatal("no room for %zu MiB more; add memory, or use --shrink",
-		      size / MIB);
+		      resident / MIB);
 	heap->board = mmap(NULL, PAGE, PROT_READ | PROT_WRITE,
 			   MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	if (heap->board == MAP_FAILED)
 		fatal("cannot map a board: %m");
 	puppet_start(&heap->puppet);
 	base = puppet_map(&heap->puppet, size, thp);
-	puppet_syscall(&heap->puppet, SYS_madvise, base, size,
-		       MADV_POPULATE_WRITE);
 	heap->pages = size / PAGE;
 	heap->board->base = (char *)base;
 	heap->board->pages = heap->pages;
@@ -133,6 +133,23 @@ void heap_create(struct heap *heap, size_t size, enum thp thp)
 		.progress = progress,
 		.worst_delay = worst_delay,
 	};
+	return base;
+}
+
+void heap_create(struct heap *heap, size_t size, enum thp thp)
+{
+	unsigned long base = reserve(heap, size, size, thp);
+
+	puppet_syscall(&heap->puppet, SYS_madvise, base, size,
+		       MADV_POPULATE_WRITE);
+}
+
+void heap_create_span(struct heap *heap, size_t size)
+{
+	unsigned long base =
+		reserve(heap, size, size / HUGE_PAGE * 2 * PAGE, THP_OFF);
+
+	puppet_write(&heap->puppet, base, size, HUGE_PAGE);
 }
 
 void heap_destroy(struct heap *heap)

@@ -24,6 +24,8 @@ struct heap {
 };
 
 void heap_create(struct heap *heap, size_t size, enum thp thp);
+/* With one page in each page table. */
+void heap_create_span(struct heap *heap, size_t size);
 void heap_destroy(struct heap *heap);
 
 /* Heaps of 1 and 4 GiB, filled on first use and kept until dropped. */

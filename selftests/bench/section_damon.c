@@ -24,7 +24,7 @@ void section_damon(void)
 	right = spread_least(&wset->pages) >= HOT_BLOCK_PAGES &&
 		spread_most(&wset->pages) <= HOT_BLOCK_PAGES + OWN_PAGES;
 	goal_record(
-		GOAL_DAMON, right && share > 0 && share <= 1.0 / 5,
+		GOAL_DAMON, right && share > 0 && share <= 1.0 / 6,
 		"1/%.1f of its CPU; saw %.0f pages of %lu and the loop's own few (DAMON %.0f)",
 		1 / share, spread_median(&wset->pages), HOT_BLOCK_PAGES,
 		spread_median(&damon->pages));

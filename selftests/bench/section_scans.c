@@ -15,7 +15,7 @@
 #define SETTLING_TICKS 8
 #define SPARSE_TICKS 64
 #define DENSE_TICKS 4
-#define PAGES_PER_TABLE (HUGE_PAGE / PAGE)
+#define SPAN (256 * GIB)
 #define ROW "%-22s%-25s%-25s%-12s%s\n"
 
 struct scans {
@@ -103,14 +103,14 @@ static double ratio(const struct spread *dividend, const struct spread *divisor)
 	return spread_median(dividend) / spread_median(divisor);
 }
 
-static void record_speedup(enum goal goal, const struct scans *scans,
-			   double bar)
+static void record_speedup(enum goal goal, const struct spread *wset_us,
+			   const struct spread *peer_us, double bar)
 {
-	double speedup = ratio(&scans->peer_us, &scans->request_us);
+	double speedup = ratio(peer_us, wset_us);
 
 	goal_record(goal, speedup >= bar, "1/%.1f (%.3f ms against %.0f ms)",
-		    speedup, spread_median(&scans->request_us) / 1000,
-		    spread_median(&scans->peer_us) / 1000);
+		    speedup, spread_median(wset_us) / 1000,
+		    spread_median(peer_us) / 1000);
 }
 
 /* What the larger case costs beyond the smaller, in nanoseconds. */
@@ -120,33 +120,46 @@ static double extra_ns(const struct scans *larger, const struct scans *smaller)
 		       spread_median(&smaller->own_us));
 }
 
+/* The round trip, which is fixed, would hide some of the growth. */
+static void record_growth(enum goal goal, const struct scans *larger,
+			  const struct scans *smaller)
+{
+	double request = ratio(&larger->request_us, &smaller->request_us);
+	double own = ratio(&larger->own_us, &smaller->own_us);
+
+	goal_record(goal, fmax(request, own) <= 1.5,
+		    "%.2f times (the whole request: %.2f)", own, request);
+}
+
 void section_sparse(void)
 {
-	struct heap *large = heap_large(4), small;
-	struct scans in_large = { 0 }, in_small = { 0 };
-	double request_growth, own_growth;
+	struct scans in_large = { 0 }, in_small = { 0 }, in_span = { 0 };
+	struct heap *large = heap_large(4), small, span;
 
 	heap_create(&small, large->pages / 10 * PAGE, THP_OFF);
+	heap_create_span(&span, SPAN / settings.shrink);
+	/* So that no table of the span is left out. */
+	setting_change(WSET_PARAMETER("max_target_mb"), "256");
 	for (unsigned int i = 0; i < settings.repeats; i++) {
 		time_both(&in_small, &small, pattern_block(&small),
 			  SPARSE_TICKS);
 		time_both(&in_large, large, pattern_block(large), SPARSE_TICKS);
+		time_both(&in_span, &span, pattern_block(&span), SPARSE_TICKS);
 	}
 	print_heading();
 	print_scans("4 MiB in 0.4 GiB", &in_small);
 	print_scans("4 MiB in 4 GiB", &in_large);
-	printf("Cost per idle page table: %.1f ns\n",
-	       extra_ns(&in_large, &in_small) * PAGES_PER_TABLE /
-		       (double)(large->pages - small.pages));
+	print_scans("in a span of 256 GiB", &in_span);
+	printf("Cost per idle GiB: %.1f ns\n",
+	       extra_ns(&in_span, &in_small) * (GIB / PAGE) /
+		       (double)(span.pages - small.pages));
 	heap_destroy(&small);
+	heap_destroy(&span);
 
-	record_speedup(GOAL_SPARSE_SCAN, &in_large, 1000);
-	/* The round trip, which is fixed, would hide some of the growth. */
-	request_growth = ratio(&in_large.request_us, &in_small.request_us);
-	own_growth = ratio(&in_large.own_us, &in_small.own_us);
-	goal_record(GOAL_SCAN_GROWTH, fmax(request_growth, own_growth) <= 1.5,
-		    "%.2f times (the whole request: %.2f)", own_growth,
-		    request_growth);
+	record_speedup(GOAL_SPARSE_SCAN, &in_large.own_us, &in_large.peer_us,
+		       2000);
+	record_growth(GOAL_SCAN_GROWTH, &in_large, &in_small);
+	record_growth(GOAL_SPAN_GROWTH, &in_span, &in_small);
 }
 
 void section_dense(void)
@@ -172,7 +185,7 @@ void section_dense(void)
 	       extra_ns(&all, &tables) /
 		       (double)(heap->pages - one_per_table.count));
 
-	record_speedup(GOAL_DENSE_SCAN, &all, 15);
+	record_speedup(GOAL_DENSE_SCAN, &all.request_us, &all.peer_us, 20);
 	percent = 100 * (double)all.node_bytes / (double)(heap->pages * PAGE);
 	goal_record(GOAL_MEMORY, percent <= 0.05,
 		    "%.4f%% (%lu KiB for %lu MiB, by the module's count)",

@@ -163,6 +163,31 @@ TEST_PUPPET(what_a_parent_filled_counts_once_with_its_child)
 	EXPECT_PAGES_BESIDE(COMMON / PAGE, HEIR_PAGES, total_of(id));
 }
 
+static long step_child_reads_and_parent_unmaps(const unsigned long *arg)
+{
+	pid_t child = fork();
+
+	if (!child) {
+		for (size_t offset = 0; offset < arg[1]; offset += PAGE)
+			(void)*(volatile char *)(arg[0] + offset);
+		_exit(0);
+	}
+	waitpid(child, NULL, 0);
+	return munmap((void *)arg[0], arg[1]);
+}
+
+TEST_PUPPET(what_a_parent_unmaps_after_a_fork_counts_once)
+{
+	uint64_t id = track_tree(puppet->pid);
+	unsigned long start = fill(puppet, COMMON);
+
+	tick(id);
+	ASSERT_EQ(0, puppet_run(puppet, step_child_reads_and_parent_unmaps,
+				start, COMMON));
+	tick(id);
+	EXPECT_PAGES_BESIDE(COMMON / PAGE, HEIR_PAGES, total_of(id));
+}
+
 TEST_PUPPET(an_inherited_huge_page_counts_once)
 {
 	uint64_t id = track_tree(puppet->pid);

@@ -19,7 +19,7 @@ test_prometheus_scrapes_and_series_end() {
 	start_server --listen 0
 	start_prometheus 1s
 	await answers 'wset_working_set_bytes{comm="d\"b", window="1.28s"}' $((32 * mib))
-	await answers 'instance:wset_cold_lower_bound_bytes:sum{window="1.28s"}' $((68 * mib))
+	await answers 'instance:wset_cold_lower_bound_bytes:sum{window="1.28s"}' $(((68 + 84) * mib))
 	await answers 'cgroup:wset_working_set_bytes:max1d{cgroup="/web", window="0.02s"}' $((13 * mib))
 	rm module/[134]
 	await answers 'count(wset_processes)' 1

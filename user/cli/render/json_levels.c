@@ -82,23 +82,23 @@ json_t *json_figure(const struct wset_figure *figure, uint32_t flags)
 
 static const char *const part_names[WSET_PARTS] = { "live", "cold" };
 
-/* What may have been missed makes live too low, and cold too high. */
-static uint32_t flags_of_part(enum wset_part part, uint32_t flags)
+/* A sample's flags speak of its pages; live and cold have only their own ends. */
+static uint32_t flags_of_part(const struct wset_figure *figure)
 {
-	return part == WSET_PART_LIVE ?
-		       flags :
-		       flags & (WSET_SAMPLE_INCOMPLETE | WSET_SAMPLE_LIMITED);
+	return figure->high == WSET_UNBOUNDED ? WSET_SAMPLE_MAY_BE_LOW : 0;
 }
 
 void json_put_parts(json_t *object, const struct wset_sample *sample)
 {
-	for (enum wset_part part = 0; part < WSET_PARTS; part++)
+	for (enum wset_part part = 0; part < WSET_PARTS; part++) {
+		const struct wset_figure *figure =
+			wset_sample_part(sample, part);
+
 		json_put(object, part_names[part],
 			 sample->has_live ?
-				 json_figure(wset_sample_part(sample, part),
-					     flags_of_part(part,
-							   sample->flags)) :
+				 json_figure(figure, flags_of_part(figure)) :
 				 json_null());
+	}
 }
 
 static void put_sample_details(json_t *object, const struct wset_sample *sample,
@@ -197,7 +197,7 @@ static json_t *part_object(const struct wset_residence *residence,
 		 known ? json_kind(stats->ranks.kind) : json_null());
 	json_put(object, "last", json_integer_if(known, stats->last.value));
 	put_interval(object, &stats->last, known,
-		     flags_of_part(part, residence->flags));
+		     stats->unbounded ? WSET_SAMPLE_MAY_BE_LOW : 0);
 	json_put(object, "median",
 		 json_integer_if(residence->regular, stats->ranks.median));
 	json_put(object, "p95",

@@ -109,6 +109,7 @@ static void rank_part(struct wset_residence *residence, enum wset_part part,
 		stats->last = *figure;
 		stats->max = figure->value > stats->max ? figure->value :
 							  stats->max;
+		stats->unbounded |= figure->high == WSET_UNBOUNDED;
 		stats->are_lows &= figure->value == figure->low;
 		weaken(&stats->ranks.kind, figure);
 		if (i == count || sample->flags & WSET_SAMPLE_IRREGULAR)

@@ -32,6 +32,7 @@ struct wset_part_stats {
 	struct wset_unit_stats ranks;
 	struct wset_figure last;
 	uint64_t max;
+	bool unbounded; /* some figure has no high end */
 	bool are_lows; /* no value can be too high */
 };
 
