@@ -3,7 +3,6 @@
 
 #include <linux/mm.h>
 #include <linux/moduleparam.h>
-#include <linux/sizes.h>
 #include <linux/slab.h>
 #include <linux/xarray.h>
 #include <uapi/wset_netlink.h>
@@ -16,7 +15,6 @@
 /* Only a target that is within its reserve gets any of the last quarter. */
 #define RESERVED_SHARE 4
 #define RESERVE_SHARE 256
-#define LEAST_RESERVE SZ_128K
 /* An xarray's height for the page tables of 57-bit addresses. */
 #define TREE_HEIGHT DIV_ROUND_UP(57 - PMD_SHIFT, XA_CHUNK_SHIFT)
 
@@ -48,8 +46,7 @@ static u64 bytes_of(const unsigned int *limit_mb)
 
 static u64 reserve_bytes(void)
 {
-	return max_t(u64, bytes_of(&max_memory_mb) / RESERVE_SHARE,
-		     LEAST_RESERVE);
+	return bytes_of(&max_memory_mb) / RESERVE_SHARE;
 }
 
 static u64 common_bytes(void)

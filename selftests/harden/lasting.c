@@ -167,12 +167,12 @@ TEST_PUPPET(a_bystander_is_exact_beside_targets_that_fill_the_module)
 
 	if (known_targets())
 		SKIP(return, IN_USE);
-	setting_change(WSET_PARAMETER("max_memory_mb"), "2");
+	setting_change(WSET_PARAMETER("max_memory_mb"), "16");
 	hits = status_of_module().limit_hits;
 	for (int i = 0; i < HOGS; i++) {
 		puppet_start(&hogs[i]);
 		id = track_manual(hogs[i].pid);
-		fill_tables(&hogs[i], SPAN / 2);
+		fill_tables(&hogs[i], SPAN);
 		tick(id);
 	}
 	EXPECT_LT(hits, status_of_module().limit_hits);
