@@ -8,6 +8,7 @@
 #include "common/harness.h"
 
 #define PAGES 300
+/* Enough for a trie; and a third of it is too few for one. */
 #define MAPPINGS 60
 #define TIMES 40
 /* Astride a large power of two, where the trie's paths part. */
@@ -36,7 +37,7 @@ static const struct wset_mapping *search(const struct wset_mapping *const *list,
 {
 	const struct wset_mapping *before = NULL, *after = NULL;
 
-	for (size_t i = 0; i < MAPPINGS; i++) {
+	for (size_t i = 0; list[i]; i++) {
 		const struct wset_mapping *one = list[i];
 
 		if (address < one->start || address >= one->end)
@@ -72,17 +73,19 @@ static size_t count_errors(const struct wset_space *space,
 
 TEST(lookups_agree_with_a_plain_list)
 {
-	for (uint32_t seed = 0; seed < 20; seed++) {
+	for (uint32_t seed = 0; seed < 40; seed++) {
 		g_autoptr(GRand) random = g_rand_new_with_seed(seed);
 		struct wset_spaces *spaces = wset_spaces_new();
 		const struct wset_space *space =
 			begin(spaces, 1, 0, WSET_ORIGIN_EXEC);
-		const struct wset_mapping *list[MAPPINGS];
+		const struct wset_mapping *list[MAPPINGS + 1] = { NULL };
 
-		for (size_t i = 0; i < MAPPINGS; i++)
+		for (size_t i = 0; i < (seed % 2 ? MAPPINGS : MAPPINGS / 3);
+		     i++)
 			list[i] = map(spaces, 1, g_rand_int(random) % TIMES,
 				      g_rand_int(random) % PAGES,
-				      1 + g_rand_int(random) % (1 + seed * 9));
+				      1 + g_rand_int(random) %
+						      (1 + seed / 2 * 9));
 		for (uint64_t time_ns = 0; time_ns <= TIMES; time_ns++)
 			ASSERT_EQ(0U, count_errors(space, list, time_ns));
 		wset_spaces_free(spaces);
@@ -115,6 +118,73 @@ TEST(a_fork_inherits_what_was_there_and_an_exec_nothing)
 	EXPECT_EQ(50U, child->end_ns);
 	EXPECT_EQ(60U, anew->end_ns);
 	EXPECT_EQ(3U, wset_spaces_count(spaces));
+	wset_spaces_free(spaces);
+}
+
+static void count_pids(const struct wset_space *space G_GNUC_UNUSED, bool last,
+		       void *count)
+{
+	*(size_t *)count += last;
+}
+
+TEST(a_space_is_forgotten_once_nothing_inherits_from_it)
+{
+	struct wset_spaces *spaces = wset_spaces_new();
+	const struct wset_space *child, *anew;
+	const struct wset_mapping *old;
+	size_t pids = 0;
+
+	begin(spaces, 1, 0, WSET_ORIGIN_EXEC);
+	old = map(spaces, 1, 10, 0, 8);
+	child = begin(spaces, 2, 20, WSET_ORIGIN_FORK);
+	begin(spaces, 1, 30, WSET_ORIGIN_EXIT);
+	anew = begin(spaces, 2, 50, WSET_ORIGIN_EXEC);
+	wset_spaces_forget(spaces, 50, count_pids, &pids);
+	EXPECT_EQ(3U, wset_spaces_count(spaces));
+	EXPECT_EQ(old, wset_space_lookup(child, BASE, 45, NULL));
+	for (int i = 0; i < 2; i++)
+		wset_spaces_forget(spaces, 51, count_pids, &pids);
+	EXPECT_EQ(1U, pids);
+	EXPECT_EQ(NULL, wset_spaces_find(spaces, 1, 0));
+	EXPECT_EQ(anew, wset_spaces_find(spaces, 2, 0));
+	ASSERT_EQ(1U, wset_spaces_count(spaces));
+	EXPECT_EQ(anew, wset_spaces_at(spaces, anew->number));
+	wset_spaces_free(spaces);
+}
+
+/* Each maps its own page over the first one's file, forks the next, and exits. */
+TEST(a_relay_of_forks_keeps_its_mappings_and_not_its_ancestors)
+{
+	struct wset_mapping file = {
+		1, 1, BASE, BASE + PAGES * PAGE, .offset = PAGE, .path = "/file"
+	};
+	struct wset_spaces *spaces = wset_spaces_new();
+	const struct wset_space *last = begin(spaces, 1, 0, WSET_ORIGIN_EXEC);
+	size_t pids = 0;
+
+	wset_spaces_map(spaces, &file);
+	for (pid_t pid = 1; pid <= 100; pid++) {
+		map(spaces, pid, 10 * pid, 2 * pid, 1);
+		last = begin(spaces, pid + 1, 10 * pid + 1, WSET_ORIGIN_FORK);
+		begin(spaces, pid, 10 * pid + 2, WSET_ORIGIN_EXIT);
+		wset_spaces_forget(spaces, 10 * pid + 3, count_pids, &pids);
+		ASSERT_GT(20U, wset_spaces_count(spaces));
+	}
+	for (uint64_t page = 0; page < PAGES; page++) {
+		uint64_t address = BASE + page * PAGE;
+		const struct wset_mapping *found =
+			wset_space_lookup(last, address, 2000, NULL);
+
+		ASSERT_NE(NULL, found);
+		if (page && page <= 200 && page % 2 == 0) {
+			EXPECT_STREQ("", found->path);
+			continue;
+		}
+		EXPECT_STREQ("/file", found->path);
+		EXPECT_EQ((page + 1) * PAGE,
+			  found->offset + address - found->start);
+	}
+	EXPECT_EQ(NULL, wset_space_lookup(last, file.end, 2000, NULL));
 	wset_spaces_free(spaces);
 }
 

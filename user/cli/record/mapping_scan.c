@@ -16,7 +16,7 @@ struct snapshot {
 	uint64_t time_ns;
 	struct process_state state;
 	char *maps;
-	const struct wset_space *space; /* once it is applied */
+	uint64_t space_ns; /* once it is applied: when its space began */
 };
 
 /* Both tables hold snapshots, by PID. */
@@ -146,7 +146,7 @@ static const struct wset_space *space_of(const struct mapping_scan *scan,
 	if (space && space->end_ns)
 		process.origin = WSET_ORIGIN_FOUND;
 	if (process.origin == WSET_ORIGIN_FOUND ||
-	    (before && before->space == space &&
+	    (before && before->space_ns == space->process.time_ns &&
 	     before->state.image != snapshot->state.image))
 		return mappings_begin(scan->recorder, &process);
 	return space->process.time_ns <= snapshot->time_ns ? space : NULL;
@@ -156,15 +156,16 @@ static void apply(void *pid G_GNUC_UNUSED, void *value, void *context)
 {
 	const struct mapping_scan *scan = context;
 	struct snapshot *snapshot = value;
+	const struct wset_space *space = space_of(scan, snapshot);
 	char *rest = snapshot->maps;
 
-	snapshot->space = space_of(scan, snapshot);
-	while (rest && snapshot->space) {
+	snapshot->space_ns = space ? space->process.time_ns : 0;
+	while (rest && space) {
 		struct wset_mapping mapping = { snapshot->time_ns,
 						.pid = snapshot->pid };
 
 		if (parse_line(strsep(&rest, "\n"), &mapping) &&
-		    !is_known(snapshot->space, &mapping))
+		    !is_known(space, &mapping))
 			mappings_add(scan->recorder, &mapping);
 	}
 	g_clear_pointer(&snapshot->maps, g_free);

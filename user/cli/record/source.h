@@ -16,7 +16,7 @@ struct recorder {
 	pid_t pid; /* 0 for a cgroup */
 	uint64_t id; /* of the target, if there is a @client */
 	struct wset_writer *writer;
-	struct wset_spaces *spaces; /* known up to @now_ns */
+	struct wset_spaces *spaces; /* up to @now_ns, less those long ended */
 	uint64_t now_ns; /* when this round of poll() or finish() began */
 	/* PIDs in the target that were alive when last seen. */
 	GHashTable *family;
@@ -45,9 +45,13 @@ struct source {
 	void (*in_child)(const struct recorder *recorder);
 	/* The target is tracked. A program that we start has not yet run. */
 	bool (*start)(struct recorder *recorder);
+	/* For each new address space, before its mappings. */
+	void (*began)(const struct wset_space *space);
 	/* For each new mapping, as soon as it is seen; its process may be gone. */
 	void (*mapped)(struct recorder *recorder,
 		       const struct wset_mapping *mapping);
+	/* @space ended some rounds ago, and is freed now; as for wset_forget_fn. */
+	void (*forget)(const struct wset_space *space, bool last);
 	/* Every 50 ms, and whenever a watched descriptor is readable. */
 	void (*poll)(struct recorder *recorder);
 	/* After the last poll(). The target may still be running. */

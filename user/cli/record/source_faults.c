@@ -67,7 +67,6 @@ static struct {
 	struct perf *minor, *major;
 	struct wset_heap_writer *writer;
 	struct wset_touchers *touchers;
-	size_t spaces_seen;
 	uint64_t upkeep_ns, lost;
 } faults;
 
@@ -193,29 +192,32 @@ static void write_pending(struct recorder *recorder)
 	faults.upkeep_ns = recorder->now_ns;
 }
 
-static void write_new_processes(const struct wset_spaces *spaces)
+static void faults_began(const struct wset_space *space)
 {
-	while (faults.spaces_seen < wset_spaces_count(spaces)) {
-		const struct wset_process *process =
-			&wset_spaces_at(spaces, faults.spaces_seen++)->process;
-		bool forked = process->origin == WSET_ORIGIN_FORK;
-		const struct wset_heap_event event = {
-			.time_ns = process->time_ns,
-			.kind = forked ? WSET_HEAP_FORK : WSET_HEAP_EXEC,
-			.pid = process->pid,
-			.parent = process->parent,
-		};
+	const struct wset_process *process = &space->process;
+	bool forked = process->origin == WSET_ORIGIN_FORK;
+	const struct wset_heap_event event = {
+		.time_ns = process->time_ns,
+		.kind = forked ? WSET_HEAP_FORK : WSET_HEAP_EXEC,
+		.pid = process->pid,
+		.parent = process->parent,
+	};
 
-		if (process->origin != WSET_ORIGIN_FOUND)
-			wset_heap_write_event(faults.writer, &event);
-	}
+	if (faults.writer && process->origin != WSET_ORIGIN_FOUND)
+		wset_heap_write_event(faults.writer, &event);
+}
+
+static void faults_forget(const struct wset_space *space,
+			  bool last G_GNUC_UNUSED)
+{
+	if (faults.touchers)
+		wset_touchers_forget(faults.touchers, space);
 }
 
 static void faults_poll(struct recorder *recorder)
 {
 	if (!faults.writer)
 		return;
-	write_new_processes(recorder->spaces);
 	perf_drain(faults.minor, take_sample, recorder);
 	perf_drain(faults.major, take_sample, recorder);
 	if (recorder->now_ns - faults.upkeep_ns >= UPKEEP_NS)
@@ -241,6 +243,8 @@ static const struct option_spec faults_options[] = {
 const struct source faults_source = {
 	.options = faults_options,
 	.start = faults_start,
+	.began = faults_began,
+	.forget = faults_forget,
 	.poll = faults_poll,
 	.finish = write_pending,
 	.release = faults_release,

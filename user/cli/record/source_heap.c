@@ -26,12 +26,13 @@ struct process {
 static bool wanted;
 
 static struct {
-	bool listening, misplaced;
+	bool listening, called, misplaced;
 	struct wset_ring_listener listener;
 	struct wset_heap_writer *writer;
 	GHashTable *processes; /* by PID */
-	GHashTable *pids; /* by the id of a ring, for as long as the run lasts */
-	GArray *arrivals;
+	GHashTable
+		*pids; /* by the id of a ring, while a child may yet name it */
+	struct absentees *absentees;
 	uint64_t upkeep_ns, lost, ringless;
 } heap;
 
@@ -120,7 +121,8 @@ static void arrive(pid_t pid, int ring_fd, void *context)
 	} else {
 		heap.ringless += is_followed(recorder, pid);
 	}
-	g_array_append_val(heap.arrivals, arrival);
+	heap.called = true;
+	absentees_arrive(heap.absentees, &arrival);
 }
 
 static void drain(gpointer pid G_GNUC_UNUSED, gpointer process,
@@ -138,6 +140,16 @@ static gboolean end_if_gone(gpointer pid, gpointer process, gpointer recorder)
 	else
 		process_count_dropped(process);
 	return gone;
+}
+
+/* A space is kept for as long as any that was forked from it. */
+static gboolean is_forgotten(gpointer id G_GNUC_UNUSED, gpointer pid,
+			     gpointer context)
+{
+	const struct recorder *recorder = context;
+
+	return !g_hash_table_contains(heap.processes, pid) &&
+	       !wset_spaces_find(recorder->spaces, GPOINTER_TO_INT(pid), 0);
 }
 
 static void write_pending(struct recorder *recorder)
@@ -191,9 +203,15 @@ static bool heap_start(struct recorder *recorder)
 		wset_heap_writer_new(recorder->writer, WSET_HEAP_ALLOCATIONS);
 	heap.processes = g_hash_table_new_full(NULL, NULL, NULL, process_free);
 	heap.pids = g_hash_table_new(NULL, NULL);
-	heap.arrivals = g_array_new(false, false, sizeof(struct arrival));
+	heap.absentees = absentees_new(recorder);
 	recorder_watch(recorder, heap.listener.fd);
 	return true;
+}
+
+static void heap_forget(const struct wset_space *space, bool last)
+{
+	if (heap.writer)
+		absentees_forget(heap.absentees, space, last);
 }
 
 static void heap_poll(struct recorder *recorder)
@@ -205,6 +223,8 @@ static void heap_poll(struct recorder *recorder)
 	if (recorder->now_ns - heap.upkeep_ns < UPKEEP_NS)
 		return;
 	heap.upkeep_ns = recorder->now_ns;
+	absentees_keep_up(heap.absentees);
+	g_hash_table_foreach_remove(heap.pids, is_forgotten, recorder);
 	g_hash_table_foreach_remove(heap.processes, end_if_gone, recorder);
 	write_pending(recorder);
 }
@@ -231,8 +251,8 @@ static void heap_finish(struct recorder *recorder)
 	wset_ring_accept(&heap.listener, arrive, recorder);
 	g_hash_table_foreach_remove(heap.processes, end_anyway, recorder);
 	write_pending(recorder);
-	if (heap.arrivals->len)
-		absentees_report(recorder, heap.arrivals);
+	if (heap.called)
+		absentees_report(heap.absentees);
 	else
 		recorder_missing(
 			recorder, "stacks",
@@ -250,7 +270,7 @@ static void heap_release(void)
 	if (heap.writer) {
 		g_hash_table_unref(heap.processes);
 		g_hash_table_unref(heap.pids);
-		g_array_unref(heap.arrivals);
+		absentees_free(heap.absentees);
 		wset_heap_writer_free(heap.writer);
 	}
 	memset(&heap, 0, sizeof(heap));
@@ -267,6 +287,7 @@ const struct source heap_source = {
 	.prepare = heap_prepare,
 	.in_child = heap_in_child,
 	.start = heap_start,
+	.forget = heap_forget,
 	.poll = heap_poll,
 	.finish = heap_finish,
 	.release = heap_release,

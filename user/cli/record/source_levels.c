@@ -16,8 +16,8 @@ static struct stream {
 	uint64_t id;
 	uint64_t read_ns, next_serial, next_index[WSET_LEVELS];
 	uint64_t ranges_lost;
-	uint64_t members_ended;
-	GHashTable *written; /* member numbers */
+	uint64_t members_ended, members_written;
+	GHashTable *written; /* the numbers of those that the module still has */
 } stream;
 
 static bool start(struct recorder *recorder)
@@ -80,8 +80,6 @@ static int copy_member(struct recorder *recorder, uint64_t number)
 	struct wset_report member;
 	int err;
 
-	if (g_hash_table_contains(stream.written, GSIZE_TO_POINTER(number)))
-		return 0;
 	err = wset_report_select(&member, recorder->client,
 				 WSET_BY_MEMBER(recorder->id, number),
 				 WSET_ALL_LEVELS);
@@ -90,7 +88,7 @@ static int copy_member(struct recorder *recorder, uint64_t number)
 		return err == -ENOENT ? 0 : err;
 	wset_write_member(recorder->writer, &member);
 	wset_report_free(&member);
-	g_hash_table_add(stream.written, GSIZE_TO_POINTER(number));
+	stream.members_written++;
 	return 0;
 }
 
@@ -98,6 +96,7 @@ static int copy_member(struct recorder *recorder, uint64_t number)
 static int copy_members(struct recorder *recorder)
 {
 	const struct wset_target *group = &recorder->target;
+	g_autoptr(GHashTable) before = NULL;
 	struct wset_target *members;
 	size_t count;
 	int err;
@@ -111,9 +110,17 @@ static int copy_members(struct recorder *recorder)
 				  &members, &count);
 	if (err)
 		return err;
-	for (size_t i = 0; !err && i < count; i++)
-		if (recorder->last || members[i].state == WSET_STATE_EXITED)
+	before = stream.written;
+	stream.written = g_hash_table_new(NULL, NULL);
+	for (size_t i = 0; !err && i < count; i++) {
+		void *number = GSIZE_TO_POINTER(members[i].member);
+
+		if (!recorder->last && members[i].state != WSET_STATE_EXITED)
+			continue;
+		g_hash_table_add(stream.written, number);
+		if (!g_hash_table_contains(before, number))
 			err = copy_member(recorder, members[i].member);
+	}
 	free(members);
 	return err;
 }
@@ -181,8 +188,7 @@ static void finish(struct recorder *recorder)
 	if (recorder->client && !recorder->failed)
 		recorder_lost(
 			recorder, "process rows",
-			recorder->target.processes -
-				g_hash_table_size(stream.written),
+			recorder->target.processes - stream.members_written,
 			"processes exited faster than they were read, though the group counts them; raise /sys/module/wset/parameters/max_exited");
 }
 

@@ -12,20 +12,30 @@
 #define SCAN_PERIOD_ALONE_NS (40 * NSEC_PER_MSEC)
 /* Scans hold the target's mmap lock, so they get 1 part in this of the time. */
 #define SCAN_SHARE 100
+/* Not with the scans, which get rarer the more processes there are to try. */
+#define UPKEEP_NS (200 * NSEC_PER_MSEC)
+/* For the other sources to take in a process's last events. */
+#define AFTERLIFE_NS (500 * NSEC_PER_MSEC)
 
 static struct mapping_events *events;
 static struct mapping_scan *scan;
-static uint64_t next_scan_ns;
+static uint64_t next_scan_ns, upkeep_ns;
 /* For each PID with a space that has not ended: when a thread last exited. */
 static GHashTable *exits;
 
 const struct wset_space *mappings_begin(struct recorder *recorder,
 					const struct wset_process *process)
 {
+	const struct wset_space *space =
+		wset_spaces_begin(recorder->spaces, process);
+
 	wset_write_process(recorder->writer, process);
 	g_hash_table_add(recorder->family, GINT_TO_POINTER(process->pid));
 	g_hash_table_insert(exits, GINT_TO_POINTER(process->pid), NULL);
-	return wset_spaces_begin(recorder->spaces, process);
+	for (size_t i = 0; sources[i]; i++)
+		if (sources[i]->began)
+			sources[i]->began(space);
+	return space;
 }
 
 void mappings_note_exit(pid_t pid, uint64_t time_ns)
@@ -53,6 +63,28 @@ static int end_if_gone(void *pid, void *exit_ns, void *context)
 	wset_write_process(recorder->writer, &gone);
 	wset_spaces_begin(recorder->spaces, &gone);
 	return true;
+}
+
+static void forget(const struct wset_space *space, bool last, void *context)
+{
+	const struct recorder *recorder = context;
+	void *pid = GINT_TO_POINTER(space->process.pid);
+
+	if (last)
+		g_hash_table_remove(recorder->family, pid);
+	for (size_t i = 0; sources[i]; i++)
+		if (sources[i]->forget)
+			sources[i]->forget(space, last);
+}
+
+/* By the last upkeep's time, since this round may be the first after a stall. */
+static void keep_up(struct recorder *recorder)
+{
+	wset_spaces_forget(recorder->spaces,
+			   upkeep_ns - MIN(upkeep_ns, AFTERLIFE_NS), forget,
+			   recorder);
+	g_hash_table_foreach_remove(exits, end_if_gone, recorder);
+	upkeep_ns = recorder->now_ns;
 }
 
 void mappings_add(struct recorder *recorder, const struct wset_mapping *mapping)
@@ -85,6 +117,7 @@ static bool start(struct recorder *recorder)
 	scan = mapping_scan_new(recorder);
 	exits = g_hash_table_new(NULL, NULL);
 	next_scan_ns = 0;
+	upkeep_ns = 0;
 	return true;
 }
 
@@ -120,8 +153,8 @@ static void follow(struct recorder *recorder)
 	if (events)
 		mapping_events_drain(events);
 	mapping_scan_apply(scan);
-	if (due)
-		g_hash_table_foreach_remove(exits, end_if_gone, recorder);
+	if (due || recorder->now_ns - upkeep_ns >= UPKEEP_NS)
+		keep_up(recorder);
 }
 
 static void release(void)

@@ -14,7 +14,7 @@ const struct wset_space *mappings_begin(struct recorder *recorder,
 void mappings_add(struct recorder *recorder,
 		  const struct wset_mapping *mapping);
 
-/* A thread has exited. The next scan will tell whether it was the last. */
+/* A thread has exited. The next upkeep will tell whether it was the last. */
 void mappings_note_exit(pid_t pid, uint64_t time_ns);
 
 struct mapping_events;

@@ -27,6 +27,13 @@ static void mapped(struct recorder *recorder G_GNUC_UNUSED,
 	wset_symbolizer_mapped(recorder_symbolizer(), mapping);
 }
 
+static void forget(const struct wset_space *space, bool last)
+{
+	if (last)
+		wset_symbolizer_forget(recorder_symbolizer(),
+				       space->process.pid);
+}
+
 static void flush(struct recorder *recorder)
 {
 	wset_symbolizer_flush(recorder_symbolizer(), recorder->writer);
@@ -47,6 +54,7 @@ static void release(void)
 const struct source symbols_source = {
 	.prepare = prepare,
 	.mapped = mapped,
+	.forget = forget,
 	.poll = flush,
 	.finish = finish,
 	.release = release,

@@ -122,6 +122,14 @@ static void close_unwinder(struct wset_touchers *touchers,
 	toucher->unwinder = NULL;
 }
 
+void wset_touchers_forget(struct wset_touchers *touchers,
+			  const struct wset_space *space)
+{
+	g_queue_remove(&touchers->unwinding,
+		       g_hash_table_lookup(touchers->by_space, space));
+	g_hash_table_remove(touchers->by_space, space);
+}
+
 /* New code may lie where a library that was closed did. */
 static void notice_new_code(struct wset_touchers *touchers,
 			    struct toucher *toucher, uint64_t time_ns)

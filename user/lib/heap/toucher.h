@@ -13,6 +13,10 @@ struct wset_touchers *wset_touchers_new(struct wset_heap_writer *writer,
 					struct wset_symbolizer *symbolizer);
 void wset_touchers_free(struct wset_touchers *touchers);
 
+/* Before @space is freed. */
+void wset_touchers_forget(struct wset_touchers *touchers,
+			  const struct wset_space *space);
+
 /* Stores the stack, and returns its id. */
 uint32_t wset_touchers_identify(struct wset_touchers *touchers,
 				const struct wset_space *space,

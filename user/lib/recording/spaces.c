@@ -2,11 +2,16 @@
 /*
  * A space keeps its mappings in a binary trie over page numbers. A mapping is
  * listed in the few nodes that tile its range, so adding one and looking one up
- * cost the same however often an address has been mapped again.
+ * cost the same however often an address has been mapped again. The trie is
+ * several times as large as the mappings, so a space with few goes without.
  */
 #include "lib/recording/spaces.h"
 
 #include "lib/recording/records.h"
+
+#define FEW_MAPPINGS 48
+/* A daemon has two ancestors that have ended. A relay of forks has no limit. */
+#define MAX_ENDED_ANCESTORS 8
 
 struct node {
 	uint32_t children[2]; /* 0 for none, since that is the root */
@@ -17,13 +22,13 @@ struct node {
 struct space {
 	struct wset_space public;
 	GPtrArray *mappings;
-	GArray *nodes;
+	GArray *nodes; /* NULL up to FEW_MAPPINGS */
+	size_t children;
 };
 
 struct wset_spaces {
 	GPtrArray *all;
 	GHashTable *by_pid; /* each value is a GPtrArray, by time */
-	GStringChunk *names;
 };
 
 /* Numbers of mappings in one space, or -1. */
@@ -36,12 +41,20 @@ static void free_node(void *node)
 	g_free(((struct node *)node)->mappings);
 }
 
+static void free_mapping(void *mapping)
+{
+	g_ref_string_release((char *)((struct wset_mapping *)mapping)->path);
+	g_free(mapping);
+}
+
 static void free_space(void *data)
 {
 	struct space *space = data;
 
+	g_ref_string_release((char *)space->public.process.comm);
 	g_ptr_array_unref(space->mappings);
-	g_array_unref(space->nodes);
+	if (space->nodes)
+		g_array_unref(space->nodes);
 	g_free(space);
 }
 
@@ -52,7 +65,6 @@ struct wset_spaces *wset_spaces_new(void)
 	spaces->all = g_ptr_array_new_with_free_func(free_space);
 	spaces->by_pid = g_hash_table_new_full(
 		NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
-	spaces->names = g_string_chunk_new(WSET_PAGE_SIZE);
 	return spaces;
 }
 
@@ -62,13 +74,17 @@ void wset_spaces_free(struct wset_spaces *spaces)
 		return;
 	g_ptr_array_unref(spaces->all);
 	g_hash_table_unref(spaces->by_pid);
-	g_string_chunk_free(spaces->names);
 	g_free(spaces);
 }
 
-static const char *keep_name(struct wset_spaces *spaces, const char *name)
+static const char *keep_name(const char *name)
 {
-	return g_string_chunk_insert_const(spaces->names, name ? name : "");
+	return g_ref_string_new_intern(name ? name : "");
+}
+
+static struct space *parent_of(const struct space *space)
+{
+	return (struct space *)space->public.parent;
 }
 
 static size_t spaces_up_to(const GPtrArray *list, uint64_t time_ns)
@@ -105,15 +121,14 @@ static const struct wset_space *add_space(struct wset_spaces *spaces,
 	struct space *space = g_new0(struct space, 1);
 
 	space->public.process = *process;
-	space->public.process.comm = keep_name(spaces, process->comm);
+	space->public.process.comm = keep_name(process->comm);
 	space->public.number = spaces->all->len;
 	if (process->origin == WSET_ORIGIN_FORK)
 		space->public.parent = wset_spaces_find(spaces, process->parent,
 							process->time_ns);
-	space->mappings = g_ptr_array_new_with_free_func(g_free);
-	space->nodes = g_array_new(false, true, sizeof(struct node));
-	g_array_set_clear_func(space->nodes, free_node);
-	g_array_set_size(space->nodes, 1);
+	if (parent_of(space))
+		parent_of(space)->children++;
+	space->mappings = g_ptr_array_new_with_free_func(free_mapping);
 	g_ptr_array_add(spaces->all, space);
 	if (!list) {
 		list = g_ptr_array_new();
@@ -189,9 +204,11 @@ static struct node *make_node(struct space *space, uint64_t start,
 	return node_at(space, number);
 }
 
-static void tile(struct space *space, uint32_t mapping, uint64_t start,
-		 uint64_t end)
+static void tile(struct space *space, uint32_t mapping)
 {
+	uint64_t start = mapping_at(space, mapping)->start;
+	uint64_t end = MIN(mapping_at(space, mapping)->end, WSET_MAX_ADDRESS);
+
 	while (start < end) {
 		uint64_t size = 1ULL << (63 - __builtin_clzll(end - start));
 
@@ -202,23 +219,124 @@ static void tile(struct space *space, uint32_t mapping, uint64_t start,
 	}
 }
 
+static void build_trie(struct space *space)
+{
+	space->nodes = g_array_new(false, true, sizeof(struct node));
+	g_array_set_clear_func(space->nodes, free_node);
+	g_array_set_size(space->nodes, 1);
+	for (uint32_t i = 0; i < space->mappings->len; i++)
+		tile(space, i);
+}
+
+static const struct wset_mapping *
+add_mapping(struct space *space, const struct wset_mapping *mapping)
+{
+	struct wset_mapping *copy = g_memdup2(mapping, sizeof(*mapping));
+
+	copy->path = keep_name(mapping->path);
+	g_ptr_array_add(space->mappings, copy);
+	if (space->nodes)
+		tile(space, space->mappings->len - 1);
+	else if (space->mappings->len > FEW_MAPPINGS)
+		build_trie(space);
+	return copy;
+}
+
 const struct wset_mapping *wset_spaces_map(struct wset_spaces *spaces,
 					   const struct wset_mapping *mapping)
 {
 	const struct wset_space *owner =
 		wset_spaces_find(spaces, mapping->pid, mapping->time_ns);
-	struct wset_mapping *copy = g_memdup2(mapping, sizeof(*mapping));
 	struct wset_process unknown = { mapping->time_ns, .pid = mapping->pid };
-	struct space *space;
 
 	if (!owner)
 		owner = add_space(spaces, &unknown);
-	space = spaces->all->pdata[owner->number];
-	copy->path = keep_name(spaces, mapping->path);
-	g_ptr_array_add(space->mappings, copy);
-	tile(space, space->mappings->len - 1, mapping->start,
-	     MIN(mapping->end, WSET_MAX_ADDRESS));
-	return copy;
+	return add_mapping(spaces->all->pdata[owner->number], mapping);
+}
+
+static void leave_parent(struct space *space)
+{
+	if (parent_of(space))
+		parent_of(space)->children--;
+	space->public.parent = NULL;
+}
+
+/* Copies what shows of its ancestors' mappings, so that it needs them no more. */
+static void inherit(struct space *space)
+{
+	const struct wset_process *process = &space->public.process;
+	const struct wset_mapping *found, *current = NULL;
+	uint64_t start = 0;
+
+	for (uint64_t at = 0, end; at < UINT64_MAX; at = end) {
+		found = wset_space_lookup(space->public.parent, at,
+					  process->time_ns, &end);
+		if (found == current)
+			continue;
+		if (current) {
+			struct wset_mapping part = *current;
+
+			part.pid = process->pid;
+			/* Older than any of its own, which must stay on top. */
+			part.time_ns = 0;
+			part.offset += start - part.start;
+			part.start = start;
+			part.end = at;
+			add_mapping(space, &part);
+		}
+		current = found;
+		start = at;
+	}
+	leave_parent(space);
+}
+
+static bool has_ended(const struct space *space, uint64_t time_ns)
+{
+	return space && space->public.end_ns && space->public.end_ns < time_ns;
+}
+
+static bool ends_a_relay(const struct space *space, uint64_t time_ns)
+{
+	for (int i = 0; i <= MAX_ENDED_ANCESTORS; i++, space = parent_of(space))
+		if (!has_ended(space, time_ns))
+			return false;
+	return true;
+}
+
+static void remove_space(struct wset_spaces *spaces, struct space *space,
+			 wset_forget_fn *forget, void *context)
+{
+	void *key = GINT_TO_POINTER(space->public.process.pid);
+	GPtrArray *list = g_hash_table_lookup(spaces->by_pid, key);
+
+	forget(&space->public, list->len == 1, context);
+	g_ptr_array_remove(list, space);
+	if (!list->len)
+		g_hash_table_remove(spaces->by_pid, key);
+	leave_parent(space);
+	free_space(space);
+}
+
+/* A parent comes before its children, so it goes a call later than they do. */
+void wset_spaces_forget(struct wset_spaces *spaces, uint64_t time_ns,
+			wset_forget_fn *forget, void *context)
+{
+	size_t count;
+	g_autofree struct space **all =
+		(struct space **)g_ptr_array_steal(spaces->all, &count);
+
+	for (size_t i = 0; i < count; i++) {
+		struct space *space = all[i];
+
+		if (has_ended(space, time_ns) && !space->children) {
+			remove_space(spaces, space, forget, context);
+			continue;
+		}
+		if (ends_a_relay(space, time_ns))
+			inherit(space);
+		space->public.number = spaces->all->len;
+		g_ptr_array_add(spaces->all, space);
+	}
 }
 
 size_t wset_spaces_count(const struct wset_spaces *spaces)
@@ -263,9 +381,33 @@ static void weigh(const struct space *space, const struct node *node,
 		best->after = list[low];
 }
 
+/* Lowers *@end to where a mapping begins or ends. */
+static struct candidates search_list(const struct space *space,
+				     uint64_t address, uint64_t time_ns,
+				     uint64_t *end)
+{
+	struct candidates best = { -1, -1 };
+
+	for (uint32_t i = 0; i < space->mappings->len; i++) {
+		const struct wset_mapping *mapping = mapping_at(space, i);
+
+		if (mapping->start > address) {
+			*end = MIN(*end, mapping->start);
+		} else if (mapping->end > address) {
+			*end = MIN(*end, mapping->end);
+			weigh(space,
+			      &(struct node){ .count = 1, .mappings = &i },
+			      time_ns, &best);
+		}
+	}
+	*end = MIN(*end, WSET_MAX_ADDRESS);
+	return best;
+}
+
 /* Lowers *@end to where the path through the trie could be another. */
-static struct candidates search(const struct space *space, uint64_t address,
-				uint64_t time_ns, uint64_t *end)
+static struct candidates search_trie(const struct space *space,
+				     uint64_t address, uint64_t time_ns,
+				     uint64_t *end)
 {
 	struct candidates best = { -1, -1 };
 	uint64_t size = WSET_MAX_ADDRESS;
@@ -295,7 +437,9 @@ const struct wset_mapping *wset_space_lookup(const struct wset_space *space,
 	for (; space && !found && address < WSET_MAX_ADDRESS;
 	     space = space->parent) {
 		const struct space *own = (const struct space *)space;
-		struct candidates best = search(own, address, time_ns, &limit);
+		struct candidates best =
+			(own->nodes ? search_trie : search_list)(
+				own, address, time_ns, &limit);
 
 		found = mapping_at(own, best.before);
 		if (!later)

@@ -60,6 +60,17 @@ const struct wset_space *wset_spaces_begin(struct wset_spaces *spaces,
 const struct wset_mapping *wset_spaces_map(struct wset_spaces *spaces,
 					   const struct wset_mapping *mapping);
 
+/* @space can still be found. If it is the @last of its PID, that is unknown after. */
+typedef void wset_forget_fn(const struct wset_space *space, bool last,
+			    void *context);
+
+/*
+ * Frees the spaces that ended before @time_ns, but for those whose mappings
+ * another has inherited, and numbers the rest anew.
+ */
+void wset_spaces_forget(struct wset_spaces *spaces, uint64_t time_ns,
+			wset_forget_fn *forget, void *context);
+
 size_t wset_spaces_count(const struct wset_spaces *spaces);
 const struct wset_space *wset_spaces_at(const struct wset_spaces *spaces,
 					size_t number);

@@ -159,7 +159,6 @@ struct wset_object *wset_object_open(int fd, int root, const char *path)
 	object->path = g_strdup(path);
 	object->segments = g_array_new(FALSE, FALSE, sizeof(GElf_Phdr));
 	object->places = g_hash_table_new(NULL, NULL);
-	object->users = g_hash_table_new(NULL, NULL);
 	object->elf = fd < 0 ? NULL : map_elf(fd);
 	object->build_id = build_id_of(object->elf);
 	if (!object->elf)
@@ -180,7 +179,6 @@ void wset_object_close(struct wset_object *object)
 	elf_end(object->shared);
 	elf_end(object->debug);
 	elf_end(object->elf);
-	g_hash_table_unref(object->users);
 	g_hash_table_unref(object->places);
 	g_bytes_unref(object->build_id);
 	g_array_unref(object->segments);

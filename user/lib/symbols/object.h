@@ -19,7 +19,6 @@ struct wset_object {
 	uint32_t number;
 	uint64_t inode;
 	GHashTable *places; /* by address */
-	GHashTable *users; /* the PIDs that were seen to map it */
 
 	/* The naming thread's, made on first use. So are the Elfs above. */
 	GArray *functions;

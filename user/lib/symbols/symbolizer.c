@@ -12,16 +12,58 @@
 #include "lib/symbols/namer.h"
 #include "lib/symbols/roots.h"
 
+/* What one process was seen to map. */
+struct user {
+	GHashTable *mapped; /* objects, by mapping_key() */
+	GHashTable *objects; /* the same, as a set */
+	bool stranger; /* our root does not have one of them */
+};
+
 struct wset_symbolizer {
 	bool globals;
 	struct wset_roots roots;
 	struct wset_namer *namer;
 	GHashTable *objects; /* by identity; by path, if there is no file */
-	GHashTable *mapped; /* by mapping_key() */
-	GHashTable *strangers; /* PIDs that mapped what our root does not have */
+	GHashTable *users; /* by PID */
 	GArray *images; /* not written yet */
 	uint32_t numbered_objects, places;
 };
+
+static void free_user(void *data)
+{
+	struct user *user = data;
+
+	g_hash_table_unref(user->mapped);
+	g_hash_table_unref(user->objects);
+	g_free(user);
+}
+
+static struct user *find_user(const struct wset_symbolizer *symbolizer,
+			      pid_t pid)
+{
+	return g_hash_table_lookup(symbolizer->users, GINT_TO_POINTER(pid));
+}
+
+static struct user *add_user(struct wset_symbolizer *symbolizer, pid_t pid)
+{
+	struct user *user = g_new0(struct user, 1);
+
+	user->mapped =
+		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	user->objects = g_hash_table_new(NULL, NULL);
+	g_hash_table_insert(symbolizer->users, GINT_TO_POINTER(pid), user);
+	return user;
+}
+
+static bool uses(const struct user *user, const struct wset_object *object)
+{
+	return user && g_hash_table_contains(user->objects, object);
+}
+
+void wset_symbolizer_forget(struct wset_symbolizer *symbolizer, pid_t pid)
+{
+	g_hash_table_remove(symbolizer->users, GINT_TO_POINTER(pid));
+}
 
 struct wset_symbolizer *wset_symbolizer_new(bool globals)
 {
@@ -33,9 +75,7 @@ struct wset_symbolizer *wset_symbolizer_new(bool globals)
 	symbolizer->objects =
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
 				      (GDestroyNotify)wset_object_close);
-	symbolizer->mapped =
-		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-	symbolizer->strangers = g_hash_table_new(NULL, NULL);
+	symbolizer->users = g_hash_table_new_full(NULL, NULL, NULL, free_user);
 	symbolizer->images =
 		g_array_new(FALSE, FALSE, sizeof(struct wset_image));
 	return symbolizer;
@@ -45,8 +85,7 @@ void wset_symbolizer_free(struct wset_symbolizer *symbolizer)
 {
 	wset_namer_free(symbolizer->namer);
 	g_array_unref(symbolizer->images);
-	g_hash_table_unref(symbolizer->strangers);
-	g_hash_table_unref(symbolizer->mapped);
+	g_hash_table_unref(symbolizer->users);
 	g_hash_table_unref(symbolizer->objects);
 	wset_roots_release(&symbolizer->roots);
 	g_free(symbolizer);
@@ -143,6 +182,7 @@ static struct wset_object *through_process(struct wset_symbolizer *symbolizer,
 }
 
 static struct wset_object *find_mapped(struct wset_symbolizer *symbolizer,
+				       struct user *user,
 				       const struct wset_mapping *mapping)
 {
 	struct wset_object *object = through_process(symbolizer, mapping);
@@ -157,14 +197,14 @@ static struct wset_object *find_mapped(struct wset_symbolizer *symbolizer,
 		if (is_behind(object, mapping))
 			return object;
 	}
-	g_hash_table_add(symbolizer->strangers, GINT_TO_POINTER(mapping->pid));
+	user->stranger = true;
 	return without_file(symbolizer, mapping->path);
 }
 
 static char *mapping_key(const struct wset_mapping *mapping)
 {
-	return g_strdup_printf("%x %" PRIx64 " %" PRIx64 " %s", mapping->pid,
-			       mapping->time_ns, mapping->inode, mapping->path);
+	return g_strdup_printf("%" PRIx64 " %" PRIx64 " %s", mapping->time_ns,
+			       mapping->inode, mapping->path);
 }
 
 static struct wset_object *of_mapping(struct wset_symbolizer *symbolizer,
@@ -172,15 +212,18 @@ static struct wset_object *of_mapping(struct wset_symbolizer *symbolizer,
 {
 	g_autofree char *key = NULL;
 	struct wset_object *object;
+	struct user *user;
 
 	if (mapping->path[0] != '/')
 		return without_file(symbolizer, mapping->path);
 	key = mapping_key(mapping);
-	object = g_hash_table_lookup(symbolizer->mapped, key);
+	user = find_user(symbolizer, mapping->pid) ?:
+		       add_user(symbolizer, mapping->pid);
+	object = g_hash_table_lookup(user->mapped, key);
 	if (!object) {
-		object = find_mapped(symbolizer, mapping);
-		g_hash_table_add(object->users, GINT_TO_POINTER(mapping->pid));
-		g_hash_table_insert(symbolizer->mapped, g_steal_pointer(&key),
+		object = find_mapped(symbolizer, user, mapping);
+		g_hash_table_add(user->objects, object);
+		g_hash_table_insert(user->mapped, g_steal_pointer(&key),
 				    object);
 	}
 	return object;
@@ -228,17 +271,17 @@ struct wset_object *wset_symbolizer_object(struct wset_symbolizer *symbolizer,
 	int root = wset_roots_visit(&symbolizer->roots, pid);
 	const struct wset_roots *roots = &symbolizer->roots;
 	struct wset_object *object, *likely = NULL;
-	void *user = GINT_TO_POINTER(pid);
+	const struct user *user = find_user(symbolizer, pid);
 
 	if (root >= 0)
 		likely = in_root(symbolizer, root, path);
-	else if (!g_hash_table_contains(symbolizer->strangers, user))
+	else if (!user || !user->stranger)
 		likely = in_root(symbolizer, AT_FDCWD, path);
-	if (likely && (root >= 0 || g_hash_table_contains(likely->users, user)))
+	if (likely && (root >= 0 || uses(user, likely)))
 		return likely;
 	for (size_t i = 0; i < roots->count; i++) {
 		object = in_root(symbolizer, roots->root[i].directory, path);
-		if (object && g_hash_table_contains(object->users, user))
+		if (uses(user, object))
 			return object;
 	}
 	return likely ?: without_file(symbolizer, path);

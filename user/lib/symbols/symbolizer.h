@@ -20,6 +20,9 @@ void wset_symbolizer_free(struct wset_symbolizer *symbolizer);
 void wset_symbolizer_mapped(struct wset_symbolizer *symbolizer,
 			    const struct wset_mapping *mapping);
 
+/* Nothing more will be asked of the process that had @pid. */
+void wset_symbolizer_forget(struct wset_symbolizer *symbolizer, pid_t pid);
+
 /*
  * The program or library that @pid, which may be gone, knows as @path. Never
  * NULL: one that cannot be found has its path and no symbols. Costs an open().
