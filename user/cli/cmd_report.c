@@ -112,10 +112,21 @@ static bool print_json(const struct view *view, bool processes)
 	return true;
 }
 
+static unsigned int needed_parts(const struct request *request)
+{
+	unsigned int parts = request->processes ? WSET_LOAD_MEMBERS : 0;
+
+	for (size_t i = 0; sections[i]; i++)
+		if (sections[i]->mode() != SECTION_OFF)
+			parts |= sections[i]->parts;
+	return parts;
+}
+
 static int report(struct wset_client *client G_GNUC_UNUSED,
 		  const struct request *request)
 {
-	struct wset_recording *recording = report_load(request->files[0]);
+	struct wset_recording *recording =
+		report_load(request->files[0], needed_parts(request));
 	GData *kept = NULL;
 	struct view view;
 	bool printed;

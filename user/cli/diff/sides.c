@@ -24,7 +24,7 @@ static void add_run(struct comparison *comparison, enum wset_side side,
 static bool load_file(struct comparison *comparison, enum wset_side side,
 		      const char *path)
 {
-	struct wset_recording *recording = report_load(path);
+	struct wset_recording *recording = report_load(path, WSET_LOAD_OWNERS);
 
 	if (recording)
 		add_run(comparison, side, path, recording);
@@ -96,7 +96,9 @@ static void add_repeats(struct comparison *comparison, struct run first)
 	for (unsigned int number = 2; number <= info->runs; number++) {
 		g_autofree char *path = wset_run_path(first.path, number);
 		struct wset_recording *recording =
-			access(path, F_OK) ? NULL : report_load(path);
+			access(path, F_OK) ?
+				NULL :
+				report_load(path, WSET_LOAD_OWNERS);
 
 		if (recording && same_series(info, &recording->info)) {
 			add_run(comparison, first.side, path, recording);

@@ -179,6 +179,7 @@ static const struct option_spec html_options[] = {
 
 const struct section html_section = {
 	.options = html_options,
+	.parts = WSET_LOAD_OWNERS,
 	.mode = mode,
 	.text = save_report,
 };

@@ -63,10 +63,11 @@ static void explain_failure(const char *path, struct wset_failure failure)
 	}
 }
 
-struct wset_recording *report_load(const char *path)
+struct wset_recording *report_load(const char *path, unsigned int parts)
 {
 	struct wset_failure failure;
-	struct wset_recording *recording = wset_recording_open(path, &failure);
+	struct wset_recording *recording =
+		wset_recording_open_parts(path, parts, &failure);
 
 	if (!recording)
 		explain_failure(path, failure);

@@ -35,6 +35,8 @@ enum section_mode {
  */
 struct section {
 	const struct option_spec *options;
+	unsigned int
+		parts; /* of a recording, for text() and json(): enum wset_load */
 	/* What the command line asks for. */
 	enum section_mode (*mode)(void);
 	/* Whether the recording holds anything for it. NULL: always. */
@@ -53,7 +55,7 @@ extern const struct section maps_section, stacks_section, fields_section,
 extern const struct section *const sections[];
 
 /* Complains and returns NULL, or warns if the file was cut short. */
-struct wset_recording *report_load(const char *path);
+struct wset_recording *report_load(const char *path, unsigned int parts);
 
 /* A view of @recording at the level that a report picks by itself. */
 struct view report_view(const struct wset_recording *recording,

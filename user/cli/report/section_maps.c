@@ -307,6 +307,7 @@ static bool json(json_t *document, const struct view *view)
 
 const struct section maps_section = {
 	.options = options,
+	.parts = WSET_LOAD_OWNERS,
 	.mode = mode,
 	.has_data = has_data,
 	.text = text,

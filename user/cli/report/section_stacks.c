@@ -188,6 +188,7 @@ static void summary(GPtrArray *lines, const struct view *view)
 
 const struct section stacks_section = {
 	.options = options,
+	.parts = WSET_LOAD_OWNERS,
 	.mode = mode,
 	.has_data = has_data,
 	.text = text,

@@ -47,13 +47,11 @@ static GArray *list_exits(const struct wset_recording *recording)
 {
 	GArray *exits = g_array_new(FALSE, FALSE, sizeof(struct exit));
 
-	for (size_t i = 0; i < recording->member_count; i++) {
-		const struct wset_target *member =
-			&recording->members[i].target;
-		struct exit exit = { member->end_ns, member->pid };
+	for (size_t i = 0; i < recording->leaver_count; i++) {
+		const struct wset_leaver *leaver = &recording->leavers[i];
+		struct exit exit = { leaver->end_ns, leaver->pid };
 
-		if (member->state == WSET_STATE_EXITED)
-			g_array_append_val(exits, exit);
+		g_array_append_val(exits, exit);
 	}
 	add_ends(exits, recording->spaces);
 	g_array_sort(exits, by_time);

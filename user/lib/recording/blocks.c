@@ -3,6 +3,8 @@
 
 #include <errno.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 #include <zlib.h>
 
 #define COMPRESSION_LEVEL 3
@@ -13,10 +15,9 @@
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
 	       "headers and bitmaps are copied as they are");
 
-struct reading {
+struct wset_reading {
 	FILE *in;
-	struct wset_blocks *blocks;
-	struct wset_recording *recording;
+	uint64_t offset;
 	struct wset_failure *failure;
 	ZSTD_DCtx *zstd;
 	GByteArray *stored;
@@ -69,7 +70,43 @@ int wset_pack_block(GByteArray *out, ZSTD_CCtx *zstd, uint32_t type,
 	return 0;
 }
 
-static bool fail(struct reading *reading, enum wset_fault fault,
+/* What is no recording may have no end, and its first bytes tell. */
+static bool copy_stream(FILE *in, FILE *out)
+{
+	char chunk[BUFSIZ];
+	size_t got = fread(chunk, 1, sizeof(struct wset_file_header), in);
+	bool ours =
+		got == sizeof(struct wset_file_header) &&
+		!memcmp(chunk, WSET_FORMAT_MAGIC, strlen(WSET_FORMAT_MAGIC));
+
+	while (fwrite(chunk, 1, got, out) == got && ours && !ferror(in) &&
+	       !feof(in))
+		got = fread(chunk, 1, sizeof(chunk), in);
+	return !ferror(in) && !ferror(out) && !fseeko(out, 0, SEEK_SET);
+}
+
+FILE *wset_blocks_open(const char *path)
+{
+	FILE *in = fopen(path, "re"), *copy;
+	int fd, err;
+
+	if (!in || lseek(fileno(in), 0, SEEK_CUR) >= 0)
+		return in;
+	fd = memfd_create("recording", MFD_CLOEXEC);
+	copy = fd < 0 ? NULL : fdopen(fd, "w+");
+	err = copy && copy_stream(in, copy) ? 0 : errno;
+	fclose(in);
+	if (!err)
+		return copy;
+	if (copy)
+		fclose(copy);
+	else if (fd >= 0)
+		close(fd);
+	errno = err;
+	return NULL;
+}
+
+static bool fail(struct wset_reading *reading, enum wset_fault fault,
 		 uint64_t detail)
 {
 	if (!reading->failed)
@@ -78,21 +115,21 @@ static bool fail(struct reading *reading, enum wset_fault fault,
 	return false;
 }
 
-static bool read_bytes(struct reading *reading, void *data, size_t size)
+static bool read_bytes(struct wset_reading *reading, void *data, size_t size)
 {
 	size_t got = size ? fread(data, 1, size, reading->in) : 0;
 
-	reading->recording->file_bytes += got;
+	reading->offset += got;
 	if (ferror(reading->in))
 		return fail(reading, WSET_FAULT_SYSTEM, errno);
 	return got == size;
 }
 
-static bool read_header(struct reading *reading)
+static bool read_header(struct wset_reading *reading)
 {
 	struct wset_file_header header;
 	bool whole = read_bytes(reading, &header, sizeof(header));
-	size_t got = reading->recording->file_bytes;
+	size_t got = reading->offset;
 
 	if (!got)
 		return fail(reading, WSET_FAULT_EMPTY, 0);
@@ -109,24 +146,6 @@ static bool read_header(struct reading *reading)
 	return true;
 }
 
-static bool unpack(struct reading *reading,
-		   const struct wset_block_header *header, uint64_t offset)
-{
-	uint8_t *data = g_try_malloc(MAX(header->bytes, 1));
-	struct wset_cursor cursor = { .at = data };
-
-	if (!data)
-		return fail(reading, WSET_FAULT_SYSTEM, ENOMEM);
-	cursor.end = data + header->bytes;
-	g_array_append_val(reading->blocks->cursors[header->type], cursor);
-	g_array_append_val(reading->blocks->offsets[header->type], offset);
-	if (ZSTD_decompressDCtx(reading->zstd, data, header->bytes,
-				reading->stored->data,
-				header->stored_bytes) != header->bytes)
-		return fail(reading, WSET_FAULT_MALFORMED, offset);
-	return true;
-}
-
 static bool has_sane_sizes(const struct wset_block_header *header)
 {
 	return header->stored_bytes <= MAX_STORED_BYTES &&
@@ -136,7 +155,7 @@ static bool has_sane_sizes(const struct wset_block_header *header)
 }
 
 /* After a power cut, a file can end in zeros where data was to go. */
-static bool rest_is_zeros(struct reading *reading,
+static bool rest_is_zeros(struct wset_reading *reading,
 			  const struct wset_block_header *header)
 {
 	static const struct wset_block_header zeros;
@@ -149,69 +168,124 @@ static bool rest_is_zeros(struct reading *reading,
 	return !byte;
 }
 
-static bool read_block(struct reading *reading)
+/* Into reading->stored. */
+static bool read_block(struct wset_reading *reading,
+		       struct wset_block_header *header)
 {
-	struct wset_recording *recording = reading->recording;
-	uint64_t offset = recording->file_bytes;
+	uint64_t offset = reading->offset;
 	GByteArray *stored = reading->stored;
+
+	if (!read_bytes(reading, header, sizeof(*header)) ||
+	    rest_is_zeros(reading, header))
+		return false;
+	if (header->crc != CRC_OF(header))
+		return fail(reading, WSET_FAULT_CHECKSUM, offset);
+	if (!has_sane_sizes(header))
+		return fail(reading, WSET_FAULT_MALFORMED, offset);
+	g_byte_array_set_size(stored, header->stored_bytes);
+	if (!read_bytes(reading, stored->data, stored->len))
+		return false;
+	if (header->stored_crc != crc32_z(0, stored->data, stored->len))
+		return fail(reading, WSET_FAULT_CHECKSUM, offset);
+	return true;
+}
+
+static bool index_block(struct wset_blocks *blocks,
+			struct wset_recording *recording)
+{
 	struct wset_block_header header;
 	struct wset_block_stats *stats;
 	bool known;
 
-	recording->whole_bytes = offset;
-	if (!read_bytes(reading, &header, sizeof(header)) ||
-	    rest_is_zeros(reading, &header))
+	recording->whole_bytes = blocks->reading->offset;
+	if (!read_block(blocks->reading, &header))
 		return false;
-	if (header.crc != CRC_OF(&header))
-		return fail(reading, WSET_FAULT_CHECKSUM, offset);
-	if (!has_sane_sizes(&header))
-		return fail(reading, WSET_FAULT_MALFORMED, offset);
-	g_byte_array_set_size(stored, header.stored_bytes);
-	if (!read_bytes(reading, stored->data, stored->len))
-		return false;
-	if (header.stored_crc != crc32_z(0, stored->data, stored->len))
-		return fail(reading, WSET_FAULT_CHECKSUM, offset);
 	known = wset_block_name(header.type);
 	stats = &recording->block_stats[known ? header.type : 0];
 	stats->blocks++;
 	stats->bytes += header.bytes;
 	stats->stored_bytes += sizeof(header) + header.stored_bytes;
-	return !known || unpack(reading, &header, offset);
+	if (known) {
+		g_array_append_val(blocks->offsets[header.type],
+				   recording->whole_bytes);
+		g_array_set_size(blocks->cursors[header.type], stats->blocks);
+	}
+	return true;
 }
 
 static void free_block(void *cursor)
 {
 	g_free((void *)((struct wset_cursor *)cursor)->at);
+	*(struct wset_cursor *)cursor = (struct wset_cursor){ 0 };
 }
 
-bool wset_blocks_read(struct wset_blocks *blocks, FILE *in,
-		      struct wset_recording *recording,
-		      struct wset_failure *failure)
+bool wset_blocks_index(struct wset_blocks *blocks, FILE *in,
+		       struct wset_recording *recording,
+		       struct wset_failure *failure)
 {
-	struct reading reading = {
+	struct wset_reading *reading = g_new(struct wset_reading, 1);
+
+	*reading = (struct wset_reading){
 		.in = in,
-		.blocks = blocks,
-		.recording = recording,
 		.failure = failure,
 		.zstd = ZSTD_createDCtx(),
 		.stored = g_byte_array_new(),
 	};
-
+	blocks->reading = reading;
 	for (unsigned int type = 0; type < WSET_BLOCK_TYPES; type++) {
 		blocks->cursors[type] =
-			g_array_new(false, false, sizeof(struct wset_cursor));
+			g_array_new(false, true, sizeof(struct wset_cursor));
 		g_array_set_clear_func(blocks->cursors[type], free_block);
 		blocks->offsets[type] =
 			g_array_new(false, false, sizeof(uint64_t));
 	}
-	if (!reading.zstd)
-		fail(&reading, WSET_FAULT_SYSTEM, ENOMEM);
-	else if (read_header(&reading))
-		while (read_block(&reading))
+	if (!reading->zstd)
+		fail(reading, WSET_FAULT_SYSTEM, ENOMEM);
+	else if (read_header(reading))
+		while (index_block(blocks, recording))
 			;
-	ZSTD_freeDCtx(reading.zstd);
-	g_byte_array_unref(reading.stored);
-	return !reading.failed;
+	recording->file_bytes = reading->offset;
+	return !reading->failed;
+}
+
+static bool unpack(struct wset_reading *reading, uint64_t offset,
+		   struct wset_cursor *cursor)
+{
+	struct wset_block_header header;
+	uint8_t *data;
+
+	reading->offset = offset;
+	if (fseeko(reading->in, (off_t)offset, SEEK_SET))
+		return fail(reading, WSET_FAULT_SYSTEM, errno);
+	/* The file has changed since it was checked. */
+	if (!read_block(reading, &header))
+		return fail(reading, WSET_FAULT_CHECKSUM, offset);
+	data = g_try_malloc(MAX(header.bytes, 1));
+	if (!data)
+		return fail(reading, WSET_FAULT_SYSTEM, ENOMEM);
+	*cursor = (struct wset_cursor){ data, data + header.bytes, false };
+	if (ZSTD_decompressDCtx(reading->zstd, data, header.bytes,
+				reading->stored->data,
+				header.stored_bytes) != header.bytes)
+		return fail(reading, WSET_FAULT_MALFORMED, offset);
+	return true;
+}
+
+const struct wset_cursor *wset_blocks_unpack(struct wset_blocks *blocks,
+					     uint32_t type, size_t number)
+{
+	uint64_t offset =
+		g_array_index(blocks->offsets[type], uint64_t, number);
+	struct wset_cursor *cursor = &g_array_index(blocks->cursors[type],
+						    struct wset_cursor, number);
+
+	return unpack(blocks->reading, offset, cursor) ? cursor : NULL;
+}
+
+void wset_blocks_drop(struct wset_blocks *blocks, uint32_t type, size_t number)
+{
+	free_block(&g_array_index(blocks->cursors[type], struct wset_cursor,
+				  number));
 }
 
 void wset_blocks_free(struct wset_blocks *blocks)
@@ -220,6 +294,9 @@ void wset_blocks_free(struct wset_blocks *blocks)
 		g_array_unref(blocks->cursors[type]);
 		g_array_unref(blocks->offsets[type]);
 	}
+	ZSTD_freeDCtx(blocks->reading->zstd);
+	g_byte_array_unref(blocks->reading->stored);
+	g_free(blocks->reading);
 }
 
 const char *wset_block_name(uint32_t type)

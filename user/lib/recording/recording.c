@@ -5,25 +5,30 @@
 #include <string.h>
 
 #include "lib/recording/blocks.h"
-#include "lib/recording/ranges.h"
+#include "lib/recording/brief.h"
 #include "lib/recording/records.h"
 #include "lib/recording/windows.h"
 #include "lib/util.h"
 
 #define NEW_ARRAY(type) g_array_new(false, true, sizeof(type))
+#define CHUNK_BYTES (64U << 10)
 
 /* What the public part points into. */
 struct wset_storage {
 	struct wset_blocks blocks;
 	GArray *touched, *resident; /* struct wset_run */
+	GStringChunk *ranges; /* their bytes */
 	GPtrArray *censuses_by_space;
 };
 
 struct loader {
 	struct wset_recording *recording;
-	GArray *processes, *mappings, *rss, *members, *gaps;
+	unsigned int parts;
+	GArray *processes, *mappings, *rss, *members, *leavers, *gaps;
 	GArray *samples[WSET_LEVELS];
 	GHashTable *gap_numbers;
+	GStringChunk *names; /* of @processes and @mappings */
+	size_t brief_count;
 	bool levels_stored;
 };
 
@@ -45,22 +50,45 @@ static void load_info(struct loader *loader, struct wset_cursor *in)
 	wset_get_info(in, &loader->recording->info);
 }
 
+/* The first process has the name of a recording without levels. */
 static void load_process(struct loader *loader, struct wset_cursor *in)
 {
-	wset_get_process(in, grow(loader->processes));
+	struct wset_process process;
+
+	wset_get_process(in, &process);
+	if (!(loader->parts & WSET_LOAD_OWNERS) &&
+	    process.pid != loader->recording->info.pid)
+		return;
+	process.comm = g_string_chunk_insert_const(loader->names, process.comm);
+	g_array_append_val(loader->processes, process);
 }
 
 static void load_mapping(struct loader *loader, struct wset_cursor *in)
 {
-	wset_get_mapping(in, grow(loader->mappings));
+	struct wset_mapping mapping;
+
+	wset_get_mapping(in, &mapping);
+	if (!(loader->parts & WSET_LOAD_OWNERS))
+		return;
+	mapping.path = g_string_chunk_insert_const(loader->names, mapping.path);
+	g_array_append_val(loader->mappings, mapping);
 }
 
 static void load_run(struct loader *loader, struct wset_cursor *in)
 {
 	struct wset_storage *storage = loader->recording->storage;
 	struct wset_run run;
+	ptrdiff_t size;
 
 	wset_get_run(in, &run);
+	if (!run.resident)
+		wset_windows_count(loader->recording, &run);
+	if (wset_brief_owns(loader->recording, loader->brief_count, &run))
+		return;
+	size = run.end - run.start;
+	run.start = (uint8_t *)g_string_chunk_insert_len(
+		storage->ranges, (const char *)run.start, size);
+	run.end = run.start + size;
 	g_array_append_val(run.resident ? storage->resident : storage->touched,
 			   run);
 }
@@ -94,6 +122,7 @@ static void load_rss(struct loader *loader, struct wset_cursor *in)
 static void load_member(struct loader *loader, struct wset_cursor *in)
 {
 	struct wset_report *member = grow(loader->members);
+	const struct wset_target *target = &member->target;
 
 	wset_get_target(in, &member->target);
 	for (unsigned int k = 0; k < WSET_LEVELS; k++) {
@@ -104,6 +133,14 @@ static void load_member(struct loader *loader, struct wset_cursor *in)
 		for (size_t left = wset_get_count(in); left && !in->bad; left--)
 			append_sample(samples, in);
 		series->samples = take_array(samples, &series->count);
+	}
+	if (target->state == WSET_STATE_EXITED)
+		*(struct wset_leaver *)grow(loader->leavers) =
+			(struct wset_leaver){ target->start_ns, target->end_ns,
+					      target->pid };
+	if (!(loader->parts & WSET_LOAD_MEMBERS)) {
+		wset_report_free(member);
+		g_array_set_size(loader->members, 0);
 	}
 }
 
@@ -145,7 +182,10 @@ static void load_ending(struct loader *loader, struct wset_cursor *in)
 	loader->recording->whole = true;
 }
 
-static void (*const record_loaders[])(struct loader *, struct wset_cursor *) = {
+typedef void load_fn(struct loader *loader, struct wset_cursor *in);
+
+/* Features read their own blocks. */
+static load_fn *const record_loaders[WSET_BLOCK_TYPES] = {
 	[WSET_BLOCK_INFO] = load_info,
 	[WSET_BLOCK_PROCESSES] = load_process,
 	[WSET_BLOCK_MAPPINGS] = load_mapping,
@@ -158,25 +198,50 @@ static void (*const record_loaders[])(struct loader *, struct wset_cursor *) = {
 	[WSET_BLOCK_END] = load_ending,
 };
 
+static bool stays_unpacked(const struct loader *loader,
+			   enum wset_block_type type)
+{
+	if (loader->parts & WSET_LOAD_BLOCKS)
+		return true;
+	if (type == WSET_BLOCK_GLOBALS)
+		return loader->parts & WSET_LOAD_OWNERS;
+	/* The strings of these two point into their blocks. */
+	return type == WSET_BLOCK_INFO || type == WSET_BLOCK_GAPS ||
+	       !record_loaders[type];
+}
+
+static bool load_records(struct loader *loader, load_fn *load_record,
+			 struct wset_cursor in)
+{
+	do
+		load_record(loader, &in);
+	while (wset_cursor_more(&in));
+	return !in.bad;
+}
+
 static bool load_blocks(struct loader *loader, enum wset_block_type type,
 			struct wset_failure *failure)
 {
-	const struct wset_blocks *blocks = &loader->recording->storage->blocks;
+	struct wset_blocks *blocks = &loader->recording->storage->blocks;
 	bool single = type == WSET_BLOCK_INFO || type == WSET_BLOCK_END;
+	load_fn *load_record = record_loaders[type];
 
 	for (size_t i = 0; i < blocks->cursors[type]->len; i++) {
-		struct wset_cursor in = g_array_index(blocks->cursors[type],
-						      struct wset_cursor, i);
+		const struct wset_cursor *block =
+			wset_blocks_unpack(blocks, type, i);
 
-		do
-			record_loaders[type](loader, &in);
-		while (wset_cursor_more(&in));
-		if (in.bad || (single && i)) {
+		if (!block)
+			return false;
+		if ((single && i) ||
+		    (load_record &&
+		     !load_records(loader, load_record, *block))) {
 			failure->fault = WSET_FAULT_MALFORMED;
 			failure->detail = g_array_index(blocks->offsets[type],
 							uint64_t, i);
 			return false;
 		}
+		if (!stays_unpacked(loader, type))
+			wset_blocks_drop(blocks, type, i);
 	}
 	return true;
 }
@@ -197,6 +262,12 @@ static int order_members(const void *a, const void *b)
 {
 	return WSET_ORDER(((const struct wset_report *)a)->target.member,
 			  ((const struct wset_report *)b)->target.member);
+}
+
+static int order_leavers(const void *a, const void *b)
+{
+	return WSET_ORDER(((const struct wset_leaver *)a)->end_ns,
+			  ((const struct wset_leaver *)b)->end_ns);
 }
 
 static void build_spaces(const struct loader *loader)
@@ -278,7 +349,8 @@ static void describe_without_levels(struct wset_recording *recording)
 	}
 }
 
-static bool settle(const struct loader *loader, struct wset_failure *failure)
+/* Ranges come last, when it is known which of them are needed. */
+static bool settle(struct loader *loader, struct wset_failure *failure)
 {
 	struct wset_recording *recording = loader->recording;
 	struct wset_storage *storage = recording->storage;
@@ -295,6 +367,11 @@ static bool settle(const struct loader *loader, struct wset_failure *failure)
 		return false;
 	}
 	build_spaces(loader);
+	wset_windows_create(recording);
+	if (!(loader->parts & WSET_LOAD_OWNERS))
+		loader->brief_count = wset_brief_split(recording);
+	if (!load_blocks(loader, WSET_BLOCK_RANGES, failure))
+		return false;
 	wset_windows_build(recording, storage->touched);
 	storage->censuses_by_space =
 		wset_censuses_build(recording, storage->resident);
@@ -317,41 +394,53 @@ static void hand_over(struct loader *loader)
 	g_array_sort(loader->members, order_members);
 	recording->members =
 		take_array(loader->members, &recording->member_count);
+	g_array_sort(loader->leavers, order_leavers);
+	recording->leavers =
+		take_array(loader->leavers, &recording->leaver_count);
 	recording->rss = take_array(loader->rss, &recording->rss_count);
 	recording->gaps = take_array(loader->gaps, &recording->gap_count);
 }
 
-static bool load(struct wset_recording *recording, struct wset_failure *failure)
+static bool load(struct wset_recording *recording, unsigned int parts,
+		 struct wset_failure *failure)
 {
 	struct loader loader = {
 		.recording = recording,
+		.parts = parts,
 		.processes = NEW_ARRAY(struct wset_process),
 		.mappings = NEW_ARRAY(struct wset_mapping),
 		.rss = NEW_ARRAY(struct wset_rss),
 		.members = NEW_ARRAY(struct wset_report),
+		.leavers = NEW_ARRAY(struct wset_leaver),
+		.names = g_string_chunk_new(CHUNK_BYTES),
 		.gaps = NEW_ARRAY(struct wset_gap),
 		.gap_numbers = g_hash_table_new_full(g_str_hash, g_str_equal,
 						     g_free, NULL),
 	};
 	bool loaded = recording->block_stats[WSET_BLOCK_INFO].blocks;
 
+	if (recording->block_stats[WSET_BLOCK_HEAP].blocks ||
+	    recording->block_stats[WSET_BLOCK_FAULTS].blocks)
+		loader.parts |= WSET_LOAD_OWNERS;
 	if (!loaded)
 		*failure = (struct wset_failure){ WSET_FAULT_TRUNCATED, 0 };
 	for (unsigned int k = 0; k < WSET_LEVELS; k++)
 		loader.samples[k] = NEW_ARRAY(struct wset_sample);
 	for (unsigned int type = WSET_BLOCK_INFO;
-	     loaded && type < ARRAY_SIZE(record_loaders); type++)
-		loaded = load_blocks(&loader, type, failure);
+	     loaded && type < WSET_BLOCK_TYPES; type++)
+		if (type != WSET_BLOCK_RANGES)
+			loaded = load_blocks(&loader, type, failure);
 	hand_over(&loader);
 	loaded = loaded && settle(&loader, failure);
 	g_array_unref(loader.processes);
 	g_array_unref(loader.mappings);
 	g_hash_table_unref(loader.gap_numbers);
+	g_string_chunk_free(loader.names);
 	return loaded;
 }
 
 /* Closes @in, which is NULL if it could not be opened. */
-static struct wset_recording *read_stream(FILE *in,
+static struct wset_recording *read_stream(FILE *in, unsigned int parts,
 					  struct wset_failure *failure)
 {
 	struct wset_recording *recording;
@@ -366,8 +455,9 @@ static struct wset_recording *read_stream(FILE *in,
 	recording->storage = storage;
 	storage->touched = NEW_ARRAY(struct wset_run);
 	storage->resident = NEW_ARRAY(struct wset_run);
-	if (!wset_blocks_read(&storage->blocks, in, recording, failure) ||
-	    !load(recording, failure)) {
+	storage->ranges = g_string_chunk_new(CHUNK_BYTES);
+	if (!wset_blocks_index(&storage->blocks, in, recording, failure) ||
+	    !load(recording, parts, failure)) {
 		wset_recording_free(recording);
 		recording = NULL;
 	}
@@ -375,16 +465,24 @@ static struct wset_recording *read_stream(FILE *in,
 	return recording;
 }
 
+struct wset_recording *wset_recording_open_parts(const char *path,
+						 unsigned int parts,
+						 struct wset_failure *failure)
+{
+	return read_stream(wset_blocks_open(path), parts, failure);
+}
+
 struct wset_recording *wset_recording_open(const char *path,
 					   struct wset_failure *failure)
 {
-	return read_stream(fopen(path, "re"), failure);
+	return wset_recording_open_parts(path, WSET_LOAD_EACH, failure);
 }
 
 struct wset_recording *wset_recording_parse(const void *data, size_t size,
 					    struct wset_failure *failure)
 {
-	return read_stream(fmemopen((void *)data, size, "r"), failure);
+	return read_stream(fmemopen((void *)data, size, "r"), WSET_LOAD_EACH,
+			   failure);
 }
 
 void wset_recording_free(struct wset_recording *recording)
@@ -400,6 +498,7 @@ void wset_recording_free(struct wset_recording *recording)
 	for (unsigned int k = 0; k < WSET_LEVEL_TOTAL; k++)
 		g_free(recording->windows[k]);
 	g_free(recording->members);
+	g_free(recording->leavers);
 	g_free(recording->censuses);
 	g_free(recording->rss);
 	g_free(recording->gaps);
@@ -407,6 +506,7 @@ void wset_recording_free(struct wset_recording *recording)
 	wset_blocks_free(&storage->blocks);
 	g_array_unref(storage->touched);
 	g_array_unref(storage->resident);
+	g_string_chunk_free(storage->ranges);
 	if (storage->censuses_by_space)
 		g_ptr_array_unref(storage->censuses_by_space);
 	g_free(storage);

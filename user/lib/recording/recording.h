@@ -64,6 +64,7 @@ struct wset_ranges {
 struct wset_window {
 	const struct wset_sample *sample;
 	struct wset_ranges ranges;
+	uint64_t pages; /* in the file's ranges, whether or not they are loaded */
 	/* Not sampled, and no range is lost: they hold all of its pages. */
 	bool complete;
 };
@@ -74,6 +75,12 @@ struct wset_census {
 	uint32_t execs;
 	uint64_t time_ns, pages;
 	struct wset_ranges ranges;
+};
+
+/* A member that has left its group. */
+struct wset_leaver {
+	uint64_t start_ns, end_ns;
+	pid_t pid;
 };
 
 struct wset_block_stats {
@@ -95,6 +102,8 @@ struct wset_recording {
 	size_t census_count;
 	struct wset_report *members; /* a group's, in the order of joining */
 	size_t member_count;
+	struct wset_leaver *leavers; /* by their end */
+	size_t leaver_count;
 
 	struct wset_spaces *spaces;
 	struct wset_rss *rss; /* by time */
@@ -123,7 +132,23 @@ struct wset_failure {
 	uint64_t detail;
 };
 
+/* What grows with the processes, and so is checked but loaded only on request. */
+enum wset_load {
+	/*
+	 * @spaces, the globals' blocks, and the ranges of brief members. A
+	 * recording with stacks always gets them, since its summary names owners.
+	 */
+	WSET_LOAD_OWNERS = 1 << 0,
+	WSET_LOAD_MEMBERS = 1 << 1,
+	WSET_LOAD_BLOCKS = 1
+			   << 2, /* of any type, for wset_recording_blocks() */
+	WSET_LOAD_EACH = (1 << 3) - 1,
+};
+
 /* Each returns NULL and fills @failure, or a recording, perhaps not whole. */
+struct wset_recording *wset_recording_open_parts(const char *path,
+						 unsigned int parts,
+						 struct wset_failure *failure);
 struct wset_recording *wset_recording_open(const char *path,
 					   struct wset_failure *failure);
 struct wset_recording *wset_recording_parse(const void *data, size_t size,

@@ -87,9 +87,10 @@ static void take_censuses(struct wset_sweep *sweep, uint64_t until_ns)
 
 static void drop_leavers(struct wset_sweep *sweep, uint64_t before_ns)
 {
-	for (; sweep->next_leaver < sweep->leavers->len; sweep->next_leaver++) {
-		const struct wset_target *leaver =
-			sweep->leavers->pdata[sweep->next_leaver];
+	for (; sweep->next_leaver < sweep->recording->leaver_count;
+	     sweep->next_leaver++) {
+		const struct wset_leaver *leaver =
+			&sweep->recording->leavers[sweep->next_leaver];
 
 		if (leaver->end_ns >= before_ns)
 			return;
@@ -178,35 +179,16 @@ void wset_sweep_absorb(struct wset_sweep *sweep,
 	}
 }
 
-static int order_leavers(const void *a, const void *b)
-{
-	return WSET_ORDER((*(const struct wset_target *const *)a)->end_ns,
-			  (*(const struct wset_target *const *)b)->end_ns);
-}
-
-static GPtrArray *list_leavers(const struct wset_recording *recording)
-{
-	GPtrArray *list = g_ptr_array_new();
-
-	for (size_t i = 0; i < recording->member_count; i++)
-		if (recording->members[i].target.state == WSET_STATE_EXITED)
-			g_ptr_array_add(list, &recording->members[i].target);
-	g_ptr_array_sort(list, order_leavers);
-	return list;
-}
-
 struct wset_sweep wset_sweep_begin(const struct wset_recording *recording)
 {
 	return (struct wset_sweep){
 		.recording = recording,
 		.residents =
 			g_hash_table_new_full(NULL, NULL, NULL, free_resident),
-		.leavers = list_leavers(recording),
 	};
 }
 
 void wset_sweep_end(struct wset_sweep *sweep)
 {
 	g_hash_table_unref(sweep->residents);
-	g_ptr_array_unref(sweep->leavers);
 }

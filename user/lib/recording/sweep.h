@@ -13,7 +13,6 @@ struct wset_sweep {
 	GHashTable *residents; /* by PID */
 	uint64_t pages; /* in all of those */
 	size_t next_census, next_leaver;
-	GPtrArray *leavers; /* the members' targets, by their end */
 };
 
 struct wset_sweep wset_sweep_begin(const struct wset_recording *recording);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "lib/recording/windows.h"
 
-#include "lib/recording/ranges.h"
+#include <stdlib.h>
 
 static int order_by_window(const void *left, const void *right)
 {
@@ -51,21 +51,52 @@ static int place_of(const GArray *runs, size_t number, unsigned int level,
 		       WSET_ORDER(run_at(runs, number)->index, index);
 }
 
+void wset_windows_create(struct wset_recording *recording)
+{
+	for (unsigned int k = 0; k < WSET_LEVEL_TOTAL; k++) {
+		const struct wset_series *series = &recording->report.series[k];
+
+		recording->windows[k] =
+			g_new0(struct wset_window, series->count);
+		for (size_t i = 0; i < series->count; i++)
+			recording->windows[k][i].sample = &series->samples[i];
+	}
+}
+
+static int order_by_index(const void *run, const void *window)
+{
+	return WSET_ORDER(((const struct wset_run *)run)->index,
+			  ((const struct wset_window *)window)->sample->index);
+}
+
+void wset_windows_count(struct wset_recording *recording,
+			const struct wset_run *run)
+{
+	size_t count = recording->report.series[run->level].count;
+	struct wset_window *window =
+		count ? bsearch(run, recording->windows[run->level], count,
+				sizeof(*window), order_by_index) :
+			NULL;
+
+	if (window)
+		window->pages += run->pages;
+}
+
 static void fill_window(struct wset_window *window, unsigned int level,
 			const GArray *runs, size_t *next)
 {
 	const struct wset_sample *sample = window->sample;
-	uint64_t pages = 0;
 	size_t first;
 
 	while (place_of(runs, *next, level, sample->index) < 0)
 		++*next;
 	for (first = *next; !place_of(runs, *next, level, sample->index);)
-		pages += run_at(runs, (*next)++)->pages;
+		++*next;
 	if (*next > first)
 		window->ranges =
 			wset_ranges_of(run_at(runs, first), *next - first);
-	window->complete = !sample->shift && pages >= sample->pages.value;
+	window->complete = !sample->shift &&
+			   window->pages >= sample->pages.value;
 }
 
 void wset_windows_build(struct wset_recording *recording, GArray *touched)
@@ -73,17 +104,10 @@ void wset_windows_build(struct wset_recording *recording, GArray *touched)
 	size_t next = 0;
 
 	g_array_sort(touched, order_by_window);
-	for (unsigned int k = 0; k < WSET_LEVEL_TOTAL; k++) {
-		const struct wset_series *series = &recording->report.series[k];
-
-		recording->windows[k] =
-			g_new0(struct wset_window, series->count);
-		for (size_t i = 0; i < series->count; i++) {
-			recording->windows[k][i].sample = &series->samples[i];
+	for (unsigned int k = 0; k < WSET_LEVEL_TOTAL; k++)
+		for (size_t i = 0; i < recording->report.series[k].count; i++)
 			fill_window(&recording->windows[k][i], k, touched,
 				    &next);
-		}
-	}
 }
 
 GPtrArray *wset_censuses_build(struct wset_recording *recording,

@@ -3,8 +3,14 @@
 #ifndef WSET_LIB_RECORDING_WINDOWS_H
 #define WSET_LIB_RECORDING_WINDOWS_H
 
-#include "lib/recording/recording.h"
+#include "lib/recording/ranges.h"
 #include "lib/util.h"
+
+/* One for each sample, with no ranges yet. */
+void wset_windows_create(struct wset_recording *recording);
+/* Counts the pages of a window's @run. */
+void wset_windows_count(struct wset_recording *recording,
+			const struct wset_run *run);
 
 /* Both take struct wset_run, sort them, and need them for good. */
 void wset_windows_build(struct wset_recording *recording, GArray *touched);
