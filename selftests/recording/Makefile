@@ -1,10 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0
 # Recordings: the format, record and report.
 #
-# make bench                    report's time and memory, at 1 and 10 times a size
+# make bench                    report's time and memory, at 1 and 10 times a size,
+#                               of 10 times the processes, and of a thinned day
 # make run-fuzz [SECONDS=60]    libFuzzer, on the reader and every section
 
-NATIVE_TESTS := container spaces meaning record report fuzz_seeded
+NATIVE_TESTS := container spaces meaning record report long_runs fuzz_seeded
 TEST_GEN_PROGS := live
 TEST_GEN_FILES := actor
 PROGRAMS := bench_scale
@@ -28,6 +29,11 @@ FUZZ_FLAGS := -O1 -g -fsanitize=fuzzer-no-link,address,undefined \
 $(filter-out $(OUT)spaces $(OUT)actor,$(BINARIES)): $(OUT)support.o \
 	$(OUT)invoke.o
 $(OUT)fuzz_seeded: $(OUT)fuzz_target.o $(LIBWSETCLI)
+
+REQUESTS := track untrack target levels samples members ranges
+$(OUT)long_runs $(OUT)bench_scale: $(OUT)stand_in.o $(LIBWSETCLI)
+$(OUT)long_runs $(OUT)bench_scale: private LDFLAGS += \
+	$(REQUESTS:%=-Wl,--wrap=wset_client_%)
 
 $(OUT)invoke.o: ../cli/invoke.c
 	$(compile)

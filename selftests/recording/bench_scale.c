@@ -1,19 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * bench_scale ['OPTION...']: what a report costs, on a recording of a minute and
- * on one of ten.
+ * bench_scale [length|processes|day ['OPTION...'...]]: what a report costs, on a
+ * recording of a minute and on one of ten; on ten times the processes; and on a
+ * thinned day.
  */
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "lib/heap/heap.h"
 #include "lib/symbols/symbols.h"
 #include "lib/util.h"
-#include "support.h"
+#include "stand_in.h"
 
 #define USUAL_TICKS 3000
 #define SCALE 10
@@ -28,6 +30,16 @@
 #define PLACES 1000
 #define STACKS 300
 #define DEPTH 12
+
+#define FEW_PROCESSES 2000
+#define SPAWNS 10
+/* Memory for each more process, for a report with no section. */
+#define MAX_PROCESS_BYTES 200
+
+#define DAY_TICKS 86400
+#define DAY_THIN "512"
+#define MAX_DAY_MIB 200
+#define MAX_DAY_S 60
 
 struct cost {
 	double cpu_s, peak_mib;
@@ -144,14 +156,11 @@ static bool compare(const char *usual, const char *large, const char *options)
 	printf("report %-19s %7.3f %7.3f %5.1f %8.1f %8.1f %5.1f  %s\n",
 	       options, one.cpu_s, ten.cpu_s, cpu, one.peak_mib, ten.peak_mib,
 	       memory, MAX(cpu, memory) <= MAX_RATIO ? "linear" : "NOT LINEAR");
-	fflush(stdout);
 	return MAX(cpu, memory) <= MAX_RATIO;
 }
 
-int main(int argc, char **argv)
+static bool bench_length(const char *const *options)
 {
-	static const char *const options[] = { "", "--json", "--maps",
-					       "--stacks --level 0" };
 	const char *usual = make_recording(USUAL_TICKS);
 	const char *large = make_recording(SCALE * USUAL_TICKS);
 	bool linear = true;
@@ -160,10 +169,121 @@ int main(int argc, char **argv)
 	       USUAL_TICKS, SCALE * USUAL_TICKS, ALLOCATIONS_PER_TICK, ROUNDS);
 	printf("%26s %7s %7s %5s %8s %8s %5s\n", "", "1x s", "10x s", "RATIO",
 	       "1x MiB", "10x MiB", "RATIO");
-	for (size_t i = 0; argc < 2 && i < ARRAY_SIZE(options); i++)
-		linear &= compare(usual, large, options[i]);
-	for (int i = 1; i < argc; i++)
-		linear &= compare(usual, large, argv[i]);
+	for (; *options; options++)
+		linear &= compare(usual, large, *options);
+	return linear;
+}
+
+/* Nothing packs worse, or has more stretches of pages. */
+static void fill_at_random(uint64_t *bitmap, uint64_t bytes)
+{
+	static uint64_t state = 1;
+
+	for (size_t i = 0; i < bytes / PAGE / 64; i++) {
+		state ^= state << 13;
+		state ^= state >> 7;
+		state ^= state << 17;
+		bitmap[i] = state;
+	}
+}
+
+static struct service service;
+
+static void reside_at_random(uint64_t *bitmap, uint64_t ticks G_GNUC_UNUSED)
+{
+	fill_at_random(bitmap, service.bytes);
+}
+
+static void touch_at_random(uint64_t *bitmap, uint64_t from G_GNUC_UNUSED,
+			    uint64_t to G_GNUC_UNUSED)
+{
+	fill_at_random(bitmap, service.bytes);
+}
+
+static bool bench_processes(const char *const *options)
+{
+	const char *few, *many;
+	bool flat = true;
+
+	service = (struct service){ SCALE * FEW_PROCESSES / SPAWNS, 4 * MIB,
+				    touch_at_random, reside_at_random,
+				    .spawns = SPAWNS / SCALE };
+	few = record_service(&service);
+	service.spawns = SPAWNS;
+	many = record_service(&service);
+	printf("%d and %d short processes, in %lu windows\n", FEW_PROCESSES,
+	       SCALE * FEW_PROCESSES, service.ticks);
+	printf("%26s %8s %8s %10s\n", "", "1x MiB", "10x MiB", "BYTES EACH");
+	for (; *options; options++) {
+		struct cost one = { 0 }, ten = { 0 };
+		double each;
+
+		measure(&one, few, *options);
+		measure(&ten, many, *options);
+		each = (ten.peak_mib - one.peak_mib) * MIB /
+		       ((SCALE - 1) * FEW_PROCESSES);
+		printf("report %-19s %8.1f %8.1f %10.0f\n", *options,
+		       one.peak_mib, ten.peak_mib, each);
+		flat &= **options || each <= MAX_PROCESS_BYTES;
+	}
+	return flat;
+}
+
+static bool bench_day(const char *const *options)
+{
+	const char *path;
+	struct stat file;
+	bool met;
+
+	service = (struct service){ DAY_TICKS, GIB, touch_at_random,
+				    reside_at_random, .thin = DAY_THIN };
+	path = record_service(&service);
+	met = !stat(path, &file) && (uint64_t)file.st_size <= MAX_DAY_MIB * MIB;
+	printf("A day of 1 GiB at --period 1s --thin %s: %.1f MiB\n", DAY_THIN,
+	       (double)file.st_size / MIB);
+	printf("%26s %7s %8s\n", "", "CPU s", "PEAK MiB");
+	for (; *options; options++) {
+		struct cost cost = { 0 };
+
+		measure(&cost, path, *options);
+		printf("report %-19s %7.1f %8.1f\n", *options, cost.cpu_s,
+		       cost.peak_mib);
+		met &= cost.cpu_s < MAX_DAY_S;
+	}
+	return met;
+}
+
+static const struct {
+	const char *name;
+	bool (*run)(const char *const *options);
+	const char *options[6];
+} benches[] = {
+	/* First, since a child's peak includes what it was forked with. */
+	{ "processes", bench_processes, { "", "--processes", "--maps" } },
+	{ "length",
+	  bench_length,
+	  { "", "--json", "--maps", "--stacks --level 0" } },
+	{ "day",
+	  bench_day,
+	  { "", "--json", "--maps", "--advise", "--html /dev/stdout" } },
+};
+
+int main(int argc, const char *const *argv)
+{
+	bool met = true, ran = false;
+
+	setlinebuf(stdout);
+	for (size_t i = 0; i < ARRAY_SIZE(benches); i++) {
+		if (argc > 1 && strcmp(argv[1], benches[i].name) != 0)
+			continue;
+		ran = true;
+		if (benches[i].run(argc > 2 ? argv + 2 : benches[i].options))
+			continue;
+		printf("The goal for %s is MISSED\n", benches[i].name);
+		met = false;
+	}
 	undo_all();
-	return linear ? EXIT_SUCCESS : EXIT_FAILURE;
+	if (!ran)
+		fatal("give length, processes or day");
+	return met ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -164,6 +164,64 @@ TEST_F_TIMEOUT(live, a_killed_recorder_leaves_its_samples_and_no_target,
 	EXPECT_TRUE(load(self->path)->windows[0][0].complete);
 }
 
+/* Starts processes for a few seconds, whatever the machine's speed. */
+static void record_spawns(const char *path, const char *options)
+{
+	static const char loop[] = "while :; do /bin/true; done";
+	const char *script = scratch_path("script");
+	struct invocation done;
+
+	put_bytes(script, loop, strlen(loop));
+	done = invoke_end(record_begin(
+		NULL, path,
+		text_of("--exact --duration 6s %s -- sh %s", options, script)));
+	if (done.status)
+		fatal("record failed: %s", done.err);
+}
+
+TEST_F_TIMEOUT(live, a_thinned_recording_has_the_ranges_that_were_drawn,
+	       TEST_SECONDS)
+{
+	struct wset_recording *recording;
+	size_t drawn = 0;
+
+	record_spawns(self->path, "--thin 64");
+	recording = load(self->path);
+	for (size_t i = 0; i < recording->report.series[0].count; i++) {
+		const struct wset_window *window = &recording->windows[0][i];
+
+		drawn += window->lot == WSET_LOT_DRAWN;
+		EXPECT_TRUE(window->lot == WSET_LOT_OMITTED ?
+				    !window->pages :
+				    window->pages >=
+					    window->sample->pages.value);
+	}
+	EXPECT_BETWEEN(recording->report.series[0].count / 64,
+		       recording->report.series[0].count / 64 + 1, drawn);
+	EXPECT_STATUS(0, wsetctl("report %s --maps --level total", self->path));
+}
+
+TEST_F_TIMEOUT(live, brief_processes_are_left_out_and_change_no_figure,
+	       TEST_SECONDS)
+{
+	struct wset_recording *all, *plain;
+	struct wset_overview of_all, of_plain;
+	struct wset_failure failure;
+
+	record_spawns(self->path, "");
+	all = load(self->path);
+	plain = wset_recording_open_parts(self->path, 0, &failure);
+	EXPECT_EQ(all->report.target.processes, all->member_count);
+	EXPECT_GT(all->census_count / 2, plain->census_count);
+	wset_overview_compute(&of_all, all);
+	wset_overview_compute(&of_plain, plain);
+	for (int k = 0; k < WSET_LEVEL_TOTAL; k++) {
+		EXPECT_EQ(of_all.cold[k].windows, of_plain.cold[k].windows);
+		EXPECT_EQ(of_all.cold[k].cold_bytes,
+			  of_plain.cold[k].cold_bytes);
+	}
+}
+
 TEST_F_TIMEOUT(live, each_repeat_ends_its_target_and_no_other, TEST_SECONDS)
 {
 	struct puppet puppet;

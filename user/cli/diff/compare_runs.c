@@ -69,6 +69,11 @@ static void note_flaws(GPtrArray *notes, const struct run *run)
 			notes,
 			"The program in %s ended with status %u, so it may not have done all its work.",
 			run->path, recording->ending.status);
+	if (recording->info.thinning.shift)
+		say_once(
+			notes,
+			"%s was recorded with --thin, so what is cold, and whose memory it is, comes from windows drawn at random.",
+			run->path);
 	for (size_t i = 0; i < recording->gap_count; i++) {
 		const struct wset_gap *gap = &recording->gaps[i];
 

@@ -8,6 +8,11 @@
 #include "cli/record/progress.h"
 #include "lib/util.h"
 
+/* The most that a killed recorder loses. */
+#define FLUSH_PERIOD_NS (500 * NSEC_PER_MSEC)
+/* Each flush repeats the target and its levels, which adds up over a day. */
+#define THINNED_FLUSH_PERIOD_NS (5 * NSEC_PER_SEC)
+
 const struct source *const sources[] = {
 	&mappings_source, &levels_source,  &rss_source,	  &heap_source,
 	&faults_source,	  &fields_source,  &sizes_source, &ticks_source,
@@ -20,6 +25,17 @@ uint64_t recorder_clock(void)
 
 	clock_gettime(CLOCK_MONOTONIC, &now);
 	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
+}
+
+bool recorder_flush_if_due(struct recorder *recorder)
+{
+	if (recorder->now_ns < recorder->next_flush_ns)
+		return true;
+	recorder->next_flush_ns = recorder->now_ns +
+				  (recorder->thinning.shift ?
+					   THINNED_FLUSH_PERIOD_NS :
+					   FLUSH_PERIOD_NS);
+	return !wset_writer_flush(recorder->writer);
 }
 
 /* If this fails, the next round is at most 50 ms away. */

@@ -10,6 +10,7 @@
 struct recorder {
 	const struct request *request; /* its program is NULL when attaching */
 	struct wset_track_options track; /* prepare() may change it */
+	struct wset_thinning thinning; /* prepare() may set it */
 	struct wset_client *client; /* NULL without the module or privilege */
 
 	/* The rest is for start() and what follows it. */
@@ -28,6 +29,7 @@ struct recorder {
 	bool last; /* this round of poll() is the last; tracking has stopped */
 	bool failed; /* a source has complained: end the file now, and fail */
 	int epoll_fd;
+	uint64_t next_flush_ns;
 	uint64_t rss_bytes;
 	GArray *losses; /* struct wset_gap */
 };
@@ -70,6 +72,9 @@ extern const struct source *const sources[];
 
 /* CLOCK_MONOTONIC. */
 uint64_t recorder_clock(void);
+
+/* Writes what the sources have gathered, if it is time. False if that failed. */
+bool recorder_flush_if_due(struct recorder *recorder);
 
 /* Wakes the recorder while @fd is readable, until it is closed. From start() on. */
 void recorder_watch(struct recorder *recorder, int fd);

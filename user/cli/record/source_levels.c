@@ -4,12 +4,17 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/errors.h"
 #include "cli/launch/tracking.h"
+#include "cli/options/options.h"
 #include "cli/record/source.h"
 #include "lib/util.h"
 
 /* Other sources may wake the recorder far more often. */
 #define MIN_PAUSE_NS (10 * NSEC_PER_MSEC)
+#define MIN_THIN_TICKS (1U << WSET_STEP_DEFAULT * WSET_CENSUS_LEVEL)
+
+static uint32_t thin_ticks;
 
 static struct stream {
 	struct wset_client *client; /* NULL until there is a target */
@@ -19,6 +24,35 @@ static struct stream {
 	uint64_t members_ended, members_written;
 	GHashTable *written; /* the numbers of those that the module still has */
 } stream;
+
+static bool take_thin(struct request *request G_GNUC_UNUSED, const char *text)
+{
+	if (!take_u32("thin", text, MIN_THIN_TICKS,
+		      1U << WSET_THINNING_SHIFT_MAX, &thin_ticks))
+		return false;
+	if (!(thin_ticks & (thin_ticks - 1)))
+		return true;
+	complain("--thin takes a power of two, such as %u",
+		 1U << g_bit_storage(thin_ticks));
+	return false;
+}
+
+static const struct option_spec levels_options[] = {
+	{ "thin", "N", "keep the pages around one random tick in N, as in 512",
+	  .take = take_thin },
+	{},
+};
+
+static bool prepare(struct recorder *recorder)
+{
+	if (thin_ticks && recorder->client &&
+	    !(recorder->track.options & WSET_OPT_NO_SNAPSHOTS))
+		recorder->thinning = (struct wset_thinning){
+			.shift = __builtin_ctz(thin_ticks),
+			.seed = (uint64_t)g_random_int() << 32 | g_random_int(),
+		};
+	return true;
+}
 
 static bool start(struct recorder *recorder)
 {
@@ -44,9 +78,14 @@ static bool start(struct recorder *recorder)
 	return true;
 }
 
-static int take_range(const struct wset_range *range, void *writer)
+static int take_range(const struct wset_range *range, void *context)
 {
-	wset_write_range(writer, range);
+	const struct recorder *recorder = context;
+
+	if (range->flags & WSET_RANGE_RESIDENT ||
+	    wset_thinning_lot(&recorder->thinning, recorder->target.step,
+			      range->level, range->index) != WSET_LOT_OMITTED)
+		wset_write_range(recorder->writer, range);
 	stream.next_serial = range->serial + 1;
 	return 0;
 }
@@ -139,7 +178,7 @@ static int copy_all(struct recorder *recorder)
 	err = wset_client_levels(client, which, recorder->levels);
 	if (!err && target.options & WSET_OPT_RANGES)
 		err = wset_client_ranges(client, which, stream.next_serial,
-					 take_range, recorder->writer);
+					 take_range, recorder);
 	for (unsigned int k = 0; !err && k < WSET_LEVELS; k++)
 		err = copy_samples(recorder, k);
 	if (!err)
@@ -203,6 +242,8 @@ static void release(void)
 }
 
 const struct source levels_source = {
+	.options = levels_options,
+	.prepare = prepare,
 	.start = start,
 	.poll = follow,
 	.finish = finish,

@@ -20,8 +20,7 @@
 #include "lib/util.h"
 
 #define ROUND_MS 50
-/* The most that a killed recorder loses. */
-#define FLUSH_PERIOD_NS (500 * NSEC_PER_MSEC)
+#define PROGRESS_PERIOD_NS (500 * NSEC_PER_MSEC)
 /* How long an interrupted program has to exit while it is still recorded. */
 #define GRACE_NS NSEC_PER_SEC
 
@@ -33,7 +32,7 @@ struct take {
 	struct wset_info info;
 	struct wset_ending ending;
 	int signal_fd;
-	uint64_t deadline_ns, next_flush_ns;
+	uint64_t deadline_ns, next_progress_ns;
 	bool interrupted, unwritable;
 };
 
@@ -98,15 +97,14 @@ static void poll_sources(struct recorder *recorder)
 			sources[i]->poll(recorder);
 }
 
-static void flush_if_due(struct take *take)
+static void show_progress(struct take *take)
 {
 	const struct recorder *recorder = &take->recorder;
-	bool first = !take->next_flush_ns;
+	bool first = !take->next_progress_ns;
 
-	if (recorder->now_ns < take->next_flush_ns)
+	if (recorder->now_ns < take->next_progress_ns)
 		return;
-	take->next_flush_ns = recorder->now_ns + FLUSH_PERIOD_NS;
-	take->unwritable = wset_writer_flush(recorder->writer);
+	take->next_progress_ns = recorder->now_ns + PROGRESS_PERIOD_NS;
 	/* A short program's output is left alone. */
 	if (!take->plan->quiet && !(first && take->child.pid))
 		progress_show(recorder, &take->info, take->plan->duration_ns);
@@ -136,7 +134,8 @@ static void follow(struct take *take)
 		uint64_t left_ms;
 
 		poll_sources(&take->recorder);
-		flush_if_due(take);
+		take->unwritable = !recorder_flush_if_due(&take->recorder);
+		show_progress(take);
 		if (!goes_on(take))
 			return;
 		left_ms = (take->deadline_ns - take->recorder.now_ns) /
@@ -243,6 +242,7 @@ static int begin(struct take *take)
 		mappings_source.poll(&take->recorder);
 	*info = plan->info;
 	info->pid = take->recorder.pid;
+	info->thinning = take->recorder.thinning;
 	info->unix_time = time(NULL);
 	info->start_ns = recorder_clock();
 	wset_write_info(take->recorder.writer, info);

@@ -53,6 +53,11 @@ static json_t *recording_object(const struct wset_recording *recording)
 	json_put_integer(object, "unix_time", info->unix_time);
 	json_put_integer(object, "start_ns", info->start_ns);
 	put_ending(object, recording);
+	json_put(object, "thin",
+		 json_integer_if(
+			 info->thinning.shift,
+			 wset_thinning_ticks(&info->thinning,
+					     recording->report.target.step)));
 	json_put(object, "missing", gap_array(recording, false));
 	json_put(object, "lost", gap_array(recording, true));
 	return object;

@@ -144,6 +144,10 @@ static bool text(FILE *out, const struct view *view)
 		complain(
 			"%s was recorded without the module: these are bytes allocated, not touched.",
 			view->path);
+	if (mode() == SECTION_ALONE && stacks->table->thinned)
+		complain(
+			"%s was recorded with --thin: these are means of %u windows, drawn at random.",
+			view->path, stacks->table->windows->len);
 	if (table_request.folded)
 		stacks_print_folded(out, stacks);
 	else if (table_request.pprof)

@@ -40,6 +40,22 @@ static void describe_gaps(GPtrArray *lines,
 	}
 }
 
+static void describe_thinning(GPtrArray *lines,
+			      const struct wset_recording *recording)
+{
+	const struct wset_thinning *thinning = &recording->info.thinning;
+
+	if (thinning->shift)
+		g_ptr_array_add(
+			lines,
+			g_strdup_printf(
+				"Thinned: the levels are of every window. What is cold, and whose memory it is, comes from each level's windows around one random tick in %" PRIu64
+				".",
+				wset_thinning_ticks(
+					thinning,
+					recording->report.target.step)));
+}
+
 static void describe_cold(GPtrArray *lines, const struct view *view)
 {
 	int level = view->overview.cold_level;
@@ -126,6 +142,7 @@ GPtrArray *report_summary(const struct view *view)
 	GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
 
 	describe_gaps(lines, view->recording);
+	describe_thinning(lines, view->recording);
 	describe_cold(lines, view);
 	describe_caches(lines, view);
 	for (size_t i = 0; sections[i]; i++)

@@ -46,6 +46,10 @@ bool table_has_windows(const struct wset_table *table, const struct view *view)
 		complain(
 			"%s was sampled to fit the budget, and only exact levels are attributed. Record with --exact.",
 			view->path);
+	else if (table->thinned)
+		complain(
+			"%s was recorded with --thin, which left out the pages that level %u needs. Try another --level, or record with a lower --thin.",
+			view->path, table->level);
 	else
 		complain(
 			"%s has no window of level %u with its touched ranges. Try a lower --level, or record for longer, with snapshots.",
@@ -152,6 +156,10 @@ void table_print_notes(FILE *out, const struct wset_table *table)
 		fprintf(out,
 			"Left out, as sampled to fit the budget: %s of level %u.\n",
 			format_count(table->sampled, "window").text,
+			table->level);
+	if (table->thinned)
+		fprintf(out, "Left out at random, by --thin: %s of level %u.\n",
+			format_count(table->thinned, "window").text,
 			table->level);
 	if (table->irregular)
 		fprintf(out,

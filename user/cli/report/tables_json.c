@@ -143,6 +143,7 @@ json_t *json_of_table(const struct wset_table *table, bool stacks)
 	json_put(object, "resident_kind", resident_kind(table));
 	json_put_integer(object, "windows", table->windows->len);
 	json_put_integer(object, "sampled_windows", table->sampled);
+	json_put_integer(object, "thinned_windows", table->thinned);
 	json_put(object, "irregular", json_boolean(table->irregular));
 	json_put(object, "touched_bytes",
 		 json_integer_if(known, table->touched));

@@ -18,15 +18,24 @@ static size_t count_regular(const struct wset_series *series)
 	return count;
 }
 
+static size_t count_usable(const struct wset_recording *recording, int level)
+{
+	const struct wset_window *windows = recording->windows[level];
+	size_t count = 0;
+
+	for (size_t i = 0; i < recording->report.series[level].count; i++)
+		count += windows[i].lot == WSET_LOT_DRAWN &&
+			 is_regular_and_exact(windows[i].sample);
+	return count;
+}
+
 unsigned int wset_default_level(const struct wset_recording *recording)
 {
-	const struct wset_series *series = recording->report.series;
-
 	for (int level = WSET_LEVEL_TOTAL - 1; level >= 0; level--)
-		if (count_regular(&series[level]) >= ENOUGH_WINDOWS)
+		if (count_usable(recording, level) >= ENOUGH_WINDOWS)
 			return level;
 	for (int level = 0; level < WSET_LEVEL_TOTAL; level++)
-		if (count_regular(&series[level]) > 1)
+		if (count_usable(recording, level) > 1)
 			return level;
 	return WSET_LEVEL_TOTAL;
 }
@@ -83,8 +92,9 @@ static void choose_total(struct wset_table *table,
 		const struct wset_window *window = parts->pdata[i];
 
 		table->sampled |= window->sample->shift > 0;
+		table->thinned += window->lot != WSET_LOT_DRAWN;
 	}
-	if (total->has_last && parts->len && !table->sampled)
+	if (total->has_last && parts->len && !table->sampled && !table->thinned)
 		choose(table, &total->last);
 }
 
@@ -104,12 +114,52 @@ void wset_choose_windows(struct wset_table *table,
 
 		if (sample->shift)
 			table->sampled++;
+		else if (recording->windows[table->level][i].lot !=
+			 WSET_LOT_DRAWN)
+			table->thinned++;
 		else if (!has_regular || is_regular_and_exact(sample))
 			choose(table, sample);
 		else
 			table->left_irregular++;
 	}
 	table->irregular = table->windows->len && !has_regular;
+}
+
+/* How many of the samples had ended by @time_ns. */
+static size_t count_ended(const struct wset_series *series, uint64_t time_ns)
+{
+	size_t low = 0, high = series->count;
+
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+
+		if (series->samples[middle].end_ns <= time_ns)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+GArray *wset_lead_ins(const struct wset_recording *recording,
+		      unsigned int level, const struct wset_sample *drawn)
+{
+	GArray *all = g_array_new(false, false, sizeof(struct wset_lead_in));
+	uint64_t until_ns = drawn->start_ns;
+
+	for (; level < WSET_CENSUS_LEVEL; level++) {
+		const struct wset_window *windows = recording->windows[level];
+		size_t i =
+			count_ended(&recording->report.series[level], until_ns);
+
+		while (i-- && windows[i].lot == WSET_LOT_LEAD_IN) {
+			struct wset_lead_in one = { level, windows[i].sample };
+
+			g_array_prepend_val(all, one);
+			until_ns = one.sample->start_ns;
+		}
+	}
+	return all;
 }
 
 static void gather(GPtrArray *all, GHashTable *by_space,

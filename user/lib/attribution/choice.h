@@ -13,6 +13,15 @@ void wset_choose_windows(struct wset_table *table,
 /* Whether the windows that make up the total have all their ranges. */
 bool wset_total_is_complete(const struct wset_recording *recording);
 
+/* The samples that lead in to a drawn one: its level's or longer, by time. */
+struct wset_lead_in {
+	unsigned int level;
+	const struct wset_sample *sample;
+};
+
+GArray *wset_lead_ins(const struct wset_recording *recording,
+		      unsigned int level, const struct wset_sample *drawn);
+
 /* A struct wset_pages, not settled, for each address space in that window. */
 GPtrArray *wset_window_pages(const struct wset_recording *recording,
 			     unsigned int level,

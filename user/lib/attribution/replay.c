@@ -202,18 +202,49 @@ static void enter_window(struct replay *replay,
 	advance(replay, close_ns, close_ns);
 }
 
+static void absorb(struct replay *replay, const struct wset_pages *pages)
+{
+	wset_residents_absorb(
+		&replay->residents, pages,
+		extents_of(holder_of(replay, pages->pid, pages->time_ns)));
+}
+
+/* What a thinned recording touched between the last census and @window. */
+static void lead_in(struct replay *replay, const struct wset_sample *window,
+		    uint64_t close_ns)
+{
+	g_autoptr(GArray)
+		all = wset_lead_ins(replay->recording,
+				    replay->tallies.table->level, window);
+
+	for (unsigned int i = 0; i < all->len; i++) {
+		struct wset_lead_in one =
+			g_array_index(all, struct wset_lead_in, i);
+		g_autoptr(GPtrArray) spaces = NULL;
+
+		if (one.sample->shift)
+			continue;
+		spaces = wset_window_pages(replay->recording, one.level,
+					   one.sample);
+		advance(replay, one.sample->end_ns, close_ns);
+		for (unsigned int j = 0; j < spaces->len; j++) {
+			struct wset_pages *pages = spaces->pdata[j];
+
+			wset_pages_settle(
+				pages,
+				wset_residents_find(&replay->residents, pages));
+			absorb(replay, pages);
+		}
+	}
+}
+
 static void leave_window(struct replay *replay, const GPtrArray *spaces)
 {
 	if (g_hash_table_size(replay->residents.by_pid) > 1)
 		replay->tallies.table->resident_summed = true;
 	wset_tallies_close_window(&replay->tallies);
-	for (unsigned int i = 0; i < spaces->len; i++) {
-		const struct wset_pages *pages = spaces->pdata[i];
-
-		wset_residents_absorb(&replay->residents, pages,
-				      extents_of(holder_of(replay, pages->pid,
-							   pages->time_ns)));
-	}
+	for (unsigned int i = 0; i < spaces->len; i++)
+		absorb(replay, spaces->pdata[i]);
 	if (replay->holders)
 		wset_holders_close_window(replay->holders);
 }
@@ -228,6 +259,7 @@ static void replay_window(struct replay *replay,
 
 	for (unsigned int i = 0; i < spaces->len; i++)
 		close_ns = MAX(close_ns, pages[i]->time_ns);
+	lead_in(replay, window, close_ns);
 	enter_window(replay, window, close_ns);
 	for (unsigned int i = 0; i < spaces->len; i++) {
 		charge_pages(replay, window, pages[i]);

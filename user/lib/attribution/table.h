@@ -52,6 +52,7 @@ struct wset_table {
 	unsigned int level;
 	GPtrArray *windows; /* the samples that the means are over */
 	size_t sampled; /* windows left out, since they did not see every page */
+	size_t thinned; /* left out, since they were not drawn */
 	size_t left_irregular; /* left out as partial or stretched */
 	bool irregular; /* no window is regular, so the others are used */
 	uint32_t kind, flags; /* of the touched bytes, as of a sample's pages */

@@ -5,8 +5,6 @@
 
 #include "lib/util.h"
 
-#define CENSUS_LEVEL 3
-
 static int place_in_window(const void *key, const void *element)
 {
 	const struct wset_leaver *leaver = key;
@@ -24,9 +22,9 @@ static bool is_brief(const struct wset_recording *recording,
 
 	/* Those that leave in the very last tick are what there is at the end. */
 	return leaver->end_ns < series[0].level.last.start_ns &&
-	       bsearch(leaver, series[CENSUS_LEVEL].samples,
-		       series[CENSUS_LEVEL].count, sizeof(struct wset_sample),
-		       place_in_window);
+	       bsearch(leaver, series[WSET_CENSUS_LEVEL].samples,
+		       series[WSET_CENSUS_LEVEL].count,
+		       sizeof(struct wset_sample), place_in_window);
 }
 
 static int order_by_pid(const void *left, const void *right)
@@ -44,7 +42,7 @@ size_t wset_brief_split(struct wset_recording *recording)
 
 	/* Manual ticks each have a census, and a short run is measured without. */
 	if (!all || recording->report.target.period_ns == WSET_PERIOD_MANUAL ||
-	    !recording->report.series[CENSUS_LEVEL].stats.regular)
+	    !recording->report.series[WSET_CENSUS_LEVEL].stats.regular)
 		return 0;
 	for (size_t i = 0; i < all; i++) {
 		struct wset_leaver one = leavers[i];

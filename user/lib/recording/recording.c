@@ -24,7 +24,8 @@ struct wset_storage {
 struct loader {
 	struct wset_recording *recording;
 	unsigned int parts;
-	GArray *processes, *mappings, *rss, *members, *leavers, *gaps;
+	GArray *processes, *rss, *members, *leavers, *gaps;
+	GPtrArray *mappings; /* each apart, so that its copy can take its room */
 	GArray *samples[WSET_LEVELS];
 	GHashTable *gap_numbers;
 	GStringChunk *names; /* of @processes and @mappings */
@@ -71,7 +72,7 @@ static void load_mapping(struct loader *loader, struct wset_cursor *in)
 	if (!(loader->parts & WSET_LOAD_OWNERS))
 		return;
 	mapping.path = g_string_chunk_insert_const(loader->names, mapping.path);
-	g_array_append_val(loader->mappings, mapping);
+	g_ptr_array_add(loader->mappings, g_memdup2(&mapping, sizeof(mapping)));
 }
 
 static void load_run(struct loader *loader, struct wset_cursor *in)
@@ -254,8 +255,8 @@ static int order_processes(const void *a, const void *b)
 
 static int order_mappings(const void *a, const void *b)
 {
-	return WSET_ORDER(((const struct wset_mapping *)a)->time_ns,
-			  ((const struct wset_mapping *)b)->time_ns);
+	return WSET_ORDER((*(const struct wset_mapping *const *)a)->time_ns,
+			  (*(const struct wset_mapping *const *)b)->time_ns);
 }
 
 static int order_members(const void *a, const void *b)
@@ -275,14 +276,15 @@ static void build_spaces(const struct loader *loader)
 	struct wset_spaces *spaces = wset_spaces_new();
 
 	g_array_sort(loader->processes, order_processes);
-	g_array_sort(loader->mappings, order_mappings);
+	g_ptr_array_sort(loader->mappings, order_mappings);
 	for (size_t i = 0; i < loader->processes->len; i++)
 		wset_spaces_begin(spaces,
 				  &g_array_index(loader->processes,
 						 struct wset_process, i));
-	for (size_t i = 0; i < loader->mappings->len; i++)
-		wset_spaces_map(spaces, &g_array_index(loader->mappings,
-						       struct wset_mapping, i));
+	for (size_t i = 0; i < loader->mappings->len; i++) {
+		wset_spaces_map(spaces, loader->mappings->pdata[i]);
+		g_clear_pointer(&loader->mappings->pdata[i], g_free);
+	}
 	loader->recording->spaces = spaces;
 }
 
@@ -408,7 +410,7 @@ static bool load(struct wset_recording *recording, unsigned int parts,
 		.recording = recording,
 		.parts = parts,
 		.processes = NEW_ARRAY(struct wset_process),
-		.mappings = NEW_ARRAY(struct wset_mapping),
+		.mappings = g_ptr_array_new_with_free_func(g_free),
 		.rss = NEW_ARRAY(struct wset_rss),
 		.members = NEW_ARRAY(struct wset_report),
 		.leavers = NEW_ARRAY(struct wset_leaver),
@@ -433,7 +435,7 @@ static bool load(struct wset_recording *recording, unsigned int parts,
 	hand_over(&loader);
 	loaded = loaded && settle(&loader, failure);
 	g_array_unref(loader.processes);
-	g_array_unref(loader.mappings);
+	g_ptr_array_unref(loader.mappings);
 	g_hash_table_unref(loader.gap_numbers);
 	g_string_chunk_free(loader.names);
 	return loaded;

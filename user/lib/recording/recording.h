@@ -10,6 +10,7 @@
 #include "lib/recording/bytes.h"
 #include "lib/recording/format.h"
 #include "lib/recording/spaces.h"
+#include "lib/recording/thinning.h"
 
 #define WSET_MAX_CACHES 8
 
@@ -31,6 +32,7 @@ struct wset_info {
 	uint64_t series; /* random, and the same in all runs of one --repeat */
 	uint32_t cache_count;
 	struct wset_cache caches[WSET_MAX_CACHES]; /* smallest first */
+	struct wset_thinning thinning;
 };
 
 struct wset_ending {
@@ -65,7 +67,8 @@ struct wset_window {
 	const struct wset_sample *sample;
 	struct wset_ranges ranges;
 	uint64_t pages; /* in the file's ranges, whether or not they are loaded */
-	/* Not sampled, and no range is lost: they hold all of its pages. */
+	enum wset_lot lot;
+	/* Drawn, not sampled, and no range is lost: they hold all of its pages. */
 	bool complete;
 };
 

@@ -29,6 +29,8 @@ static const struct number info_numbers[] = {
 	NUMBER(wset_info, runs, UINT32_MAX),
 	NUMBER(wset_info, series, UINT64_MAX),
 	NUMBER(wset_info, cache_count, WSET_MAX_CACHES),
+	ADDED(wset_info, thinning.shift, WSET_THINNING_SHIFT_MAX),
+	ADDED(wset_info, thinning.seed, UINT64_MAX),
 	{},
 };
 

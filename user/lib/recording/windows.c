@@ -59,7 +59,13 @@ void wset_windows_create(struct wset_recording *recording)
 		recording->windows[k] =
 			g_new0(struct wset_window, series->count);
 		for (size_t i = 0; i < series->count; i++)
-			recording->windows[k][i].sample = &series->samples[i];
+			recording->windows[k][i] = (struct wset_window){
+				.sample = &series->samples[i],
+				.lot = wset_thinning_lot(
+					&recording->info.thinning,
+					recording->report.target.step, k,
+					series->samples[i].index),
+			};
 	}
 }
 
@@ -95,7 +101,7 @@ static void fill_window(struct wset_window *window, unsigned int level,
 	if (*next > first)
 		window->ranges =
 			wset_ranges_of(run_at(runs, first), *next - first);
-	window->complete = !sample->shift &&
+	window->complete = window->lot == WSET_LOT_DRAWN && !sample->shift &&
 			   window->pages >= sample->pages.value;
 }
 
