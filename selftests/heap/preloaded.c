@@ -324,6 +324,20 @@ TEST_RUN(children_without_the_runtime_are_named)
 		       "lost 2 programs' stacks: subject-static, subject did not load the preloaded library"));
 }
 
+/* The recorder has forgotten the first two processes when the run ends. */
+TEST_RUN(a_child_without_the_runtime_is_named_long_after)
+{
+	capture_run(&self->capture,
+		    WORDS("sh", "-c",
+			  BUILT("subject-static") " family; " SUBJECT
+						  " family; sleep 2; :"));
+	if (!has_mapping_events(&self->capture))
+		SKIP(return, "perf_event_open is refused");
+	EXPECT_NE(NULL,
+		  strstr(self->capture.errors,
+			 "lost 1 programs' stacks: subject-static did not"));
+}
+
 TEST_RUN(children_with_the_runtime_are_not)
 {
 	capture_run(&self->capture,

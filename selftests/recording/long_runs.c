@@ -47,9 +47,18 @@ FIXTURE_TEARDOWN(runs)
 	undo_all();
 }
 
+static void release_document(const void *document)
+{
+	json_decref(*(json_t *const *)document);
+}
+
 static json_t *document_of(const char *path, const char *options)
 {
-	return parse_json(wsetctl("report %s --json %s", path, options).out);
+	json_t *document =
+		parse_json(wsetctl("report %s --json %s", path, options).out);
+
+	undo_later(release_document, &document, sizeof(document));
+	return document;
 }
 
 /* SplitMix64 from seed 0 begins with 0xe220a8397b1dcdaf: tick 0x1af of 512. */

@@ -8,8 +8,8 @@
 #include "common/harness.h"
 
 #define PAGES 300
-/* Enough for a trie; and a third of it is too few for one. */
-#define MAPPINGS 60
+/* A trie at once; a tenth of it gets one on the way, and a 30th never. */
+#define MAPPINGS 600
 #define TIMES 40
 /* Astride a large power of two, where the trie's paths part. */
 #define BASE ((1UL << 46) - PAGES / 2 * PAGE)
@@ -73,19 +73,20 @@ static size_t count_errors(const struct wset_space *space,
 
 TEST(lookups_agree_with_a_plain_list)
 {
-	for (uint32_t seed = 0; seed < 40; seed++) {
+	static const size_t counts[] = { MAPPINGS, MAPPINGS / 10,
+					 MAPPINGS / 30 };
+
+	for (uint32_t seed = 0; seed < 30; seed++) {
 		g_autoptr(GRand) random = g_rand_new_with_seed(seed);
 		struct wset_spaces *spaces = wset_spaces_new();
 		const struct wset_space *space =
 			begin(spaces, 1, 0, WSET_ORIGIN_EXEC);
 		const struct wset_mapping *list[MAPPINGS + 1] = { NULL };
 
-		for (size_t i = 0; i < (seed % 2 ? MAPPINGS : MAPPINGS / 3);
-		     i++)
+		for (size_t i = 0; i < counts[seed % 3]; i++)
 			list[i] = map(spaces, 1, g_rand_int(random) % TIMES,
 				      g_rand_int(random) % PAGES,
-				      1 + g_rand_int(random) %
-						      (1 + seed / 2 * 9));
+				      1 + g_rand_int(random) % (1 + seed * 6));
 		for (uint64_t time_ns = 0; time_ns <= TIMES; time_ns++)
 			ASSERT_EQ(0U, count_errors(space, list, time_ns));
 		wset_spaces_free(spaces);

@@ -20,12 +20,15 @@ static size_t count_regular(const struct wset_series *series)
 
 static size_t count_usable(const struct wset_recording *recording, int level)
 {
-	const struct wset_window *windows = recording->windows[level];
+	const struct wset_series *series = &recording->report.series[level];
 	size_t count = 0;
 
-	for (size_t i = 0; i < recording->report.series[level].count; i++)
-		count += windows[i].lot == WSET_LOT_DRAWN &&
-			 is_regular_and_exact(windows[i].sample);
+	for (size_t i = 0; i < series->count; i++)
+		count += is_regular_and_exact(&series->samples[i]) &&
+			 wset_thinning_lot(&recording->info.thinning,
+					   recording->report.target.step, level,
+					   series->samples[i].index) ==
+				 WSET_LOT_DRAWN;
 	return count;
 }
 

@@ -419,10 +419,11 @@ static bool load(struct wset_recording *recording, unsigned int parts,
 		.gap_numbers = g_hash_table_new_full(g_str_hash, g_str_equal,
 						     g_free, NULL),
 	};
-	bool loaded = recording->block_stats[WSET_BLOCK_INFO].blocks;
+	const struct wset_block_stats *stats = recording->block_stats;
+	bool loaded = stats[WSET_BLOCK_INFO].blocks;
 
-	if (recording->block_stats[WSET_BLOCK_HEAP].blocks ||
-	    recording->block_stats[WSET_BLOCK_FAULTS].blocks)
+	if (stats[WSET_BLOCK_TARGET].blocks &&
+	    (stats[WSET_BLOCK_HEAP].blocks || stats[WSET_BLOCK_FAULTS].blocks))
 		loader.parts |= WSET_LOAD_OWNERS;
 	if (!loaded)
 		*failure = (struct wset_failure){ WSET_FAULT_TRUNCATED, 0 };

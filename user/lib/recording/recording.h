@@ -138,8 +138,8 @@ struct wset_failure {
 /* What grows with the processes, and so is checked but loaded only on request. */
 enum wset_load {
 	/*
-	 * @spaces, the globals' blocks, and the ranges of brief members. A
-	 * recording with stacks always gets them, since its summary names owners.
+	 * @spaces, the globals' blocks, and the ranges of brief members. With
+	 * stacks and levels they are always loaded, as the summary names owners.
 	 */
 	WSET_LOAD_OWNERS = 1 << 0,
 	WSET_LOAD_MEMBERS = 1 << 1,

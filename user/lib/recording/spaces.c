@@ -3,13 +3,16 @@
  * A space keeps its mappings in a binary trie over page numbers. A mapping is
  * listed in the few nodes that tile its range, so adding one and looking one up
  * cost the same however often an address has been mapped again. The trie is
- * several times as large as the mappings, so a space with few goes without.
+ * several times as large as the mappings, so a space goes without until it has
+ * many, or has some and is searched often.
  */
 #include "lib/recording/spaces.h"
 
 #include "lib/recording/records.h"
 
-#define FEW_MAPPINGS 48
+#define FEW_MAPPINGS 32
+#define MANY_MAPPINGS 512
+#define MANY_SEARCHES 2048
 /* A daemon has two ancestors that have ended. A relay of forks has no limit. */
 #define MAX_ENDED_ANCESTORS 8
 
@@ -22,8 +25,8 @@ struct node {
 struct space {
 	struct wset_space public;
 	GPtrArray *mappings;
-	GArray *nodes; /* NULL up to FEW_MAPPINGS */
-	size_t children;
+	GArray *nodes; /* NULL until it pays */
+	size_t searches, children;
 };
 
 struct wset_spaces {
@@ -237,7 +240,7 @@ add_mapping(struct space *space, const struct wset_mapping *mapping)
 	g_ptr_array_add(space->mappings, copy);
 	if (space->nodes)
 		tile(space, space->mappings->len - 1);
-	else if (space->mappings->len > FEW_MAPPINGS)
+	else if (space->mappings->len > MANY_MAPPINGS)
 		build_trie(space);
 	return copy;
 }
@@ -427,6 +430,16 @@ static struct candidates search_trie(const struct space *space,
 	return best;
 }
 
+static struct candidates search(struct space *space, uint64_t address,
+				uint64_t time_ns, uint64_t *end)
+{
+	if (!space->nodes && space->mappings->len > FEW_MAPPINGS &&
+	    ++space->searches > MANY_SEARCHES)
+		build_trie(space);
+	return space->nodes ? search_trie(space, address, time_ns, end) :
+			      search_list(space, address, time_ns, end);
+}
+
 const struct wset_mapping *wset_space_lookup(const struct wset_space *space,
 					     uint64_t address, uint64_t time_ns,
 					     uint64_t *end)
@@ -436,10 +449,8 @@ const struct wset_mapping *wset_space_lookup(const struct wset_space *space,
 
 	for (; space && !found && address < WSET_MAX_ADDRESS;
 	     space = space->parent) {
-		const struct space *own = (const struct space *)space;
-		struct candidates best =
-			(own->nodes ? search_trie : search_list)(
-				own, address, time_ns, &limit);
+		struct space *own = (struct space *)space;
+		struct candidates best = search(own, address, time_ns, &limit);
 
 		found = mapping_at(own, best.before);
 		if (!later)
