@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Recordings that are thinned, or of many processes, with known answers. */
-#include "common/harness.h"
+#include "kselftest_harness.h"
 #include "stand_in.h"
 
 #define TICKS 16384
@@ -47,18 +47,9 @@ FIXTURE_TEARDOWN(runs)
 	undo_all();
 }
 
-static void release_document(const void *document)
-{
-	json_decref(*(json_t *const *)document);
-}
-
 static json_t *document_of(const char *path, const char *options)
 {
-	json_t *document =
-		parse_json(wsetctl("report %s --json %s", path, options).out);
-
-	undo_later(release_document, &document, sizeof(document));
-	return document;
+	return parse_json(wsetctl("report %s --json %s", path, options).out);
 }
 
 /* SplitMix64 from seed 0 begins with 0xe220a8397b1dcdaf: tick 0x1af of 512. */

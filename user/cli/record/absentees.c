@@ -160,8 +160,8 @@ void absentees_keep_up(struct absentees *roll)
 
 void absentees_report(struct absentees *roll)
 {
-	const struct wset_spaces *spaces = roll->recorder->spaces;
 	g_autofree char *list = NULL, *why = NULL;
+	const struct wset_spaces *spaces = roll->recorder->spaces;
 
 	for (size_t i = 0; i < wset_spaces_count(spaces); i++) {
 		const struct wset_space *space = wset_spaces_at(spaces, i);

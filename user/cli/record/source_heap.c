@@ -30,8 +30,7 @@ static struct {
 	struct wset_ring_listener listener;
 	struct wset_heap_writer *writer;
 	GHashTable *processes; /* by PID */
-	GHashTable
-		*pids; /* by the id of a ring, while a child may yet name it */
+	GHashTable *pids; /* by ring id, while a child may yet name it */
 	struct absentees *absentees;
 	uint64_t upkeep_ns, lost, ringless;
 } heap;

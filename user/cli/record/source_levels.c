@@ -134,8 +134,8 @@ static int copy_member(struct recorder *recorder, uint64_t number)
 /* Each is written once, when it has ended or the recording does. */
 static int copy_members(struct recorder *recorder)
 {
-	const struct wset_target *group = &recorder->target;
 	g_autoptr(GHashTable) before = NULL;
+	const struct wset_target *group = &recorder->target;
 	struct wset_target *members;
 	size_t count;
 	int err;

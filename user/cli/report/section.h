@@ -35,8 +35,8 @@ enum section_mode {
  */
 struct section {
 	const struct option_spec *options;
-	unsigned int
-		parts; /* of a recording, for text() and json(): enum wset_load */
+	/* What text() and json() need loaded: enum wset_load. */
+	unsigned int parts;
 	/* What the command line asks for. */
 	enum section_mode (*mode)(void);
 	/* Whether the recording holds anything for it. NULL: always. */

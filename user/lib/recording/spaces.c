@@ -325,8 +325,7 @@ void wset_spaces_forget(struct wset_spaces *spaces, uint64_t time_ns,
 			wset_forget_fn *forget, void *context)
 {
 	size_t count;
-	g_autofree struct space **all =
-		(struct space **)g_ptr_array_steal(spaces->all, &count);
+	void **all = g_ptr_array_steal(spaces->all, &count);
 
 	for (size_t i = 0; i < count; i++) {
 		struct space *space = all[i];
@@ -340,6 +339,7 @@ void wset_spaces_forget(struct wset_spaces *spaces, uint64_t time_ns,
 		space->public.number = spaces->all->len;
 		g_ptr_array_add(spaces->all, space);
 	}
+	g_free(all);
 }
 
 size_t wset_spaces_count(const struct wset_spaces *spaces)
