@@ -235,8 +235,9 @@ static bool bench_day(const char *const *options)
 	struct stat file;
 	bool met;
 
-	service = (struct service){ DAY_TICKS, GIB, touch_at_random,
-				    reside_at_random, .thin = DAY_THIN };
+	service = (struct service){ DAY_TICKS,	      GIB,
+				    touch_at_random,  reside_at_random,
+				    .thin = DAY_THIN, .has_live = true };
 	path = record_service(&service);
 	met = !stat(path, &file) && (uint64_t)file.st_size <= MAX_DAY_MIB * MIB;
 	printf("A day of 1 GiB at --period 1s --thin %s: %.1f MiB\n", DAY_THIN,

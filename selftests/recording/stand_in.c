@@ -63,13 +63,23 @@ static struct wset_target member_of(uint64_t number)
 	return number == 1 ? first : short_process(number - 2);
 }
 
+static uint64_t noisy(uint64_t bytes)
+{
+	return bytes - g_random_int() % (bytes / PAGE / 4) * PAGE;
+}
+
+static struct wset_figure exactly(uint64_t pages)
+{
+	return (struct wset_figure){ WSET_KIND_EXACT, pages, pages, pages };
+}
+
 static struct wset_sample sample_of(uint64_t start_ns, uint64_t end_ns,
 				    uint64_t pages)
 {
 	return (struct wset_sample){
 		.start_ns = start_ns,
 		.end_ns = end_ns,
-		.pages = { WSET_KIND_EXACT, pages, pages, pages },
+		.pages = exactly(pages),
 		.lines = { WSET_KIND_BOUND, pages * 64, pages, pages * 64 },
 	};
 }
@@ -224,6 +234,11 @@ static void close_window(unsigned int level, uint64_t from)
 	for (size_t i = 0; i < service->bytes / HUGE_PAGE; i++)
 		pages += wset_bitmap_count(bitmap + i * WSET_RANGE_WORDS);
 	sample = sample_of(time_of(from), time_of(to), pages);
+	if (service->has_live) {
+		sample.has_live = true;
+		sample.live = exactly(noisy(pages * PAGE) / PAGE);
+		sample.cold = exactly(noisy(service->bytes / 2) / PAGE);
+	}
 	if (level < WSET_LEVEL_TOTAL) {
 		sample.flags = to % ticks_of(level) ? WSET_SAMPLE_PARTIAL : 0;
 		module.unread[level] = true;
@@ -268,11 +283,6 @@ static void write_short_process(struct wset_writer *writer, uint64_t n)
 	wset_write_process(writer, &(struct wset_process){
 					   one.end_ns, one.pid,
 					   .origin = WSET_ORIGIN_EXIT });
-}
-
-static uint64_t noisy(uint64_t bytes)
-{
-	return bytes - g_random_int() % (bytes / PAGE / 4) * PAGE;
 }
 
 /* Every figure that the recorder reads has changed each time. */

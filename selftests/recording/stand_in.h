@@ -18,6 +18,7 @@ struct service {
 	void (*reside)(uint64_t *bitmap, uint64_t ticks);
 	unsigned int spawns; /* short processes in each tick */
 	const char *thin; /* for --thin, or NULL */
+	bool has_live; /* samples have it, and so cold needs no census */
 	bool killed; /* the recorder is, at the end */
 };
 

@@ -72,7 +72,7 @@ static void note_flaws(GPtrArray *notes, const struct run *run)
 	if (recording->info.thinning.shift)
 		say_once(
 			notes,
-			"%s was recorded with --thin, so what is cold, and whose memory it is, comes from windows drawn at random.",
+			"%s was recorded with --thin, so what needs addresses, such as whose memory it is, comes from windows drawn at random.",
 			run->path);
 	for (size_t i = 0; i < recording->gap_count; i++) {
 		const struct wset_gap *gap = &recording->gaps[i];

@@ -49,7 +49,7 @@ static void describe_thinning(GPtrArray *lines,
 		g_ptr_array_add(
 			lines,
 			g_strdup_printf(
-				"Thinned: the levels are of every window. What is cold, and whose memory it is, comes from each level's windows around one random tick in %" PRIu64
+				"Thinned: the levels are of every window. What needs addresses, such as whose memory it is, comes from each level's windows around one random tick in %" PRIu64
 				".",
 				wset_thinning_ticks(
 					thinning,
