@@ -10,13 +10,14 @@
 struct recorder {
 	const struct request *request; /* its program is NULL when attaching */
 	struct wset_track_options track; /* prepare() may change it */
+	struct wset_thinning thinning; /* prepare() may set it */
 	struct wset_client *client; /* NULL without the module or privilege */
 
 	/* The rest is for start() and what follows it. */
 	pid_t pid; /* 0 for a cgroup */
 	uint64_t id; /* of the target, if there is a @client */
 	struct wset_writer *writer;
-	struct wset_spaces *spaces; /* known up to @now_ns */
+	struct wset_spaces *spaces; /* up to @now_ns, less those long ended */
 	uint64_t now_ns; /* when this round of poll() or finish() began */
 	/* PIDs in the target that were alive when last seen. */
 	GHashTable *family;
@@ -28,6 +29,7 @@ struct recorder {
 	bool last; /* this round of poll() is the last; tracking has stopped */
 	bool failed; /* a source has complained: end the file now, and fail */
 	int epoll_fd;
+	uint64_t next_flush_ns;
 	uint64_t rss_bytes;
 	GArray *losses; /* struct wset_gap */
 };
@@ -45,9 +47,13 @@ struct source {
 	void (*in_child)(const struct recorder *recorder);
 	/* The target is tracked. A program that we start has not yet run. */
 	bool (*start)(struct recorder *recorder);
+	/* For each new address space, before its mappings. */
+	void (*began)(const struct wset_space *space);
 	/* For each new mapping, as soon as it is seen; its process may be gone. */
 	void (*mapped)(struct recorder *recorder,
 		       const struct wset_mapping *mapping);
+	/* @space ended some rounds ago, and is freed now; as for wset_forget_fn. */
+	void (*forget)(const struct wset_space *space, bool last);
 	/* Every 50 ms, and whenever a watched descriptor is readable. */
 	void (*poll)(struct recorder *recorder);
 	/* After the last poll(). The target may still be running. */
@@ -66,6 +72,9 @@ extern const struct source *const sources[];
 
 /* CLOCK_MONOTONIC. */
 uint64_t recorder_clock(void);
+
+/* Writes what the sources have gathered, if it is time. False if that failed. */
+bool recorder_flush_if_due(struct recorder *recorder);
 
 /* Wakes the recorder while @fd is readable, until it is closed. From start() on. */
 void recorder_watch(struct recorder *recorder, int fd);

@@ -4,21 +4,55 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/errors.h"
 #include "cli/launch/tracking.h"
+#include "cli/options/options.h"
 #include "cli/record/source.h"
 #include "lib/util.h"
 
 /* Other sources may wake the recorder far more often. */
 #define MIN_PAUSE_NS (10 * NSEC_PER_MSEC)
+#define MIN_THIN_TICKS (1U << WSET_STEP_DEFAULT * WSET_CENSUS_LEVEL)
+
+static uint32_t thin_ticks;
 
 static struct stream {
 	struct wset_client *client; /* NULL until there is a target */
 	uint64_t id;
 	uint64_t read_ns, next_serial, next_index[WSET_LEVELS];
 	uint64_t ranges_lost;
-	uint64_t members_ended;
-	GHashTable *written; /* member numbers */
+	uint64_t members_ended, members_written;
+	GHashTable *written; /* the numbers of those that the module still has */
 } stream;
+
+static bool take_thin(struct request *request G_GNUC_UNUSED, const char *text)
+{
+	if (!take_u32("thin", text, MIN_THIN_TICKS,
+		      1U << WSET_THINNING_SHIFT_MAX, &thin_ticks))
+		return false;
+	if (!(thin_ticks & (thin_ticks - 1)))
+		return true;
+	complain("--thin takes a power of two, such as %u",
+		 1U << g_bit_storage(thin_ticks));
+	return false;
+}
+
+static const struct option_spec levels_options[] = {
+	{ "thin", "N", "keep the pages around one random tick in N, as in 512",
+	  .take = take_thin },
+	{},
+};
+
+static bool prepare(struct recorder *recorder)
+{
+	if (thin_ticks && recorder->client &&
+	    !(recorder->track.options & WSET_OPT_NO_SNAPSHOTS))
+		recorder->thinning = (struct wset_thinning){
+			.shift = __builtin_ctz(thin_ticks),
+			.seed = (uint64_t)g_random_int() << 32 | g_random_int(),
+		};
+	return true;
+}
 
 static bool start(struct recorder *recorder)
 {
@@ -44,9 +78,14 @@ static bool start(struct recorder *recorder)
 	return true;
 }
 
-static int take_range(const struct wset_range *range, void *writer)
+static int take_range(const struct wset_range *range, void *context)
 {
-	wset_write_range(writer, range);
+	const struct recorder *recorder = context;
+
+	if (range->flags & WSET_RANGE_RESIDENT ||
+	    wset_thinning_lot(&recorder->thinning, recorder->target.step,
+			      range->level, range->index) != WSET_LOT_OMITTED)
+		wset_write_range(recorder->writer, range);
 	stream.next_serial = range->serial + 1;
 	return 0;
 }
@@ -80,8 +119,6 @@ static int copy_member(struct recorder *recorder, uint64_t number)
 	struct wset_report member;
 	int err;
 
-	if (g_hash_table_contains(stream.written, GSIZE_TO_POINTER(number)))
-		return 0;
 	err = wset_report_select(&member, recorder->client,
 				 WSET_BY_MEMBER(recorder->id, number),
 				 WSET_ALL_LEVELS);
@@ -90,13 +127,14 @@ static int copy_member(struct recorder *recorder, uint64_t number)
 		return err == -ENOENT ? 0 : err;
 	wset_write_member(recorder->writer, &member);
 	wset_report_free(&member);
-	g_hash_table_add(stream.written, GSIZE_TO_POINTER(number));
+	stream.members_written++;
 	return 0;
 }
 
 /* Each is written once, when it has ended or the recording does. */
 static int copy_members(struct recorder *recorder)
 {
+	g_autoptr(GHashTable) before = NULL;
 	const struct wset_target *group = &recorder->target;
 	struct wset_target *members;
 	size_t count;
@@ -111,9 +149,17 @@ static int copy_members(struct recorder *recorder)
 				  &members, &count);
 	if (err)
 		return err;
-	for (size_t i = 0; !err && i < count; i++)
-		if (recorder->last || members[i].state == WSET_STATE_EXITED)
+	before = stream.written;
+	stream.written = g_hash_table_new(NULL, NULL);
+	for (size_t i = 0; !err && i < count; i++) {
+		void *number = GSIZE_TO_POINTER(members[i].member);
+
+		if (!recorder->last && members[i].state != WSET_STATE_EXITED)
+			continue;
+		g_hash_table_add(stream.written, number);
+		if (!g_hash_table_contains(before, number))
 			err = copy_member(recorder, members[i].member);
+	}
 	free(members);
 	return err;
 }
@@ -132,7 +178,7 @@ static int copy_all(struct recorder *recorder)
 	err = wset_client_levels(client, which, recorder->levels);
 	if (!err && target.options & WSET_OPT_RANGES)
 		err = wset_client_ranges(client, which, stream.next_serial,
-					 take_range, recorder->writer);
+					 take_range, recorder);
 	for (unsigned int k = 0; !err && k < WSET_LEVELS; k++)
 		err = copy_samples(recorder, k);
 	if (!err)
@@ -181,8 +227,7 @@ static void finish(struct recorder *recorder)
 	if (recorder->client && !recorder->failed)
 		recorder_lost(
 			recorder, "process rows",
-			recorder->target.processes -
-				g_hash_table_size(stream.written),
+			recorder->target.processes - stream.members_written,
 			"processes exited faster than they were read, though the group counts them; raise /sys/module/wset/parameters/max_exited");
 }
 
@@ -197,6 +242,8 @@ static void release(void)
 }
 
 const struct source levels_source = {
+	.options = levels_options,
+	.prepare = prepare,
 	.start = start,
 	.poll = follow,
 	.finish = finish,
