@@ -32,43 +32,6 @@ static struct wset_figure interval(u64 value, unsigned int shift, u64 unit)
 	return figure;
 }
 
-static u64 less(u64 from, u64 amount)
-{
-	return from - min(from, amount);
-}
-
-static struct wset_figure allow_for_recount(struct wset_figure figure,
-					    u64 recounted)
-{
-	figure.low = less(figure.low, recounted);
-	if (figure.kind == WSET_KIND_EXACT && figure.low < figure.value)
-		figure.kind = WSET_KIND_BOUND;
-	return figure;
-}
-
-static struct wset_figure allow_for_loss(const struct wset_sample *sample,
-					 struct wset_figure figure,
-					 u64 per_page)
-{
-	figure = allow_for_recount(figure, sample->recounted * per_page);
-	if (sample->unsure) {
-		figure.high += per_page *
-			       interval(sample->unsure, sample->shift, 1).high;
-		/* The value stays what was seen, unless it was a bound on lines. */
-		if (figure.kind == WSET_KIND_BOUND && per_page > 1)
-			figure.value = figure.high;
-		else
-			figure.kind = WSET_KIND_ESTIMATE;
-	}
-	if (sample->flags & WSET_SAMPLE_SHARED_TABLES)
-		figure.low = 0;
-	if (sample->flags & WSET_SAMPLE_MAY_BE_LOW) {
-		figure.kind = WSET_KIND_ESTIMATE;
-		figure.high = WSET_FIGURE_UNBOUNDED;
-	}
-	return figure;
-}
-
 static struct wset_figure seen_pages(const struct wset_sample *sample)
 {
 	u64 huge = wset_sample_huge(sample);
@@ -91,6 +54,47 @@ static struct wset_figure seen_pages(const struct wset_sample *sample)
 	if (!shift) {
 		figure.kind = WSET_KIND_BOUND;
 		figure.low = max(figure.low, sample->hinted);
+	}
+	return figure;
+}
+
+static u64 less(u64 from, u64 amount)
+{
+	return from - min(from, amount);
+}
+
+static struct wset_figure allow_for_recount(struct wset_figure figure,
+					    u64 recounted)
+{
+	figure.low = less(figure.low, recounted);
+	if (figure.kind == WSET_KIND_EXACT && figure.low < figure.value)
+		figure.kind = WSET_KIND_BOUND;
+	return figure;
+}
+
+static struct wset_figure allow_for_loss(const struct wset_sample *sample,
+					 struct wset_figure figure,
+					 u64 per_page)
+{
+	figure = allow_for_recount(figure, sample->recounted * per_page);
+	/* Each page that is left has a line at least. */
+	if (sample->recounted)
+		figure.low = max(figure.low, less(seen_pages(sample).low,
+						  sample->recounted));
+	if (sample->unsure) {
+		figure.high += per_page *
+			       interval(sample->unsure, sample->shift, 1).high;
+		/* The value stays what was seen, unless it was a bound on lines. */
+		if (figure.kind == WSET_KIND_BOUND && per_page > 1)
+			figure.value = figure.high;
+		else
+			figure.kind = WSET_KIND_ESTIMATE;
+	}
+	if (sample->flags & WSET_SAMPLE_SHARED_TABLES)
+		figure.low = 0;
+	if (sample->flags & WSET_SAMPLE_MAY_BE_LOW) {
+		figure.kind = WSET_KIND_ESTIMATE;
+		figure.high = WSET_FIGURE_UNBOUNDED;
 	}
 	return figure;
 }
@@ -152,7 +156,7 @@ struct wset_figure wset_figure_live(const struct wset_sample *sample)
 	figure = wset_figure_pages(&live);
 	figure.value = wset_sample_live(sample);
 	figure.low = min(figure.low, figure.value);
-	if (figure.high != WSET_FIGURE_UNBOUNDED)
+	if (figure.high != WSET_FIGURE_UNBOUNDED && !sample->lags)
 		figure.high = min(figure.high, resident.high);
 	return figure;
 }

@@ -25,7 +25,7 @@ struct wset_sample {
 	u16 flags; /* enum wset_sample_flag */
 	u8 shift;
 	u8 thinning : 6; /* resident is from one table in 2^thinning */
-	u8 lags : 1; /* more is resident, and untouched */
+	u8 lags : 1; /* more is resident */
 	u8 has_live : 1;
 };
 

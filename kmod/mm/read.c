@@ -178,7 +178,7 @@ static int run_scan_to_rss(struct wset_source *source, struct wset_scan *scan)
 	rss = min(rss, get_mm_rss(source->mm));
 	unseen = rss - source->tables.resident;
 	if (!scan->recounts) {
-		source->unseen_pages = min(source->unseen_pages, unseen);
+		source->unseen_pages = clamp(unseen, 0L, source->unseen_pages);
 		source->may_recount = unseen - source->unseen_pages >
 				      RSS_SLACK + (4L << scan->shift);
 		if (!source->may_recount ||
@@ -194,7 +194,7 @@ static int run_scan_to_rss(struct wset_source *source, struct wset_scan *scan)
 	}
 	now = ktime_get_ns();
 	source->may_recount = false;
-	source->unseen_pages = unseen;
+	source->unseen_pages = max(unseen, 0L);
 	source->recount_due_ns = now + RECOUNT_SHARE * (now - start_ns);
 	return err;
 }
