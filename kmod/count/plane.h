@@ -16,6 +16,10 @@ struct wset_plane {
 	u64 words[WSET_NODE_WORDS];
 };
 
+/* Unrolled, since the branches would cost more than the work. */
+#define wset_for_each_word(w) \
+	_Pragma("GCC unroll 8") for (w = 0; w < WSET_NODE_WORDS; w++)
+
 /* Runs with @bit at each set bit of @word, lowest first; @rest is scratch. */
 #define wset_for_each_bit(bit, rest, word) \
 	for (rest = (word); rest && (bit = __ffs64(rest), 1); rest &= rest - 1)
@@ -24,7 +28,7 @@ static inline unsigned int wset_plane_weight(const struct wset_plane *plane)
 {
 	unsigned int w, pages = 0;
 
-	for (w = 0; w < WSET_NODE_WORDS; w++)
+	wset_for_each_word(w)
 		pages += hweight64(plane->words[w]);
 	return pages;
 }
@@ -34,7 +38,7 @@ static inline bool wset_plane_any(const struct wset_plane *plane)
 	unsigned int w;
 	u64 any = 0;
 
-	for (w = 0; w < WSET_NODE_WORDS; w++)
+	wset_for_each_word(w)
 		any |= plane->words[w];
 	return any;
 }
@@ -55,7 +59,7 @@ static inline void wset_plane_or(struct wset_plane *to,
 {
 	unsigned int w;
 
-	for (w = 0; w < WSET_NODE_WORDS; w++)
+	wset_for_each_word(w)
 		to->words[w] |= from->words[w];
 }
 
@@ -63,7 +67,7 @@ static inline void wset_plane_fill(struct wset_plane *plane)
 {
 	unsigned int w;
 
-	for (w = 0; w < WSET_NODE_WORDS; w++)
+	wset_for_each_word(w)
 		plane->words[w] = ~0ULL;
 }
 
@@ -75,7 +79,7 @@ static inline void wset_plane_range(struct wset_plane *plane,
 	unsigned int high = last / WSET_WORD_PAGES;
 	unsigned int w;
 
-	for (w = 0; w < WSET_NODE_WORDS; w++)
+	wset_for_each_word(w)
 		plane->words[w] = w >= low && w <= high ? ~0ULL : 0;
 	plane->words[low] &= ~0ULL << first % WSET_WORD_PAGES;
 	plane->words[high] &= ~0ULL >> ~last % WSET_WORD_PAGES;
@@ -86,7 +90,7 @@ static inline void wset_plane_and(struct wset_plane *to,
 {
 	unsigned int w;
 
-	for (w = 0; w < WSET_NODE_WORDS; w++)
+	wset_for_each_word(w)
 		to->words[w] &= from->words[w];
 }
 
@@ -95,7 +99,7 @@ static inline void wset_plane_andnot(struct wset_plane *to,
 {
 	unsigned int w;
 
-	for (w = 0; w < WSET_NODE_WORDS; w++)
+	wset_for_each_word(w)
 		to->words[w] &= ~from->words[w];
 }
 
@@ -105,7 +109,7 @@ static inline unsigned int wset_plane_common(const struct wset_plane *a,
 {
 	unsigned int w, pages = 0;
 
-	for (w = 0; w < WSET_NODE_WORDS; w++)
+	wset_for_each_word(w)
 		pages += hweight64(a->words[w] & b->words[w]);
 	return pages;
 }
@@ -116,7 +120,7 @@ static inline bool wset_plane_subset(const struct wset_plane *part,
 	unsigned int w;
 	u64 others = 0;
 
-	for (w = 0; w < WSET_NODE_WORDS; w++)
+	wset_for_each_word(w)
 		others |= part->words[w] & ~whole->words[w];
 	return !others;
 }

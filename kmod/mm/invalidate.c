@@ -83,6 +83,8 @@ void wset_invalidate_begin_scan(struct wset_tables *tables,
 	unsigned int count = 0;
 	unsigned long index;
 
+	if (!xa_marked(&tables->tree, WSET_INVALIDATED))
+		return;
 	xa_for_each_marked(&tables->tree, index, table, WSET_INVALIDATED) {
 		forget_gone(tables, table);
 		if (++count % WSET_NODES_PER_RESCHED == 0)
@@ -96,6 +98,8 @@ void wset_invalidate_end_scan(struct wset_tables *tables)
 	struct wset_table *table;
 	unsigned long index;
 
+	if (!xa_marked(&tables->tree, WSET_RECOUNT))
+		return;
 	xa_for_each_marked(&tables->tree, index, table, WSET_RECOUNT) {
 		wset_table_set_unused(tables, table);
 		xa_lock(&tables->tree);

@@ -19,6 +19,8 @@
 
 /* A writer waits this long, and for one table; less would starve the scan. */
 #define QUANTUM_NS (50 * NSEC_PER_USEC)
+/* While nobody waits: reading the clock costs a good part of a step. */
+#define STEPS_PER_CLOCK 8
 #define PAUSE_US 100
 #define TRIES_BEFORE_QUEUEING 4
 #define TRY_JIFFIES DIV_ROUND_UP(HZ, 50)
@@ -154,13 +156,17 @@ void wset_mmap_unlock(struct wset_mmap_ctl *mmap)
 	wset_cond_resched(&mmap->slice);
 }
 
-bool wset_mmap_should_yield(const struct wset_mmap_ctl *mmap)
+bool wset_mmap_should_yield(struct wset_mmap_ctl *mmap)
 {
-	u64 held_ns = ktime_get_ns() - mmap->since_ns;
+	bool contended = mmap_lock_is_contended(mmap->mm);
 
-	return held_ns >= WSET_SLICE_NS || need_resched() ||
-	       (held_ns >= mmap->quantum_ns &&
-		mmap_lock_is_contended(mmap->mm));
+	if (need_resched())
+		return true;
+	if (!contended && ++mmap->steps % STEPS_PER_CLOCK)
+		return false;
+	return ktime_get_ns() - mmap->since_ns >=
+	       min_t(u64, WSET_SLICE_NS,
+		     contended ? mmap->quantum_ns : U64_MAX);
 }
 
 /*

@@ -38,6 +38,7 @@ struct wset_mmap_ctl {
 	u64 held_ns;
 	u64 longest_ns;
 	u64 blocked_ns;
+	unsigned int steps;
 };
 
 /* A read lock can change hands, but lockdep has to be told. */
@@ -56,7 +57,7 @@ void wset_mmap_waiter_init(struct wset_mmap_waiter *waiter,
 			   struct mm_struct *mm);
 int wset_mmap_lock(struct wset_mmap_ctl *mmap);
 void wset_mmap_unlock(struct wset_mmap_ctl *mmap);
-bool wset_mmap_should_yield(const struct wset_mmap_ctl *mmap);
+bool wset_mmap_should_yield(struct wset_mmap_ctl *mmap);
 
 /* Deals with @addr, which lies in @vma. Returns where to go on, or the following. */
 typedef unsigned long wset_step_fn(void *context, struct vm_area_struct *vma,

@@ -116,6 +116,7 @@ void wset_publish(struct wset_source *source, struct wset_mmap_ctl *mmap,
 {
 	struct wset_table *next = wset_tables_take_list(&source->tables);
 	bool hints = with_hints && source->hints.producer, locked = false;
+	unsigned int count = 0;
 
 	lockdep_assert_held(&source->lock);
 
@@ -133,7 +134,8 @@ void wset_publish(struct wset_source *source, struct wset_mmap_ctl *mmap,
 		next = wset_tables_take(&source->tables, table, &touched);
 		publish_table(source, table, &touched, locked);
 		if (!locked) {
-			wset_cond_resched(&mmap->slice);
+			if (++count % WSET_NODES_PER_RESCHED == 0)
+				wset_cond_resched(&mmap->slice);
 		} else if (!next || wset_mmap_should_yield(mmap)) {
 			wset_mmap_unlock(mmap);
 			locked = false;

@@ -190,11 +190,9 @@ void wset_tables_destroy(struct wset_tables *tables)
 	xa_destroy(&tables->tree);
 }
 
-/* Frees @table if it knows of no memory, and nothing else needs it. */
-void wset_tables_release(struct wset_tables *tables, struct wset_table *table)
+/* For wset_tables_release(). */
+void __wset_tables_release(struct wset_tables *tables, struct wset_table *table)
 {
-	if (table->nodes || wset_table_is_used(table))
-		return;
 	xa_lock(&tables->tree);
 	if (!table->is_fresh &&
 	    !xa_get_mark(&tables->tree, table->index, WSET_RECHECK))

@@ -143,9 +143,18 @@ struct wset_table *wset_tables_take(struct wset_tables *tables,
 				    struct wset_touched *touched);
 bool wset_tables_take_owed(struct wset_tables *tables, struct wset_table *table,
 			   struct wset_plane *owed);
-void wset_tables_release(struct wset_tables *tables, struct wset_table *table);
+void __wset_tables_release(struct wset_tables *tables,
+			   struct wset_table *table);
 void wset_tables_marked(struct wset_tables *tables, unsigned long first,
 			xa_mark_t mark, struct wset_plane *slots);
+
+/* Frees @table if it knows of no memory, and nothing else needs it. */
+static inline void wset_tables_release(struct wset_tables *tables,
+				       struct wset_table *table)
+{
+	if (!table->nodes && !wset_table_is_used(table))
+		__wset_tables_release(tables, table);
+}
 
 int wset_tables_cache_init(void);
 void wset_tables_cache_exit(void);

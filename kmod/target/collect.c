@@ -259,6 +259,7 @@ static void collect_node(struct wset_space *space, struct wset_node *node)
 {
 	struct wset_subscriber *subscriber = &space->subscriber;
 	struct wset_plane resident = node->table->resident, touched;
+	bool vacant = !wset_table_is_used(node->table);
 	bool remapped = subscriber->observer->wants_extents &&
 			(node->pending_remapped || node->pending_unidentified ||
 			 node->lacks_shares);
@@ -274,9 +275,11 @@ static void collect_node(struct wset_space *space, struct wset_node *node)
 		add_pending(space, node);
 	else
 		change_node(space, node, &resident, remapped);
-	wset_shares_add_total(&space->member->target->shared, node, remapped);
-	wset_vacancy_set(&space->vacancy, &node->vacant,
-			 !wset_table_is_used(node->table));
+	if (node->shares)
+		wset_shares_add_total(&space->member->target->shared, node,
+				      remapped);
+	if (vacant || node->vacant.link.next)
+		wset_vacancy_set(&space->vacancy, &node->vacant, vacant);
 
 	node->pending = (struct wset_plane){};
 	node->pending_huge = false;
