@@ -525,6 +525,43 @@ TEST_FAULTS(group_tick)
 	trial->felt |= target_of(id).ranges_lost;
 }
 
+/* Both map one file, each where the other does not, and touch half of it. */
+TEST_FAULTS(tick_of_two_members)
+{
+	const size_t size = 128 * PAGE;
+	struct puppet other, *both[] = { &trial->puppet, &other };
+	int fd = memfd_create("shared", 0);
+	static struct cgroup group;
+	struct wset_sample window;
+	uint64_t id;
+
+	ASSERT_EQ(0, ftruncate(fd, size));
+	if (trial->nth == 1)
+		cgroup_make(&group, GIB);
+	puppet_start(&other);
+	for (int i = 0; i < 2; i++)
+		cgroup_set(&group, "cgroup.procs", both[i]->pid);
+	id = track_manual(0, .cgroup = cgroup_name(&group));
+	for (int i = 0; i < 2; i++) {
+		unsigned long start = puppet_map(both[i], AREA, THP_OFF) +
+				      i * PAGE;
+
+		puppet_syscall(both[i], SYS_mmap, start, size,
+			       PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED,
+			       puppet_lend(both[i], fd));
+		puppet_write(both[i], start, size / 2, PAGE);
+	}
+	tick_failing(trial, id);
+	window = last_of(id, 0);
+	trial->felt |= window.flags & WSET_SAMPLE_INCOMPLETE;
+	EXPECT_ENCLOSED(size / 2 / PAGE, 2 * OWN_PAGES, window.pages);
+	EXPECT_ENCLOSED(size / 2 / PAGE, 2 * OWN_PAGES, window.live);
+	EXPECT_ENCLOSED(size / 2 / PAGE, 2 * OWN_PAGES, total_of(id).pages);
+	untrack(id);
+	puppet_kill(&other);
+	close(fd);
+}
+
 /* In a puppet: a test whose own allocations failed could not undo its settings. */
 static long step_ask_for_tick(const unsigned long *arg)
 {
@@ -536,7 +573,7 @@ static long step_ask_for_tick(const unsigned long *arg)
 	return raw_ask(&raw, &request).error;
 }
 
-/* A manual tick puts frames in the target's set, in the requester's context. */
+/* A manual tick puts shared pages in the target's set, in the requester's context. */
 TEST_PUPPET(a_run_of_failures_is_not_charged)
 {
 	const size_t size = 8 * MIB;

@@ -48,6 +48,25 @@ static bool take_cpu_offline(void)
 	return true;
 }
 
+/* A module that is loaded meanwhile has the default again. */
+static bool squeeze_targets(void)
+{
+	const char *limit = WSET_PARAMETER("max_target_mb");
+	char before[32];
+	bool squeezed;
+
+	if (!board->disruptive)
+		return lacks(NOT_ASKED);
+	if (!file_read(limit, before, sizeof(before)))
+		return false;
+	board->limit_epoch++;
+	squeezed = file_write(limit, "1");
+	nap_up_to(2000);
+	file_write(limit, before);
+	board->limit_epoch++;
+	return squeezed;
+}
+
 /* A dump or an open file pins the module, so the readers may have to pause. */
 static void unload(void)
 {
@@ -89,6 +108,7 @@ static bool reload_module(void)
 const struct activity machine_activities[] = {
 	{ "compaction", compact_memory, 6000 },
 	{ "cpu_offline", take_cpu_offline, 10000 },
+	{ "memory_limit", squeeze_targets, 4000 },
 	{ "module_unload_load", reload_module, 16000 },
 	{},
 };

@@ -34,6 +34,19 @@ static bool map_sparsely(void)
 	return true;
 }
 
+/* So many tables that the module frees some between ticks, or thins. */
+static bool map_a_crowd(void)
+{
+	struct region region = region_map(1100 * HUGE_PAGE, PAGE, -1);
+
+	madvise(region.start, region.size, MADV_NOHUGEPAGE);
+	for (size_t offset = 0; offset < region.size; offset += HUGE_PAGE)
+		((volatile char *)region.start)[offset] = 1;
+	nap_up_to(200);
+	region_unmap(&region);
+	return true;
+}
+
 /* Between aligned addresses, the kernel moves a whole table at once. */
 static bool remap(void)
 {
@@ -189,6 +202,7 @@ static bool keep_memory(void)
 const struct activity mapping_activities[] = {
 	{ "mmap_munmap", map_and_unmap, 20 },
 	{ "mmap_munmap_sparse", map_sparsely, 50 },
+	{ "mmap_munmap_crowd", map_a_crowd, 4000 },
 	{ "mremap_move", remap, 50 },
 	{ "mremap_resize", grow_and_shrink, 50 },
 	{ "mprotect", protect, 50 },

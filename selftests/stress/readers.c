@@ -32,6 +32,13 @@ static void check_sample(const struct wset_sample *sample)
 		     sample->shift, pages->low, pages->value, pages->high,
 		     sample->huge_pages, sample->hinted_pages, lines->low,
 		     lines->value, lines->high);
+	if (!in_order(&sample->live) || !in_order(&sample->cold) ||
+	    sample->live.value > pages->value ||
+	    sample->cold.value > UINT32_MAX)
+		fail("impossible sample: flags %#x, %lu pages, live %lu <= %lu <= %lu, cold %lu <= %lu <= %lu",
+		     sample->flags, pages->value, sample->live.low,
+		     sample->live.value, sample->live.high, sample->cold.low,
+		     sample->cold.value, sample->cold.high);
 }
 
 bool dump_levels(struct wset_client *link, struct wset_selector which)

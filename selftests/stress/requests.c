@@ -72,13 +72,17 @@ uint64_t try_options(pid_t pid, struct wset_track_options options)
 {
 	struct wset_client *link = connection();
 	uint64_t allowed = MAY(ESRCH) | MAY(EAGAIN), id;
+	unsigned long epoch = board->limit_epoch;
+	int err;
 
 	if (!(options.options & WSET_OPT_OWNED))
 		allowed |= MAY(EEXIST);
-	if (link && succeeded(wset_client_track(link, pid, &options, &id),
-			      allowed, "track"))
-		return id;
-	return 0;
+	if (!link)
+		return 0;
+	err = wset_client_track(link, pid, &options, &id);
+	if (epoch % 2 || epoch != board->limit_epoch)
+		allowed |= MAY(ENOMEM);
+	return succeeded(err, allowed, "track") ? id : 0;
 }
 
 /*

@@ -59,6 +59,7 @@ struct board {
 	atomic_bool stop;
 	atomic_bool keep_module; /* an unload would hide a leak now */
 	atomic_uint module_epoch; /* odd during a reload */
+	atomic_uint limit_epoch; /* odd while max_target_mb is lowered */
 	atomic_bool module_away; /* make no requests */
 	atomic_ulong words_checked, words_changed;
 	atomic_uint failures;
