@@ -46,11 +46,13 @@ static struct wset_target target_of(const struct script *script)
 		.pid = script->pid,
 		.comm = "program",
 		.state = WSET_STATE_EXITED,
-		.period_ns = WINDOW_NS,
+		.period_ns = script->manual ? WSET_PERIOD_MANUAL : WINDOW_NS,
 		.step = WSET_STEP_DEFAULT,
 		.start_ns = START_NS,
 		.end_ns = script->now_ns,
 		.ticks = script->open.index,
+		.rss_bytes = script->rss_bytes,
+		.peak_rss_bytes = script->peak_rss_bytes,
 	};
 }
 
@@ -249,6 +251,15 @@ void script_touch(struct script *script, uint64_t address, uint64_t size)
 void script_resident(struct script *script, uint64_t address, uint64_t size)
 {
 	write_ranges(script, address, size, WSET_RANGE_RESIDENT);
+}
+
+void script_rss(struct script *script, uint64_t bytes)
+{
+	script->rss_bytes = bytes;
+	script->peak_rss_bytes = MAX(script->peak_rss_bytes, bytes);
+	wset_write_rss(script->writer,
+		       &(struct wset_rss){ script->open.start_ns + WINDOW_NS,
+					   bytes });
 }
 
 void script_tick(struct script *script)

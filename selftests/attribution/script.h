@@ -21,12 +21,12 @@ struct script {
 	struct wset_heap_writer *heap;
 	GHashTable *places;
 	struct wset_sample open, total;
-	uint64_t now_ns;
+	uint64_t now_ns, rss_bytes, peak_rss_bytes;
 
 	/* For the calls to come; the story may change them. */
 	pid_t pid;
 	uint32_t execs, range_flags;
-	bool repeats;
+	bool repeats, manual;
 	uint64_t lines;
 
 	/* From script_end(). */
@@ -58,6 +58,8 @@ void script_map(struct script *script, const char *path, uint64_t address,
 /* Whole pages, none twice in a window. A census is as of the window's end. */
 void script_touch(struct script *script, uint64_t address, uint64_t size);
 void script_resident(struct script *script, uint64_t address, uint64_t size);
+/* A reading at the window's end. The last is also the process's at its exit. */
+void script_rss(struct script *script, uint64_t bytes);
 void script_tick(struct script *script);
 
 /* The first row of that name, or one of all zeros. */

@@ -182,6 +182,33 @@ TEST_F_TIMEOUT(meaning, the_last_census_serves_if_nothing_was_given_back,
 	EXPECT_TRUE(cold.exact);
 }
 
+/* It fills 32 MiB and gives them back at once, so that no reading sees them. */
+TEST_F_TIMEOUT(meaning, a_peak_between_readings_is_not_cold, TEST_SECONDS)
+{
+	static const uint64_t start[WSET_LEVEL_TOTAL] = { 9216, 9216 };
+	static const uint64_t loop[WSET_LEVEL_TOTAL] = { 1024, 1024, 9216 };
+	/* As with the preloaded library's buffers. */
+	const uint64_t rss = (4 + 3) * MIB;
+	struct draft *draft = &self->draft;
+	struct wset_cold cold;
+
+	draft_tick(draft, loop);
+	draft_census(draft, DRAFT_PID, 1024);
+	while (draft->ticks < 24) {
+		draft_tick(draft, draft->ticks < 4 ? start : loop);
+		wset_write_rss(draft->writer,
+			       &(struct wset_rss){ draft_time(draft->ticks),
+						   rss });
+	}
+	draft_exit(draft, 128);
+	draft_census(draft, DRAFT_PID, 1024);
+	draft->target.rss_bytes = rss;
+	draft->target.peak_rss_bytes = rss + 32 * MIB;
+	cold = overview_of(draft).cold[1];
+	EXPECT_EQ(4 * MIB, cold.resident_bytes);
+	EXPECT_EQ(0U, cold.cold_bytes);
+}
+
 /* Its two processes exit with 11.8 of their 12.5 MiB, and its last RSS is 0. */
 TEST_F_TIMEOUT(meaning, the_end_of_a_group_is_no_teardown, TEST_SECONDS)
 {

@@ -177,7 +177,7 @@ void table_print_residence(FILE *out, const struct wset_table *table)
 	if (!table->has_resident)
 		return;
 	if (table->resident_stale)
-		fputs("~ resident, cold: from the last count of resident pages and the touches since.\n",
+		fputs("~ resident, cold: from counts of resident pages, the touches between them, and RSS.\n",
 		      out);
 	if (table->resident_summed)
 		fputs("Resident and cold pages count once in each process that maps them.\n",

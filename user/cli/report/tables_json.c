@@ -67,6 +67,9 @@ static void put_usage(json_t *object, const struct wset_table *table,
 	json_put(object, "resident_bytes",
 		 json_integer_if(known && table->has_resident,
 				 usage->resident));
+	json_put(object, "resident_cold_bytes",
+		 json_integer_if(known && table->has_resident,
+				 usage->resident_cold));
 	json_put(object, "cold_bytes", json_integer_if(known, usage->cold));
 }
 

@@ -86,6 +86,30 @@ void wset_pages_absorb(struct wset_pages *census,
 	}
 }
 
+/* The pages that @pages, which may be NULL, has in the chunk of @key. */
+static const uint64_t *seen_in(const struct wset_pages *pages, const void *key)
+{
+	static const uint64_t none[WSET_RANGE_WORDS];
+	const struct chunk *chunk = pages ? g_tree_lookup(pages->chunks, key) :
+					    NULL;
+
+	return chunk ? chunk->seen : none;
+}
+
+void wset_pages_narrow(struct wset_pages *pages, const struct wset_pages *one,
+		       const struct wset_pages *other)
+{
+	for (GTreeNode *node = g_tree_node_first(pages->chunks); node;
+	     node = g_tree_node_next(node)) {
+		const uint64_t *a = seen_in(one, g_tree_node_key(node));
+		const uint64_t *b = seen_in(other, g_tree_node_key(node));
+		struct chunk *chunk = g_tree_node_value(node);
+
+		for (int word = 0; word < WSET_RANGE_WORDS; word++)
+			chunk->seen[word] &= a[word] | b[word];
+	}
+}
+
 void wset_pages_add(struct wset_pages *pages, const struct wset_range *range)
 {
 	struct chunk *chunk = chunk_at(pages, range->address);
@@ -118,7 +142,7 @@ static void append(struct wset_pages *pages, const struct wset_stretch *next)
 		pages->counted_bytes += next->end - next->start;
 	if (last && last->end == next->start && !last->lines && !next->lines &&
 	    last->counted == next->counted && last->huge == next->huge &&
-	    last->resident == next->resident)
+	    last->resident == next->resident && last->lasting == next->lasting)
 		last->end = next->end;
 	else
 		g_array_append_vals(all, next, 1);
@@ -130,13 +154,14 @@ static uint64_t changes(uint64_t bits)
 }
 
 static void settle_word(struct wset_pages *pages, uint64_t address,
-			const struct chunk *chunk, int word, uint64_t resident)
+			const struct chunk *chunk, int word, uint64_t resident,
+			uint64_t lasting)
 {
 	uint64_t hinted = chunk->hinted[word];
 	uint64_t firsts = 1 | changes(chunk->seen[word]) |
 			  changes(chunk->counted[word]) |
 			  changes(chunk->huge[word]) | changes(resident) |
-			  hinted | hinted << 1;
+			  changes(lasting) | hinted | hinted << 1;
 
 	while (firsts) {
 		int first = __builtin_ctzll(firsts), end;
@@ -156,25 +181,26 @@ static void settle_word(struct wset_pages *pages, uint64_t address,
 			       .counted = chunk->counted[word] >> first & 1,
 			       .huge = chunk->huge[word] >> first & 1,
 			       .resident = resident >> first & 1,
+			       .lasting = lasting >> first & 1,
 		       });
 	}
 }
 
 void wset_pages_settle(struct wset_pages *pages,
-		       const struct wset_pages *census)
+		       const struct wset_pages *resident,
+		       const struct wset_pages *lasting)
 {
 	for (GTreeNode *node = g_tree_node_first(pages->chunks); node;
 	     node = g_tree_node_next(node)) {
 		const struct chunk *chunk = g_tree_node_value(node);
 		void *key = g_tree_node_key(node);
-		const struct chunk *resident =
-			census ? g_tree_lookup(census->chunks, key) : NULL;
+		const uint64_t *known = seen_in(resident, key);
+		const uint64_t *lasts = seen_in(lasting, key);
 
 		for (int word = 0; word < WSET_RANGE_WORDS; word++)
 			settle_word(pages,
 				    (uintptr_t)key + word * 64 * WSET_PAGE_SIZE,
-				    chunk, word,
-				    resident ? resident->seen[word] : 0);
+				    chunk, word, known[word], lasts[word]);
 	}
 }
 
@@ -195,9 +221,6 @@ void wset_stretch_measure(const struct wset_stretch *stretch, uint64_t start,
 	uint64_t from = MAX(start, stretch->start), to = MIN(end, stretch->end);
 	double bytes = (double)(to - from), lines = bytes, touched = bytes;
 
-	amount->of[WSET_MEASURE_PRESENT] += bytes;
-	if (stretch->resident)
-		amount->of[WSET_MEASURE_RESIDENT] += bytes;
 	if (!stretch->counted)
 		return;
 	if (stretch->lines) {

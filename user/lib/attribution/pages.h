@@ -10,8 +10,6 @@ enum wset_measure {
 	WSET_MEASURE_HUGE,
 	WSET_MEASURE_LINES,
 	WSET_MEASURE_WARM, /* the same as TOUCHED, but at most what is there */
-	WSET_MEASURE_PRESENT, /* on any of the pages, repeats included */
-	WSET_MEASURE_RESIDENT, /* of those, in the census too */
 	WSET_MEASURES,
 };
 
@@ -27,7 +25,8 @@ struct wset_stretch {
 	uint64_t start, end;
 	uint64_t lines; /* if not 0, it is one page, and these are its hints */
 	bool counted; /* here, rather than under another mapping of its frames */
-	bool huge, resident;
+	bool huge;
+	bool resident, lasting; /* it is in those sets of wset_pages_settle() */
 };
 
 struct wset_pages {
@@ -46,9 +45,13 @@ void wset_pages_add(struct wset_pages *pages, const struct wset_range *range);
 /* Makes @census hold the pages of @touched too, for later settling of others. */
 void wset_pages_absorb(struct wset_pages *census,
 		       const struct wset_pages *touched);
-/* @census may be NULL. */
+/* Keeps only the pages that @one or @other has too. @one may be NULL. */
+void wset_pages_narrow(struct wset_pages *pages, const struct wset_pages *one,
+		       const struct wset_pages *other);
+/* Either set may be NULL. */
 void wset_pages_settle(struct wset_pages *pages,
-		       const struct wset_pages *census);
+		       const struct wset_pages *resident,
+		       const struct wset_pages *lasting);
 
 /* Adds to @amount what @stretch has between two addresses. */
 void wset_stretch_measure(const struct wset_stretch *stretch, uint64_t start,

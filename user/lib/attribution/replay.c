@@ -3,6 +3,7 @@
 #include "lib/attribution/choice.h"
 #include "lib/attribution/residents.h"
 #include "lib/attribution/turnover.h"
+#include "lib/recording/ceiling.h"
 #include "lib/util.h"
 
 struct exit {
@@ -18,6 +19,7 @@ struct replay {
 	struct wset_residents residents;
 	GArray *exits; /* by time */
 	size_t next_exit, next_forgotten, next_census;
+	uint64_t replayed_ns; /* the end of the last window */
 	bool adds_up;
 	struct wset_tally *lost;
 };
@@ -129,17 +131,12 @@ static void add_touched(struct wset_tally *owner,
 
 static void charge_pages(struct replay *replay,
 			 const struct wset_sample *window,
-			 struct wset_pages *pages)
+			 const struct wset_pages *pages)
 {
-	const struct wset_pages *census =
-		wset_residents_find(&replay->residents, pages);
 	const struct wset_holder *holder =
 		holder_of(replay, pages->pid, pages->time_ns);
 	g_autoptr(GArray) taken = NULL;
 
-	if (!census || census->time_ns < pages->time_ns)
-		replay->tallies.table->resident_stale = true;
-	wset_pages_settle(pages, census);
 	if (holder)
 		taken = wset_turnover_charge(holder, window, pages);
 	wset_divide(&(struct wset_division){
@@ -189,33 +186,46 @@ static void reconcile(struct replay *replay, const struct wset_sample *window,
 		charged_bytes, bytes, wset_tally_charge(replay->lost));
 }
 
-/* A process that ends in a window has its memory for all of that window. */
-static void enter_window(struct replay *replay,
-			 const struct wset_sample *window, uint64_t close_ns)
+static void forget_leavers(struct replay *replay, uint64_t before_ns)
 {
 	const struct exit *exit;
 
-	advance(replay, window->start_ns, close_ns);
-	while ((exit = take_exit(replay, &replay->next_forgotten,
-				 window->start_ns + 1)))
+	while ((exit = take_exit(replay, &replay->next_forgotten, before_ns)))
 		wset_residents_forget(&replay->residents, exit->pid);
+}
+
+static void enter_window(struct replay *replay,
+			 const struct wset_sample *window, uint64_t close_ns)
+{
+	advance(replay, window->start_ns, close_ns);
+	forget_leavers(replay, window->start_ns + 1);
+	if (window->start_ns > replay->replayed_ns)
+		wset_residents_skip(&replay->residents, window->start_ns);
+	replay->replayed_ns = window->end_ns;
 	if (replay->holders)
 		wset_holders_open_window(replay->holders, window->start_ns);
 	advance(replay, close_ns, close_ns);
 }
 
-static void leave_window(struct replay *replay, const GPtrArray *spaces)
+static const struct wset_extents *extents_at(const struct replay *replay,
+					     const struct wset_pages *pages)
 {
-	if (g_hash_table_size(replay->residents.by_pid) > 1)
-		replay->tallies.table->resident_summed = true;
-	wset_tallies_close_window(&replay->tallies);
-	for (unsigned int i = 0; i < spaces->len; i++) {
-		const struct wset_pages *pages = spaces->pdata[i];
+	return extents_of(holder_of(replay, pages->pid, pages->time_ns));
+}
 
-		wset_residents_absorb(&replay->residents, pages,
-				      extents_of(holder_of(replay, pages->pid,
-							   pages->time_ns)));
-	}
+static void leave_window(struct replay *replay,
+			 const struct wset_sample *window,
+			 const GPtrArray *spaces)
+{
+	struct wset_credit credits[WSET_STANDINGS];
+
+	forget_leavers(replay, wset_leavers_until(replay->recording, window));
+	for (unsigned int i = 0; i < spaces->len; i++)
+		wset_residents_warm(&replay->residents, spaces->pdata[i],
+				    extents_at(replay, spaces->pdata[i]));
+	wset_residents_close_window(&replay->residents, window,
+				    replay->tallies.table, credits);
+	wset_tallies_close_window(&replay->tallies, credits);
 	if (replay->holders)
 		wset_holders_close_window(replay->holders);
 }
@@ -232,13 +242,15 @@ static void replay_window(struct replay *replay,
 		close_ns = MAX(close_ns, pages[i]->time_ns);
 	enter_window(replay, window, close_ns);
 	for (unsigned int i = 0; i < spaces->len; i++) {
+		wset_residents_absorb(&replay->residents, pages[i],
+				      extents_at(replay, pages[i]));
 		charge_pages(replay, window, pages[i]);
 		charged_bytes += pages[i]->counted_bytes;
 	}
 	if (replay->holders)
 		charge_held(replay, window);
 	reconcile(replay, window, charged_bytes);
-	leave_window(replay, spaces);
+	leave_window(replay, window, spaces);
 }
 
 static struct wset_table *make_table(const struct wset_owners *owners,
@@ -256,7 +268,7 @@ static struct wset_table *make_table(const struct wset_owners *owners,
 	table = replay.tallies.table;
 	table->has_resident = owners->recording->census_count;
 	replay.rows = wset_address_rows_new(owners, &replay.tallies, rest);
-	wset_residents_init(&replay.residents, replay.rows);
+	wset_residents_init(&replay.residents, owners->recording, replay.rows);
 	if (rest == WSET_ROW_UNOWNED)
 		replay.holders = wset_holders_new(owners, &replay.tallies);
 

@@ -15,7 +15,8 @@ void wset_tallies_begin(struct wset_tallies *tallies,
 	table->names = g_string_chunk_new(4096);
 	table->windows = g_ptr_array_new();
 	wset_choose_windows(table, recording);
-	*tallies = (struct wset_tallies){ table, 0, g_ptr_array_new() };
+	*tallies = (struct wset_tallies){ .table = table,
+					  .charged = g_ptr_array_new() };
 }
 
 struct wset_tally *wset_tallies_add(struct wset_tallies *tallies,
@@ -41,7 +42,7 @@ struct wset_amount *wset_tally_charge(struct wset_tally *tally)
 	return &tally->amount;
 }
 
-static void gauge_add(struct wset_gauge *gauge, uint32_t windows,
+static void gauge_add(struct wset_gauge *gauge, wset_real windows,
 		      uint64_t bytes)
 {
 	gauge->sum += (wset_real)gauge->bytes *
@@ -56,9 +57,11 @@ void wset_tally_hold(struct wset_tally *tally, uint64_t bytes)
 	tally->row.usage.peak = MAX(tally->row.usage.peak, tally->live.bytes);
 }
 
-void wset_tally_reside(struct wset_tally *tally, uint64_t bytes)
+void wset_tally_reside(struct wset_tally *tally, enum wset_standing standing,
+		       uint64_t bytes)
 {
-	gauge_add(&tally->resident, tally->tallies->closed_windows, bytes);
+	gauge_add(&tally->resident[standing],
+		  tally->tallies->cold_windows[standing], bytes);
 }
 
 static uint64_t whole_bytes(wset_real bytes)
@@ -79,15 +82,26 @@ static void add_point(struct wset_tally *tally, uint64_t bytes)
 	tally->touched += bytes;
 }
 
+static void close_residence(struct wset_tally *tally,
+			    const struct wset_credit *credits)
+{
+	for (int i = 0; i < WSET_STANDINGS; i++) {
+		/* A page may have changed hands since it was found resident. */
+		uint64_t warm = MIN(tally->warm[i], tally->resident[i].bytes);
+
+		tally->warm_sum += credits[i].warm * warm;
+		tally->not_cold_sum += credits[i].cold * warm;
+		tally->warm[i] = 0;
+	}
+}
+
 static void close_tally(struct wset_tally *tally)
 {
 	wset_real held = tally->live.bytes + tally->held_beyond_live;
 	wset_real *of = tally->amount.of;
 
-	/* A child's copies are touched apart; a census may be out of date. */
+	/* A child's copies are touched apart. */
 	of[WSET_MEASURE_WARM] = MIN(of[WSET_MEASURE_WARM], held);
-	of[WSET_MEASURE_RESIDENT] =
-		MIN(of[WSET_MEASURE_RESIDENT], tally->resident.bytes);
 	for (int measure = 0; measure < WSET_MEASURES; measure++)
 		tally->sums[measure] += of[measure];
 	tally->held_beyond_live_sum += tally->held_beyond_live;
@@ -97,7 +111,8 @@ static void close_tally(struct wset_tally *tally)
 }
 
 /* What is rounded is the running sum, so that the whole bytes add up too. */
-void wset_tallies_close_window(struct wset_tallies *tallies)
+void wset_tallies_close_window(struct wset_tallies *tallies,
+			       const struct wset_credit credits[WSET_STANDINGS])
 {
 	wset_real exact = 0;
 	uint64_t given = 0;
@@ -110,10 +125,13 @@ void wset_tallies_close_window(struct wset_tallies *tallies)
 			add_point(tally, whole_bytes(exact) - given);
 			given = whole_bytes(exact);
 		}
+		close_residence(tally, credits);
 		close_tally(tally);
 	}
 	g_ptr_array_set_size(tallies->charged, 0);
 	tallies->closed_windows++;
+	for (int i = 0; i < WSET_STANDINGS; i++)
+		tallies->cold_windows[i] += credits[i].cold;
 }
 
 static int by_bytes(const void *left, const void *right)
@@ -142,19 +160,21 @@ static void average(struct wset_tally *tally, uint32_t windows,
 {
 	struct wset_usage *usage = &tally->row.usage;
 	const wset_real *sums = tally->sums;
-	wset_real held, resident_cold;
+	wset_real held, resident_cold = -tally->not_cold_sum;
 
 	gauge_add(&tally->live, windows, 0);
-	gauge_add(&tally->resident, windows, 0);
 	held = tally->live.sum + tally->held_beyond_live_sum;
-	resident_cold = tally->resident.sum - sums[WSET_MEASURE_RESIDENT];
+	for (int i = 0; i < WSET_STANDINGS; i++) {
+		wset_tally_reside(tally, i, 0);
+		resident_cold += tally->resident[i].sum;
+	}
 
 	usage->median = median_of(tally->row.points, windows);
 	usage->huge = whole_bytes(sums[WSET_MEASURE_HUGE] / windows);
 	usage->lines = whole_bytes(sums[WSET_MEASURE_LINES] / windows);
 	usage->resident_cold = whole_bytes(resident_cold / windows);
-	usage->resident = whole_bytes(
-		(resident_cold + sums[WSET_MEASURE_PRESENT]) / windows);
+	usage->resident =
+		whole_bytes((resident_cold + tally->warm_sum) / windows);
 	if (frees_known && tally->row.kind == WSET_ROW_STACK) {
 		usage->held = whole_bytes(held / windows);
 		usage->cold =

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "lib/recording/cold.h"
 
+#include "lib/recording/ceiling.h"
 #include "lib/recording/sweep.h"
 #include "lib/util.h"
 
@@ -94,34 +95,12 @@ static uint64_t peak_rss(const struct wset_recording *recording)
 static bool is_torn_down(const struct wset_recording *recording,
 			 const struct wset_cold *last)
 {
-	/* RSS has our library's memory too; but a group's can have gone to 0. */
-	uint64_t left =
-		MAX(recording->report.target.rss_bytes, last->resident_bytes);
+	/* A group's RSS can have gone to 0. */
+	uint64_t left = MAX(recording->report.target.rss_bytes,
+			    last->resident_bytes + last->overhead_bytes);
 
 	return peak_rss(recording) >
 	       left + last->resident_bytes / TEARDOWN_SHARE;
-}
-
-/* Touches do not tell what has been unmapped since, but RSS does. */
-struct ceiling {
-	const struct wset_rss *next;
-	size_t left;
-	uint64_t peak, highest, latest;
-};
-
-/* RSS is read seldom, so it is believed only once it has been seen to fall. */
-static uint64_t ceiling_at(struct ceiling *ceiling, uint64_t time_ns)
-{
-	for (; ceiling->left && ceiling->next->time_ns <= time_ns;
-	     ceiling->next++, ceiling->left--) {
-		ceiling->latest = ceiling->next->bytes;
-		ceiling->highest = MAX(ceiling->highest, ceiling->latest);
-	}
-	if (ceiling->latest == ceiling->highest)
-		return ceiling->peak;
-	if (!ceiling->left)
-		return ceiling->latest;
-	return MAX(ceiling->latest, ceiling->next->bytes);
 }
 
 static bool all_are_complete(const struct wset_window *windows, size_t count)
@@ -140,29 +119,23 @@ static struct wset_cold estimate(const struct wset_recording *recording,
 		colds = g_array_new(false, false, sizeof(struct wset_cold));
 	const struct wset_window *windows = recording->windows[level];
 	size_t count = recording->report.series[level].count;
-	struct ceiling ceiling = {
-		.next = recording->rss,
-		.left = recording->rss_count,
-		.peak = peak_rss(recording),
-	};
 	struct wset_sweep sweep;
 
 	if (!all_are_complete(windows, count))
 		return (struct wset_cold){ 0 };
 	sweep = wset_sweep_begin(recording);
 	for (size_t i = 0; i < count; i++) {
-		uint64_t most = ceiling_at(&ceiling, windows[i].sample->end_ns);
+		uint64_t most =
+			wset_ceiling_at(recording, windows[i].sample->end_ns);
 		struct wset_cold one;
-		uint64_t gone;
 
 		wset_sweep_advance(&sweep, &windows[i]);
 		wset_sweep_absorb(&sweep, &windows[i]);
+		most -= MIN(most, sweep.overhead_bytes);
 		if (!most || !wset_sweep_measure(&sweep, &windows[i], &one) ||
 		    one.partial)
 			continue;
-		gone = one.resident_bytes - MIN(one.resident_bytes, most);
-		one.resident_bytes -= gone;
-		one.cold_bytes -= MIN(one.cold_bytes, gone);
+		wset_cold_limit(&one, most);
 		one.exact = false;
 		g_array_append_val(colds, one);
 	}

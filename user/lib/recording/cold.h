@@ -14,6 +14,7 @@
 struct wset_cold {
 	size_t windows;
 	uint64_t window_ns, resident_bytes, cold_bytes;
+	uint64_t overhead_bytes; /* in RSS, but not the program's */
 	/* No regular window would do, so this is the last one, cut by the end. */
 	bool partial;
 	/* Over this many processes; what they share counts once for each. */

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "lib/recording/sweep.h"
 
+#include "lib/recording/ceiling.h"
 #include "lib/recording/ranges.h"
 #include "lib/util.h"
 
@@ -31,8 +32,10 @@ static void forget(struct wset_sweep *sweep, pid_t pid)
 {
 	const struct resident *resident = resident_of(sweep, pid);
 
-	if (resident)
-		sweep->pages -= resident->pages;
+	if (!resident)
+		return;
+	sweep->pages -= resident->pages;
+	sweep->overhead_bytes -= wset_overhead_of(sweep->overheads, pid);
 	g_hash_table_remove(sweep->residents, GINT_TO_POINTER(pid));
 }
 
@@ -73,6 +76,8 @@ static void take_census(struct wset_sweep *sweep,
 	forget(sweep, census->pid);
 	g_hash_table_insert(sweep->residents, GINT_TO_POINTER(census->pid),
 			    resident);
+	sweep->overhead_bytes +=
+		wset_overhead_of(sweep->overheads, census->pid);
 	add_ranges(sweep, resident, census->ranges);
 }
 
@@ -98,15 +103,13 @@ static void drop_leavers(struct wset_sweep *sweep, uint64_t before_ns)
 	}
 }
 
-/* Those that leave in the very last tick are what there is at the end. */
 void wset_sweep_advance(struct wset_sweep *sweep,
 			const struct wset_window *window)
 {
-	const struct wset_series *ticks = &sweep->recording->report.series[0];
-	const struct wset_sample *last = &ticks->level.last;
 	uint64_t end_ns = window->sample->end_ns;
 
-	drop_leavers(sweep, end_ns >= last->end_ns ? last->start_ns : end_ns);
+	drop_leavers(sweep,
+		     wset_leavers_until(sweep->recording, window->sample));
 	for (const struct wset_run *run = window->ranges.run;
 	     run != window->ranges.end; run++)
 		end_ns = MAX(end_ns, run->time_ns);
@@ -133,6 +136,15 @@ static uint64_t count_touched(const struct resident *resident,
 	return pages;
 }
 
+void wset_cold_limit(struct wset_cold *cold, uint64_t resident_bytes)
+{
+	uint64_t gone = cold->resident_bytes -
+			MIN(cold->resident_bytes, resident_bytes);
+
+	cold->resident_bytes -= gone;
+	cold->cold_bytes -= MIN(cold->cold_bytes, gone);
+}
+
 bool wset_sweep_measure(const struct wset_sweep *sweep,
 			const struct wset_window *window,
 			struct wset_cold *cold)
@@ -155,11 +167,15 @@ bool wset_sweep_measure(const struct wset_sweep *sweep,
 		.resident_bytes = sweep->pages * WSET_PAGE_SIZE,
 		.cold_bytes = (sweep->pages - MIN(touched, sweep->pages)) *
 			      WSET_PAGE_SIZE,
+		.overhead_bytes = sweep->overhead_bytes,
 		.partial = sample->flags & WSET_SAMPLE_IRREGULAR,
 		.processes = g_hash_table_size(sweep->residents),
 	};
 	cold->exact = cold->processes == 1 &&
 		      sample->pages.kind == WSET_KIND_EXACT;
+	/* Those of the last tick may have run one after another. */
+	if (cold->processes > 1)
+		wset_cold_limit(cold, wset_ceiling_peak(sweep->recording));
 	return sweep->pages;
 }
 
@@ -201,6 +217,7 @@ struct wset_sweep wset_sweep_begin(const struct wset_recording *recording)
 		.recording = recording,
 		.residents =
 			g_hash_table_new_full(NULL, NULL, NULL, free_resident),
+		.overheads = wset_overheads_new(recording),
 		.leavers = list_leavers(recording),
 	};
 }
@@ -208,5 +225,6 @@ struct wset_sweep wset_sweep_begin(const struct wset_recording *recording)
 void wset_sweep_end(struct wset_sweep *sweep)
 {
 	g_hash_table_unref(sweep->residents);
+	g_hash_table_unref(sweep->overheads);
 	g_ptr_array_unref(sweep->leavers);
 }

@@ -12,6 +12,8 @@ struct wset_sweep {
 	const struct wset_recording *recording;
 	GHashTable *residents; /* by PID */
 	uint64_t pages; /* in all of those */
+	GHashTable *overheads;
+	uint64_t overhead_bytes; /* in their RSS besides */
 	size_t next_census, next_leaver;
 	GPtrArray *leavers; /* the members' targets, by their end */
 };
@@ -29,5 +31,7 @@ void wset_sweep_absorb(struct wset_sweep *sweep,
 bool wset_sweep_measure(const struct wset_sweep *sweep,
 			const struct wset_window *window,
 			struct wset_cold *cold);
+/* What is over @resident_bytes had been given back, and so was not cold. */
+void wset_cold_limit(struct wset_cold *cold, uint64_t resident_bytes);
 
 #endif /* WSET_LIB_RECORDING_SWEEP_H */
