@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # Symbols, and whose memory was touched. The scripts run wsetctl, or $WSETCTL.
 
-NATIVE_TESTS := rules model resident report.sh symbols.sh
+NATIVE_TESTS := rules model resident own_code report.sh symbols.sh
 TEST_PROGS := known.sh
 SERVICE_TESTS := programs.sh
 PROGRAMS := stories
@@ -10,7 +10,7 @@ TEST_INCLUDES := ../producers/lib.sh
 
 include ../rules.mk
 
-$(addprefix $(OUT),rules model resident stories): $(OUT)script.o
+$(addprefix $(OUT),rules model resident own_code stories): $(OUT)script.o
 
 # What is recorded is built the same in every variant: a sanitizer has its own
 # malloc.

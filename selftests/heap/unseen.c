@@ -4,6 +4,7 @@
 #include "common/check.h"
 #include "common/system.h"
 #include "kselftest_harness.h"
+#include "lib/attribution/table.h"
 #include "lib/heap/ring.h"
 
 /* Each is two events, so they go round the ring once. */
@@ -60,6 +61,39 @@ TEST_RECORDED(the_runtimes_buffers_are_left_out)
 	EXPECT_EQ(WSET_PRODUCER_NONE, report->target.producer);
 	EXPECT_LE(RING_SLOTS, self->capture.count);
 	EXPECT_LT(total_pages(report), idle_pages + RING_PAGES / 4);
+}
+
+static struct wset_table *mappings_of(struct wset_owners *owners,
+				      const struct capture *capture)
+{
+	if (wset_owners_load(owners, capture->recording, false))
+		fatal("the recording's owners are malformed");
+	return wset_table_of_mappings(owners, WSET_LEVEL_TOTAL);
+}
+
+TEST_RECORDED(the_runtimes_code_is_left_out)
+{
+	const struct wset_report *report =
+		record(&self->capture,
+		       WORDS("--stacks", "--", "./churn", "1000", "1", "1"));
+	struct wset_owners owners;
+	struct wset_table *table = mappings_of(&owners, &self->capture);
+	bool has_libc = false;
+
+	for (unsigned int i = 0; i < table->rows->len; i++) {
+		const struct wset_row *row = table->rows->pdata[i];
+
+		has_libc |= !!strstr(row->object, "/libc.so");
+		EXPECT_FALSE(g_regex_match_simple(
+			"/lib(wset-preload|unwind|lzma|gcc_s)\\.so",
+			row->object, 0, 0))
+		TH_LOG("%s", row->object);
+	}
+	EXPECT_TRUE(has_libc);
+	EXPECT_EQ(total_pages(report) * PAGE, table->touched);
+	EXPECT_EQ(WSET_KIND_EXACT, table->kind);
+	wset_table_free(table);
+	wset_owners_release(&owners);
 }
 
 TEST_HARNESS_MAIN

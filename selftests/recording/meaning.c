@@ -215,7 +215,8 @@ TEST_F_TIMEOUT(meaning, the_end_of_a_group_is_no_teardown, TEST_SECONDS)
 	struct wset_overview overview = overview_of_file(FIXTURE_FILE);
 
 	EXPECT_TRUE(overview.cold[3].partial);
-	EXPECT_EQ(12349440U, overview.cold[3].resident_bytes);
+	/* Of its last censuses, 684 KiB are the preloaded library's. */
+	EXPECT_EQ(12349440 - 684 * KIB, overview.cold[3].resident_bytes);
 }
 
 TEST_F_TIMEOUT(meaning, a_cache_holds_the_windows_that_fit, TEST_SECONDS)

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "lib/recording/own_code.h"
 #include "lib/recording/records.h"
 
 #define RANGE_BYTES ((uint64_t)WSET_RANGE_PAGES * WSET_PAGE_SIZE)
@@ -188,6 +189,8 @@ bool wset_ranges_next(struct wset_ranges *ranges, struct wset_unpacked *next)
 		return false;
 	in = (struct wset_cursor){ .at = ranges->at, .end = run->end };
 	get_range(&in, run, ranges->address, next);
+	if (run->own_code)
+		wset_own_code_mask(run->own_code, next);
 	ranges->at = in.at;
 	ranges->address = next->range.address;
 	if (!wset_cursor_more(&in))

@@ -12,6 +12,7 @@ struct wset_run {
 	uint64_t index, time_ns;
 	uint64_t pages; /* of a window's, without the repeats */
 	const uint8_t *start, *end;
+	const struct wset_own_code *own_code; /* left out, if not NULL */
 };
 
 /* @previous is the last range in @out, unless that is empty. */

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "lib/recording/blocks.h"
+#include "lib/recording/deduction.h"
 #include "lib/recording/ranges.h"
 #include "lib/recording/records.h"
 #include "lib/recording/windows.h"
@@ -16,7 +17,7 @@
 struct wset_storage {
 	struct wset_blocks blocks;
 	GArray *touched, *resident; /* struct wset_run */
-	GPtrArray *censuses_by_space;
+	GPtrArray *censuses_by_space, *own_code;
 };
 
 struct loader {
@@ -298,6 +299,11 @@ static bool settle(const struct loader *loader, struct wset_failure *failure)
 	wset_windows_build(recording, storage->touched);
 	storage->censuses_by_space =
 		wset_censuses_build(recording, storage->resident);
+	storage->own_code = wset_deduct_own_code(recording);
+	if (storage->own_code && !settle_report(&recording->report)) {
+		*failure = (struct wset_failure){ WSET_FAULT_SYSTEM, ENOMEM };
+		return false;
+	}
 	settle_ending(recording);
 	if (!recording->has_levels)
 		describe_without_levels(recording);
@@ -409,6 +415,8 @@ void wset_recording_free(struct wset_recording *recording)
 	g_array_unref(storage->resident);
 	if (storage->censuses_by_space)
 		g_ptr_array_unref(storage->censuses_by_space);
+	if (storage->own_code)
+		g_ptr_array_unref(storage->own_code);
 	g_free(storage);
 	g_free(recording);
 }
