@@ -13,7 +13,7 @@ BENCHMARKS := $(patsubst selftests/%/Makefile,bench-%, \
 	$(shell grep -ls '^bench:' selftests/*/Makefile))
 
 .PHONY: all module user deps install uninstall deb demo test test-all \
-	test-quick test-debug test-distros test-install coverage stress \
+	test-quick test-debug test-distros test-install coverage stress soak \
 	bench bench-hints $(BENCHMARKS) lint clean help
 .NOTPARALLEL:
 
@@ -68,6 +68,12 @@ stress:
 	@SEED='$(SEED)' DURATION='$(DURATION)' scripts/test \
 		$(addprefix stress-,$(or $(KERNEL),debug 6.1 6.12))
 
+soak: deps user
+	@scripts/need test-fleet soak
+	@$(MAKE) -s -C selftests/fleet database.tar.zst
+	@selftests/guest/run -k 6.12 -w -m 2048 \
+		-t $$(($(or $(DURATION),1200) + 600)) selftests/fleet/soak $(DURATION)
+
 bench: deps user
 	@scripts/need bench
 	@$(MAKE) -s -C selftests/bench
@@ -109,6 +115,8 @@ make test-install [ARGS=PART]
                       test DKMS, the packages and an installed clone; needs root
 make stress [KERNEL=K] [SEED=N] [DURATION=SECONDS]
                       races: 30 minutes on that kernel, 10 on 6.1 and on 6.12
+make soak [DURATION=SECONDS]
+                      real services under serve, for 20 minutes at 1 ms
 make bench [ARGS=...] the cost of wset beside its peers, in a guest
 make bench-hints      the cost of cache-line hints, natively
 make bench-NAME       one feature's goals: $(BENCHMARKS:bench-%=%)

@@ -11,3 +11,7 @@ INSERT INTO pgbench_accounts SELECT n, 1, 0, '' FROM generate_series(1, 100000) 
 ALTER TABLE pgbench_accounts ADD PRIMARY KEY (aid);
 
 VACUUM (FREEZE, ANALYZE) pgbench_accounts, pgbench_tellers, pgbench_branches;
+
+-- For many-backends, which gives the table its size.
+CREATE EXTENSION pg_prewarm;
+CREATE TABLE wide (n int);

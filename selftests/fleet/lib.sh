@@ -81,13 +81,14 @@ postgres_is_ready() {
 	grep -qs ^ready "$1/postmaster.pid"
 }
 
-# start_postgres CGROUP DIRECTORY: with 32 MiB of buffers, half of the table.
+# start_postgres CGROUP DIRECTORY [OPTION...]: by default with 32 MiB of buffers,
+# half of the table.
 start_postgres() {
 	start_in "$1" "${unprivileged[@]}" "$postgres_bin/postgres" -D "$2" \
 		-h 127.0.0.1 -p 5432 -k '' -c shared_buffers=32MB -c jit=off \
 		-c autovacuum=off -c fsync=off -c max_connections=10 \
 		-c enable_seqscan=off -c enable_bitmapscan=off \
-		-c max_parallel_workers_per_gather=0 -c log_min_messages=fatal
+		-c max_parallel_workers_per_gather=0 -c log_min_messages=fatal "${@:3}"
 	wait_until postgres_is_ready "$2"
 }
 
