@@ -38,9 +38,9 @@ static void tear_down(void)
 /*
  * In each of 32 windows it loops over one part, and fills and gives back one of
  * eight others. @idle bytes are filled once. Every twelfth has a census, and
- * that of window @caught comes before the part is given back.
+ * those of windows 0 and 24 may have @caught the same part, still resident.
  */
-static void purge(uint64_t idle, int caught)
+static void purge(uint64_t idle, bool caught)
 {
 	script_begin(s, WSET_HEAP_ALLOCATIONS, NULL);
 	script_malloc(s, "hot", HOT, PART);
@@ -56,9 +56,10 @@ static void purge(uint64_t idle, int caught)
 			script_resident(s, HOT, PART);
 			script_resident(s, IDLE, idle);
 		}
-		if (i == caught)
+		if (caught && !(i % 24))
 			script_resident(s, part, PART);
-		script_rss(s, (1 + (i == caught)) * PART + idle + OVERHEAD);
+		script_rss(s, (1 + (caught && !(i % 24))) * PART + idle +
+				      OVERHEAD);
 		script_tick(s);
 	}
 	tear_down();
@@ -67,7 +68,7 @@ static void purge(uint64_t idle, int caught)
 
 TEST(what_is_purged_is_not_resident)
 {
-	purge(0, -1);
+	purge(0, false);
 	EXPECT_EQ(2 * PART, usage_of(maps, ANONYMOUS)->touched);
 	EXPECT_EQ(PART, usage_of(maps, ANONYMOUS)->resident);
 	EXPECT_EQ(0, usage_of(maps, ANONYMOUS)->cold);
@@ -77,21 +78,22 @@ TEST(what_is_purged_is_not_resident)
 
 TEST(a_census_that_catches_a_buffer_does_not_make_it_cold)
 {
-	purge(0, 12);
-	EXPECT_EQ(PART + PART / 32, usage_of(maps, ANONYMOUS)->resident);
+	purge(0, true);
+	EXPECT_EQ(PART + 2 * PART / 32, usage_of(maps, ANONYMOUS)->resident);
 	EXPECT_EQ(0, usage_of(stacks, "scratch")->resident_cold);
 }
 
-/* After the last census but one, RSS alone cannot tell whose pages stayed. */
+/* Of the 31 windows in which it is cold, two censuses vouch for the first 12. */
 TEST(cold_memory_shows_beside_a_purge)
 {
 	const uint64_t idle = 64 * MIB;
 
-	purge(idle, -1);
+	purge(idle, false);
 	EXPECT_EQ(PART + idle, usage_of(maps, ANONYMOUS)->resident);
-	EXPECT_BETWEEN(idle * 24 / 32, idle * 31 / 32,
+	EXPECT_BETWEEN(idle * 12 / 32, idle * 31 / 32,
 		       usage_of(stacks, "idle")->resident_cold);
-	EXPECT_BETWEEN(idle * 24 / 32, idle * 31 / 32,
+	/* In the others, a window's touched part is taken to be resident. */
+	EXPECT_BETWEEN((idle - PART) * 31 / 32, idle * 31 / 32,
 		       usage_of(maps, ANONYMOUS)->cold);
 }
 

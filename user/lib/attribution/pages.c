@@ -96,17 +96,15 @@ static const uint64_t *seen_in(const struct wset_pages *pages, const void *key)
 	return chunk ? chunk->seen : none;
 }
 
-void wset_pages_narrow(struct wset_pages *pages, const struct wset_pages *one,
-		       const struct wset_pages *other)
+void wset_pages_narrow(struct wset_pages *pages, const struct wset_pages *other)
 {
 	for (GTreeNode *node = g_tree_node_first(pages->chunks); node;
 	     node = g_tree_node_next(node)) {
-		const uint64_t *a = seen_in(one, g_tree_node_key(node));
-		const uint64_t *b = seen_in(other, g_tree_node_key(node));
+		const uint64_t *kept = seen_in(other, g_tree_node_key(node));
 		struct chunk *chunk = g_tree_node_value(node);
 
 		for (int word = 0; word < WSET_RANGE_WORDS; word++)
-			chunk->seen[word] &= a[word] | b[word];
+			chunk->seen[word] &= kept[word];
 	}
 }
 

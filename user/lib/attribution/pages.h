@@ -45,8 +45,8 @@ void wset_pages_add(struct wset_pages *pages, const struct wset_range *range);
 /* Makes @census hold the pages of @touched too, for later settling of others. */
 void wset_pages_absorb(struct wset_pages *census,
 		       const struct wset_pages *touched);
-/* Keeps only the pages that @one or @other has too. @one may be NULL. */
-void wset_pages_narrow(struct wset_pages *pages, const struct wset_pages *one,
+/* Keeps only the pages that @other has too. */
+void wset_pages_narrow(struct wset_pages *pages,
 		       const struct wset_pages *other);
 /* Either set may be NULL. */
 void wset_pages_settle(struct wset_pages *pages,

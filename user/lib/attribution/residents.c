@@ -143,8 +143,8 @@ static const struct wset_census *after(const struct wset_residents *residents,
 }
 
 /*
- * A page lasts if the @next census has it, and so has one of the two around
- * that. One alone may have caught a buffer that is filled and given back.
+ * A page lasts if the @next census has it, and so has the one after that. One
+ * alone may have caught a buffer that is filled and given back.
  */
 static void foresee(struct resident *resident, const struct wset_census *next)
 {
@@ -155,7 +155,7 @@ static void foresee(struct resident *resident, const struct wset_census *next)
 	if (!last)
 		return;
 	later = pages_of(last);
-	wset_pages_narrow(resident->lasting, resident->pages, later);
+	wset_pages_narrow(resident->lasting, later);
 	wset_pages_free(later);
 }
 
