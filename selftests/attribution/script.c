@@ -12,6 +12,12 @@
 void script_begin(struct script *script, enum wset_heap_origin origin,
 		  const char *path)
 {
+	script_begin_thinned(script, origin, path, (struct wset_thinning){ 0 });
+}
+
+void script_begin_thinned(struct script *script, enum wset_heap_origin origin,
+			  const char *path, struct wset_thinning thinning)
+{
 	*script = (struct script){
 		.fd = path ? open(path, O_RDWR | O_CREAT | O_TRUNC, 0644) :
 			     memfd_create("recording", 0),
@@ -20,6 +26,7 @@ void script_begin(struct script *script, enum wset_heap_origin origin,
 		.open.start_ns = START_NS,
 		.now_ns = START_NS,
 		.pid = SCRIPT_PID,
+		.parts = WSET_LOAD_EACH,
 	};
 	if (script->fd < 0)
 		fatal("cannot create a recording: %m");
@@ -29,7 +36,8 @@ void script_begin(struct script *script, enum wset_heap_origin origin,
 					     .pid = SCRIPT_PID,
 					     .command = SCRIPT_PROGRAM,
 					     .run = 1,
-					     .runs = 1 });
+					     .runs = 1,
+					     .thinning = thinning });
 	wset_write_process(script->writer,
 			   &(struct wset_process){ .time_ns = START_NS,
 						   .pid = SCRIPT_PID,
@@ -46,11 +54,13 @@ static struct wset_target target_of(const struct script *script)
 		.pid = script->pid,
 		.comm = "program",
 		.state = WSET_STATE_EXITED,
-		.period_ns = WINDOW_NS,
+		.period_ns = script->manual ? WSET_PERIOD_MANUAL : WINDOW_NS,
 		.step = WSET_STEP_DEFAULT,
 		.start_ns = START_NS,
 		.end_ns = script->now_ns,
 		.ticks = script->open.index,
+		.rss_bytes = script->rss_bytes,
+		.peak_rss_bytes = script->peak_rss_bytes,
 	};
 }
 
@@ -89,7 +99,8 @@ void script_end(struct script *script)
 	g_hash_table_unref(script->places);
 	if (wset_writer_close(script->writer, &ending))
 		fatal("cannot write a recording");
-	script->recording = wset_recording_open(path, &failure);
+	script->recording =
+		wset_recording_open_parts(path, script->parts, &failure);
 	if (!script->recording)
 		fatal("cannot read the recording: fault %d", failure.fault);
 	if (wset_owners_load(&script->owners, script->recording, true))
@@ -249,6 +260,15 @@ void script_touch(struct script *script, uint64_t address, uint64_t size)
 void script_resident(struct script *script, uint64_t address, uint64_t size)
 {
 	write_ranges(script, address, size, WSET_RANGE_RESIDENT);
+}
+
+void script_rss(struct script *script, uint64_t bytes)
+{
+	script->rss_bytes = bytes;
+	script->peak_rss_bytes = MAX(script->peak_rss_bytes, bytes);
+	wset_write_rss(script->writer,
+		       &(struct wset_rss){ script->open.start_ns + WINDOW_NS,
+					   bytes });
 }
 
 void script_tick(struct script *script)

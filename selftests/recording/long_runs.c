@@ -37,7 +37,7 @@ static void reside_a_page_a_tick(uint64_t *bitmap, uint64_t ticks)
 
 FIXTURE_SETUP(runs)
 {
-	self->service = (struct service){ TICKS, 4 * MIB, touch_in_bursts,
+	self->service = (struct service){ TICKS, 8 * MIB, touch_in_bursts,
 					  reside_twice_that,
 					  .thin = G_STRINGIFY(THIN) };
 }
@@ -110,13 +110,28 @@ TEST_F_TIMEOUT(runs, only_drawn_windows_count_even_if_others_are_empty,
 	wset_recording_free(recording);
 }
 
-TEST_F_TIMEOUT(runs, what_came_since_a_census_is_resident, TEST_SECONDS)
+/* A tick's second page is given back at once. */
+static void keep_one_of_two(uint64_t *bitmap, uint64_t from, uint64_t to)
+{
+	set_pages(bitmap, from, to);
+	set_pages(bitmap, 1024 + from, 1024 + to);
+}
+
+static uint64_t a_page_a_tick_and_a_buffer(uint64_t ticks)
+{
+	return ticks * PAGE + MIB;
+}
+
+/* What is kept needs the lead-ins; what is not, RSS less the member's buffer. */
+TEST_F_TIMEOUT(runs, what_came_since_a_census_and_stayed_is_resident,
+	       TEST_SECONDS)
 {
 	const char *path;
 
 	self->service.ticks = 1024;
-	self->service.touch = set_pages;
+	self->service.touch = keep_one_of_two;
 	self->service.reside = reside_a_page_a_tick;
+	self->service.rss_bytes = a_page_a_tick_and_a_buffer;
 	path = record_service(&self->service);
 	for (int k = 0; k <= WSET_CENSUS_LEVEL; k++) {
 		json_t *table = json_at(

@@ -298,7 +298,9 @@ static void run_round(struct recorder *recorder, uint64_t round)
 		for (uint64_t n = module.streamed; n < module.spawned; n++)
 			write_short_process(recorder->writer, n);
 	}
-	module.target.rss_bytes = noisy(service->bytes);
+	module.target.rss_bytes =
+		service->rss_bytes ? service->rss_bytes(module.target.ticks) :
+				     noisy(service->bytes);
 	levels_source.poll(recorder);
 	rss_source.poll(recorder);
 	if (round % ROUNDS_PER_READING == 0) {

@@ -6,6 +6,8 @@
 
 #include "lib/recording/blocks.h"
 #include "lib/recording/brief.h"
+#include "lib/recording/deduction.h"
+#include "lib/recording/own_code.h"
 #include "lib/recording/records.h"
 #include "lib/recording/windows.h"
 #include "lib/util.h"
@@ -18,19 +20,19 @@ struct wset_storage {
 	struct wset_blocks blocks;
 	GArray *touched, *resident; /* struct wset_run */
 	GStringChunk *ranges; /* their bytes */
-	GPtrArray *censuses_by_space;
+	GPtrArray *censuses_by_space, *own_code;
 };
 
 struct loader {
 	struct wset_recording *recording;
 	unsigned int parts;
-	GArray *processes, *rss, *members, *leavers, *gaps;
+	GArray *processes, *rss, *members, *leavers, *last_rss, *gaps;
 	GPtrArray *mappings; /* each apart, so that its copy can take its room */
 	GArray *samples[WSET_LEVELS];
 	GHashTable *gap_numbers;
 	GStringChunk *names; /* of @processes and @mappings */
 	size_t brief_count;
-	bool levels_stored;
+	bool levels_stored, skipped_preload;
 };
 
 static void *grow(GArray *array)
@@ -69,8 +71,11 @@ static void load_mapping(struct loader *loader, struct wset_cursor *in)
 	struct wset_mapping mapping;
 
 	wset_get_mapping(in, &mapping);
-	if (!(loader->parts & WSET_LOAD_OWNERS))
+	if (!(loader->parts & WSET_LOAD_OWNERS)) {
+		loader->skipped_preload |= !in->bad &&
+					   wset_is_preload(mapping.path);
 		return;
+	}
 	mapping.path = g_string_chunk_insert_const(loader->names, mapping.path);
 	g_ptr_array_add(loader->mappings, g_memdup2(&mapping, sizeof(mapping)));
 }
@@ -139,6 +144,10 @@ static void load_member(struct loader *loader, struct wset_cursor *in)
 		*(struct wset_leaver *)grow(loader->leavers) =
 			(struct wset_leaver){ target->start_ns, target->end_ns,
 					      target->pid };
+	if (target->rss_bytes)
+		*(struct wset_last_rss *)grow(loader->last_rss) =
+			(struct wset_last_rss){ target->rss_bytes,
+						target->pid };
 	if (!(loader->parts & WSET_LOAD_MEMBERS)) {
 		wset_report_free(member);
 		g_array_set_size(loader->members, 0);
@@ -228,9 +237,11 @@ static bool load_blocks(struct loader *loader, enum wset_block_type type,
 	load_fn *load_record = record_loaders[type];
 
 	for (size_t i = 0; i < blocks->cursors[type]->len; i++) {
-		const struct wset_cursor *block =
-			wset_blocks_unpack(blocks, type, i);
+		const struct wset_cursor *block;
 
+		/* On a second pass, it may be unpacked still. */
+		wset_blocks_drop(blocks, type, i);
+		block = wset_blocks_unpack(blocks, type, i);
 		if (!block)
 			return false;
 		if ((single && i) ||
@@ -245,6 +256,18 @@ static bool load_blocks(struct loader *loader, enum wset_block_type type,
 			wset_blocks_drop(blocks, type, i);
 	}
 	return true;
+}
+
+/* Only the mappings tell that there is code to deduct, which needs them all. */
+static bool reload_owners(struct loader *loader, struct wset_failure *failure)
+{
+	if (!loader->skipped_preload ||
+	    !loader->recording->block_stats[WSET_BLOCK_TARGET].blocks)
+		return true;
+	loader->parts |= WSET_LOAD_OWNERS;
+	g_array_set_size(loader->processes, 0);
+	return load_blocks(loader, WSET_BLOCK_PROCESSES, failure) &&
+	       load_blocks(loader, WSET_BLOCK_MAPPINGS, failure);
 }
 
 static int order_processes(const void *a, const void *b)
@@ -377,6 +400,11 @@ static bool settle(struct loader *loader, struct wset_failure *failure)
 	wset_windows_build(recording, storage->touched);
 	storage->censuses_by_space =
 		wset_censuses_build(recording, storage->resident);
+	storage->own_code = wset_deduct_own_code(recording);
+	if (storage->own_code && !settle_report(&recording->report)) {
+		*failure = (struct wset_failure){ WSET_FAULT_SYSTEM, ENOMEM };
+		return false;
+	}
 	settle_ending(recording);
 	if (!recording->has_levels)
 		describe_without_levels(recording);
@@ -399,6 +427,8 @@ static void hand_over(struct loader *loader)
 	g_array_sort(loader->leavers, order_leavers);
 	recording->leavers =
 		take_array(loader->leavers, &recording->leaver_count);
+	recording->last_rss =
+		take_array(loader->last_rss, &recording->last_rss_count);
 	recording->rss = take_array(loader->rss, &recording->rss_count);
 	recording->gaps = take_array(loader->gaps, &recording->gap_count);
 }
@@ -414,6 +444,7 @@ static bool load(struct wset_recording *recording, unsigned int parts,
 		.rss = NEW_ARRAY(struct wset_rss),
 		.members = NEW_ARRAY(struct wset_report),
 		.leavers = NEW_ARRAY(struct wset_leaver),
+		.last_rss = NEW_ARRAY(struct wset_last_rss),
 		.names = g_string_chunk_new(CHUNK_BYTES),
 		.gaps = NEW_ARRAY(struct wset_gap),
 		.gap_numbers = g_hash_table_new_full(g_str_hash, g_str_equal,
@@ -430,9 +461,12 @@ static bool load(struct wset_recording *recording, unsigned int parts,
 	for (unsigned int k = 0; k < WSET_LEVELS; k++)
 		loader.samples[k] = NEW_ARRAY(struct wset_sample);
 	for (unsigned int type = WSET_BLOCK_INFO;
-	     loaded && type < WSET_BLOCK_TYPES; type++)
+	     loaded && type < WSET_BLOCK_TYPES; type++) {
 		if (type != WSET_BLOCK_RANGES)
 			loaded = load_blocks(&loader, type, failure);
+		if (loaded && type == WSET_BLOCK_MAPPINGS)
+			loaded = reload_owners(&loader, failure);
+	}
 	hand_over(&loader);
 	loaded = loaded && settle(&loader, failure);
 	g_array_unref(loader.processes);
@@ -502,6 +536,7 @@ void wset_recording_free(struct wset_recording *recording)
 		g_free(recording->windows[k]);
 	g_free(recording->members);
 	g_free(recording->leavers);
+	g_free(recording->last_rss);
 	g_free(recording->censuses);
 	g_free(recording->rss);
 	g_free(recording->gaps);
@@ -512,6 +547,8 @@ void wset_recording_free(struct wset_recording *recording)
 	g_string_chunk_free(storage->ranges);
 	if (storage->censuses_by_space)
 		g_ptr_array_unref(storage->censuses_by_space);
+	if (storage->own_code)
+		g_ptr_array_unref(storage->own_code);
 	g_free(storage);
 	g_free(recording);
 }
