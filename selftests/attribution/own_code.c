@@ -248,6 +248,8 @@ TEST(what_left_with_a_process_is_not_deducted_again)
 
 TEST(live_stays_within_pages_when_a_child_has_a_copy)
 {
+	const struct wset_series *series;
+
 	LOAD(PRELOAD, LIBC);
 	script_fork(s, 101);
 	script_touch(s, FIRST + IMAGE - PAGE, 2 * PAGE);
@@ -255,7 +257,8 @@ TEST(live_stays_within_pages_when_a_child_has_a_copy)
 	script_touch(s, FIRST + IMAGE - PAGE, PAGE);
 	set_parts(&s->open, 2 + 1, 0);
 	script_tick(s);
-	EXPECT_PARTS(1, 0, &end_at_level(0)->samples[0]);
+	series = end_at_level(0);
+	EXPECT_PARTS(1, 0, &series->samples[0]);
 }
 
 /* Seed 0 draws tick 0x2f of 64, after three lead-ins. */

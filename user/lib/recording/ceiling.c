@@ -51,8 +51,8 @@ static void add_overhead(GHashTable *overheads, GHashTable *last_censuses,
 /* Only at a process's end are its RSS and its census of one moment. */
 GHashTable *wset_overheads_new(const struct wset_recording *recording)
 {
-	const struct wset_target *target = &recording->report.target;
 	g_autoptr(GHashTable) last = g_hash_table_new(NULL, NULL);
+	const struct wset_target *target = &recording->report.target;
 	GHashTable *overheads = g_hash_table_new(NULL, NULL);
 
 	for (size_t i = 0; i < recording->census_count; i++)
