@@ -19,6 +19,8 @@ struct service {
 	unsigned int spawns; /* short processes in each tick */
 	const char *thin; /* for --thin, or NULL */
 	bool has_live; /* samples have it, and so cold needs no census */
+	/* After @ticks; if NULL, at random in the top quarter of @bytes. */
+	uint64_t (*rss_bytes)(uint64_t ticks);
 	bool killed; /* the recorder is, at the end */
 };
 

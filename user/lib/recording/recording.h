@@ -68,8 +68,9 @@ struct wset_window {
 	struct wset_ranges ranges;
 	uint64_t pages; /* in the file's ranges, whether or not they are loaded */
 	enum wset_lot lot;
-	/* Drawn, not sampled, and no range is lost: they hold all of its pages. */
-	bool complete;
+	/* Not sampled or omitted, and none is lost: they hold all of its pages. */
+	bool has_all_ranges;
+	bool complete; /* that, and drawn */
 };
 
 /* What one address space had resident at one time. */
@@ -83,6 +84,12 @@ struct wset_census {
 /* A member that has left its group. */
 struct wset_leaver {
 	uint64_t start_ns, end_ns;
+	pid_t pid;
+};
+
+/* A member's, when it left or the recording ended. */
+struct wset_last_rss {
+	uint64_t bytes;
 	pid_t pid;
 };
 
@@ -107,6 +114,8 @@ struct wset_recording {
 	size_t member_count;
 	struct wset_leaver *leavers; /* by their end */
 	size_t leaver_count;
+	struct wset_last_rss *last_rss;
+	size_t last_rss_count;
 
 	struct wset_spaces *spaces;
 	struct wset_rss *rss; /* by time */
@@ -139,7 +148,8 @@ struct wset_failure {
 enum wset_load {
 	/*
 	 * @spaces, the globals' blocks, and the ranges of brief members. With
-	 * stacks and levels they are always loaded, as the summary names owners.
+	 * levels, they are always loaded if there are stacks, as the summary names
+	 * owners, or if the preloaded library must be deducted.
 	 */
 	WSET_LOAD_OWNERS = 1 << 0,
 	WSET_LOAD_MEMBERS = 1 << 1,

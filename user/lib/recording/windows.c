@@ -101,8 +101,11 @@ static void fill_window(struct wset_window *window, unsigned int level,
 	if (*next > first)
 		window->ranges =
 			wset_ranges_of(run_at(runs, first), *next - first);
-	window->complete = window->lot == WSET_LOT_DRAWN && !sample->shift &&
-			   window->pages >= sample->pages.value;
+	window->has_all_ranges = window->lot != WSET_LOT_OMITTED &&
+				 !sample->shift &&
+				 window->pages >= sample->pages.value;
+	window->complete = window->has_all_ranges &&
+			   window->lot == WSET_LOT_DRAWN;
 }
 
 void wset_windows_build(struct wset_recording *recording, GArray *touched)
