@@ -11,7 +11,7 @@
 
 #define DEFAULT_SHARE_OF_RAM 16
 #define DEFAULT_LEAST_MB 64UL
-#define DEFAULT_SHARE_OF_TARGET 4
+#define DEFAULT_SHARE_OF_TARGET 2
 /* Only a target that is within its reserve gets any of the last quarter. */
 #define RESERVED_SHARE 4
 #define RESERVE_SHARE 256
@@ -24,7 +24,7 @@ MODULE_PARM_DESC(max_memory_mb, "MiB for all targets (RAM/16, at least 64)");
 
 static unsigned int max_target_mb;
 module_param(max_target_mb, uint, 0644);
-MODULE_PARM_DESC(max_target_mb, "MiB for one target (max_memory_mb/4)");
+MODULE_PARM_DESC(max_target_mb, "MiB for one target (max_memory_mb/2)");
 
 unsigned int wset_max_exited = 256;
 module_param_named(max_exited, wset_max_exited, uint, 0644);

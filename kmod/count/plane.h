@@ -16,19 +16,17 @@ struct wset_plane {
 	u64 words[WSET_NODE_WORDS];
 };
 
-/* Unrolled, since the branches would cost more than the work. */
-#define wset_for_each_word(w) \
-	_Pragma("GCC unroll 8") for (w = 0; w < WSET_NODE_WORDS; w++)
-
 /* Runs with @bit at each set bit of @word, lowest first; @rest is scratch. */
 #define wset_for_each_bit(bit, rest, word) \
 	for (rest = (word); rest && (bit = __ffs64(rest), 1); rest &= rest - 1)
 
+/* The loops are unrolled, since their branches would cost more than their work. */
 static inline unsigned int wset_plane_weight(const struct wset_plane *plane)
 {
 	unsigned int w, pages = 0;
 
-	wset_for_each_word(w)
+#pragma GCC unroll 8
+	for (w = 0; w < WSET_NODE_WORDS; w++)
 		pages += hweight64(plane->words[w]);
 	return pages;
 }
@@ -38,7 +36,8 @@ static inline bool wset_plane_any(const struct wset_plane *plane)
 	unsigned int w;
 	u64 any = 0;
 
-	wset_for_each_word(w)
+#pragma GCC unroll 8
+	for (w = 0; w < WSET_NODE_WORDS; w++)
 		any |= plane->words[w];
 	return any;
 }
@@ -59,7 +58,8 @@ static inline void wset_plane_or(struct wset_plane *to,
 {
 	unsigned int w;
 
-	wset_for_each_word(w)
+#pragma GCC unroll 8
+	for (w = 0; w < WSET_NODE_WORDS; w++)
 		to->words[w] |= from->words[w];
 }
 
@@ -67,7 +67,8 @@ static inline void wset_plane_fill(struct wset_plane *plane)
 {
 	unsigned int w;
 
-	wset_for_each_word(w)
+#pragma GCC unroll 8
+	for (w = 0; w < WSET_NODE_WORDS; w++)
 		plane->words[w] = ~0ULL;
 }
 
@@ -79,7 +80,8 @@ static inline void wset_plane_range(struct wset_plane *plane,
 	unsigned int high = last / WSET_WORD_PAGES;
 	unsigned int w;
 
-	wset_for_each_word(w)
+#pragma GCC unroll 8
+	for (w = 0; w < WSET_NODE_WORDS; w++)
 		plane->words[w] = w >= low && w <= high ? ~0ULL : 0;
 	plane->words[low] &= ~0ULL << first % WSET_WORD_PAGES;
 	plane->words[high] &= ~0ULL >> ~last % WSET_WORD_PAGES;
@@ -90,7 +92,8 @@ static inline void wset_plane_and(struct wset_plane *to,
 {
 	unsigned int w;
 
-	wset_for_each_word(w)
+#pragma GCC unroll 8
+	for (w = 0; w < WSET_NODE_WORDS; w++)
 		to->words[w] &= from->words[w];
 }
 
@@ -99,7 +102,8 @@ static inline void wset_plane_andnot(struct wset_plane *to,
 {
 	unsigned int w;
 
-	wset_for_each_word(w)
+#pragma GCC unroll 8
+	for (w = 0; w < WSET_NODE_WORDS; w++)
 		to->words[w] &= ~from->words[w];
 }
 
@@ -109,7 +113,8 @@ static inline unsigned int wset_plane_common(const struct wset_plane *a,
 {
 	unsigned int w, pages = 0;
 
-	wset_for_each_word(w)
+#pragma GCC unroll 8
+	for (w = 0; w < WSET_NODE_WORDS; w++)
 		pages += hweight64(a->words[w] & b->words[w]);
 	return pages;
 }
@@ -120,7 +125,8 @@ static inline bool wset_plane_subset(const struct wset_plane *part,
 	unsigned int w;
 	u64 others = 0;
 
-	wset_for_each_word(w)
+#pragma GCC unroll 8
+	for (w = 0; w < WSET_NODE_WORDS; w++)
 		others |= part->words[w] & ~whole->words[w];
 	return !others;
 }

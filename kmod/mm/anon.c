@@ -151,10 +151,17 @@ struct wset_anon_version *wset_anon_alloc(void)
 /* @version may be NULL. */
 void wset_anon_put(struct wset_anon_version *version)
 {
-	if (!version || !refcount_dec_and_lock(&version->refs, &versions_lock))
+	bool last;
+
+	if (!version || refcount_dec_not_one(&version->refs))
 		return;
-	unlink_version(version);
+	spin_lock(&versions_lock);
+	last = refcount_dec_and_test(&version->refs);
+	if (last)
+		unlink_version(version);
 	spin_unlock(&versions_lock);
+	if (!last)
+		return;
 	kmem_cache_free(version_cache, version);
 	wset_quota_uncharge_shared(sizeof(*version));
 }

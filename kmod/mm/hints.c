@@ -92,9 +92,9 @@ static bool may_be_own(struct vm_area_struct *vma, bool in_shadow)
 static unsigned long own_end(struct mm_struct *mm, unsigned long start,
 			     unsigned long end, bool in_shadow)
 {
+	VMA_ITERATOR(iterator, mm, start);
 	struct vm_area_struct *vma;
 	unsigned int vmas = 0;
-	VMA_ITERATOR(iterator, mm, start);
 
 	for_each_vma_range(iterator, vma, end)
 		if (++vmas > MAX_OWN_VMAS || !may_be_own(vma, in_shadow))

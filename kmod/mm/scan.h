@@ -32,8 +32,7 @@ struct wset_scan {
 	bool notes_extents;
 	bool forked; /* so private pages may have become shared */
 	bool thinned; /* some tables may be wanted by nobody */
-	unsigned long
-		swept; /* the index of an idle table that is read regardless */
+	unsigned long swept; /* an idle table that is read regardless */
 	bool files_whole; /* tables with file or shared memory are not sampled */
 
 	bool anonymous; /* the table in hand maps only anonymous memory */

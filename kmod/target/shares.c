@@ -51,8 +51,7 @@ static struct wset_share *create_share(struct wset_shared_set *set,
 	share->first = extent->offset & (WSET_NODE_PAGES - 1);
 	share->anon = extent->object.kind == WSET_OBJECT_ANON;
 	share->pages = extent->pages;
-	for_each_half(half, by, share)
-	{
+	for_each_half(half, by, share) {
 		wset_plane_shift(&part, &share->pages, by);
 		if (!wset_plane_any(&part))
 			continue;
@@ -139,8 +138,7 @@ void wset_shares_map(struct wset_shared_set *set, const struct wset_node *node,
 	for (share = node->shares; share; share = share->next) {
 		pages = share->pages;
 		wset_plane_and(&pages, &node->resident);
-		for_each_half(half, by, share)
-		{
+		for_each_half(half, by, share) {
 			wset_plane_shift(&part, &pages, by);
 			if (wset_plane_any(&part))
 				wset_shared_map(set, share->nodes[half], &part,
@@ -183,8 +181,7 @@ static void add_share(struct wset_shared_set *set, const struct wset_node *node,
 	if (!wset_plane_any(&pages))
 		return;
 	sharing->huge = node->huge & BIT(sharing->level);
-	for_each_half(half, by, share)
-	{
+	for_each_half(half, by, share) {
 		if (!share->nodes[half])
 			continue;
 		wset_plane_shift(&sharing->pages, &pages, by);
