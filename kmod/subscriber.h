@@ -33,8 +33,7 @@ struct wset_observer {
 	u32 options; /* enum wset_option */
 	bool wants_extents;
 	/* These need no lock. */
-	unsigned int
-		least_shift; /* it keeps only nodes with a page in that sample */
+	unsigned int least_shift; /* nodes outside that sample are not kept */
 	bool crowded; /* one of its subscribers is */
 	bool stopping; /* ends its scans early */
 

@@ -43,8 +43,7 @@ struct wset_node {
 	unsigned long index; /* the address, in units of 2 MiB */
 
 	/* Guarded by the target's lock. The total changes with the source's too. */
-	struct hlist_node
-		link; /* of the lowest level that has any of its pages */
+	struct hlist_node link; /* of the lowest level that it is in */
 	struct wset_vacant vacant;
 	struct wset_line_block **blocks; /* one per word; NULL without hints */
 	struct wset_share *shares; /* of a group's member */

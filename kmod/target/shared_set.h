@@ -24,8 +24,7 @@ struct wset_shared_set {
 
 /* Some pages of one shared node, on their way into one level. */
 struct wset_sharing {
-	struct wset_plane
-		pages; /* afterwards, those that the level had already */
+	struct wset_plane pages; /* afterwards, the repeats among them */
 	unsigned int level;
 	unsigned int shift; /* each stands for 2^shift */
 	bool huge;
