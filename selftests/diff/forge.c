@@ -56,7 +56,7 @@ static void write_window(const struct smith *smith, unsigned int level,
 				    .time_ns = time_of(smith, to) };
 	unsigned int extra = level == WSET_LEVEL_TOTAL ? smith->run.late : 0;
 	struct wset_sample sample;
-	uint64_t pages = 0;
+	uint64_t pages = 0, cold = 0;
 
 	for (unsigned int tick = from; smith->run.extra && tick < to; tick++)
 		extra = MAX(extra, smith->run.extra[tick]);
@@ -67,8 +67,14 @@ static void write_window(const struct smith *smith, unsigned int level,
 		if (level != WSET_LEVEL_TOTAL)
 			write_range(smith, range, i, touched);
 		pages += touched;
+		cold += smith->run.owners[i].held - touched;
 	}
 	sample = sample_of(smith, pages);
+	if (smith->run.with_live) {
+		sample.has_live = true;
+		sample.live = sample.pages;
+		sample.cold = sample_of(smith, cold).pages;
+	}
 	sample.index = range.index;
 	sample.start_ns = time_of(smith, from);
 	sample.end_ns = range.time_ns;

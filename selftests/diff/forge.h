@@ -22,7 +22,7 @@ struct forgery {
 	unsigned int ticks; /* 32 */
 	unsigned int period_ms; /* 20 */
 	unsigned int step; /* 2 */
-	bool manual, attached, without_module, with_stacks;
+	bool manual, attached, without_module, with_stacks, with_live;
 	unsigned int run, runs, series;
 	uint64_t address; /* of the heap */
 	const char *command, *heap_name; /* "program", "[heap]" */

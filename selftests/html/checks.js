@@ -101,6 +101,8 @@ async function checkReport() {
 	expect("heading", textsOf("h1"), [MARKUP]);
 	expect("summary", textsOf(".summary li").some(line => /^Cold/.test(line || "")), true);
 	expect("medians", curve["pages, median"], [1.5, 1.5, 1.5, 2, 2].map(size => size * MIB));
+	expect("live", curve["live, median"], [1.5, 1.5, 1.5, 2].map(size => size * MIB));
+	expect("cold", curve["cold, median"], [2.5, 2.5, 2.5, 2].map(size => size * MIB));
 	expect("marks", Object.keys(curve).slice(-3), ["peak RSS, 4 MiB", "L1 cache, 32 KiB", "L2 cache, 1 MiB"]);
 	expect("burst", linesIn("timeline")["20 ms"].lastIndexOf(2 * MIB), 41);
 	expect("mapping", cells[0].tip()[0], MARKUP);

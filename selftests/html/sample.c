@@ -82,6 +82,7 @@ int main(int argc, char **argv)
 	struct forgery run = {
 		.ticks = 64,
 		.with_stacks = true,
+		.with_live = true,
 		.add_blocks = add_counts,
 		.extra = burst,
 		.owners = { { "quarter", 10, 512, 128 },

@@ -171,6 +171,30 @@ TEST(a_widened_figure_says_how_much_it_can_have_missed)
 	EXPECT_CAPTURED("\"flags\": [\"widened\"]");
 }
 
+TEST(live_and_cold_are_of_the_newest_window_that_has_them)
+{
+	begin_report();
+	for (size_t i = 0; i < 3; i++) {
+		uint64_t cold = 512 * (3 - i);
+
+		samples[i].has_live = true;
+		samples[i].live =
+			(struct wset_figure){ WSET_KIND_EXACT, 128, 128, 128 };
+		samples[i].cold = (struct wset_figure){ WSET_KIND_ESTIMATE,
+							cold, cold, cold + 9 };
+	}
+	report.series[0].level.peak_live = 256;
+	report.target.excluded_bytes = 8192;
+	as_text();
+	EXPECT_CAPTURED(
+		"512 KiB    512 KiB   1.00 MiB   >=2.00 MiB >=4.00 MiB");
+	EXPECT_CAPTURED(">= lower bound");
+	EXPECT_CAPTURED("8.00 KiB resident.");
+	as_json();
+	EXPECT_CAPTURED(
+		"\"cold\": {\"kind\": \"estimate\", \"last\": 512, \"low\": 512, \"high\": 521, \"may_be_low\": false, \"median\": 1024, \"p95\": 1536, \"max\": 1536}");
+}
+
 TEST(flushes_are_in_the_cost_and_a_guest_in_the_notes)
 {
 	begin_report();

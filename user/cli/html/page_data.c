@@ -101,6 +101,20 @@ static json_t *figure_of(const struct wset_series *series, enum wset_unit unit)
 			 size * (double)stats->p95);
 }
 
+static json_t *part_of(const struct wset_series *series, enum wset_part part)
+{
+	const struct wset_residence *residence = &series->stats.residence;
+	const struct wset_unit_stats *ranks = &residence->parts[part].ranks;
+
+	if (!residence->regular || series->level.number == WSET_LEVEL_TOTAL)
+		return json_null();
+	return json_pack("{s:s, s:f, s:f}", "mark",
+			 format_part_mark(residence, part, ranks->regular_kind,
+					  residence->flags),
+			 "median", WSET_PAGE_SIZE * (double)ranks->median,
+			 "p95", WSET_PAGE_SIZE * (double)ranks->p95);
+}
+
 /* In ticks if the period is manual, and else in ms. The total's is the run's. */
 static double window_length(const struct wset_recording *recording,
 			    unsigned int level)
@@ -128,8 +142,8 @@ static json_t *levels_of(const struct wset_recording *recording)
 		if (k != WSET_LEVEL_TOTAL && !series->stats.regular)
 			continue;
 		json_push(levels,
-			  json_pack("{s:i, s:s, s:f, s:o, s:o, s:o}", "level",
-				    k, "window",
+			  json_pack("{s:i, s:s, s:f, s:o, s:o, s:o, s:o, s:o}",
+				    "level", k, "window",
 				    format_window(&report->target, k).text,
 				    "length", window_length(recording, k),
 				    "pages", figure_of(series, WSET_UNIT_PAGES),
@@ -137,6 +151,8 @@ static json_t *levels_of(const struct wset_recording *recording)
 				    wset_report_has_hints(report) ?
 					    figure_of(series, WSET_UNIT_LINES) :
 					    json_null(),
+				    "live", part_of(series, WSET_PART_LIVE),
+				    "cold", part_of(series, WSET_PART_COLD),
 				    "series",
 				    pages_over_time(recording, series)));
 	}

@@ -116,6 +116,18 @@ const char *format_mark(uint32_t kind, uint32_t flags)
 	return kind == WSET_KIND_BOUND ? "<=" : "~";
 }
 
+const char *format_part_mark(const struct wset_residence *residence,
+			     enum wset_part part, uint32_t kind, uint32_t flags)
+{
+	if (part == WSET_PART_LIVE)
+		return format_mark(kind, flags);
+	if (flags & WSET_SAMPLE_MAY_BE_LOW)
+		return "<~";
+	if (kind == WSET_KIND_EXACT)
+		return "";
+	return residence->parts[part].are_lows ? ">=" : "~";
+}
+
 struct label format_touched(const struct wset_sample *sample)
 {
 	return format_label(

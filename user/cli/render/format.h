@@ -40,6 +40,10 @@ struct label format_processes(uint64_t count);
 
 /* What goes before a figure that is not exact: "~", "<=" or ">~". */
 const char *format_mark(uint32_t kind, uint32_t flags);
+/* The same for live or cold memory, which can also have ">=" or "<~". */
+const char *format_part_mark(const struct wset_residence *residence,
+			     enum wset_part part, uint32_t kind,
+			     uint32_t flags);
 /* The size of its pages, after that mark. */
 struct label format_touched(const struct wset_sample *sample);
 

@@ -154,18 +154,12 @@ static void print_cold(struct table *table,
 		       const struct wset_residence *residence, uint64_t pages,
 		       uint32_t kind, uint32_t flags)
 {
-	const char *mark = "";
+	const char *mark =
+		format_part_mark(residence, WSET_PART_COLD, kind, flags);
 
-	if (flags & WSET_SAMPLE_MAY_BE_LOW) {
-		table->may_be_high = true;
-		mark = "<~";
-	} else if (kind != WSET_KIND_EXACT &&
-		   residence->parts[WSET_PART_COLD].are_lows) {
-		table->lower_bound = true;
-		mark = ">=";
-	} else if (kind != WSET_KIND_EXACT) {
-		mark = use_mark(table, WSET_KIND_ESTIMATE, 0);
-	}
+	table->may_be_high |= !strcmp(mark, "<~");
+	table->lower_bound |= !strcmp(mark, ">=");
+	table->estimate |= !strcmp(mark, "~");
 	fprintf(table->out, CELL,
 		format_label("%s%s", mark,
 			     format_units(pages, WSET_UNIT_PAGES).text)

@@ -21,7 +21,7 @@ function lineOf(label, data, colour) {
  * @returns {LineSet[]}
  */
 function curvesOf(run, prefix, colour, withPeaks) {
-	/** @type {(unit: "pages" | "lines", key: "median" | "p95") => Point[]} */
+	/** @type {(unit: "pages" | "lines" | "live" | "cold", key: "median" | "p95") => Point[]} */
 	const points = (unit, key) => run.levels.flatMap(level => {
 		const figure = level[unit];
 
@@ -39,6 +39,8 @@ function curvesOf(run, prefix, colour, withPeaks) {
 			...lineOf(`${prefix}cache lines, median`, points("lines", "median"), shade(colour, 1)),
 			borderDash: [2, 3],
 		},
+		lineOf("live, median", withPeaks ? points("live", "median") : [], INK),
+		lineOf("cold, median", withPeaks ? points("cold", "median") : [], shade(COLD, 1)),
 	].filter(curve => curve.data.length);
 }
 

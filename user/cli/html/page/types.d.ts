@@ -25,6 +25,8 @@ interface Level {
 	length: number;
 	pages: Figure;
 	lines: Figure | null;
+	live: Figure | null;
+	cold: Figure | null;
 	series: Point[];
 }
 
