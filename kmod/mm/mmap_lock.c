@@ -162,11 +162,14 @@ bool wset_mmap_should_yield(struct wset_mmap_ctl *mmap)
 
 	if (need_resched())
 		return true;
-	if (!contended && ++mmap->steps % STEPS_PER_CLOCK)
+	if (!contended && ++mmap->steps < STEPS_PER_CLOCK)
 		return false;
-	return ktime_get_ns() - mmap->since_ns >=
-	       min_t(u64, WSET_SLICE_NS,
-		     contended ? mmap->quantum_ns : U64_MAX);
+	/* The count stays, so that asking again gives the same answer. */
+	if (ktime_get_ns() - mmap->since_ns >=
+	    min_t(u64, WSET_SLICE_NS, contended ? mmap->quantum_ns : U64_MAX))
+		return true;
+	mmap->steps = 0;
+	return false;
 }
 
 /*

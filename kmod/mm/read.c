@@ -141,9 +141,11 @@ static int run_scan(struct wset_source *source, struct wset_scan *scan)
 	int err;
 
 	scan->recounts = counts && source->must_recount;
-	scan->forked = atomic_read(&source->tables.forked) &&
-		       atomic_xchg(&source->tables.forked, 0) &&
-		       scan->notes_extents;
+	/* It stays set for unmaps until the scan is over; a new fork outlasts that. */
+	if (atomic_read(&source->tables.forked)) {
+		atomic_xchg(&source->tables.forked, WSET_FORK_IN_SCAN);
+		scan->forked = scan->notes_extents;
+	}
 	/* Software gives a new table a young PMD entry, under any PUD entry. */
 	scan->skips_puds = scan->skip_idle && !scan->recounts &&
 			   !scan->forked &&
@@ -151,9 +153,9 @@ static int run_scan(struct wset_source *source, struct wset_scan *scan)
 	if (counts)
 		wset_invalidate_begin_scan(&source->tables, &scan->mmap.slice);
 	err = wset_scan_run(scan);
-	if (err) {
-		atomic_or(scan->forked, &source->tables.forked);
-	} else if (counts) {
+	if (!err && atomic_read(&source->tables.forked))
+		atomic_cmpxchg(&source->tables.forked, WSET_FORK_IN_SCAN, 0);
+	if (!err && counts) {
 		wset_invalidate_end_scan(&source->tables);
 		source->pgtables_bytes = pgtables_bytes;
 		source->must_recount = scan->out_of_memory;

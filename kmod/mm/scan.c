@@ -124,7 +124,8 @@ static void retire_pud(struct wset_scan *scan, pud_t *pudp, unsigned long first)
 
 	xa_for_each_range(tree, index, table, first, first + PTRS_PER_PMD - 1) {
 		/* Any other may be in no VMA, where no scan would take the mark. */
-		if (!wset_table_is_used(table))
+		if (!wset_table_is_used(table) ||
+		    xa_get_mark(tree, index, WSET_RECOUNT))
 			continue;
 		xa_set_mark(tree, index, WSET_RECHECK);
 		age_pud(scan, pudp, false);

@@ -62,6 +62,12 @@ struct wset_table {
 	struct wset_plane owed; /* cleared by us, and not yet told to reclaim */
 };
 
+/* A fork has shared pages that are still taken for private. */
+enum wset_fork {
+	WSET_FORK_NEW = 1,
+	WSET_FORK_IN_SCAN,
+};
+
 /* Marks in the tree. */
 #define WSET_RECHECK \
 	XA_MARK_0 /* its PMD entry was made old in the last full scan */
@@ -83,7 +89,7 @@ struct wset_tables {
 	unsigned int extent_users; /* those that want extents; scans peek */
 
 	u64 resident; /* the tables' sum; guarded by the source's lock */
-	atomic_t forked; /* since the last scan began */
+	atomic_t forked; /* 0, or enum wset_fork */
 	atomic_t flags; /* sample flags that are still to be published */
 };
 

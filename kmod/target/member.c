@@ -253,7 +253,8 @@ void wset_member_forked(struct wset_member *member)
 	struct wset_space *space = newest_space(member);
 
 	if (space && member->target->observer.wants_extents)
-		atomic_set(&space->subscriber.source->tables.forked, 1);
+		atomic_set(&space->subscriber.source->tables.forked,
+			   WSET_FORK_NEW);
 }
 
 /* The teardown may follow perf's exec event, and would date pages after that. */

@@ -108,9 +108,13 @@ static void set_thinning(struct wset_target *target, unsigned int thinning)
 		   thinning ? WSET_NODE_SHIFT + thinning : 0);
 	target->most_node_bytes = 0;
 	wset_thinning_mark(target);
-	wset_for_each_member(member, target, WSET_RUNNING)
+	wset_for_each_member(member, target, WSET_RUNNING) {
 		if (member->listed && member->state == WSET_MEMBER_COUNTING)
 			wset_thinning_apply(member);
+		/* Its baseline may see either shift, so it fits no later one. */
+		else if (member->space)
+			member->space->least_shift = UINT_MAX;
+	}
 }
 
 /* Before the baselines, which need a record of each table that is watched. */

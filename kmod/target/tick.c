@@ -175,7 +175,6 @@ static bool read_locked(struct tick *tick, struct wset_member *member,
 	wset_collect(space, cost);
 	tick->trimming |= wset_collect_trim(space);
 	member->row.windows.lags = source->may_recount;
-	tick->lags |= source->may_recount;
 	tick->price.scan_ns += cost->scan_ns;
 	if (!busy && !space->resident_stale) {
 		tick->idle_stamp = stamp;
@@ -201,8 +200,8 @@ static void read_member(struct tick *tick, struct wset_member *member)
 		member->space->behind = err;
 		tick->stalled |= err;
 	}
+	tick->lags |= subscriber->source->may_recount;
 	wset_source_unlock(subscriber->source);
-
 	wset_cost_add(&tick->cost, &cost);
 	cost.scans = busy;
 	wset_cost_add(&member->row.cost, &cost);

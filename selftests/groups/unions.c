@@ -239,7 +239,7 @@ TEST_PUPPET(an_inherited_gigantic_page_counts_once)
 TEST_CREW(a_page_that_finds_no_record_may_count_twice_and_says_so)
 {
 	int fd = memory_file(2 * HUGE_PAGE);
-	unsigned long starts[WORKERS];
+	unsigned long starts[2];
 	struct wset_sample window;
 	struct crew crew;
 	uint64_t id;
@@ -247,13 +247,16 @@ TEST_CREW(a_page_that_finds_no_record_may_count_twice_and_says_so)
 	if (!cgroups_available())
 		SKIP(return, NO_CGROUPS);
 	crew_start(&crew);
+	/* With more, the group would be worth thinning. */
+	for (int i = 2; i < WORKERS; i++)
+		puppet_exit(&crew.workers[i]);
 	id = track_cgroup(&crew.group);
 	/* Each then has its node, and only the group needs more. */
-	for (int i = 0; i < WORKERS; i++)
+	for (int i = 0; i < 2; i++)
 		starts[i] = fill(&crew.workers[i], HUGE_PAGE);
 	tick(id);
 	setting_change(WSET_PARAMETER("max_target_mb"), "0");
-	for (int i = 0; i < WORKERS; i++) {
+	for (int i = 0; i < 2; i++) {
 		puppet_syscall(&crew.workers[i], SYS_mmap, starts[i], HUGE_PAGE,
 			       PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED,
 			       fd);
@@ -261,13 +264,13 @@ TEST_CREW(a_page_that_finds_no_record_may_count_twice_and_says_so)
 	}
 	window = tick(id);
 	EXPECT_FLAG(WSET_SAMPLE_LIMITED, window);
-	EXPECT_LE(WORKERS * HUGE_PAGE / PAGE, window.recounted_pages);
+	EXPECT_LE(2 * HUGE_PAGE / PAGE, window.recounted_pages);
 	EXPECT_ENCLOSED(HUGE_PAGE / PAGE, CREW_PAGES, window.pages);
 	EXPECT_ENCLOSED(HUGE_PAGE / PAGE, CREW_PAGES, window.live);
 
 	setting_change(WSET_PARAMETER("max_target_mb"), "16");
 	ticks(id, 2);
-	for (int i = 0; i < WORKERS; i++)
+	for (int i = 0; i < 2; i++)
 		puppet_write(&crew.workers[i], starts[i], HUGE_PAGE, PAGE);
 	EXPECT_PAGES_BESIDE(HUGE_PAGE / PAGE, CREW_PAGES, tick(id));
 }

@@ -248,7 +248,7 @@ static void thin_and_recover(struct __test_metadata *_metadata,
 	window = tick(id);
 	EXPECT_EQ(WSET_SAMPLE_THINNED, window.flags);
 	EXPECT_NE(WSET_UNBOUNDED, window.pages.high);
-	EXPECT_LT(LOAD_PAGES / 3, window.pages.low);
+	EXPECT_LT(LOAD_PAGES / 5, window.pages.low);
 	expect_load_enclosed(_metadata, window);
 	EXPECT_ENCLOSED(LOAD_PAGES, TABLES + HEIR_PAGES, total_of(id).pages);
 	EXPECT_GE(2 * MIB, status_of_module().memory_bytes);

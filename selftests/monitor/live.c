@@ -56,7 +56,8 @@ TEST_F(live, cold_is_what_is_resident_and_untouched_until_the_exit)
 	ASSERT_TRUE(find_live(id, &live));
 	EXPECT_BETWEEN(SIZE, SIZE + OWN_BYTES, live.resident_bytes);
 	ASSERT_TRUE(wset_live_cold(&live, 0, &cold));
-	EXPECT_BETWEEN(HOT, HOT + OWN_PAGES * PAGE, live.resident_bytes - cold);
+	EXPECT_BETWEEN(SIZE - HOT, SIZE - HOT + OWN_BYTES, cold);
+	EXPECT_EXACT(HOT / PAGE, OWN_PAGES, live.levels[0].last.live);
 
 	puppet_exit(&self->puppet);
 	await_exit(id);
