@@ -30,6 +30,7 @@ make_cgroups() {
 test_containers_come_and_go() {
 	local second
 
+	stop_damon_stat
 	make_cgroups a.scope/inner.scope theirs.scope other
 	start_loop 8 16 "$dir/a.scope/inner.scope"
 	"${wsetctl[@]}" track --cgroup "$parent/theirs.scope"
@@ -37,7 +38,7 @@ test_containers_come_and_go() {
 	start_server --listen 0 --period 200ms --exact \
 		--cgroups "$dir/*.scope" --cgroups "$parent/*/*.scope"
 	await total_is a.scope working_set_bytes 8
-	total_is a.scope cold_lower_bound_bytes 14 >/dev/null
+	total_is a.scope cold_lower_bound_bytes 15 >/dev/null
 
 	mkdir "$dir/b.scope"
 	await scraped b.scope
