@@ -579,24 +579,25 @@ TEST_PUPPET(a_run_of_failures_is_not_charged)
 	const size_t size = 8 * MIB;
 	uint64_t id = track_manual(puppet->pid, .options = WSET_OPT_CHILDREN);
 	struct puppet requester;
-	uint64_t before;
+	unsigned long start;
+	uint64_t before = 0;
 
 	puppet_start(&requester);
 	puppet_hand_over(puppet, HEIR_FORK);
 	tick(id);
-	before = status_of_module().memory_bytes;
-	puppet_write(puppet,
-		     puppet_map_file(puppet, size, MAP_SHARED | MAP_ANONYMOUS,
-				     -1),
-		     size, PAGE);
-	allow_faults("kmalloc-256");
+	start = puppet_map_file(puppet, size, MAP_SHARED | MAP_ANONYMOUS, -1);
+	allow_faults("wset_shared_node");
 	setting_change(FAILSLAB "task-filter", "Y");
 	setting_change(FAILSLAB "times", "%d", INT_MAX);
 	setting_change(FAILSLAB "probability", "100");
-	EXPECT_EQ(0, puppet_run(&requester, step_ask_for_tick, id));
-	EXPECT_FLAG(WSET_SAMPLE_INCOMPLETE, last_of(id, 0));
-	/* A charge of 256 bytes for each page would be twice this. */
-	EXPECT_GT(before + size / PAGE * 128, status_of_module().memory_bytes);
+	for (int round = 0; round <= 16; round++) {
+		puppet_write(puppet, start, size, PAGE);
+		EXPECT_EQ(0, puppet_run(&requester, step_ask_for_tick, id));
+		EXPECT_FLAG(WSET_SAMPLE_INCOMPLETE, last_of(id, 0));
+		before = before ?: target_of(id).node_bytes;
+	}
+	/* A charge for each table in each round would be three times this. */
+	EXPECT_GT(before + 16 * KIB, target_of(id).node_bytes);
 }
 
 static void try_reading(struct trial *trial, uint8_t command, size_t messages)
