@@ -21,6 +21,9 @@ struct crew {
 	struct puppet workers[WORKERS];
 };
 
+/* Defines a test that starts puppets of its own. */
+#define TEST_CREW(name) TEST_F_TIMEOUT(wset, name, TEST_SECONDS)
+
 #define for_each_worker(worker, crew)                 \
 	for (struct puppet *worker = (crew)->workers; \
 	     worker < (crew)->workers + WORKERS; worker++)

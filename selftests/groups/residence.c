@@ -6,8 +6,6 @@
 #define PART (8 * MIB)
 #define REST (2 * EXEC_PAGES)
 
-#define TEST_CREW(name) TEST_F_TIMEOUT(wset, name, TEST_SECONDS)
-
 static void expect_parts(struct __test_metadata *_metadata,
 			 struct wset_sample sample, size_t live, size_t cold)
 {

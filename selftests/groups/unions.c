@@ -8,8 +8,6 @@
 #define EACH (1 * MIB)
 #define CREW_PAGES (WORKERS * OWN_PAGES)
 
-#define TEST_CREW(name) TEST_F_TIMEOUT(wset, name, TEST_SECONDS)
-
 /* Each worker maps @fd where no other does, and reads all of it. */
 static void read_file(struct crew *crew, int fd, size_t size)
 {

@@ -14,8 +14,6 @@
 /* For a process with little memory; docs/reliability.md states it. */
 #define PROCESS_BYTES (64 * KIB)
 
-#define TEST_CREW(name) TEST_F_TIMEOUT(wset, name, TEST_SECONDS)
-
 static long step_map_and_unmap(const unsigned long *arg)
 {
 	for (unsigned long at = arg[0]; at < arg[0] + arg[1]; at += HUGE_PAGE) {
