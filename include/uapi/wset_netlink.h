@@ -30,6 +30,8 @@
 #define WSET_COMM_SIZE 16
 #define WSET_CGROUP_SIZE 1024 /* with the NUL */
 #define WSET_RANGE_PAGES 512
+#define WSET_PATH_SIZE 4096 /* with the NUL */
+#define WSET_MAX_SPLITS 96
 
 #define WSET_PERIOD_MANUAL 0
 #define WSET_PERIOD_MIN_NS 1000000ULL
@@ -108,6 +110,16 @@ enum wset_cmd {
 	 * that its figures outlast its owner. EBUSY: it still runs.
 	 */
 	WSET_CMD_DISOWN,
+	/*
+	 * do: a selector and an optional FINAL, after which no more are split.
+	 * Maps a sample of the target's huge pages by small entries, and replies
+	 * with a SPLIT for each that is so now, WSET_MAX_SPLITS at most. No module
+	 * can map them huge again, so the caller does that for those that are DUE,
+	 * with MADV_COLLAPSE. It asks again at once after each, and otherwise a
+	 * few times a second. EINVAL: the target lacks WSET_OPT_SPLIT_HUGE.
+	 * ESRCH: it has ended; those of the last reply are still split.
+	 */
+	WSET_CMD_SPLIT_HUGE,
 };
 
 /*
@@ -194,6 +206,8 @@ enum wset_attr {
 	/* u64: resident at the last tick, and left out on the word of hints */
 	WSET_A_EXCLUDED_BYTES = 44,
 	/* clang-format on */
+	WSET_A_FINAL, /* flag, in a request */
+	WSET_A_SPLIT, /* nest: enum wset_split_attr; it can be repeated */
 	__WSET_A_COUNT,
 	WSET_A_MAX = __WSET_A_COUNT - 1
 };
@@ -208,13 +222,20 @@ enum wset_option {
 			  << 5, /* keep them for GET_RANGES; needs snapshots */
 	/* It is untracked when the requester's socket closes, and takes no name. */
 	WSET_OPT_OWNED = 1 << 6,
+	WSET_OPT_NO_CACHE = 1 << 7, /* leave the page cache out */
+	WSET_OPT_FILE_RANGES = 1 << 8, /* with RANGES: the page cache's too */
+	WSET_OPT_SPLIT_HUGE = 1 << 9, /* allow that command; needs snapshots */
 };
 
-#define WSET_OPT_ALL 0x7f
+#define WSET_OPT_ALL 0x3ff
 
 /* What a target is known to do that accessed bits do not show. */
 enum wset_unseen {
 	WSET_UNSEEN_GUEST = 1 << 0, /* it runs a KVM virtual machine */
+	/* It uses read(), and this kernel or NO_CACHE hides which pages. */
+	WSET_UNSEEN_READS = 1 << 1,
+	/* It has had a file of tmpfs open to read, whose reads nothing shows. */
+	WSET_UNSEEN_TMPFS = 1 << 2,
 };
 
 enum wset_state {
@@ -236,6 +257,9 @@ enum wset_level_attr {
 	WSET_A_LEVEL_PEAK_PAGES,
 	WSET_A_LEVEL_PEAK_LINES,
 	WSET_A_LEVEL_PEAK_LIVE, /* u64: the largest value of any sample's LIVE */
+	/* u64, where there is CACHE: likewise for that, and for PAGES plus that. */
+	WSET_A_LEVEL_PEAK_CACHE,
+	WSET_A_LEVEL_PEAK_SUM,
 	__WSET_A_LEVEL_COUNT,
 	WSET_A_LEVEL_MAX = __WSET_A_LEVEL_COUNT - 1
 };
@@ -264,6 +288,22 @@ enum wset_sample_attr {
 	WSET_A_SAMPLE_LIVE,
 	WSET_A_SAMPLE_COLD,
 	WSET_A_SAMPLE_RECOUNTED_PAGES, /* u64: of PAGES, perhaps counted twice */
+	/*
+	 * The rest are nests of enum wset_figure_attr, in pages. No member's
+	 * sample has them, nor a window's PEAK_PAGES and PEAK_LINES.
+	 *
+	 * CACHE is the page cache that was used through read() and its kin, and is
+	 * not in PAGES. WRITTEN was turned dirty, in whole folios, and is in
+	 * neither. Both are absent where the page cache cannot be seen, and lack
+	 * HIGH if some of it was not, whatever FLAGS says.
+	 */
+	WSET_A_SAMPLE_CACHE,
+	WSET_A_SAMPLE_WRITTEN,
+	/*
+	 * PAGES, with each huge page worth the small ones that were touched in it:
+	 * an estimate from those that were split for the whole window, if any was.
+	 */
+	WSET_A_SAMPLE_USED,
 	__WSET_A_SAMPLE_COUNT,
 	WSET_A_SAMPLE_MAX = __WSET_A_SAMPLE_COUNT - 1
 };
@@ -322,6 +362,9 @@ enum wset_kind {
  * An exact sample's pages are those of its ranges, less the repeats. The ranges
  * of a sampled window hold only some of what it touched. Level 7 has none: it is
  * the union of the others, and in a group also pages that were replaced.
+ *
+ * A range with FILE is of that file, not of an address space: ADDRESS is an
+ * offset, and PID and EXECS are 0. Such ranges are never sampled.
  */
 enum wset_range_attr {
 	WSET_A_RANGE_UNSPEC,
@@ -339,6 +382,17 @@ enum wset_range_attr {
 	WSET_A_RANGE_REPEATS,
 	/* If any has hints, a u64 per page of BITMAP: a bit per line, or 0. */
 	WSET_A_RANGE_LINES,
+	WSET_A_RANGE_FILE, /* u64: stands for one file, and is never 0 */
+	/* These are for WSET_RANGE_NAME. */
+	WSET_A_RANGE_DEVICE, /* u32: of the file system, as in mountinfo */
+	WSET_A_RANGE_INODE, /* u64 */
+	WSET_A_RANGE_GENERATION, /* u32 */
+	WSET_A_RANGE_SIZE, /* u64: in bytes; for a write, from before it */
+	/*
+	 * string: from the root of its file system, not of a mount; under
+	 * overlayfs, of the layer's. One with no leading slash is only the end.
+	 */
+	WSET_A_RANGE_PATH,
 	__WSET_A_RANGE_COUNT,
 	WSET_A_RANGE_MAX = __WSET_A_RANGE_COUNT - 1
 };
@@ -353,6 +407,32 @@ enum wset_range_flag {
 	 * (less often if it would cost over 0.5% of a CPU), and at the end.
 	 */
 	WSET_RANGE_RESIDENT = 1 << 1,
+	/* Of a file. REPEATS are those that the window has from a mapping. */
+	WSET_RANGE_READ = 1 << 2,
+	/* Likewise; REPEATS are those that it has mapped or read. */
+	WSET_RANGE_WRITTEN = 1 << 3,
+	/*
+	 * No pages, but what FILE is. It comes before that file's first range, may
+	 * be repeated, and comes anew at a use that finds a change.
+	 */
+	WSET_RANGE_NAME = 1 << 4,
+	WSET_RANGE_DELETED = 1 << 5, /* with NAME: it has no link left */
+	/*
+	 * The small pages that were touched in a huge page that was split for the
+	 * whole window, if any. They add nothing: a HUGE range has all 512.
+	 */
+	WSET_RANGE_SPLIT = 1 << 6,
+};
+
+/* A huge page that is mapped by small entries. */
+enum wset_split_attr {
+	WSET_A_SPLIT_UNSPEC,
+	WSET_A_SPLIT_PAD,
+	WSET_A_SPLIT_PID, /* u32 */
+	WSET_A_SPLIT_ADDRESS, /* u64 */
+	WSET_A_SPLIT_DUE, /* flag: it has been watched for long enough */
+	__WSET_A_SPLIT_COUNT,
+	WSET_A_SPLIT_MAX = __WSET_A_SPLIT_COUNT - 1
 };
 
 enum wset_status_attr {

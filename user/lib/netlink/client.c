@@ -108,6 +108,21 @@ int wset_client_disown(struct wset_client *client, struct wset_selector which)
 	return send_command(client, WSET_CMD_DISOWN, which);
 }
 
+int wset_client_split_huge(struct wset_client *client,
+			   struct wset_selector which, bool final,
+			   struct wset_splits *splits)
+{
+	struct nl_msg *request =
+		new_selection(client, WSET_CMD_SPLIT_HUGE, 0, which);
+	struct replies replies = REPLIES(wset_decode_splits, *splits);
+	int err;
+
+	if (request && final)
+		nla_put_flag(request, WSET_A_FINAL);
+	err = wset_request_send(client, request, &replies);
+	return wset_replies_take(err, &replies, splits, 1);
+}
+
 int wset_client_status(struct wset_client *client, struct wset_status *status)
 {
 	struct nl_msg *request =

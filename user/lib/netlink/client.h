@@ -97,9 +97,20 @@ struct wset_sample {
 	uint64_t recounted_pages;
 	bool has_live; /* if not, these two are all zeros */
 	struct wset_figure live, cold;
+	bool has_cache; /* likewise */
+	struct wset_figure cache, written;
+	bool has_used; /* likewise */
+	struct wset_figure used;
 };
 
 #define WSET_RANGE_WORDS (WSET_RANGE_PAGES / 64)
+
+/* What a range with WSET_RANGE_NAME says of its file. */
+struct wset_file_name {
+	uint32_t device, generation;
+	uint64_t inode, size;
+	const char *path;
+};
 
 struct wset_range {
 	uint64_t serial;
@@ -111,11 +122,24 @@ struct wset_range {
 	uint64_t time_ns, address;
 	uint64_t bitmap[WSET_RANGE_WORDS], repeats[WSET_RANGE_WORDS];
 	const uint64_t *lines; /* one per page of @bitmap, or NULL */
+	uint64_t file; /* 0 in a range of an address space */
+	struct wset_file_name name;
+};
+
+struct wset_split {
+	pid_t pid;
+	uint64_t address;
+	bool due;
+};
+
+struct wset_splits {
+	size_t count;
+	struct wset_split pages[WSET_MAX_SPLITS];
 };
 
 struct wset_level {
 	uint32_t number;
-	uint64_t taken, dropped, peak_live;
+	uint64_t taken, dropped, peak_live, peak_cache, peak_sum;
 	bool has_last; /* if not, the three samples are all zeros */
 	struct wset_sample last, peak_pages, peak_lines;
 };
@@ -141,6 +165,10 @@ int wset_client_untrack(struct wset_client *client, struct wset_selector which);
 int wset_client_tick(struct wset_client *client, struct wset_selector which);
 int wset_client_stop(struct wset_client *client, struct wset_selector which);
 int wset_client_disown(struct wset_client *client, struct wset_selector which);
+/* On failure, @splits stays as it was. */
+int wset_client_split_huge(struct wset_client *client,
+			   struct wset_selector which, bool final,
+			   struct wset_splits *splits);
 int wset_client_status(struct wset_client *client, struct wset_status *status);
 int wset_client_target(struct wset_client *client, struct wset_selector which,
 		       struct wset_target *target);

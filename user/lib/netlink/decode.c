@@ -56,6 +56,8 @@ static const struct field level_fields[] = {
 	[WSET_A_LEVEL_TAKEN] = FIELD(wset_level, taken),
 	[WSET_A_LEVEL_DROPPED] = FIELD(wset_level, dropped),
 	[WSET_A_LEVEL_PEAK_LIVE] = FIELD(wset_level, peak_live),
+	[WSET_A_LEVEL_PEAK_CACHE] = FIELD(wset_level, peak_cache),
+	[WSET_A_LEVEL_PEAK_SUM] = FIELD(wset_level, peak_sum),
 };
 
 static const struct field sample_fields[] = {
@@ -83,6 +85,16 @@ static const struct field range_fields[] = {
 	[WSET_A_RANGE_ADDRESS] = FIELD(wset_range, address),
 	[WSET_A_RANGE_BITMAP] = FIELD(wset_range, bitmap),
 	[WSET_A_RANGE_REPEATS] = FIELD(wset_range, repeats),
+	[WSET_A_RANGE_FILE] = FIELD(wset_range, file),
+	[WSET_A_RANGE_DEVICE] = FIELD(wset_range, name.device),
+	[WSET_A_RANGE_INODE] = FIELD(wset_range, name.inode),
+	[WSET_A_RANGE_GENERATION] = FIELD(wset_range, name.generation),
+	[WSET_A_RANGE_SIZE] = FIELD(wset_range, name.size),
+};
+
+static const struct field split_fields[] = {
+	[WSET_A_SPLIT_PID] = FIELD(wset_split, pid),
+	[WSET_A_SPLIT_ADDRESS] = FIELD(wset_split, address),
 };
 
 static const struct field figure_fields[] = {
@@ -139,36 +151,67 @@ void wset_decode_range(const struct nlattr *head, int length,
 		       struct wset_range *range, uint64_t *lines)
 {
 	const struct nlattr *hints = nla_find(head, length, WSET_A_RANGE_LINES);
+	const struct nlattr *path = nla_find(head, length, WSET_A_RANGE_PATH);
 
-	*range = (struct wset_range){ .lines = hints ? lines : NULL };
+	*range = (struct wset_range){
+		.lines = hints ? lines : NULL,
+		.name.path = path ? nla_get_string(path) : NULL,
+	};
 	decode_integers(head, length, range_fields, ARRAY_SIZE(range_fields),
 			range);
 	if (hints)
 		nla_memcpy(lines, hints, WSET_RANGE_PAGES * sizeof(*lines));
 }
 
-static void decode_figure(const struct nlattr *nest, struct wset_figure *figure)
+void wset_decode_splits(const struct nlattr *head, int length, void *splits)
 {
+	struct wset_splits *out = splits;
+	const struct nlattr *nest;
+	int left;
+
+	nla_for_each_attr(nest, head, length, left) {
+		struct wset_split *split = &out->pages[out->count];
+
+		if (nla_type(nest) != WSET_A_SPLIT ||
+		    out->count == WSET_MAX_SPLITS)
+			continue;
+		decode_integers(nla_data(nest), nla_len(nest), split_fields,
+				ARRAY_SIZE(split_fields), split);
+		split->due = nla_find(nla_data(nest), nla_len(nest),
+				      WSET_A_SPLIT_DUE);
+		out->count++;
+	}
+}
+
+static bool find_figure(const struct nlattr *head, int length, int type,
+			struct wset_figure *figure)
+{
+	const struct nlattr *nest = nla_find(head, length, type);
+
+	if (!nest)
+		return false;
 	figure->high = WSET_UNBOUNDED;
-	if (nest)
-		decode_integers(nla_data(nest), nla_len(nest), figure_fields,
-				ARRAY_SIZE(figure_fields), figure);
+	decode_integers(nla_data(nest), nla_len(nest), figure_fields,
+			ARRAY_SIZE(figure_fields), figure);
+	return true;
 }
 
 void wset_decode_sample(const struct nlattr *head, int length, void *sample)
 {
-	const struct nlattr *live = nla_find(head, length, WSET_A_SAMPLE_LIVE);
 	struct wset_sample *out = sample;
 
 	decode_integers(head, length, sample_fields, ARRAY_SIZE(sample_fields),
 			out);
-	decode_figure(nla_find(head, length, WSET_A_SAMPLE_PAGES), &out->pages);
-	decode_figure(nla_find(head, length, WSET_A_SAMPLE_LINES), &out->lines);
-	out->has_live = live;
-	if (!live)
-		return;
-	decode_figure(live, &out->live);
-	decode_figure(nla_find(head, length, WSET_A_SAMPLE_COLD), &out->cold);
+	find_figure(head, length, WSET_A_SAMPLE_PAGES, &out->pages);
+	find_figure(head, length, WSET_A_SAMPLE_LINES, &out->lines);
+	out->has_live =
+		find_figure(head, length, WSET_A_SAMPLE_LIVE, &out->live);
+	find_figure(head, length, WSET_A_SAMPLE_COLD, &out->cold);
+	out->has_cache =
+		find_figure(head, length, WSET_A_SAMPLE_CACHE, &out->cache);
+	find_figure(head, length, WSET_A_SAMPLE_WRITTEN, &out->written);
+	out->has_used =
+		find_figure(head, length, WSET_A_SAMPLE_USED, &out->used);
 }
 
 static bool find_sample(const struct nlattr *head, int length, int type,
