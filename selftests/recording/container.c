@@ -99,7 +99,7 @@ static void make_range(GRand *random, struct wset_unpacked *made)
 
 static bool same_range(const struct wset_range *a, const struct wset_range *b)
 {
-	return a->flags == b->flags && a->pid == b->pid &&
+	return a->flags == b->flags && a->file == b->file && a->pid == b->pid &&
 	       a->time_ns == b->time_ns && a->address == b->address &&
 	       !memcmp(a->bitmap, b->bitmap, sizeof(a->bitmap)) &&
 	       !memcmp(a->repeats, b->repeats, sizeof(a->repeats)) &&
@@ -130,6 +130,88 @@ TEST_F_TIMEOUT(file, random_ranges_come_back_across_blocks, TEST_SECONDS)
 		ASSERT_TRUE(same_range(&made.range, &seen.range));
 	}
 	EXPECT_FALSE(wset_ranges_next(&ranges, &seen));
+	wset_recording_free(recording);
+}
+
+static void make_other_range(GRand *random, struct wset_unpacked *made)
+{
+	static const uint32_t kinds[] = { WSET_RANGE_SPLIT, WSET_RANGE_READ,
+					  WSET_RANGE_WRITTEN };
+	struct wset_range *range = &made->range;
+
+	make_range(random, made);
+	range->flags = kinds[g_rand_int(random) % 3];
+	if (range->flags == WSET_RANGE_SPLIT)
+		return;
+	range->file = random_word(random) ?: 1;
+	range->pid = 0;
+	range->time_ns = 0;
+}
+
+TEST_F_TIMEOUT(file, ranges_of_files_and_splits_are_no_mapped_pages,
+	       TEST_SECONDS)
+{
+	g_autoptr(GRand) random = g_rand_new_with_seed(1);
+	struct wset_recording *recording;
+	struct wset_unpacked made, seen;
+	struct wset_window window;
+
+	for (int i = 0; i < RANDOM_RANGES; i++) {
+		make_other_range(random, &made);
+		wset_write_range(self->draft.writer, &made.range);
+	}
+	draft_tick(&self->draft, (uint64_t[WSET_LEVEL_TOTAL]){ 0 });
+	recording = load(draft_end(&self->draft));
+	window = recording->windows[0][0];
+	EXPECT_EQ(0U, window.pages);
+	EXPECT_FALSE(wset_ranges_next(&window.ranges, &seen));
+	g_rand_set_seed(random, 1);
+	for (int i = 0; i < RANDOM_RANGES; i++) {
+		make_other_range(random, &made);
+		ASSERT_TRUE(wset_ranges_next(
+			made.range.file ? &window.file_ranges : &window.splits,
+			&seen));
+		ASSERT_TRUE(same_range(&made.range, &seen.range));
+	}
+	EXPECT_FALSE(wset_ranges_next(&window.file_ranges, &seen));
+	EXPECT_FALSE(wset_ranges_next(&window.splits, &seen));
+	wset_recording_free(recording);
+}
+
+TEST_F_TIMEOUT(file, the_page_cache_comes_back_and_a_lost_range_shows,
+	       TEST_SECONDS)
+{
+	struct wset_sample sample = {
+		.pages.value = 5,
+		.has_cache = true,
+		.cache = { WSET_KIND_EXACT, 600, 600, 600 },
+		.written = { WSET_KIND_ESTIMATE, 0, 0, WSET_UNBOUNDED },
+		.has_used = true,
+		.used = { WSET_KIND_ESTIMATE, 3, 2, 4 },
+	};
+	struct wset_file file = { 7, .inode = 12, .size = GIB, .path = "/db" };
+	struct wset_range read = { .flags = WSET_RANGE_READ, .file = 7 };
+	const struct wset_series *series;
+	struct wset_recording *recording;
+
+	wset_write_file(self->draft.writer, &file);
+	for (; sample.index < 2; sample.index++, read.index++) {
+		draft_pages(&self->draft, read, 600 - sample.index);
+		wset_write_sample(self->draft.writer, 0, &sample);
+	}
+	recording = load(draft_end(&self->draft));
+	series = &recording->report.series[0];
+	EXPECT_TRUE(series->samples[0].has_cache &&
+		    series->samples[0].has_used);
+	EXPECT_EQ(WSET_UNBOUNDED, series->samples[0].written.high);
+	EXPECT_EQ(2U, series->samples[0].used.low);
+	EXPECT_EQ(600U, series->level.peak_cache);
+	EXPECT_EQ(605U, series->level.peak_sum);
+	EXPECT_TRUE(recording->windows[0][0].has_all_file_ranges);
+	EXPECT_FALSE(recording->windows[0][1].has_all_file_ranges);
+	ASSERT_EQ(1U, recording->file_count);
+	EXPECT_EQ(GIB, recording->files[0].size);
+	EXPECT_STREQ("/db", recording->files[0].path);
 	wset_recording_free(recording);
 }
 

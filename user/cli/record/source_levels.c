@@ -7,7 +7,7 @@
 #include "cli/errors.h"
 #include "cli/launch/tracking.h"
 #include "cli/options/options.h"
-#include "cli/record/source.h"
+#include "cli/record/source_files.h"
 #include "lib/util.h"
 
 /* Other sources may wake the recorder far more often. */
@@ -67,6 +67,9 @@ static bool start(struct recorder *recorder)
 			"--no-snapshots keeps only the total; leave it out to see whose memory is touched");
 	else
 		options.options |= WSET_OPT_RANGES;
+	if (options.options & WSET_OPT_RANGES &&
+	    !(options.options & WSET_OPT_NO_CACHE))
+		options.options |= WSET_OPT_FILE_RANGES;
 	if (recorder->request->program)
 		options.options |= WSET_OPT_FROM_EXEC;
 	if (!tracking_begin(recorder->client, recorder->pid, &options,
@@ -80,11 +83,14 @@ static bool start(struct recorder *recorder)
 
 static int take_range(const struct wset_range *range, void *context)
 {
-	const struct recorder *recorder = context;
+	struct recorder *recorder = context;
 
-	if (range->flags & WSET_RANGE_RESIDENT ||
-	    wset_thinning_lot(&recorder->thinning, recorder->target.step,
-			      range->level, range->index) != WSET_LOT_OMITTED)
+	if (range->flags & WSET_RANGE_NAME)
+		files_name(recorder, range);
+	else if (range->flags & WSET_RANGE_RESIDENT ||
+		 wset_thinning_lot(&recorder->thinning, recorder->target.step,
+				   range->level,
+				   range->index) != WSET_LOT_OMITTED)
 		wset_write_range(recorder->writer, range);
 	stream.next_serial = range->serial + 1;
 	return 0;

@@ -174,6 +174,7 @@ static void lower_sample(struct wset_sample *sample, struct share share)
 {
 	lower_figure(&sample->pages, share.pages, share.pages);
 	lower_figure(&sample->lines, share.pages, share.pages * PAGE_LINES);
+	lower_figure(&sample->used, share.pages, share.pages);
 	lower(&sample->file_pages, share.file_pages);
 }
 
@@ -208,6 +209,17 @@ static void renew_peaks(struct wset_series *series)
 		if (sample->lines.value > level->peak_lines.lines.value)
 			level->peak_lines = *sample;
 	}
+}
+
+static uint64_t largest_sum(const struct wset_series *series)
+{
+	const struct wset_sample *last = &series->level.last;
+	uint64_t most = last->pages.value + last->cache.value;
+
+	for (size_t i = 0; i < series->count; i++)
+		most = MAX(most, series->samples[i].pages.value +
+					 series->samples[i].cache.value);
+	return most;
 }
 
 static void deduct_from_level(struct deduction *deduction, unsigned int level)
@@ -395,9 +407,14 @@ GPtrArray *wset_deduct_own_code(struct wset_recording *recording)
 		.recording = recording,
 		.codes = wset_own_code_find(recording->spaces),
 	};
+	struct wset_series *series = recording->report.series;
+	bool has_peak_sum[WSET_LEVELS];
 
 	if (!deduction.codes)
 		return NULL;
+	for (unsigned int level = 0; level < WSET_LEVELS; level++)
+		has_peak_sum[level] = largest_sum(&series[level]) ==
+				      series[level].level.peak_sum;
 	deduction.finds =
 		g_hash_table_new_full(find_hash, same_find, free_find, NULL);
 	for (size_t i = 0; i < recording->census_count; i++) {
@@ -410,8 +427,12 @@ GPtrArray *wset_deduct_own_code(struct wset_recording *recording)
 		deduct_from_level(&deduction, level);
 	deduct_from_total(&deduction);
 	count_stays(&deduction);
-	for (unsigned int level = 0; level < WSET_LEVELS; level++)
+	for (unsigned int level = 0; level < WSET_LEVELS; level++) {
 		deduct_parts(&deduction, level);
+		if (has_peak_sum[level])
+			series[level].level.peak_sum =
+				largest_sum(&series[level]);
+	}
 	wset_occupancy_free(&deduction.resident);
 	wset_occupancy_free(&deduction.ever_touched);
 	g_hash_table_unref(deduction.finds);

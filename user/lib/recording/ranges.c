@@ -17,7 +17,28 @@ enum tag {
 	TAG_HUGE = 1 << 2,
 	TAG_REPEATS = 1 << 3,
 	TAG_LINES = 1 << 4,
+	TAG_FILE = 1 << 5, /* another than the previous range's */
+	TAG_WRITTEN = 1 << 6,
 };
+
+/* Where a range lies. Each is stored as its distance from the one before. */
+struct place {
+	uint64_t address, file;
+};
+
+const enum wset_block_type wset_run_blocks[WSET_RUN_KINDS] = {
+	[WSET_RUN_MAPPED] = WSET_BLOCK_RANGES,
+	[WSET_RUN_FILE] = WSET_BLOCK_FILE_RANGES,
+	[WSET_RUN_SPLIT] = WSET_BLOCK_SPLITS,
+};
+
+enum wset_run_kind wset_run_kind_of(const struct wset_range *range)
+{
+	if (range->file)
+		return WSET_RUN_FILE;
+	return range->flags & WSET_RANGE_SPLIT ? WSET_RUN_SPLIT :
+						 WSET_RUN_MAPPED;
+}
 
 unsigned int wset_bitmap_count(const uint64_t bitmap[WSET_RANGE_WORDS])
 {
@@ -73,7 +94,7 @@ static bool share_a_run(const struct wset_range *a, const struct wset_range *b)
 	return !((a->flags ^ b->flags) & WSET_RANGE_RESIDENT) &&
 	       a->level == b->level && a->index == b->index &&
 	       a->pid == b->pid && a->execs == b->execs &&
-	       a->time_ns == b->time_ns;
+	       (a->file || a->time_ns == b->time_ns);
 }
 
 static void put_head(GByteArray *out, const struct wset_range *range)
@@ -85,23 +106,32 @@ static void put_head(GByteArray *out, const struct wset_range *range)
 	wset_put_number(out, range->index);
 	wset_put_number(out, range->pid);
 	wset_put_number(out, range->execs);
-	wset_put_number(out, range->time_ns);
+	wset_put_number(out, range->file ? 0 : range->time_ns);
 }
 
 void wset_put_range(GByteArray *out, const struct wset_range *range,
 		    const struct wset_range *previous)
 {
 	bool repeats = wset_bitmap_count(range->repeats);
-	int64_t distance = (int64_t)(range->address / RANGE_BYTES);
+	struct place from = { 0 };
 
 	if (out->len && share_a_run(range, previous))
-		distance -= (int64_t)(previous->address / RANGE_BYTES);
+		from = (struct place){ previous->address, previous->file };
 	else
 		put_head(out, range);
 	wset_put_number(out, (range->flags & WSET_RANGE_HUGE ? TAG_HUGE : 0) |
 				     (repeats ? TAG_REPEATS : 0) |
-				     (range->lines ? TAG_LINES : 0));
-	wset_put_signed(out, distance);
+				     (range->lines ? TAG_LINES : 0) |
+				     (range->file != from.file ? TAG_FILE : 0) |
+				     (range->flags & WSET_RANGE_WRITTEN ?
+					      TAG_WRITTEN :
+					      0));
+	if (range->file != from.file) {
+		wset_put_signed(out, (int64_t)(range->file - from.file));
+		from.address = 0;
+	}
+	wset_put_signed(out, (int64_t)(range->address / RANGE_BYTES) -
+				     (int64_t)(from.address / RANGE_BYTES));
 	put_bitmap(out, range->bitmap);
 	if (repeats)
 		put_bitmap(out, range->repeats);
@@ -122,21 +152,36 @@ static uint64_t get_address(struct wset_cursor *in, uint64_t previous)
 	return 0;
 }
 
+static uint32_t flags_of(const struct wset_run *run, uint64_t tag)
+{
+	if (run->kind == WSET_RUN_FILE)
+		return tag & TAG_WRITTEN ? WSET_RANGE_WRITTEN : WSET_RANGE_READ;
+	if (run->kind == WSET_RUN_SPLIT)
+		return WSET_RANGE_SPLIT;
+	return (run->resident ? WSET_RANGE_RESIDENT : 0) |
+	       (tag & TAG_HUGE ? WSET_RANGE_HUGE : 0);
+}
+
 static void get_range(struct wset_cursor *in, const struct wset_run *run,
-		      uint64_t previous, struct wset_unpacked *out)
+		      struct place from, struct wset_unpacked *out)
 {
 	uint64_t tag = wset_get_number(in);
 	struct wset_range *range = &out->range;
 
+	if (tag & TAG_FILE)
+		from = (struct place){ .file = from.file +
+					       wset_get_signed(in) };
+	if ((run->kind == WSET_RUN_FILE) != !!from.file)
+		wset_cursor_fail(in);
 	*range = (struct wset_range){
-		.flags = (run->resident ? WSET_RANGE_RESIDENT : 0) |
-			 (tag & TAG_HUGE ? WSET_RANGE_HUGE : 0),
+		.flags = flags_of(run, tag),
 		.level = run->level,
 		.index = run->index,
 		.pid = run->pid,
 		.execs = run->execs,
 		.time_ns = run->time_ns,
-		.address = get_address(in, previous),
+		.address = get_address(in, from.address),
+		.file = from.file,
 	};
 	get_bitmap(in, range->bitmap);
 	if (tag & TAG_REPEATS)
@@ -149,14 +194,16 @@ static void get_range(struct wset_cursor *in, const struct wset_run *run,
 	}
 }
 
-void wset_get_run(struct wset_cursor *in, struct wset_run *run)
+uint64_t wset_get_run(struct wset_cursor *in, enum wset_run_kind kind,
+		      struct wset_run *run)
 {
-	uint64_t tag = wset_get_number(in), address = 0;
+	uint64_t tag = wset_get_number(in), written = 0;
+	struct place from = { 0 };
 	struct wset_unpacked next;
 
-	if (!(tag & TAG_HEAD))
+	*run = (struct wset_run){ kind, .resident = tag & TAG_RESIDENT };
+	if (!(tag & TAG_HEAD) || (run->resident && kind != WSET_RUN_MAPPED))
 		wset_cursor_fail(in);
-	*run = (struct wset_run){ .resident = tag & TAG_RESIDENT };
 	run->level = wset_get_bounded(in, WSET_LEVEL_TOTAL - 1);
 	run->index = wset_get_bounded(in, WSET_MAX_COUNT);
 	run->pid = (pid_t)wset_get_bounded(in, INT32_MAX);
@@ -164,20 +211,25 @@ void wset_get_run(struct wset_cursor *in, struct wset_run *run)
 	run->time_ns = wset_get_bounded(in, WSET_MAX_TIME_NS);
 	run->start = in->at;
 	do {
-		get_range(in, run, address, &next);
-		address = next.range.address;
-		run->pages += wset_bitmap_count(next.range.bitmap);
+		uint64_t *sum;
+
+		get_range(in, run, from, &next);
+		from = (struct place){ next.range.address, next.range.file };
+		sum = next.range.flags & WSET_RANGE_WRITTEN ? &written :
+							      &run->pages;
+		*sum += wset_bitmap_count(next.range.bitmap);
 		if (!run->resident)
-			run->pages -= wset_bitmap_count(next.range.repeats);
+			*sum -= wset_bitmap_count(next.range.repeats);
 	} while (wset_cursor_more(in) && !(*in->at & TAG_HEAD));
 	run->end = in->at;
+	return written;
 }
 
 struct wset_ranges wset_ranges_of(const struct wset_run *runs, size_t count)
 {
 	if (!count)
 		return (struct wset_ranges){ 0 };
-	return (struct wset_ranges){ runs, runs + count, runs->start, 0 };
+	return (struct wset_ranges){ runs, runs + count, .at = runs->start };
 }
 
 bool wset_ranges_next(struct wset_ranges *ranges, struct wset_unpacked *next)
@@ -188,11 +240,13 @@ bool wset_ranges_next(struct wset_ranges *ranges, struct wset_unpacked *next)
 	if (run == ranges->end)
 		return false;
 	in = (struct wset_cursor){ .at = ranges->at, .end = run->end };
-	get_range(&in, run, ranges->address, next);
+	get_range(&in, run, (struct place){ ranges->address, ranges->file },
+		  next);
 	if (run->own_code)
 		wset_own_code_mask(run->own_code, next);
 	ranges->at = in.at;
 	ranges->address = next->range.address;
+	ranges->file = next->range.file;
 	if (!wset_cursor_more(&in))
 		*ranges = wset_ranges_of(run + 1, ranges->end - run - 1);
 	return true;

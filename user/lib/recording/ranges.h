@@ -5,7 +5,20 @@
 
 #include "lib/recording/recording.h"
 
+/* Each has its own type of block, so that none is ever taken for another. */
+enum wset_run_kind {
+	WSET_RUN_MAPPED,
+	WSET_RUN_FILE,
+	WSET_RUN_SPLIT,
+	WSET_RUN_KINDS,
+};
+
+extern const enum wset_block_type wset_run_blocks[WSET_RUN_KINDS];
+
+enum wset_run_kind wset_run_kind_of(const struct wset_range *range);
+
 struct wset_run {
+	uint8_t kind; /* enum wset_run_kind */
 	bool resident;
 	uint32_t level, execs;
 	pid_t pid;
@@ -19,8 +32,12 @@ struct wset_run {
 void wset_put_range(GByteArray *out, const struct wset_range *range,
 		    const struct wset_range *previous);
 
-/* Checks every range of the run, which can then be unpacked without a check. */
-void wset_get_run(struct wset_cursor *in, struct wset_run *run);
+/*
+ * Checks every range of the run, which can then be unpacked without a check.
+ * Returns how many pages are WRITTEN, and not among its @pages.
+ */
+uint64_t wset_get_run(struct wset_cursor *in, enum wset_run_kind kind,
+		      struct wset_run *run);
 
 struct wset_ranges wset_ranges_of(const struct wset_run *runs, size_t count);
 

@@ -18,20 +18,22 @@
 /* What the public part points into. */
 struct wset_storage {
 	struct wset_blocks blocks;
-	GArray *touched, *resident; /* struct wset_run */
+	GArray *touched[WSET_RUN_KINDS], *resident; /* struct wset_run */
 	GStringChunk *ranges; /* their bytes */
+	GStringChunk *paths; /* of the files */
 	GPtrArray *censuses_by_space, *own_code;
 };
 
 struct loader {
 	struct wset_recording *recording;
 	unsigned int parts;
-	GArray *processes, *rss, *members, *leavers, *last_rss, *gaps;
+	GArray *processes, *rss, *members, *leavers, *last_rss, *gaps, *files;
 	GPtrArray *mappings; /* each apart, so that its copy can take its room */
 	GArray *samples[WSET_LEVELS];
 	GHashTable *gap_numbers;
 	GStringChunk *names; /* of @processes and @mappings */
 	size_t brief_count;
+	enum wset_run_kind run_kind; /* of the block in hand */
 	bool levels_stored, skipped_preload;
 };
 
@@ -80,22 +82,42 @@ static void load_mapping(struct loader *loader, struct wset_cursor *in)
 	g_ptr_array_add(loader->mappings, g_memdup2(&mapping, sizeof(mapping)));
 }
 
+static void load_file(struct loader *loader, struct wset_cursor *in)
+{
+	struct wset_file file;
+
+	wset_get_file(in, &file);
+	if (!(loader->parts & WSET_LOAD_FILES))
+		return;
+	file.path = g_string_chunk_insert(loader->recording->storage->paths,
+					  file.path);
+	g_array_append_val(loader->files, file);
+}
+
+static bool is_wanted(const struct loader *loader, const struct wset_run *run)
+{
+	if (run->kind == WSET_RUN_FILE)
+		return loader->parts & WSET_LOAD_FILES;
+	return !wset_brief_owns(loader->recording, loader->brief_count, run);
+}
+
 static void load_run(struct loader *loader, struct wset_cursor *in)
 {
 	struct wset_storage *storage = loader->recording->storage;
 	struct wset_run run;
+	uint64_t written = wset_get_run(in, loader->run_kind, &run);
 	ptrdiff_t size;
 
-	wset_get_run(in, &run);
 	if (!run.resident)
-		wset_windows_count(loader->recording, &run);
-	if (wset_brief_owns(loader->recording, loader->brief_count, &run))
+		wset_windows_count(loader->recording, &run, written);
+	if (!is_wanted(loader, &run))
 		return;
 	size = run.end - run.start;
 	run.start = (uint8_t *)g_string_chunk_insert_len(
 		storage->ranges, (const char *)run.start, size);
 	run.end = run.start + size;
-	g_array_append_val(run.resident ? storage->resident : storage->touched,
+	g_array_append_val(run.resident ? storage->resident :
+					  storage->touched[run.kind],
 			   run);
 }
 
@@ -206,6 +228,9 @@ static load_fn *const record_loaders[WSET_BLOCK_TYPES] = {
 	[WSET_BLOCK_TARGET] = load_target,
 	[WSET_BLOCK_GAPS] = load_gap,
 	[WSET_BLOCK_END] = load_ending,
+	[WSET_BLOCK_FILES] = load_file,
+	[WSET_BLOCK_FILE_RANGES] = load_run,
+	[WSET_BLOCK_SPLITS] = load_run,
 };
 
 static bool stays_unpacked(const struct loader *loader,
@@ -325,6 +350,12 @@ static void derive_level(struct wset_series *series)
 			level->peak_pages = *sample;
 		if (sample->lines.value >= level->peak_lines.lines.value)
 			level->peak_lines = *sample;
+		if (!sample->has_cache)
+			continue;
+		level->peak_cache = MAX(level->peak_cache, sample->cache.value);
+		level->peak_sum =
+			MAX(level->peak_sum,
+			    sample->pages.value + sample->cache.value);
 	}
 }
 
@@ -395,8 +426,10 @@ static bool settle(struct loader *loader, struct wset_failure *failure)
 	wset_windows_create(recording);
 	if (!(loader->parts & WSET_LOAD_OWNERS))
 		loader->brief_count = wset_brief_split(recording);
-	if (!load_blocks(loader, WSET_BLOCK_RANGES, failure))
-		return false;
+	for (; loader->run_kind < WSET_RUN_KINDS; loader->run_kind++)
+		if (!load_blocks(loader, wset_run_blocks[loader->run_kind],
+				 failure))
+			return false;
 	wset_windows_build(recording, storage->touched);
 	storage->censuses_by_space =
 		wset_censuses_build(recording, storage->resident);
@@ -430,6 +463,7 @@ static void hand_over(struct loader *loader)
 	recording->last_rss =
 		take_array(loader->last_rss, &recording->last_rss_count);
 	recording->rss = take_array(loader->rss, &recording->rss_count);
+	recording->files = take_array(loader->files, &recording->file_count);
 	recording->gaps = take_array(loader->gaps, &recording->gap_count);
 }
 
@@ -446,6 +480,7 @@ static bool load(struct wset_recording *recording, unsigned int parts,
 		.leavers = NEW_ARRAY(struct wset_leaver),
 		.last_rss = NEW_ARRAY(struct wset_last_rss),
 		.names = g_string_chunk_new(CHUNK_BYTES),
+		.files = NEW_ARRAY(struct wset_file),
 		.gaps = NEW_ARRAY(struct wset_gap),
 		.gap_numbers = g_hash_table_new_full(g_str_hash, g_str_equal,
 						     g_free, NULL),
@@ -462,7 +497,7 @@ static bool load(struct wset_recording *recording, unsigned int parts,
 		loader.samples[k] = NEW_ARRAY(struct wset_sample);
 	for (unsigned int type = WSET_BLOCK_INFO;
 	     loaded && type < WSET_BLOCK_TYPES; type++) {
-		if (type != WSET_BLOCK_RANGES)
+		if (record_loaders[type] != load_run)
 			loaded = load_blocks(&loader, type, failure);
 		if (loaded && type == WSET_BLOCK_MAPPINGS)
 			loaded = reload_owners(&loader, failure);
@@ -490,9 +525,11 @@ static struct wset_recording *read_stream(FILE *in, unsigned int parts,
 	recording = g_new0(struct wset_recording, 1);
 	storage = g_new0(struct wset_storage, 1);
 	recording->storage = storage;
-	storage->touched = NEW_ARRAY(struct wset_run);
+	for (int kind = 0; kind < WSET_RUN_KINDS; kind++)
+		storage->touched[kind] = NEW_ARRAY(struct wset_run);
 	storage->resident = NEW_ARRAY(struct wset_run);
 	storage->ranges = g_string_chunk_new(CHUNK_BYTES);
+	storage->paths = g_string_chunk_new(CHUNK_BYTES);
 	if (!wset_blocks_index(&storage->blocks, in, recording, failure) ||
 	    !load(recording, parts, failure)) {
 		wset_recording_free(recording);
@@ -540,11 +577,14 @@ void wset_recording_free(struct wset_recording *recording)
 	g_free(recording->censuses);
 	g_free(recording->rss);
 	g_free(recording->gaps);
+	g_free(recording->files);
 	wset_spaces_free(recording->spaces);
 	wset_blocks_free(&storage->blocks);
-	g_array_unref(storage->touched);
+	for (int kind = 0; kind < WSET_RUN_KINDS; kind++)
+		g_array_unref(storage->touched[kind]);
 	g_array_unref(storage->resident);
 	g_string_chunk_free(storage->ranges);
+	g_string_chunk_free(storage->paths);
 	if (storage->censuses_by_space)
 		g_ptr_array_unref(storage->censuses_by_space);
 	if (storage->own_code)

@@ -54,13 +54,32 @@ struct wset_rss {
 	uint64_t time_ns, bytes;
 };
 
+enum wset_fate {
+	WSET_FATE_NAMED, /* it has that path, for all that is known */
+	WSET_FATE_DELETED,
+	WSET_FATE_GONE, /* from that path: deleted, or renamed to who knows what */
+};
+
+/* What a file was at one time. */
+struct wset_file {
+	uint64_t id; /* the @file of its ranges; 0 if a mapping told of it */
+	uint64_t time_ns;
+	uint64_t device, inode; /* as in a mapping */
+	uint32_t generation; /* 0 if not known */
+	uint64_t size;
+	uint32_t fate; /* enum wset_fate */
+	/* No mount of the target shows it: @path is within its file system. */
+	bool unmounted;
+	const char *path; /* as the target sees it */
+};
+
 /* Ranges stay packed until they are read; see wset_ranges_next(). */
 struct wset_run;
 
 struct wset_ranges {
 	const struct wset_run *run, *end;
 	const uint8_t *at;
-	uint64_t address;
+	uint64_t address, file;
 };
 
 struct wset_window {
@@ -71,6 +90,13 @@ struct wset_window {
 	/* Not sampled or omitted, and none is lost: they hold all of its pages. */
 	bool has_all_ranges;
 	bool complete; /* that, and drawn */
+
+	/* With WSET_LOAD_FILES: those that are READ or WRITTEN. Never sampled. */
+	struct wset_ranges file_ranges;
+	uint64_t cache_pages, written_pages; /* in those, loaded or not */
+	/* The page cache was seen, the window is not omitted, and none is lost. */
+	bool has_all_file_ranges;
+	struct wset_ranges splits; /* those that are SPLIT */
 };
 
 /* What one address space had resident at one time. */
@@ -118,6 +144,9 @@ struct wset_recording {
 	size_t last_rss_count;
 
 	struct wset_spaces *spaces;
+	/* With WSET_LOAD_FILES. In the file's order; one file can have several. */
+	struct wset_file *files;
+	size_t file_count;
 	struct wset_rss *rss; /* by time */
 	size_t rss_count;
 	struct wset_gap *gaps;
@@ -155,7 +184,8 @@ enum wset_load {
 	WSET_LOAD_MEMBERS = 1 << 1,
 	WSET_LOAD_BLOCKS = 1
 			   << 2, /* of any type, for wset_recording_blocks() */
-	WSET_LOAD_EACH = (1 << 3) - 1,
+	WSET_LOAD_FILES = 1 << 3, /* @files, and the windows' @file_ranges */
+	WSET_LOAD_EACH = (1 << 4) - 1,
 };
 
 /* Each returns NULL and fills @failure, or a recording, perhaps not whole. */
@@ -194,7 +224,8 @@ struct wset_unpacked {
 
 /*
  * Takes the next range from a copy of a window's or a census's @ranges. Those of
- * one address space come together, in no promised order. @serial is 0.
+ * one address space come together, in no promised order. @serial is 0, and so
+ * is the time of a file's range.
  */
 bool wset_ranges_next(struct wset_ranges *ranges, struct wset_unpacked *next);
 

@@ -97,6 +97,8 @@ static const struct number level_numbers[] = {
 	NUMBER(wset_level, taken, WSET_MAX_COUNT),
 	NUMBER(wset_level, has_last, true),
 	ADDED(wset_level, peak_live, WSET_MAX_PAGES),
+	ADDED(wset_level, peak_cache, WSET_MAX_PAGES),
+	ADDED(wset_level, peak_sum, 2 * WSET_MAX_PAGES),
 	{},
 };
 
@@ -129,6 +131,20 @@ static const struct number sample_numbers[] = {
 	ADDED(wset_sample, cold.value, WSET_MAX_PAGES),
 	ADDED(wset_sample, cold.low, WSET_MAX_PAGES),
 	ADDED(wset_sample, cold.high, WSET_UNBOUNDED),
+	ADDED(wset_sample, has_cache, true),
+	ADDED(wset_sample, cache.kind, WSET_KIND_BOUND),
+	ADDED(wset_sample, cache.value, WSET_MAX_PAGES),
+	ADDED(wset_sample, cache.low, WSET_MAX_PAGES),
+	ADDED(wset_sample, cache.high, WSET_UNBOUNDED),
+	ADDED(wset_sample, written.kind, WSET_KIND_BOUND),
+	ADDED(wset_sample, written.value, WSET_MAX_PAGES),
+	ADDED(wset_sample, written.low, WSET_MAX_PAGES),
+	ADDED(wset_sample, written.high, WSET_UNBOUNDED),
+	ADDED(wset_sample, has_used, true),
+	ADDED(wset_sample, used.kind, WSET_KIND_BOUND),
+	ADDED(wset_sample, used.value, WSET_MAX_PAGES),
+	ADDED(wset_sample, used.low, WSET_MAX_PAGES),
+	ADDED(wset_sample, used.high, WSET_UNBOUNDED),
 	{},
 };
 
@@ -151,6 +167,18 @@ static const struct number mapping_numbers[] = {
 	NUMBER(wset_mapping, device, UINT64_MAX),
 	NUMBER(wset_mapping, inode, UINT64_MAX),
 	NUMBER(wset_mapping, build_id_size, WSET_BUILD_ID_MAX),
+	{},
+};
+
+static const struct number file_numbers[] = {
+	NUMBER(wset_file, id, UINT64_MAX),
+	NUMBER(wset_file, time_ns, WSET_MAX_TIME_NS),
+	NUMBER(wset_file, device, UINT64_MAX),
+	NUMBER(wset_file, inode, UINT64_MAX),
+	NUMBER(wset_file, generation, UINT32_MAX),
+	NUMBER(wset_file, size, INT64_MAX),
+	NUMBER(wset_file, fate, WSET_FATE_GONE),
+	NUMBER(wset_file, unmounted, true),
 	{},
 };
 
@@ -308,6 +336,18 @@ void wset_get_mapping(struct wset_cursor *in, struct wset_mapping *mapping)
 	if (mapping->end <= mapping->start ||
 	    (mapping->start | mapping->end) % WSET_PAGE_SIZE)
 		wset_cursor_fail(in);
+}
+
+void wset_put_file(GByteArray *out, const struct wset_file *file)
+{
+	put_numbers(out, file_numbers, file);
+	wset_put_string(out, file->path);
+}
+
+void wset_get_file(struct wset_cursor *in, struct wset_file *file)
+{
+	get_numbers(in, file_numbers, file, sizeof(*file));
+	file->path = wset_get_string(in);
 }
 
 void wset_put_rss(GByteArray *out, const struct wset_rss *rss)

@@ -21,6 +21,7 @@ void wset_put_level(GByteArray *out, const struct wset_level *level);
 void wset_put_sample(GByteArray *out, const struct wset_sample *sample);
 void wset_put_process(GByteArray *out, const struct wset_process *process);
 void wset_put_mapping(GByteArray *out, const struct wset_mapping *mapping);
+void wset_put_file(GByteArray *out, const struct wset_file *file);
 void wset_put_rss(GByteArray *out, const struct wset_rss *rss);
 void wset_put_gap(GByteArray *out, const struct wset_gap *gap);
 
@@ -32,6 +33,7 @@ void wset_get_level(struct wset_cursor *in, struct wset_level *level);
 void wset_get_sample(struct wset_cursor *in, struct wset_sample *sample);
 void wset_get_process(struct wset_cursor *in, struct wset_process *process);
 void wset_get_mapping(struct wset_cursor *in, struct wset_mapping *mapping);
+void wset_get_file(struct wset_cursor *in, struct wset_file *file);
 void wset_get_rss(struct wset_cursor *in, struct wset_rss *rss);
 void wset_get_gap(struct wset_cursor *in, struct wset_gap *gap);
 

@@ -76,7 +76,7 @@ static int order_by_index(const void *run, const void *window)
 }
 
 void wset_windows_count(struct wset_recording *recording,
-			const struct wset_run *run)
+			const struct wset_run *run, uint64_t written)
 {
 	size_t count = recording->report.series[run->level].count;
 	struct wset_window *window =
@@ -84,39 +84,65 @@ void wset_windows_count(struct wset_recording *recording,
 				sizeof(*window), order_by_index) :
 			NULL;
 
-	if (window)
+	if (!window)
+		return;
+	if (run->kind == WSET_RUN_MAPPED)
 		window->pages += run->pages;
+	else if (run->kind == WSET_RUN_FILE)
+		window->cache_pages += run->pages;
+	window->written_pages += written;
+}
+
+/* Those of one window, which are not before the run at *@next. */
+static struct wset_ranges take_ranges(const GArray *runs, size_t *next,
+				      unsigned int level, uint64_t index)
+{
+	size_t first;
+
+	while (place_of(runs, *next, level, index) < 0)
+		++*next;
+	for (first = *next; !place_of(runs, *next, level, index);)
+		++*next;
+	return wset_ranges_of(*next > first ? run_at(runs, first) : NULL,
+			      *next - first);
 }
 
 static void fill_window(struct wset_window *window, unsigned int level,
-			const GArray *runs, size_t *next)
+			GArray *const runs[WSET_RUN_KINDS],
+			size_t next[WSET_RUN_KINDS])
 {
 	const struct wset_sample *sample = window->sample;
-	size_t first;
+	bool kept = window->lot != WSET_LOT_OMITTED;
+	struct wset_ranges *ranges[WSET_RUN_KINDS] = {
+		[WSET_RUN_MAPPED] = &window->ranges,
+		[WSET_RUN_FILE] = &window->file_ranges,
+		[WSET_RUN_SPLIT] = &window->splits,
+	};
 
-	while (place_of(runs, *next, level, sample->index) < 0)
-		++*next;
-	for (first = *next; !place_of(runs, *next, level, sample->index);)
-		++*next;
-	if (*next > first)
-		window->ranges =
-			wset_ranges_of(run_at(runs, first), *next - first);
-	window->has_all_ranges = window->lot != WSET_LOT_OMITTED &&
-				 !sample->shift &&
+	for (int kind = 0; kind < WSET_RUN_KINDS; kind++)
+		*ranges[kind] = take_ranges(runs[kind], &next[kind], level,
+					    sample->index);
+	window->has_all_ranges = kept && !sample->shift &&
 				 window->pages >= sample->pages.value;
 	window->complete = window->has_all_ranges &&
 			   window->lot == WSET_LOT_DRAWN;
+	window->has_all_file_ranges =
+		kept && sample->has_cache &&
+		window->cache_pages >= sample->cache.low &&
+		window->written_pages >= sample->written.low;
 }
 
-void wset_windows_build(struct wset_recording *recording, GArray *touched)
+void wset_windows_build(struct wset_recording *recording,
+			GArray *const touched[WSET_RUN_KINDS])
 {
-	size_t next = 0;
+	size_t next[WSET_RUN_KINDS] = { 0 };
 
-	g_array_sort(touched, order_by_window);
+	for (int kind = 0; kind < WSET_RUN_KINDS; kind++)
+		g_array_sort(touched[kind], order_by_window);
 	for (unsigned int k = 0; k < WSET_LEVEL_TOTAL; k++)
 		for (size_t i = 0; i < recording->report.series[k].count; i++)
 			fill_window(&recording->windows[k][i], k, touched,
-				    &next);
+				    next);
 }
 
 GPtrArray *wset_censuses_build(struct wset_recording *recording,

@@ -8,12 +8,13 @@
 
 /* One for each sample, with no ranges yet. */
 void wset_windows_create(struct wset_recording *recording);
-/* Counts the pages of a window's @run. */
+/* Counts the pages of a window's @run, and those that it has @written. */
 void wset_windows_count(struct wset_recording *recording,
-			const struct wset_run *run);
+			const struct wset_run *run, uint64_t written);
 
 /* Both take struct wset_run, sort them, and need them for good. */
-void wset_windows_build(struct wset_recording *recording, GArray *touched);
+void wset_windows_build(struct wset_recording *recording,
+			GArray *const touched[WSET_RUN_KINDS]);
 /* Returns the censuses by address space, for wset_censuses_find(). */
 GPtrArray *wset_censuses_build(struct wset_recording *recording,
 			       GArray *resident);

@@ -18,7 +18,7 @@ struct wset_writer {
 	ZSTD_CCtx *zstd;
 	GByteArray *packed; /* not yet written */
 	GByteArray *gathered[WSET_BLOCK_TYPES];
-	struct wset_range last_range;
+	struct wset_range last_ranges[WSET_RUN_KINDS];
 };
 
 struct wset_writer *wset_writer_new(int fd)
@@ -89,8 +89,14 @@ GByteArray *wset_writer_record(struct wset_writer *writer,
 
 int wset_writer_flush(struct wset_writer *writer)
 {
-	for (unsigned int type = 0; type < WSET_BLOCK_TYPES; type++)
+	for (unsigned int type = 0; type < WSET_BLOCK_TYPES; type++) {
+		if (type == WSET_BLOCK_SAMPLES) {
+			end_block(writer, WSET_BLOCK_FILES);
+			end_block(writer, WSET_BLOCK_FILE_RANGES);
+			end_block(writer, WSET_BLOCK_SPLITS);
+		}
 		end_block(writer, type);
+	}
 	write_packed(writer);
 	return writer->err;
 }
@@ -165,9 +171,11 @@ void wset_write_sample(struct wset_writer *writer, unsigned int level,
 void wset_write_range(struct wset_writer *writer,
 		      const struct wset_range *range)
 {
-	wset_put_range(wset_writer_record(writer, WSET_BLOCK_RANGES), range,
-		       &writer->last_range);
-	writer->last_range = *range;
+	enum wset_run_kind kind = wset_run_kind_of(range);
+
+	wset_put_range(wset_writer_record(writer, wset_run_blocks[kind]), range,
+		       &writer->last_ranges[kind]);
+	writer->last_ranges[kind] = *range;
 }
 
 void wset_write_process(struct wset_writer *writer,
@@ -182,6 +190,11 @@ void wset_write_mapping(struct wset_writer *writer,
 {
 	wset_put_mapping(wset_writer_record(writer, WSET_BLOCK_MAPPINGS),
 			 mapping);
+}
+
+void wset_write_file(struct wset_writer *writer, const struct wset_file *file)
+{
+	wset_put_file(wset_writer_record(writer, WSET_BLOCK_FILES), file);
 }
 
 void wset_write_rss(struct wset_writer *writer, const struct wset_rss *rss)

@@ -27,7 +27,10 @@ void wset_writer_block(struct wset_writer *writer, enum wset_block_type type,
 GByteArray *wset_writer_record(struct wset_writer *writer,
 			       enum wset_block_type type);
 
-/* Writes the gathered records, by rising type. Returns 0 or a negative errno. */
+/*
+ * Writes the gathered records, by rising type, except that files and every kind
+ * of range precede the samples. Returns 0 or a negative errno.
+ */
 int wset_writer_flush(struct wset_writer *writer);
 uint64_t wset_writer_bytes(const struct wset_writer *writer);
 
@@ -51,12 +54,14 @@ void wset_write_member(struct wset_writer *writer,
 /* By rising index within a level. */
 void wset_write_sample(struct wset_writer *writer, unsigned int level,
 		       const struct wset_sample *sample);
+/* Any but a NAME. */
 void wset_write_range(struct wset_writer *writer,
 		      const struct wset_range *range);
 void wset_write_process(struct wset_writer *writer,
 			const struct wset_process *process);
 void wset_write_mapping(struct wset_writer *writer,
 			const struct wset_mapping *mapping);
+void wset_write_file(struct wset_writer *writer, const struct wset_file *file);
 void wset_write_rss(struct wset_writer *writer, const struct wset_rss *rss);
 /* Gaps with the same @what and @why add up. */
 void wset_write_gap(struct wset_writer *writer, const struct wset_gap *gap);
