@@ -38,6 +38,11 @@ bool tracking_begin(struct wset_client *client, pid_t pid,
 	if (sent.cgroup)
 		sent.options &= ~(WSET_OPT_FROM_EXEC | WSET_OPT_CHILDREN);
 	err = wset_client_track(client, pid, &sent, id);
+	/* An older module has no page cache to give. */
+	if (err == -EINVAL && sent.options & WSET_OPT_FILE_RANGES) {
+		sent.options &= ~WSET_OPT_FILE_RANGES;
+		err = wset_client_track(client, pid, &sent, id);
+	}
 	/* No kernel thread gets here, so the module does not know the option. */
 	if (err == -EINVAL && sent.options & WSET_OPT_OWNED)
 		explain(client, -EPROTO, pid);
