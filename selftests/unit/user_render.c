@@ -195,6 +195,128 @@ TEST(live_and_cold_are_of_the_newest_window_that_has_them)
 		"\"cold\": {\"kind\": \"estimate\", \"last\": 512, \"low\": 512, \"high\": 521, \"may_be_low\": false, \"median\": 1024, \"p95\": 1536, \"max\": 1536}");
 }
 
+static struct wset_figure exactly(uint64_t pages)
+{
+	return (struct wset_figure){ WSET_KIND_EXACT, pages, pages, pages };
+}
+
+/* Level 0 reads 8, 1, 6 and 2 MiB, and the total 16 MiB. Returns the total. */
+static struct wset_sample *begin_reader(void)
+{
+	static const uint64_t cache[SAMPLES] = { 2048, 256, 1536, 512 };
+	struct wset_sample *total = &report.series[WSET_LEVEL_TOTAL].level.last;
+
+	begin_report();
+	for (size_t i = 0; i < SAMPLES; i++) {
+		samples[i].has_cache = true;
+		samples[i].cache = exactly(cache[i]);
+	}
+	total->has_cache = true;
+	total->cache = exactly(4096);
+	return total;
+}
+
+TEST(the_page_cache_is_added_window_by_window)
+{
+	begin_reader();
+	EXPECT_GE(80U, widest_line(as_text()));
+	/* The sums are 9, 5, 8 and 5 MiB. The peaks are of different windows. */
+	EXPECT_CAPTURED(
+		"LEVEL    WINDOW CACHE: LAST     MEDIAN       PEAK  SUM: MEDIAN       PEAK\n"
+		"    0     20 ms    2.00 MiB   2.00 MiB   8.00 MiB     5.00 MiB   9.00 MiB\n"
+		"    7     total    16.0 MiB          -   16.0 MiB            -   24.0 MiB\n");
+	EXPECT_CAPTURED("Cache: 16.0 MiB read, so 24.0 MiB with the total\n");
+	EXPECT_EQ(NULL, strstr(captured, "written"));
+	CAPTURE(text_series(out, &report, 0));
+	EXPECT_CAPTURED("<=49152 cache=512 sum=1280\n");
+	report.series[0].level.peak_cache = 3000;
+	report.series[0].level.peak_sum = 3500;
+	as_json();
+	EXPECT_CAPTURED(
+		"\"cache\": {\"kind\": \"exact\", \"last\": 512, \"low\": 512, \"high\": 512, \"may_be_low\": false, \"median\": 512, \"p95\": 2048, \"max\": 3000}, "
+		"\"pages_and_cache\": {\"kind\": \"exact\", \"last\": 1280, \"low\": 1280, \"high\": 1280, \"may_be_low\": false, \"median\": 1280, \"p95\": 2304, \"max\": 3500}");
+	EXPECT_CAPTURED("\"cache\": {\"kind\": null,");
+	EXPECT_CAPTURED("\"used\": null");
+}
+
+TEST(written_pages_stand_apart_and_a_few_need_no_table)
+{
+	struct wset_sample *total = begin_reader();
+
+	total->written = exactly(3);
+	EXPECT_EQ(NULL, strstr(as_text(), "was only written"));
+	EXPECT_CAPTURED("24.0 MiB with the total; 12.0 KiB only written\n");
+	samples[3].written = total->written = exactly(256);
+	as_text();
+	EXPECT_CAPTURED("    0     20 ms   1.00 MiB        0 B   1.00 MiB\n");
+	EXPECT_CAPTURED("24.0 MiB with the total; 1.00 MiB only written\n");
+}
+
+TEST(a_cache_without_a_high_end_says_why)
+{
+	struct wset_sample *total = begin_reader();
+
+	samples[3].pages.kind = WSET_KIND_BOUND;
+	samples[3].cache.kind = total->cache.kind = WSET_KIND_ESTIMATE;
+	samples[3].cache.high = total->cache.high = WSET_UNBOUNDED;
+	as_text();
+	EXPECT_CAPTURED("    0     20 ms  >~2.00 MiB >~2.00 MiB");
+	EXPECT_CAPTURED("Cache: >~16.0 MiB read, so >~24.0 MiB with");
+	EXPECT_CAPTURED("Total: 2048 pages");
+	as_json();
+	EXPECT_CAPTURED("the module's buffer, at level 0: 1 window.");
+	EXPECT_CAPTURED(
+		"\"pages_and_cache\": {\"kind\": \"estimate\", \"last\": 1280, \"low\": 1280, \"high\": null, \"may_be_low\": true,");
+	report.target.unseen = WSET_UNSEEN_TMPFS;
+	EXPECT_EQ(NULL, strstr(as_json(), "buffer"));
+	EXPECT_CAPTURED("a file of tmpfs");
+	EXPECT_CAPTURED("\"unseen_tmpfs\": true");
+}
+
+TEST(reads_that_cannot_be_seen_are_named_beside_the_total)
+{
+	begin_report();
+	report.target.unseen = WSET_UNSEEN_READS;
+	EXPECT_GE(80U, widest_line(as_text()));
+	EXPECT_CAPTURED("had no hints\nCache: not seen. It reads files");
+	CAPTURE(text_series(out, &report, 0));
+	EXPECT_CAPTURED("their page cache is not seen");
+	as_json();
+	EXPECT_CAPTURED("Linux 6.12 or later");
+	EXPECT_CAPTURED("\"unseen_reads\": true");
+	EXPECT_CAPTURED(
+		"\"cache\": null, \"pages_and_cache\": null, \"written\": null");
+	report.target.options = WSET_OPT_NO_CACHE;
+	as_json();
+	EXPECT_CAPTURED("Leave out --no-cache");
+}
+
+TEST(a_huge_page_bound_names_the_options_or_has_an_estimate)
+{
+	begin_report();
+	samples[1].pages.kind = WSET_KIND_BOUND;
+	samples[1].huge_pages = 512;
+	EXPECT_EQ(NULL, strstr(as_json(), "--split-huge"));
+	samples[1].huge_pages = 1024;
+	as_json();
+	EXPECT_CAPTURED("--split-huge estimates");
+	EXPECT_CAPTURED("--no-huge-pages runs");
+	report.target.options = WSET_OPT_SPLIT_HUGE;
+	as_json();
+	EXPECT_CAPTURED("--split-huge has no estimate yet");
+	samples[1].has_used = true;
+	samples[1].used =
+		(struct wset_figure){ WSET_KIND_ESTIMATE, 32, 24, 48 };
+	EXPECT_EQ(NULL, strstr(as_text(), "Mostly a bound"));
+	EXPECT_CAPTURED(
+		"    0     20 ms <=4.00 MiB    ~128 KiB   96.0 KiB    192 KiB   ~128 KiB\n(");
+	CAPTURE(text_series(out, &report, 0));
+	EXPECT_CAPTURED(" huge-mapped=1024 used=~32:24..48\n");
+	as_json();
+	EXPECT_CAPTURED(
+		"\"used\": {\"kind\": \"estimate\", \"last\": 32, \"low\": 24, \"high\": 48,");
+}
+
 TEST(flushes_are_in_the_cost_and_a_guest_in_the_notes)
 {
 	begin_report();

@@ -116,16 +116,16 @@ const char *format_mark(uint32_t kind, uint32_t flags)
 	return kind == WSET_KIND_BOUND ? "<=" : "~";
 }
 
-const char *format_part_mark(const struct wset_residence *residence,
+const char *format_part_mark(const struct wset_part_stats *stats,
 			     enum wset_part part, uint32_t kind, uint32_t flags)
 {
-	if (part == WSET_PART_LIVE)
+	if (part != WSET_PART_COLD)
 		return format_mark(kind, flags);
 	if (flags & WSET_SAMPLE_MAY_BE_LOW)
 		return "<~";
 	if (kind == WSET_KIND_EXACT)
 		return "";
-	return residence->parts[part].are_lows ? ">=" : "~";
+	return stats->are_lows ? ">=" : "~";
 }
 
 struct label format_touched(const struct wset_sample *sample)
@@ -133,6 +133,31 @@ struct label format_touched(const struct wset_sample *sample)
 	return format_label(
 		"%s%s", format_mark(sample->pages.kind, sample->flags),
 		format_units(sample->pages.value, WSET_UNIT_PAGES).text);
+}
+
+struct label format_part(const struct wset_sample *sample, enum wset_part part)
+{
+	struct wset_figure figure = wset_sample_part(sample, part);
+
+	if (!wset_sample_has(sample, part))
+		return format_label("-");
+	return format_label(
+		"%s%s", format_mark(figure.kind, wset_part_flags(sample, part)),
+		format_units(figure.value, WSET_UNIT_PAGES).text);
+}
+
+const char *format_part_name(enum wset_part part)
+{
+	static const char *const names[WSET_PARTS] = {
+		[WSET_PART_LIVE] = "live",
+		[WSET_PART_COLD] = "cold",
+		[WSET_PART_CACHE] = "cache",
+		[WSET_PART_SUM] = "pages_and_cache",
+		[WSET_PART_WRITTEN] = "written",
+		[WSET_PART_USED] = "used",
+	};
+
+	return names[part];
 }
 
 const char *format_state(uint32_t state)

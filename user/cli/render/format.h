@@ -40,12 +40,16 @@ struct label format_processes(uint64_t count);
 
 /* What goes before a figure that is not exact: "~", "<=" or ">~". */
 const char *format_mark(uint32_t kind, uint32_t flags);
-/* The same for live or cold memory, which can also have ">=" or "<~". */
-const char *format_part_mark(const struct wset_residence *residence,
+/* The same for a part. Cold memory can also have ">=" or "<~". */
+const char *format_part_mark(const struct wset_part_stats *stats,
 			     enum wset_part part, uint32_t kind,
 			     uint32_t flags);
 /* The size of its pages, after that mark. */
 struct label format_touched(const struct wset_sample *sample);
+/* The same for any part but cold; "-" if the sample lacks it. */
+struct label format_part(const struct wset_sample *sample, enum wset_part part);
+/* The part's key in JSON. */
+const char *format_part_name(enum wset_part part);
 
 const char *format_state(uint32_t state);
 /* NULL for a flag that this version does not know. */

@@ -33,7 +33,7 @@ json_t *json_integer_if(bool known, uint64_t value);
 json_t *json_kind(uint32_t kind);
 /* @flags are those of its sample. */
 json_t *json_figure(const struct wset_figure *figure, uint32_t flags);
-/* Adds a sample's "live" and "cold", which may be null. */
+/* Adds a sample's "live", "cache" and other parts, which may be null. */
 void json_put_parts(json_t *object, const struct wset_sample *sample);
 /* An entry of "targets", without its levels. */
 json_t *json_of_target(const struct wset_target *target);

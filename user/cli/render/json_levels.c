@@ -80,9 +80,7 @@ json_t *json_figure(const struct wset_figure *figure, uint32_t flags)
 	return object;
 }
 
-static const char *const part_names[WSET_PARTS] = { "live", "cold" };
-
-/* A sample's flags speak of its pages; live and cold have only their own ends. */
+/* A sample's flags speak of its pages; a part has only its own ends. */
 static uint32_t flags_of_part(const struct wset_figure *figure)
 {
 	return figure->high == WSET_UNBOUNDED ? WSET_SAMPLE_MAY_BE_LOW : 0;
@@ -91,12 +89,11 @@ static uint32_t flags_of_part(const struct wset_figure *figure)
 void json_put_parts(json_t *object, const struct wset_sample *sample)
 {
 	for (enum wset_part part = 0; part < WSET_PARTS; part++) {
-		const struct wset_figure *figure =
-			wset_sample_part(sample, part);
+		struct wset_figure figure = wset_sample_part(sample, part);
 
-		json_put(object, part_names[part],
-			 sample->has_live ?
-				 json_figure(figure, flags_of_part(figure)) :
+		json_put(object, format_part_name(part),
+			 wset_sample_has(sample, part) ?
+				 json_figure(&figure, flags_of_part(&figure)) :
 				 json_null());
 	}
 }
@@ -186,11 +183,9 @@ static json_t *unit_object(const struct wset_series *series,
 	return object;
 }
 
-static json_t *part_object(const struct wset_residence *residence,
-			   enum wset_part part)
+static json_t *part_object(const struct wset_part_stats *stats)
 {
-	const struct wset_part_stats *stats = &residence->parts[part];
-	bool known = residence->known;
+	bool known = stats->known;
 	json_t *object = json_object();
 
 	json_put(object, "kind",
@@ -199,11 +194,20 @@ static json_t *part_object(const struct wset_residence *residence,
 	put_interval(object, &stats->last, known,
 		     stats->unbounded ? WSET_SAMPLE_MAY_BE_LOW : 0);
 	json_put(object, "median",
-		 json_integer_if(residence->regular, stats->ranks.median));
+		 json_integer_if(stats->regular, stats->ranks.median));
 	json_put(object, "p95",
-		 json_integer_if(residence->regular, stats->ranks.p95));
+		 json_integer_if(stats->regular, stats->ranks.p95));
 	json_put(object, "max", json_integer_if(known, stats->max));
 	return object;
+}
+
+/* A level that only waits for its first sample has keys, as for its pages. */
+static bool is_measured(const struct wset_report *report, unsigned int k,
+			enum wset_part part)
+{
+	return part == WSET_PART_LIVE || part == WSET_PART_COLD ||
+	       report->series[k].stats.parts[part].known ||
+	       wset_sample_has(wset_report_total(report), part);
 }
 
 static json_t *flag_counts(const struct wset_stats *stats)
@@ -240,8 +244,10 @@ static json_t *level_object(const struct wset_report *report, unsigned int k)
 	json_put(object, "pages", unit_object(series, WSET_UNIT_PAGES));
 	json_put(object, "lines", unit_object(series, WSET_UNIT_LINES));
 	for (enum wset_part part = 0; part < WSET_PARTS; part++)
-		json_put(object, part_names[part],
-			 part_object(&stats->residence, part));
+		json_put(object, format_part_name(part),
+			 is_measured(report, k, part) ?
+				 part_object(&stats->parts[part]) :
+				 json_null());
 	put_sample_details(object, &level->last, level->has_last);
 	put_split(object, "", &level->last, is_split);
 	put_split(object, "peak_", &level->peak_pages, is_split);
@@ -273,6 +279,19 @@ static void put_settings(json_t *object, const struct wset_target *target)
 	json_put_integer(object, "sample_shift", target->shift);
 	/* A string, since many parsers round a number of 64 bits. */
 	json_put(object, "seed", json_sprintf("%" PRIu64, target->seed));
+}
+
+/* What it looks at beyond accessed bits, and what it is known to miss there. */
+static void put_sight(json_t *object, const struct wset_target *target)
+{
+	json_put(object, "no_cache",
+		 json_boolean(target->options & WSET_OPT_NO_CACHE));
+	json_put(object, "split_huge",
+		 json_boolean(target->options & WSET_OPT_SPLIT_HUGE));
+	json_put(object, "unseen_reads",
+		 json_boolean(target->unseen & WSET_UNSEEN_READS));
+	json_put(object, "unseen_tmpfs",
+		 json_boolean(target->unseen & WSET_UNSEEN_TMPFS));
 }
 
 static void put_counter(json_t *object, const struct wset_counter *counter,
@@ -343,6 +362,7 @@ json_t *json_of_target(const struct wset_target *target)
 	json_put(object, "virtual_machine",
 		 json_boolean(target->unseen & WSET_UNSEEN_GUEST));
 	json_put(object, "owned", json_boolean(wset_target_is_owned(target)));
+	put_sight(object, target);
 	put_cost(object, target);
 	return object;
 }
@@ -394,6 +414,7 @@ void json_print_series(FILE *out, const struct wset_report *report,
 	put_window(document, &report->target, level);
 	json_put_integer(document, "samples", series->count);
 	json_put_integer(document, "dropped", series->level.dropped);
+	put_sight(document, &report->target);
 	json_put(document, "series", sample_array(report, level));
 	json_document_print(out, document);
 }

@@ -30,7 +30,8 @@ typedef struct label (*level_detail)(const struct wset_series *series);
 
 static const struct label no_detail;
 
-static void note_levels(FILE *out, const struct wset_report *report,
+/* False if no level has any, so that it printed nothing. */
+static bool note_levels(FILE *out, const struct wset_report *report,
 			const char *subject, level_detail detail)
 {
 	bool any = false;
@@ -46,6 +47,7 @@ static void note_levels(FILE *out, const struct wset_report *report,
 	}
 	if (any)
 		fputs(".\n", out);
+	return any;
 }
 
 static struct label sampled_windows(const struct wset_series *series)
@@ -119,6 +121,64 @@ static struct label stretched_windows(const struct wset_series *series)
 	return count ? format_label("%zu", count) : no_detail;
 }
 
+/* The flags of a sample explain the others that have no high end. */
+static struct label lost_reads(const struct wset_series *series)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < series->count; i++)
+		count += series->samples[i].cache.high == WSET_UNBOUNDED &&
+			 !(series->samples[i].flags & WSET_SAMPLE_MAY_BE_LOW);
+	return count ? format_count(count, "window") : no_detail;
+}
+
+static void note_cache(FILE *out, const struct wset_report *report)
+{
+	const struct wset_target *target = &report->target;
+	const struct wset_sample *total = wset_report_total(report);
+
+	if (target->unseen & WSET_UNSEEN_READS)
+		fprintf(out,
+			"Not seen: the page cache that it uses through read() and its kin, so it may need far more memory than this. %s\n",
+			target->options & WSET_OPT_NO_CACHE ?
+				"Leave out --no-cache to count it." :
+				"Counting it takes Linux 6.12 or later.");
+	if (target->unseen & WSET_UNSEEN_TMPFS) {
+		fputs("Not seen: it has had a file of tmpfs open to read, and such reads show nowhere, so the page cache may be low.\n",
+		      out);
+		return;
+	}
+	if (!note_levels(
+		    out, report,
+		    "The page cache may be low: reads came too fast for the module's buffer, at",
+		    lost_reads) &&
+	    total->cache.high == WSET_UNBOUNDED &&
+	    !(total->flags & WSET_SAMPLE_MAY_BE_LOW))
+		fputs("The page cache may be low: reads came too fast for the module's buffer.\n",
+		      out);
+}
+
+static void note_huge_options(FILE *out, const struct wset_report *report)
+{
+	bool mostly_huge = false, estimated = false;
+
+	for (unsigned int k = 0; k < WSET_LEVELS; k++) {
+		const struct wset_series *series = &report->series[k];
+
+		mostly_huge |=
+			wset_sample_is_mostly_huge(&series->level.peak_pages);
+		estimated |= series->stats.parts[WSET_PART_USED].known;
+	}
+	if (!mostly_huge || estimated)
+		return;
+	if (report->target.options & WSET_OPT_SPLIT_HUGE)
+		fputs("Mostly a bound from huge pages: --split-huge has no estimate yet, as no whole window had a split one, and it cannot split hugetlb or a file's. Measure for longer, or run a command with --no-huge-pages.\n",
+		      out);
+	else
+		fputs("Mostly a bound from huge pages. If they are transparent ones, --split-huge estimates how much of them is used, and --no-huge-pages runs a command without them.\n",
+		      out);
+}
+
 static void note_flags(FILE *out, const struct wset_report *report)
 {
 	uint32_t flags = 0;
@@ -180,6 +240,7 @@ char *notes_of_report(const struct wset_report *report)
 		out, report,
 		"Huge-mapped part of the peak (one access counts a whole huge page) at",
 		huge_mapped);
+	note_huge_options(out, report);
 	note_levels(
 		out, report,
 		"Memory that went and came back, or that could not be told from another process's, may count twice. The most of that in the peak, at",
@@ -190,6 +251,7 @@ char *notes_of_report(const struct wset_report *report)
 		    "Stretched windows, left out of median and p95, at",
 		    stretched_windows);
 	note_flags(out, report);
+	note_cache(out, report);
 	note_target(out, &report->target);
 	fclose(out);
 	return or_out_of_memory(notes);

@@ -7,46 +7,22 @@
 #include "cli/launch/producers.h"
 #include "cli/render/format.h"
 #include "cli/render/notes.h"
+#include "cli/render/table.h"
 #include "cli/render/text.h"
+#include "cli/render/text_parts.h"
 #include "lib/levels/cost.h"
 #include "lib/util.h"
 
-/* Each cell begins with a blank, so that even a full one stands apart. */
-#define LABEL_CELLS "%5s %*s"
-#define CELL " %10s" /* "<=1023 KiB" */
 /* These follow a sample's last column, and never fill their first. */
 #define COUNT_CELL "%7s"
 #define HINT_CELLS "%10s %8s"
-#define MIN_WINDOW_COLUMNS 9
 /* Long names of windows take their room from the history. */
 #define WINDOW_AND_HISTORY_COLUMNS 20
-
-/* Remembers which marks were printed, so that only those are explained. */
-struct table {
-	FILE *out;
-	const struct wset_report *report;
-	int window_columns;
-	bool estimate, bound, lower_bound, may_be_low, may_be_high, irregular;
-};
-
-static const char *use_mark(struct table *table, uint32_t kind, uint32_t flags)
-{
-	if (flags & WSET_SAMPLE_MAY_BE_LOW)
-		table->may_be_low = true;
-	else if (kind == WSET_KIND_BOUND)
-		table->bound = true;
-	else if (kind != WSET_KIND_EXACT)
-		table->estimate = true;
-	return format_mark(kind, flags);
-}
 
 static void print_size(struct table *table, uint64_t count, enum wset_unit unit,
 		       uint32_t kind, uint32_t flags)
 {
-	struct label size = format_label("%s%s", use_mark(table, kind, flags),
-					 format_units(count, unit).text);
-
-	fprintf(table->out, CELL, size.text);
+	table_size(table, format_mark(kind, flags), count, unit);
 }
 
 /* A cell, and a last column for its '*'. */
@@ -114,9 +90,7 @@ static void print_row(struct table *table, unsigned int k, enum wset_unit unit)
 	const struct wset_series *series = &table->report->series[k];
 	FILE *out = table->out;
 
-	fprintf(out, LABEL_CELLS, format_label("%u", k).text,
-		table->window_columns,
-		format_window(&table->report->target, k).text);
+	table_begin_row(table, k);
 	print_figures(table, series, unit);
 	if (unit == WSET_UNIT_LINES) {
 		print_hints(out, series);
@@ -148,102 +122,6 @@ static void print_table(struct table *table, enum wset_unit unit)
 	for (unsigned int k = 0; k < WSET_LEVELS; k++)
 		if (snapshots || k == WSET_LEVEL_TOTAL)
 			print_row(table, k, unit);
-}
-
-static void print_cold(struct table *table,
-		       const struct wset_residence *residence, uint64_t pages,
-		       uint32_t kind, uint32_t flags)
-{
-	const char *mark =
-		format_part_mark(residence, WSET_PART_COLD, kind, flags);
-
-	table->may_be_high |= !strcmp(mark, "<~");
-	table->lower_bound |= !strcmp(mark, ">=");
-	table->estimate |= !strcmp(mark, "~");
-	fprintf(table->out, CELL,
-		format_label("%s%s", mark,
-			     format_units(pages, WSET_UNIT_PAGES).text)
-			.text);
-}
-
-static void print_residence(struct table *table, unsigned int k)
-{
-	const struct wset_residence *residence =
-		&table->report->series[k].stats.residence;
-	const struct wset_part_stats *live = &residence->parts[WSET_PART_LIVE];
-	const struct wset_part_stats *cold = &residence->parts[WSET_PART_COLD];
-	bool ranked = residence->regular && k != WSET_LEVEL_TOTAL;
-
-	fprintf(table->out, LABEL_CELLS, format_label("%u", k).text,
-		table->window_columns,
-		format_window(&table->report->target, k).text);
-	print_size(table, live->last.value, WSET_UNIT_PAGES, live->last.kind,
-		   residence->last_flags);
-	if (ranked)
-		print_size(table, live->ranks.median, WSET_UNIT_PAGES,
-			   live->ranks.regular_kind, residence->flags);
-	else
-		fprintf(table->out, CELL, "-");
-	print_size(table, live->max, WSET_UNIT_PAGES, live->ranks.kind,
-		   residence->flags);
-	fputs("  ", table->out);
-	print_cold(table, residence, cold->last.value, cold->last.kind,
-		   residence->last_flags);
-	if (ranked)
-		print_cold(table, residence, cold->ranks.median,
-			   cold->ranks.regular_kind, residence->flags);
-	else
-		fprintf(table->out, CELL, "-");
-	fputc('\n', table->out);
-}
-
-static void print_residences(struct table *table)
-{
-	bool any = false;
-
-	for (unsigned int k = 0; k < WSET_LEVELS; k++) {
-		if (!table->report->series[k].stats.residence.known)
-			continue;
-		if (!any)
-			fprintf(table->out,
-				"\nResident at a window's end, and touched in it (live) or not (cold):\n" LABEL_CELLS
-					CELL CELL CELL "  " CELL CELL "\n",
-				"LEVEL", table->window_columns, "WINDOW",
-				"LIVE: LAST", "MEDIAN", "PEAK", "COLD: LAST",
-				"MEDIAN");
-		any = true;
-		print_residence(table, k);
-	}
-}
-
-static void print_legend(const struct table *table)
-{
-	const struct {
-		bool used;
-		const char *text;
-	} marks[] = {
-		{ table->estimate, "~ estimate" },
-		{ table->bound, "<= upper bound" },
-		{ table->lower_bound, ">= lower bound" },
-		{ table->may_be_low, ">~ may be low" },
-		{ table->may_be_high, "<~ may be high" },
-		{ table->irregular, "* partial or stretched window" },
-	};
-	size_t column = 0;
-
-	for (size_t i = 0; i < ARRAY_SIZE(marks); i++) {
-		size_t length = strlen(marks[i].text) + strlen(", ");
-		bool wraps = column + length > SCREEN_COLUMNS;
-
-		if (!marks[i].used)
-			continue;
-		if (column)
-			fputs(wraps ? ",\n " : ", ", table->out);
-		fprintf(table->out, "%s%s", column ? "" : "(", marks[i].text);
-		column = (wraps ? 0 : column) + length;
-	}
-	if (column)
-		fputs(")\n", table->out);
 }
 
 void text_name(FILE *out, const struct wset_target *target)
@@ -334,38 +212,19 @@ static void print_notes(FILE *out, const struct wset_report *report)
 	free(notes);
 }
 
-static int window_columns(const struct wset_target *target)
-{
-	size_t columns = MIN_WINDOW_COLUMNS;
-
-	if (target->options & WSET_OPT_NO_SNAPSHOTS)
-		return MIN_WINDOW_COLUMNS;
-	for (unsigned int k = 0; k < WSET_LEVELS; k++) {
-		size_t length = strlen(format_window(target, k).text);
-
-		if (length > columns)
-			columns = length;
-	}
-	return (int)columns;
-}
-
 void text_levels(FILE *out, const struct wset_report *report)
 {
-	struct table table = {
-		.out = out,
-		.report = report,
-		.window_columns = window_columns(&report->target),
-	};
+	struct table table = table_new(out, report);
 
 	print_heading(out, &report->target);
 	print_table(&table, WSET_UNIT_PAGES);
 	if (wset_report_has_hints(report))
 		print_table(&table, WSET_UNIT_LINES);
-	print_residences(&table);
+	text_parts(&table);
 	if (report->target.processes > 1 &&
 	    !(report->target.options & WSET_OPT_NO_SNAPSHOTS))
 		text_split(out, report);
-	print_legend(&table);
+	table_legend(&table);
 	fputc('\n', out);
 	print_total(out, wset_report_total(report), WSET_UNIT_PAGES);
 	print_total(out, wset_report_total(report), WSET_UNIT_LINES);
@@ -373,6 +232,7 @@ void text_levels(FILE *out, const struct wset_report *report)
 		fputs("Split: ", out);
 		text_split_line(out, wset_report_total(report));
 	}
+	text_cache_total(out, report);
 	print_cost(out, &report->target);
 	print_notes(out, report);
 }

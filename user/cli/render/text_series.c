@@ -31,6 +31,32 @@ static void print_hints(FILE *out, const struct wset_sample *sample)
 			.text);
 }
 
+static void print_part(FILE *out, const char *name,
+		       const struct wset_sample *sample, enum wset_part part)
+{
+	struct wset_figure figure = wset_sample_part(sample, part);
+
+	fprintf(out, " %s=%s%" PRIu64, name,
+		format_mark(figure.kind, wset_part_flags(sample, part)),
+		figure.value);
+}
+
+static void print_parts(FILE *out, const struct wset_sample *sample)
+{
+	if (sample->cache.high) {
+		print_part(out, "cache", sample, WSET_PART_CACHE);
+		print_part(out, "sum", sample, WSET_PART_SUM);
+	}
+	if (sample->written.value)
+		print_part(out, "written", sample, WSET_PART_WRITTEN);
+	if (!sample->has_used)
+		return;
+	print_part(out, "used", sample, WSET_PART_USED);
+	fprintf(out, ":%" PRIu64 "..", sample->used.low);
+	if (sample->used.high != WSET_UNBOUNDED)
+		fprintf(out, "%" PRIu64, sample->used.high);
+}
+
 static void print_remarks(FILE *out, const struct wset_sample *sample)
 {
 	for (unsigned int bit = 0; format_flag(bit); bit++)
@@ -63,6 +89,7 @@ static void print_row(FILE *out, const struct wset_report *report,
 	if (wset_report_has_hints(report))
 		print_hints(out, sample);
 	print_remarks(out, sample);
+	print_parts(out, sample);
 	fputc('\n', out);
 }
 
@@ -86,4 +113,7 @@ void text_series(FILE *out, const struct wset_report *report,
 		fputs(" NOTES\n", out);
 	for (size_t i = 0; i < series->count; i++)
 		print_row(out, report, &series->samples[i]);
+	if (report->target.unseen & WSET_UNSEEN_READS)
+		fputs("It reads files too, and their page cache is not seen.\n",
+		      out);
 }

@@ -33,6 +33,12 @@ int wset_series_settle(struct wset_series *series);
 const struct wset_sample *wset_report_total(const struct wset_report *report);
 bool wset_report_has_hints(const struct wset_report *report);
 
+/* Whether it is known to read files whose pages are in no figure. */
+static inline bool wset_target_reads_unseen(const struct wset_target *target)
+{
+	return target->unseen & (WSET_UNSEEN_READS | WSET_UNSEEN_TMPFS);
+}
+
 uint64_t wset_window_ticks(const struct wset_target *target,
 			   unsigned int level);
 /* A double, since the longest windows overflow 64 bits of nanoseconds. */

@@ -10,10 +10,70 @@ const struct wset_figure *wset_sample_figure(const struct wset_sample *sample,
 	return unit == WSET_UNIT_PAGES ? &sample->pages : &sample->lines;
 }
 
-const struct wset_figure *wset_sample_part(const struct wset_sample *sample,
-					   enum wset_part part)
+/* enum wset_kind runs from the strongest to the weakest. */
+static void weaken(uint32_t *kind, const struct wset_figure *figure)
 {
-	return part == WSET_PART_LIVE ? &sample->live : &sample->cold;
+	if (figure->kind > *kind)
+		*kind = figure->kind;
+}
+
+static struct wset_figure add_figures(struct wset_figure sum,
+				      const struct wset_figure *more)
+{
+	weaken(&sum.kind, more);
+	sum.value += more->value;
+	sum.low += more->low;
+	if (__builtin_add_overflow(sum.high, more->high, &sum.high))
+		sum.high = WSET_UNBOUNDED;
+	/* A bound plus an estimate bounds nothing. */
+	if (sum.kind == WSET_KIND_BOUND && sum.value != sum.high)
+		sum.kind = WSET_KIND_ESTIMATE;
+	return sum;
+}
+
+bool wset_sample_has(const struct wset_sample *sample, enum wset_part part)
+{
+	if (part == WSET_PART_LIVE || part == WSET_PART_COLD)
+		return sample->has_live;
+	return part == WSET_PART_USED ? sample->has_used : sample->has_cache;
+}
+
+struct wset_figure wset_sample_part(const struct wset_sample *sample,
+				    enum wset_part part)
+{
+	if (!wset_sample_has(sample, part))
+		return (struct wset_figure){ 0 };
+	switch (part) {
+	case WSET_PART_LIVE:
+		return sample->live;
+	case WSET_PART_COLD:
+		return sample->cold;
+	case WSET_PART_CACHE:
+		return sample->cache;
+	case WSET_PART_SUM:
+		return add_figures(sample->pages, &sample->cache);
+	case WSET_PART_WRITTEN:
+		return sample->written;
+	default:
+		return sample->used;
+	}
+}
+
+uint32_t wset_part_flags(const struct wset_sample *sample, enum wset_part part)
+{
+	bool unbounded = wset_sample_part(sample, part).high == WSET_UNBOUNDED;
+
+	return sample->flags | (unbounded ? WSET_SAMPLE_INCOMPLETE : 0);
+}
+
+uint64_t wset_level_part_peak(const struct wset_level *level,
+			      enum wset_part part)
+{
+	if (part == WSET_PART_LIVE)
+		return level->peak_live;
+	if (part == WSET_PART_CACHE)
+		return level->peak_cache;
+	return part == WSET_PART_SUM ? level->peak_sum : 0;
 }
 
 uint64_t wset_sample_anonymous(const struct wset_sample *sample)
@@ -21,6 +81,11 @@ uint64_t wset_sample_anonymous(const struct wset_sample *sample)
 	uint64_t others = sample->file_pages + sample->shared_pages;
 
 	return others < sample->pages.value ? sample->pages.value - others : 0;
+}
+
+bool wset_sample_is_mostly_huge(const struct wset_sample *sample)
+{
+	return sample->huge_pages > sample->pages.value / 2;
 }
 
 uint64_t wset_sample_unhinted(const struct wset_sample *sample)
@@ -35,13 +100,6 @@ const struct wset_sample *wset_level_peak(const struct wset_level *level,
 {
 	return unit == WSET_UNIT_PAGES ? &level->peak_pages :
 					 &level->peak_lines;
-}
-
-/* enum wset_kind runs from the strongest to the weakest. */
-static void weaken(uint32_t *kind, const struct wset_figure *figure)
-{
-	if (figure->kind > *kind)
-		*kind = figure->kind;
 }
 
 static int compare_values(const void *left, const void *right)
@@ -84,40 +142,37 @@ static void rank_unit(struct wset_unit_stats *stats, enum wset_unit unit,
 	rank(stats, values, regular);
 }
 
-static void rank_part(struct wset_residence *residence, enum wset_part part,
+static void rank_part(struct wset_part_stats *stats, enum wset_part part,
 		      const struct wset_level *level,
 		      const struct wset_sample *samples, size_t count,
 		      uint64_t *values)
 {
-	struct wset_part_stats *stats = &residence->parts[part];
-
 	stats->are_lows = true;
-	stats->max = part == WSET_PART_LIVE ? level->peak_live : 0;
-	residence->regular = 0;
+	stats->max = wset_level_part_peak(level, part);
 	/* The total's last is newer than its samples. */
 	for (size_t i = 0; i <= count; i++) {
 		const struct wset_sample *sample = i < count ? &samples[i] :
 							       &level->last;
-		const struct wset_figure *figure =
-			wset_sample_part(sample, part);
+		struct wset_figure figure = wset_sample_part(sample, part);
 
-		if (!sample->has_live)
+		if (!wset_sample_has(sample, part))
 			continue;
-		residence->known = true;
-		residence->flags |= sample->flags;
-		residence->last_flags = sample->flags;
-		stats->last = *figure;
-		stats->max = figure->value > stats->max ? figure->value :
-							  stats->max;
-		stats->unbounded |= figure->high == WSET_UNBOUNDED;
-		stats->are_lows &= figure->value == figure->low;
-		weaken(&stats->ranks.kind, figure);
+		stats->known = true;
+		stats->last_flags = wset_part_flags(sample, part);
+		stats->flags |= stats->last_flags;
+		stats->last = figure;
+		stats->last_pages = sample->pages;
+		stats->max = figure.value > stats->max ? figure.value :
+							 stats->max;
+		stats->unbounded |= figure.high == WSET_UNBOUNDED;
+		stats->are_lows &= figure.value == figure.low;
+		weaken(&stats->ranks.kind, &figure);
 		if (i == count || sample->flags & WSET_SAMPLE_IRREGULAR)
 			continue;
-		weaken(&stats->ranks.regular_kind, figure);
-		values[residence->regular++] = figure->value;
+		weaken(&stats->ranks.regular_kind, &figure);
+		values[stats->regular++] = figure.value;
 	}
-	rank(&stats->ranks, values, residence->regular);
+	rank(&stats->ranks, values, stats->regular);
 }
 
 static void count_sample(struct wset_stats *stats,
@@ -156,7 +211,7 @@ int wset_stats_compute(struct wset_stats *stats, const struct wset_level *level,
 		rank_unit(out, unit, samples, count, values);
 	}
 	for (enum wset_part part = 0; part < WSET_PARTS; part++)
-		rank_part(&stats->residence, part, level, samples, count,
+		rank_part(&stats->parts[part], part, level, samples, count,
 			  values);
 	free(values);
 	return 0;
