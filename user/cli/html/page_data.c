@@ -103,8 +103,8 @@ static json_t *figure_of(const struct wset_series *series, enum wset_unit unit)
 
 static json_t *part_of(const struct wset_series *series, enum wset_part part)
 {
-	const struct wset_residence *residence = &series->stats.residence;
-	const struct wset_unit_stats *ranks = &residence->parts[part].ranks;
+	const struct wset_part_stats *residence = &series->stats.parts[part];
+	const struct wset_unit_stats *ranks = &residence->ranks;
 
 	if (!residence->regular || series->level.number == WSET_LEVEL_TOTAL)
 		return json_null();
