@@ -17,9 +17,20 @@ groups:
         expr: >
           max by (cgroup, window)
             (max_over_time(wset_live_bytes{cgroup!=""}[1d]))
+      # A limit must fit its page cache too. Where that is not seen, or the peak
+      # fell between two evaluations, live memory alone is the most that is known.
+      - record: cgroup:wset_live_and_cache_bytes:max1d
+        expr: >
+          max by (cgroup, window) (max_over_time(
+            (wset_live_bytes{cgroup!=""} + wset_cache_bytes)[1d:]))
+            > cgroup:wset_live_bytes:max1d
+          or cgroup:wset_live_bytes:max1d
       # The same, under the name that dashboards may have.
       - record: cgroup:wset_working_set_bytes:max1d
-        expr: cgroup:wset_live_bytes:max1d
+        expr: cgroup:wset_live_and_cache_bytes:max1d
+      # 1 if those lack files that the container reads.
+      - record: cgroup:wset_cache_unseen:max1d
+        expr: max by (cgroup) (max_over_time(wset_cache_unseen{cgroup!=""}[1d]))
 
   - name: wset.alerts
     rules:

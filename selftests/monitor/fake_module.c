@@ -9,6 +9,11 @@
  * with sizes in MiB. Level K has touched TOUCHED + K, and 10 more at its peak;
  * level 6 has no sample yet. The others have eight, which rise evenly from 0.
  * A + makes it owned. A group has one running member, which is PID.
+ *
+ * More words can stand for "exact". A "reader" has 40 MiB of cache in each window
+ * (50 at the peak, and 60 in the sum) and has written 5; "tmpfs" is a reader
+ * with no high end; "blind" reads unseen. A "huge" one has all in huge pages, and
+ * a "split" one uses 4 MiB of those. Tracking is refused as an option unknown.
  */
 #include <errno.h>
 #include <glib.h>
@@ -64,6 +69,11 @@ static bool read_target(uint64_t id, struct target *target)
 	return fields == 6;
 }
 
+static bool is(const struct target *target, const char *quality)
+{
+	return !strcmp(target->quality, quality);
+}
+
 static struct nl_msg *begin(void)
 {
 	struct nl_msg *message = nlmsg_alloc();
@@ -94,6 +104,9 @@ static void send_target(const struct target *target, uint64_t member)
 	nla_put_u32(message, WSET_A_STEP, WSET_STEP_DEFAULT);
 	nla_put_u32(message, WSET_A_OPTIONS,
 		    target->owned ? WSET_OPT_OWNED : 0);
+	nla_put_u32(message, WSET_A_UNSEEN,
+		    (is(target, "blind") ? WSET_UNSEEN_READS : 0) |
+			    (is(target, "tmpfs") ? WSET_UNSEEN_TMPFS : 0));
 	nla_put_u64(message, WSET_A_EXCLUDED_BYTES, 8192);
 	nla_put_u64(message, WSET_A_TICKS, 500);
 	nla_put_u64(message, WSET_A_MISSED_TICKS, 3);
@@ -108,27 +121,47 @@ static void send_target(const struct target *target, uint64_t member)
 	end(message);
 }
 
-static void put_figure(struct nl_msg *message, int type,
-		       const struct target *target, uint64_t mib)
+static void put_interval(struct nl_msg *message, int type, uint64_t mib,
+			 bool sampled, bool may_be_low)
 {
-	bool disturbed = !strcmp(target->quality, "disturbed");
-	bool sampled = !strcmp(target->quality, "sampled");
 	struct nlattr *figure = nla_nest_start(message, type);
 
-	nla_put_u32(message, WSET_A_FIGURE_KIND, sampled || disturbed);
+	nla_put_u32(message, WSET_A_FIGURE_KIND, sampled || may_be_low);
 	nla_put_u64(message, WSET_A_FIGURE_VALUE, mib * MIB_PAGES);
 	nla_put_u64(message, WSET_A_FIGURE_LOW, (mib - sampled) * MIB_PAGES);
-	if (!disturbed)
+	if (!may_be_low)
 		nla_put_u64(message, WSET_A_FIGURE_HIGH,
 			    (mib + sampled) * MIB_PAGES);
 	nla_nest_end(message, figure);
+}
+
+static void put_figure(struct nl_msg *message, int type,
+		       const struct target *target, uint64_t mib)
+{
+	put_interval(message, type, mib, is(target, "sampled"),
+		     is(target, "disturbed"));
+}
+
+static void put_cache_and_huge(struct nl_msg *message,
+			       const struct target *target, uint64_t mib)
+{
+	bool tmpfs = is(target, "tmpfs");
+
+	if (tmpfs || is(target, "reader")) {
+		put_interval(message, WSET_A_SAMPLE_CACHE, 40, false, tmpfs);
+		put_interval(message, WSET_A_SAMPLE_WRITTEN, 5, false, tmpfs);
+	}
+	if (is(target, "huge") || is(target, "split"))
+		nla_put_u64(message, WSET_A_SAMPLE_HUGE_PAGES, mib * MIB_PAGES);
+	if (is(target, "split"))
+		put_interval(message, WSET_A_SAMPLE_USED, 4, true, false);
 }
 
 /* A sampled figure is good to 1 MiB. 1 MiB is of files, and 2 are shared. */
 static void put_sample(struct nl_msg *message, const struct target *target,
 		       uint64_t mib)
 {
-	bool disturbed = !strcmp(target->quality, "disturbed");
+	bool disturbed = is(target, "disturbed");
 	uint64_t live = MIN(mib, target->rss);
 
 	put_figure(message, WSET_A_SAMPLE_PAGES, target, mib);
@@ -138,6 +171,7 @@ static void put_sample(struct nl_msg *message, const struct target *target,
 		    disturbed ? WSET_SAMPLE_DISTURBED : 0);
 	nla_put_u64(message, WSET_A_SAMPLE_FILE_PAGES, MIB_PAGES);
 	nla_put_u64(message, WSET_A_SAMPLE_SHARED_PAGES, 2 * MIB_PAGES);
+	put_cache_and_huge(message, target, mib);
 }
 
 static void nest_sample(struct nl_msg *message, int type,
@@ -161,6 +195,12 @@ static void send_levels(const struct target *target)
 				    target->touched + level);
 			nest_sample(message, WSET_A_LEVEL_PEAK_PAGES, target,
 				    target->touched + level + 10);
+		}
+		if (is(target, "reader")) {
+			nla_put_u64(message, WSET_A_LEVEL_PEAK_CACHE,
+				    50 * MIB_PAGES);
+			nla_put_u64(message, WSET_A_LEVEL_PEAK_SUM,
+				    (target->touched + level + 60) * MIB_PAGES);
 		}
 		end(message);
 	}
@@ -194,6 +234,8 @@ static int answer_module(struct nlmsghdr *request)
 
 	if (id && !read_target(nla_get_u64(id), &target))
 		return -ENOENT;
+	if (command == WSET_CMD_TRACK)
+		return -EINVAL;
 	if (command == WSET_CMD_GET_STATUS) {
 		send_status();
 	} else if (!id) {

@@ -56,6 +56,24 @@ tests:
             exp_annotations:
               summary: /web on a holds at least 3GiB that it does not use.
 
+  - name: a database whose peaks of memory and of cache are apart, and one unseen
+    interval: 5m
+    input_series:
+      - {series: 'wset_live_bytes{instance="a", cgroup="/db", window="1s"}', values: 10 70 20x9}
+      - {series: 'wset_cache_bytes{instance="a", cgroup="/db", window="1s"}', values: 0 5 900 1x8}
+      - {series: 'wset_live_bytes{instance="b", cgroup="/old", window="1s"}', values: 30x11}
+      - {series: 'wset_cache_unseen{instance="b", cgroup="/old"}', values: 1x11}
+    promql_expr_test:
+      - expr: cgroup:wset_working_set_bytes:max1d + 0
+        eval_time: 30m
+        exp_samples:
+          - {labels: '{cgroup="/db", window="1s"}', value: 920}
+          - {labels: '{cgroup="/old", window="1s"}', value: 30}
+      - expr: cgroup:wset_cache_unseen:max1d + 0
+        eval_time: 30m
+        exp_samples:
+          - {labels: '{cgroup="/old"}', value: 1}
+
   - name: a pod, a container in it, a process in that, and one outside
     interval: 5m
     input_series:

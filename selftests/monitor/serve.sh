@@ -28,6 +28,8 @@ test_figures_and_their_bounds() {
 	fake_target 3 30 process 100 29 disturbed low
 	fake_target 4 40 process 8 29 exact shrunk
 	fake_target 5 0 cgroup 100 29 exact /a/b
+	fake_target 6 60 process 100 29 reader sql
+	fake_target 7 70 process 100 29 split kv
 	once
 	check_metrics metrics
 	has 'wset_up 1' 'wset_module_refused_allocations_total 7' \
@@ -53,6 +55,38 @@ test_figures_and_their_bounds() {
 	# The manual lists exactly the metrics that there are.
 	same "$(grep -oP '^\| `\Kwset_\w+' "$top/docs/monitoring.md" | sort)" \
 		"$(grep -oP '^# TYPE \K\w+' metrics | sort)"
+}
+
+test_the_page_cache_and_split_huge_pages() {
+	local name level='level="3",window="1.28s"'
+	local -A of
+
+	use_fake_module
+	for name in 1:reader 2:tmpfs 3:blind 4:split; do
+		fake_target "${name%:*}" 9 process 100 29 "${name#*:}" "${name#*:}"
+		of[${name#*:}]="kind=\"process\",pid=\"9\",comm=\"${name#*:}\""
+	done
+	once
+	has "wset_working_set_bytes{${of[reader]},$level} $((32 * mib))" \
+		"wset_cache_bytes{${of[reader]},$level} $((40 * mib))" \
+		"wset_cache_upper_bound_bytes{${of[reader]},$level} $((40 * mib))" \
+		"wset_cache_peak_bytes{${of[reader]},$level} $((50 * mib))" \
+		"wset_working_set_and_cache_bytes{${of[reader]},$level} $((72 * mib))" \
+		"wset_working_set_and_cache_peak_bytes{${of[reader]},$level} $((92 * mib))" \
+		"wset_written_bytes{${of[reader]},$level} $((5 * mib))" \
+		"wset_cache_unseen{${of[reader]}} 0" \
+		"wset_cache_upper_bound_bytes{${of[tmpfs]},$level} +Inf" \
+		"wset_cache_unseen{${of[tmpfs]}} 1" "wset_cache_unseen{${of[blind]}} 1" \
+		"wset_used_lower_bound_bytes{${of[split]},$level} $((3 * mib))" \
+		"wset_used_bytes{${of[split]},$level} $((4 * mib))" \
+		"wset_used_upper_bound_bytes{${of[split]},$level} $((5 * mib))"
+	fails_with '' grep -E 'cache.*bytes.*"blind"|used.*"reader"' metrics
+}
+
+test_an_older_module_refuses_the_new_options() {
+	use_fake_module
+	fails_with 'older than wsetctl, and has no --no-cache' "${wsetctl[@]}" track --no-cache 1
+	fails_with 'has no --no-cache' "${wsetctl[@]}" track --no-cache /
 }
 
 test_names_stay_text_and_series_stay_unique() {

@@ -36,6 +36,23 @@ test_figures_that_are_not_exact_are_marked() {
 	await shows 'reclaimed >~7.00 MiB >~10.0 MiB >~14.0 MiB 100 MiB - '
 }
 
+test_the_page_cache_is_beside_the_chosen_level() {
+	use_fake_module
+	fake_target 1 10 process 100 7 reader sql
+	fake_target 2 20 process 100 27 blind old
+	fake_target 3 30 process 100 17 split kv
+	fake_target 4 40 process 100 9 huge heap
+	start_top 80 24 --level 3
+	await shows 'Level 3: 5.00 MiB only written\n PID NAME \[1.28 s\] CACHE SUM RSS COLD HISTORY\n'
+	await shows 'sql 10.0 MiB 40.0 MiB 50.0 MiB 100 MiB.*old 30.0 MiB not seen - .*kv 20.0 MiB - - '
+	press Enter
+	await shows 'LAST CACHE SUM PEAK LIVE COLD\n.*total 14.0 MiB 40.0 MiB 54.0 MiB 24.0 MiB 14.0 MiB >=86%\nLevel 3: 5'
+	press Left Down Down
+	await shows 'Level 3: ~4.00 MiB used \(95%: 3.00 MiB to 5.00 MiB\)'
+	press Down
+	await shows 'see --split-huge, --no-huge-pages'
+}
+
 test_sorting() {
 	three_targets
 	fake_target 5 500 process 400 1 exact delta

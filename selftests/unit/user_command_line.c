@@ -72,6 +72,8 @@ TEST(bad_command_lines)
 		{ "track|--exact|--max-overhead|1|1", "contradict" },
 		{ "track|--max-overhead|1|--sample-shift|1|1", "contradict" },
 		{ "track|--sample-shift|1|--exact|1", "contradict" },
+		{ "track|--split-huge|--no-snapshots|1", "keeps none" },
+		{ "serve|--split-huge", "has no option" },
 		{ "track|nginx", "'nginx' is not a PID" },
 		{ "track|0", "PID 0 is out of range" },
 		{ "track|4294967297", "out of range" },
@@ -91,6 +93,10 @@ TEST(bad_command_lines)
 	}
 	EXPECT_EQ(125, dispatch("run|--"));
 	EXPECT_CAPTURED("needs a command to run");
+	EXPECT_EQ(125, dispatch("record|-o|x|--no-huge-pages|-p|1"));
+	EXPECT_CAPTURED("is for a command that wsetctl starts");
+	EXPECT_EQ(125, dispatch("run|--split-huge|--no-huge-pages|true"));
+	EXPECT_CAPTURED("leaves nothing for --split-huge");
 }
 
 static bool parse(struct request *request, const struct command *command,

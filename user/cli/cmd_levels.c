@@ -81,7 +81,9 @@ const struct command levels_command = {
 	.details =
 		"With none named, shows all targets. Before a figure, ~ marks an estimate, <= an\n"
 		"upper bound, and >~ one that may be low. * marks a partial or stretched window;\n"
-		"those stay out of the median and p95.\n",
+		"those stay out of the median and p95.\n\n"
+		"CACHE is the page cache that was used through read() and its kin, and is not\n"
+		"among the touched pages. It takes Linux 6.12 or later.\n",
 	.options = OPTION_TABLES(members_options, cgroup_options, json_options),
 	.operands = OPERANDS_ANY_TARGETS,
 	.run = levels,

@@ -52,6 +52,8 @@ static void add_options(GPtrArray *tables)
 		g_ptr_array_add(tables, (void *)sources[i]->options);
 	g_ptr_array_add(tables, (void *)group_options);
 	g_ptr_array_add(tables, (void *)track_options);
+	g_ptr_array_add(tables, (void *)split_huge_options);
+	g_ptr_array_add(tables, (void *)no_huge_options);
 }
 
 static const char *usage_problem(const struct request *request)

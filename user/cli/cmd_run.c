@@ -173,7 +173,11 @@ static int track_and_report(struct run *run)
 static int run_program(struct wset_client *client,
 		       const struct request *request)
 {
-	struct run run = { .client = client, .request = request };
+	struct run run = {
+		.client = client,
+		.request = request,
+		.child.no_huge_pages = request->no_huge_pages,
+	};
 	int status = EXIT_OWN_FAILURE, err;
 
 	run.out = request->output ? fopen(request->output, "ae") : stderr;
@@ -216,7 +220,8 @@ const struct command run_command = {
 		"The exit status is CMD's, or 128 plus the signal that ended it; 127 if CMD was\n"
 		"not found, 126 if it could not be run, and 125 if wsetctl itself failed.\n",
 	.options = OPTION_TABLES(run_options, members_options, group_options,
-				 track_options, json_options),
+				 track_options, split_huge_options,
+				 no_huge_options, json_options),
 	.operands = OPERANDS_PROGRAM,
 	.failure_status = EXIT_OWN_FAILURE,
 	.check = has_its_tools,

@@ -48,7 +48,8 @@ const struct command series_command = {
 	.details =
 		"END is in seconds since tracking began. Before a figure, ~ marks an estimate,\n"
 		"<= an upper bound, and >~ one that may be low. '1/16:900..1100' says that one\n"
-		"page in 16 was watched, and gives the 95% interval of PAGES.\n",
+		"page in 16 was watched, and gives the 95% interval of PAGES. Notes such as\n"
+		"cache=, sum=, written= and used= are in pages too.\n",
 	.options = OPTION_TABLES(series_options, cgroup_options, json_options),
 	.operands = OPERANDS_ONE_TARGET,
 	.run = series,

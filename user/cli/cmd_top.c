@@ -100,7 +100,8 @@ const struct command top_command = {
 	.summary = "Watch the targets live",
 	.details =
 		"Each running target has a row: what it touched in the last window of each level,\n"
-		"what is resident, and a lower bound on the share of that which is cold.\n"
+		"what is resident, and a lower bound on the share of that which is cold. Once a\n"
+		"target reads files, CACHE is its page cache, and SUM adds what it touched.\n"
 		"Up and Down choose a target, Enter opens its mappings and Esc closes them,\n"
 		"s changes the order, r reverses it, 0 to 7 choose the level, and q quits.\n"
 		"With --json, it prints one reading and exits.\n",

@@ -76,8 +76,11 @@ const struct command track_command = {
 	.details =
 		"Either all of them are tracked, or none. Tracking covers every thread and\n"
 		"follows exec. An argument with a slash is a cgroup, as after --cgroup. In a\n"
-		"group, a page that several processes use counts once.\n",
-	.options = OPTION_TABLES(group_options, track_options),
+		"group, a page that several processes use counts once.\n\n"
+		"--split-huge changes the target's page tables, and copies 2 MiB to map a page\n"
+		"huge again. A process named wset-rotator does that until the target ends.\n",
+	.options =
+		OPTION_TABLES(group_options, track_options, split_huge_options),
 	.operands = OPERANDS_SOME_TARGETS,
 	.run = track,
 };

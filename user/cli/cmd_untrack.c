@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "cli/errors.h"
+#include "cli/launch/rotator.h"
 #include "cli/options/options.h"
 #include "cli/options/targets.h"
 #include "cli/render/format.h"
@@ -19,9 +20,10 @@ static int untrack(struct wset_client *client, const struct request *request)
 		return EXIT_FAILURE;
 	}
 	for (size_t i = 0; i < count; i++) {
-		int err =
-			wset_client_untrack(client, WSET_BY_ID(targets[i].id));
+		int err;
 
+		rotator_end(client, targets[i].id);
+		err = wset_client_untrack(client, WSET_BY_ID(targets[i].id));
 		/* One that went meanwhile is as good as untracked. */
 		if (err && err != -ENOENT) {
 			explain_target(client, err, &targets[i]);
@@ -49,7 +51,9 @@ const struct command untrack_command = {
 	.name = "untrack",
 	.synopsis = "PID|CGROUP... | --all",
 	.summary = "Stop measuring processes, and forget their figures",
-	.details = "If one of them is not tracked, nothing is changed.\n",
+	.details =
+		"If one of them is not tracked, nothing is changed. What --split-huge has split\n"
+		"is mapped huge again first.\n",
 	.options = OPTION_TABLES(untrack_options, cgroup_options),
 	.operands = OPERANDS_SOME_TARGETS,
 	.run = untrack,

@@ -29,7 +29,7 @@ enum children {
 struct request {
 	struct wset_track_options track;
 	enum children children; /* as typed; @track has the outcome */
-	bool help, json, all, processes;
+	bool help, json, all, processes, no_huge_pages;
 	unsigned int level;
 	bool has_level;
 	const char *output;

@@ -141,6 +141,18 @@ void explain_track(struct wset_client *client, int err, pid_t pid)
 	}
 }
 
+bool explain_new_option(struct wset_client *client, int err, uint32_t options)
+{
+	if (err != -EINVAL ||
+	    !(options & (WSET_OPT_NO_CACHE | WSET_OPT_SPLIT_HUGE)) ||
+	    strstr(wset_client_message(client), "kernel thread"))
+		return false;
+	complain(
+		"the loaded module is older than wsetctl, and has no %s; leave that out, or build both from one tree, then rmmod and insmod",
+		options & WSET_OPT_SPLIT_HUGE ? "--split-huge" : "--no-cache");
+	return true;
+}
+
 void explain_missing_cgroup(const char *cgroup)
 {
 	const char *mount = wset_cgroup_mount();

@@ -16,6 +16,8 @@ void explain(struct wset_client *client, int err, pid_t pid);
 void explain_track(struct wset_client *client, int err, pid_t pid);
 void explain_track_cgroup(struct wset_client *client, int err,
 			  const char *cgroup);
+/* False, and silent, unless an older module refused one of these @options. */
+bool explain_new_option(struct wset_client *client, int err, uint32_t options);
 void explain_missing_cgroup(const char *cgroup);
 void explain_target(struct wset_client *client, int err,
 		    const struct wset_target *target);

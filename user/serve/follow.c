@@ -101,7 +101,8 @@ static void track(struct wset_client *client, const char *name,
 	    !wset_client_target(client, WSET_BY_ID(cgroup->id), &target))
 		cgroup->start_ns = target.start_ns;
 	/* Another's target is exported all the same, and cgroups may vanish. */
-	if (err && err != cgroup->refusal && err != -EEXIST && err != -ENOENT)
+	if (err && err != cgroup->refusal && err != -EEXIST && err != -ENOENT &&
+	    !explain_new_option(client, err, options.options))
 		explain_track_cgroup(client, err, name);
 	cgroup->refusal = err;
 }

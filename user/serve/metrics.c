@@ -5,7 +5,7 @@
 
 #include "lib/levels/cost.h"
 #include "lib/levels/live.h"
-#include "lib/levels/stats.h"
+#include "lib/levels/report.h"
 #include "lib/util.h"
 #include "serve/labels.h"
 #include "serve/overlap.h"
@@ -21,6 +21,17 @@ enum metric {
 	LIVE_LOWER_BOUND,
 	LIVE_UPPER_BOUND,
 	COLD,
+	CACHE,
+	CACHE_LOWER_BOUND,
+	CACHE_UPPER_BOUND,
+	CACHE_PEAK,
+	SUM,
+	SUM_PEAK,
+	WRITTEN,
+	CACHE_UNSEEN,
+	USED,
+	USED_LOWER_BOUND,
+	USED_UPPER_BOUND,
 	RESIDENT,
 	EXCLUDED,
 	PROCESSES,
@@ -59,6 +70,28 @@ static const struct {
 			       "The most that live memory can be; +Inf if accesses may have been missed." },
 	[COLD] = { "wset_cold_lower_bound_bytes",
 		   "At least this much was resident at the end of the last window, and not touched in it." },
+	[CACHE] = { "wset_cache_bytes",
+		    "Page cache used through read() and its kin in the last window, and not in the working set." },
+	[CACHE_LOWER_BOUND] = { "wset_cache_lower_bound_bytes",
+				"The least that this page cache can be." },
+	[CACHE_UPPER_BOUND] = { "wset_cache_upper_bound_bytes",
+				"The most that this page cache can be; +Inf if reads may have been missed." },
+	[CACHE_PEAK] = { "wset_cache_peak_bytes",
+			 "The most page cache of any window so far." },
+	[SUM] = { "wset_working_set_and_cache_bytes",
+		  "The working set plus the page cache; its bounds are the sums of theirs." },
+	[SUM_PEAK] = { "wset_working_set_and_cache_peak_bytes",
+		       "The largest such sum of any window so far." },
+	[WRITTEN] = { "wset_written_bytes",
+		      "Page cache turned dirty in the last window, and neither mapped nor read; low if the cache may be." },
+	[CACHE_UNSEEN] = { "wset_cache_unseen",
+			   "1 if the target reads files whose pages are in no figure, so that it may need more." },
+	[USED] = { "wset_used_bytes",
+		   "An estimate of the working set in which a huge page is worth the small ones touched in it." },
+	[USED_LOWER_BOUND] = { "wset_used_lower_bound_bytes",
+			       "The low end of that estimate's 95% interval." },
+	[USED_UPPER_BOUND] = { "wset_used_upper_bound_bytes",
+			       "The high end of that estimate's 95% interval." },
 	[RESIDENT] = { "wset_resident_bytes",
 		       "Memory that is mapped and resident; a shared page counts once at most." },
 	[EXCLUDED] = { "wset_excluded_bytes",
@@ -136,6 +169,28 @@ static void add_types(struct page *page, const char *labels,
 	add_type(page, labels, "shared", sample->shared_pages);
 }
 
+/* The two metrics that follow @metric are its bounds. */
+static void add_figure(struct page *page, enum metric metric,
+		       const char *labels, const struct wset_figure *figure)
+{
+	add(page, metric, labels, bytes_of(figure->value));
+	add(page, metric + 1, labels, bytes_of(figure->low));
+	add(page, metric + 2, labels, bytes_of(figure->high));
+}
+
+static void add_cache(struct page *page, const char *labels,
+		      const struct wset_level *level)
+{
+	const struct wset_sample *last = &level->last;
+	uint64_t sum = wset_sample_part(last, WSET_PART_SUM).value;
+
+	add_figure(page, CACHE, labels, &last->cache);
+	add(page, CACHE_PEAK, labels, bytes_of(level->peak_cache));
+	add(page, SUM, labels, bytes_of(sum));
+	add(page, SUM_PEAK, labels, bytes_of(level->peak_sum));
+	add(page, WRITTEN, labels, bytes_of(last->written.value));
+}
+
 static void add_level(struct page *page, const struct wset_live *live,
 		      unsigned int number, const char *target_labels)
 {
@@ -144,19 +199,16 @@ static void add_level(struct page *page, const struct wset_live *live,
 	const struct wset_level *level = &live->levels[number];
 	uint64_t cold;
 
-	add(page, WORKING_SET, labels, bytes_of(level->last.pages.value));
-	add(page, LOWER_BOUND, labels, bytes_of(level->last.pages.low));
-	add(page, UPPER_BOUND, labels, bytes_of(level->last.pages.high));
+	add_figure(page, WORKING_SET, labels, &level->last.pages);
 	add(page, PEAK, labels, bytes_of(level->peak_pages.pages.value));
 	if (live->target.is_group)
 		add_types(page, labels, &level->last);
-	if (level->last.has_live) {
-		add(page, LIVE, labels, bytes_of(level->last.live.value));
-		add(page, LIVE_LOWER_BOUND, labels,
-		    bytes_of(level->last.live.low));
-		add(page, LIVE_UPPER_BOUND, labels,
-		    bytes_of(level->last.live.high));
-	}
+	if (level->last.has_live)
+		add_figure(page, LIVE, labels, &level->last.live);
+	if (level->last.has_cache)
+		add_cache(page, labels, level);
+	if (level->last.has_used)
+		add_figure(page, USED, labels, &level->last.used);
 	if (wset_live_cold(live, number, &cold))
 		add(page, COLD, labels, (double)cold);
 }
@@ -181,6 +233,7 @@ static void add_target(struct page *page, const struct wset_live *live,
 	for (unsigned int level = 0; level < WSET_LEVELS; level++)
 		if (live->levels[level].has_last)
 			add_level(page, live, level, labels);
+	add(page, CACHE_UNSEEN, labels, wset_target_reads_unseen(target));
 	add(page, RESIDENT, labels, (double)live->resident_bytes);
 	add(page, EXCLUDED, labels, (double)target->excluded_bytes);
 	add(page, PROCESSES, labels,

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -49,6 +50,21 @@ static void restore_signals(void)
 	sigprocmask(SIG_SETMASK, &given.mask, NULL);
 }
 
+/* Returns only on failure, with errno. */
+static void exec_program(const struct child *child, char *const *program,
+			 bool under_valgrind)
+{
+	/* It lasts through exec and fork. */
+	if (child->no_huge_pages && prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0))
+		return;
+	if (child->before_exec)
+		child->before_exec(child->context);
+	if (under_valgrind)
+		valgrind_tool_exec(program);
+	else
+		execvp(program[0], program);
+}
+
 static _Noreturn void await_and_exec(const struct child *child, int channel,
 				     char *const *program, bool under_valgrind)
 {
@@ -56,12 +72,7 @@ static _Noreturn void await_and_exec(const struct child *child, int channel,
 
 	restore_signals();
 	if (recv(channel, &go, 1, 0) == 1) {
-		if (child->before_exec)
-			child->before_exec(child->context);
-		if (under_valgrind)
-			valgrind_tool_exec(program);
-		else
-			execvp(program[0], program);
+		exec_program(child, program, under_valgrind);
 		send(channel, &errno, sizeof(errno), MSG_NOSIGNAL);
 	}
 	_exit(EXIT_FAILURE);

@@ -16,8 +16,9 @@
 struct child {
 	pid_t pid;
 	int channel; /* carries the go-ahead there, and exec's errno back */
-	/* Optional, and set before child_fork(): the child's last step. */
-	void (*before_exec)(void *context);
+	/* These are optional, and set before child_fork(). */
+	bool no_huge_pages;
+	void (*before_exec)(void *context); /* the child's last step */
 	void *context;
 };
 

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "cli/errors.h"
+#include "cli/launch/rotator.h"
 #include "lib/cgroup/cgroup.h"
 
 #define EXIT_POLL_US 2000
@@ -28,8 +29,8 @@ bool tracking_admit(const struct wset_track_options *options, pid_t child)
 	return !err;
 }
 
-bool tracking_begin(struct wset_client *client, pid_t pid,
-		    const struct wset_track_options *options, uint64_t *id)
+static bool track(struct wset_client *client, pid_t pid,
+		  const struct wset_track_options *options, uint64_t *id)
 {
 	struct wset_track_options sent = *options;
 	int err;
@@ -43,6 +44,8 @@ bool tracking_begin(struct wset_client *client, pid_t pid,
 		sent.options &= ~WSET_OPT_FILE_RANGES;
 		err = wset_client_track(client, pid, &sent, id);
 	}
+	if (explain_new_option(client, err, sent.options))
+		return false;
 	/* No kernel thread gets here, so the module does not know the option. */
 	if (err == -EINVAL && sent.options & WSET_OPT_OWNED)
 		explain(client, -EPROTO, pid);
@@ -51,6 +54,25 @@ bool tracking_begin(struct wset_client *client, pid_t pid,
 	else if (err)
 		explain_track(client, err, pid);
 	return !err;
+}
+
+bool tracking_begin(struct wset_client *client, pid_t pid,
+		    const struct wset_track_options *options, uint64_t *id)
+{
+	if (!(options->options & WSET_OPT_SPLIT_HUGE))
+		return track(client, pid, options, id);
+	if (!rotator_start() || !track(client, pid, options, id))
+		return false;
+	if (rotator_add(*id))
+		return true;
+	wset_client_untrack(client, WSET_BY_ID(*id));
+	return false;
+}
+
+void tracking_stop(struct wset_client *client, uint64_t id)
+{
+	rotator_end(client, id);
+	wset_client_stop(client, WSET_BY_ID(id));
 }
 
 /*
@@ -66,7 +88,7 @@ void tracking_finish(struct wset_client *client, uint64_t id)
 		    target.state == WSET_STATE_EXITED)
 			return;
 		if (target.is_group && !i)
-			wset_client_stop(client, WSET_BY_ID(id));
+			tracking_stop(client, id);
 		else
 			usleep(EXIT_POLL_US);
 	}

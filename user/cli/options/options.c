@@ -232,6 +232,7 @@ bool options_parse(struct request *request, const struct command *command,
 		if (key == -1)
 			return take_operands(request, command, argv + optind) &&
 			       group_options_settle(request) &&
+			       huge_options_agree(request) &&
 			       (!command->check || command->check(request));
 		if (key == '?' || key == ':') {
 			explain_bad_option(command, key, argv[optind - 1]);

@@ -19,9 +19,12 @@ extern const struct option_spec cgroup_options[];
 /* --processes, into request->processes. */
 extern const struct option_spec members_options[];
 extern const struct option_spec json_options[];
+/* --split-huge, into request->track; and --no-huge-pages. */
+extern const struct option_spec split_huge_options[], no_huge_options[];
 
-/* The parser's last step. Complains and returns false on a contradiction. */
+/* The parser's last steps. They complain and return false on a contradiction. */
 bool group_options_settle(struct request *request);
+bool huge_options_agree(const struct request *request);
 
 /* For the @take of a row that has a name or a help of its own. */
 bool take_output(struct request *request, const char *text);

@@ -91,6 +91,13 @@ static bool take_no_snapshots(struct request *request,
 	return true;
 }
 
+static bool take_no_cache(struct request *request,
+			  const char *text G_GNUC_UNUSED)
+{
+	request->track.options |= WSET_OPT_NO_CACHE;
+	return true;
+}
+
 static bool take_no_idle_skip(struct request *request,
 			      const char *text G_GNUC_UNUSED)
 {
@@ -105,6 +112,8 @@ const struct option_spec track_options[] = {
 	  .take = take_step },
 	{ "no-snapshots", NULL, "keep only the total",
 	  .take = take_no_snapshots },
+	{ "no-cache", NULL, "leave out the page cache that read() uses",
+	  .take = take_no_cache },
 	{ "max-overhead", "PERCENT",
 	  "of one CPU (default 2); above it, pages are sampled",
 	  .take = take_budget },

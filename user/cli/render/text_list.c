@@ -31,6 +31,8 @@ static void print_target(FILE *out, const struct wset_target *target)
 						 target->running :
 						 target->processes)
 				.text);
+	if (target->options & WSET_OPT_SPLIT_HUGE)
+		fputs(" [split-huge]", out);
 	if (wset_target_is_owned(target))
 		fprintf(out, " [owned, ID %" PRIu64 "]", target->id);
 	fputc('\n', out);

@@ -29,6 +29,20 @@ int board_cold_percent(const struct wset_live *live, unsigned int level)
 	return (int)(100 * cold / (resident * WSET_PAGE_SIZE));
 }
 
+bool board_reads_files(const struct wset_live *live, unsigned int level)
+{
+	return live->levels[level].peak_cache ||
+	       live->levels[level].last.cache.value ||
+	       wset_target_reads_unseen(&live->target);
+}
+
+static uint64_t touched(const struct wset_live *live, unsigned int level)
+{
+	const struct wset_sample *last = &live->levels[level].last;
+
+	return last->pages.value + last->cache.value;
+}
+
 /* Sizes fall, and names and PIDs rise. */
 static int compare_keys(const struct wset_live *a, const struct wset_live *b,
 			const struct board *board)
@@ -37,8 +51,7 @@ static int compare_keys(const struct wset_live *a, const struct wset_live *b,
 
 	switch (board->order) {
 	case BY_TOUCHED:
-		return RISING(b->levels[level].last.pages.value,
-			      a->levels[level].last.pages.value);
+		return RISING(touched(b, level), touched(a, level));
 	case BY_RSS:
 		return RISING(b->resident_bytes, a->resident_bytes);
 	case BY_COLD:

@@ -48,6 +48,8 @@ void board_open(struct board *board);
 void board_close(struct board *board);
 
 const char *board_name_of(const struct wset_target *target);
+/* Whether a column for its page cache has anything to say. */
+bool board_reads_files(const struct wset_live *live, unsigned int level);
 /* A lower bound, in percent of what is resident; or -1. */
 int board_cold_percent(const struct wset_live *live, unsigned int level);
 

@@ -75,13 +75,58 @@ void cell_figure(const struct wset_level *level,
 	cell_right(FIGURE_WIDTH, level->has_last ? figure.text : "-");
 }
 
-void cell_live(const struct wset_sample *sample)
+void cell_part(const struct wset_sample *sample, enum wset_part part)
 {
-	struct label live = format_label(
-		"%s%s", format_mark(sample->live.kind, sample->flags),
-		format_units(sample->live.value, WSET_UNIT_PAGES).text);
+	cell_right(FIGURE_WIDTH, format_part(sample, part).text);
+}
 
-	cell_right(FIGURE_WIDTH, sample->has_live ? live.text : "-");
+void cells_cache_titles(void)
+{
+	cell_right(FIGURE_WIDTH, "CACHE");
+	cell_right(FIGURE_WIDTH, "SUM");
+}
+
+void cells_cache(const struct wset_live *live, unsigned int level)
+{
+	const struct wset_sample *last = &live->levels[level].last;
+
+	if (live->target.unseen & WSET_UNSEEN_READS)
+		cell_right(FIGURE_WIDTH, "not seen");
+	else
+		cell_part(last, WSET_PART_CACHE);
+	cell_part(last, WSET_PART_SUM);
+}
+
+void cell_remarks(const struct wset_live *live, unsigned int level)
+{
+	g_autoptr(GString) text = g_string_new(NULL);
+	const struct wset_sample *last = &live->levels[level].last;
+
+	if (last->has_used && last->used.high != WSET_UNBOUNDED)
+		g_string_printf(
+			text, "; %s used (95%%: %s to %s)",
+			format_part(last, WSET_PART_USED).text,
+			format_units(last->used.low, WSET_UNIT_PAGES).text,
+			format_units(last->used.high, WSET_UNIT_PAGES).text);
+	else if (last->has_used)
+		g_string_printf(text, "; %s used",
+				format_part(last, WSET_PART_USED).text);
+	else if (wset_sample_is_mostly_huge(last) &&
+		 !(live->target.options & WSET_OPT_SPLIT_HUGE))
+		g_string_assign(
+			text,
+			"; huge pages (see --split-huge, --no-huge-pages)");
+	if (last->written.value)
+		g_string_append_printf(
+			text, "; %s only written",
+			format_part(last, WSET_PART_WRITTEN).text);
+	if (live->target.unseen & WSET_UNSEEN_TMPFS)
+		g_string_append(text, "; tmpfs reads not seen");
+	if (text->len) {
+		g_string_overwrite(text, 0, ":");
+		g_string_prepend(text, format_label("Level %u", level).text);
+	}
+	cell_left(cells_left(), text->str);
 }
 
 void cell_cold(const struct wset_live *live, unsigned int level)

@@ -28,7 +28,13 @@ void cell_name(int width, const char *name);
 /* The pages of one of @level's samples, with their mark. */
 void cell_figure(const struct wset_level *level,
 		 const struct wset_sample *sample);
-void cell_live(const struct wset_sample *sample);
+void cell_part(const struct wset_sample *sample, enum wset_part part);
+/* Two cells each: the page cache of the last window, and its sum with the pages. */
+#define CACHE_WIDTH (2 * (FIGURE_WIDTH + 1))
+void cells_cache_titles(void);
+void cells_cache(const struct wset_live *live, unsigned int level);
+/* The rest of the row: what few targets have, and so has no column. */
+void cell_remarks(const struct wset_live *live, unsigned int level);
 void cell_cold(const struct wset_live *live, unsigned int level);
 /* The newest samples, one to a column. */
 void cell_history(int width, struct wset_client *client,

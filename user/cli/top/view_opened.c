@@ -31,14 +31,19 @@ static void draw_title(const struct wset_live *live)
 
 static void draw_levels(const struct board *board, const struct wset_live *live)
 {
+	bool reads = board_reads_files(live, WSET_LEVEL_TOTAL);
+
 	cells_begin(LEVELS_ROW, A_BOLD);
 	cell_right(LEVEL_WIDTH, "LEVEL");
 	cell_right(WINDOW_WIDTH, "WINDOW");
 	cell_right(FIGURE_WIDTH, "LAST");
+	if (reads)
+		cells_cache_titles();
 	cell_right(FIGURE_WIDTH, "PEAK");
 	cell_right(FIGURE_WIDTH, "LIVE");
 	cell_right(COLD_WIDTH, "COLD");
-	cell_left(cells_left(), "HISTORY");
+	if (cells_left() >= (int)strlen("HISTORY"))
+		cell_left(cells_left(), "HISTORY");
 	for (int number = 0; number < WSET_LEVELS; number++) {
 		const struct wset_level *level = &live->levels[number];
 
@@ -47,11 +52,16 @@ static void draw_levels(const struct board *board, const struct wset_live *live)
 		cell_right(WINDOW_WIDTH,
 			   format_window(&live->target, number).text);
 		cell_figure(level, &level->last);
+		if (reads)
+			cells_cache(live, number);
 		cell_figure(level, &level->peak_pages);
-		cell_live(&level->last);
+		cell_part(&level->last, WSET_PART_LIVE);
 		cell_cold(live, number);
-		cell_history(cells_left(), board->client, live, number);
+		if (cells_left() >= (int)strlen("HISTORY"))
+			cell_history(cells_left(), board->client, live, number);
 	}
+	cells_begin(MAPPINGS_ROW - 1, A_NORMAL);
+	cell_remarks(live, board->level);
 }
 
 static void draw_mapping(const struct wset_smap *smap)
