@@ -153,7 +153,7 @@ static void finish(struct take *take)
 
 	progress_clear();
 	if (recorder->client) {
-		wset_client_stop(recorder->client, WSET_BY_ID(recorder->id));
+		tracking_stop(recorder->client, recorder->id);
 		tracking_finish(recorder->client, recorder->id);
 	}
 	recorder->last = true;
@@ -181,6 +181,7 @@ static bool fork_program(struct take *take)
 	struct recorder *recorder = &take->recorder;
 	int err;
 
+	take->child.no_huge_pages = recorder->request->no_huge_pages;
 	take->child.before_exec = set_up_child;
 	take->child.context = recorder;
 	err = child_fork(&take->child, recorder->request->program,
