@@ -19,6 +19,7 @@ _wsetctl_value() {
 		word=${word:-/sys/fs/cgroup/}
 		_wsetctl_paths -d
 		;;
+	DIR) _wsetctl_paths -d ;;
 	*FILE*) _wsetctl_paths -f ;;
 	*manual*) _wsetctl_offer -W manual ;;
 	K) _wsetctl_offer -W '0 1 2 3 4 5 6 total' ;;

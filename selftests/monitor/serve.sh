@@ -101,6 +101,51 @@ test_names_stay_text_and_series_stay_unique() {
 		"$(grep 'resident.*twin' metrics)"
 }
 
+# labelled CGROUP LABELS: on the node in ./node, it has just those after its path.
+labelled() {
+	fake_target 1 0 cgroup 1 1 exact "$1"
+	"${wsetctl[@]}" serve --once --node-root node >metrics
+	same "wset_processes{kind=\"cgroup\",cgroup=\"$1\"${2:+,$2}} 1" \
+		"$(grep '^wset_processes' metrics)"
+}
+
+test_pods_containers_and_units_are_named_by_the_nodes_files() {
+	local uid=0f5e7a52-1b2c-4d3e-8f90-a1b2c3d4e5f6 id pause own long slice runtime
+	local pod='namespace="shop",pod="web-0"' app='container="side-car"'
+
+	id=$(printf 'a%063d' 1) pause=$(printf 'b%063d' 2) own=$(printf 'c%063d' 3)
+	long=$(printf 'p%.0s' {1..220})
+	slice=kubepods-burstable-pod${uid//-/_}.slice
+	mkdir -p node/var/log/{containers,pods/{shop_web-0_$uid,junk}} \
+		"node/var/lib/docker/containers/$own"
+	ln -s gone "node/var/log/containers/web-0_shop_side-car-$id.log"
+	echo '{"Name": "/my\"db"}' >"node/var/lib/docker/containers/$own/config.v2.json"
+	use_fake_module
+
+	for runtime in cri-containerd crio docker; do
+		labelled "/kubepods.slice/kubepods-burstable.slice/$slice/$runtime-$id.scope" \
+			"$pod,$app,unit=\"$runtime-$id.scope\""
+	done
+	labelled "/kubepods.slice/kubepods-burstable.slice/$slice" "$pod,unit=\"$slice\""
+	labelled "/system.slice/containerd.service/$slice:cri-containerd:$id" \
+		"$pod,$app,unit=\"containerd.service\""
+	labelled "/kubepods/burstable/pod$uid/$id" "$pod,$app"
+	labelled "/kubepods/pod$uid/crio-$id/container" "$pod,$app"
+	labelled "/kubepods/pod$uid/crio-conmon-$id" "$pod"
+	labelled "/kubepods/pod$uid/$pause" "$pod"
+	labelled "/docker/$own/kubepods/pod$uid" "$pod"
+	labelled "/docker/$pause" ''
+	labelled "/docker/$own" 'container="my\"db"'
+	labelled "/system.slice/docker-$own.scope" \
+		"container=\"my\\\"db\",unit=\"docker-$own.scope\""
+	labelled /system.slice/db.service/worker 'unit="db.service"'
+	# The kubelet cuts a name to 255 bytes, and the ID with it.
+	touch "node/var/log/containers/${long}_n_c-${pause:0:26}.log"
+	labelled "/kubepods/pod$uid/$pause" "namespace=\"n\",pod=\"$long\",container=\"c\""
+	check_metrics metrics
+	fails_with 'is not a directory' "${wsetctl[@]}" serve --once --node-root none
+}
+
 test_a_name_finds_the_target_that_is_not_owned() {
 	use_fake_module
 	fake_target 1 0 cgroup 1 10 exact /a

@@ -75,8 +75,9 @@ const struct command track_command = {
 	.summary = "Start measuring processes or cgroups, and return at once",
 	.details =
 		"Either all of them are tracked, or none. Tracking covers every thread and\n"
-		"follows exec. An argument with a slash is a cgroup, as after --cgroup. In a\n"
-		"group, a page that several processes use counts once.\n\n"
+		"follows exec. An argument with a slash is a cgroup, as after --cgroup; so is a\n"
+		"unit such as db.service, and 12 or more digits of a container's ID. In a group,\n"
+		"a page that several processes use counts once.\n\n"
 		"--split-huge changes the target's page tables, and copies 2 MiB to map a page\n"
 		"huge again. A process named wset-rotator does that until the target ends.\n",
 	.options =

@@ -157,7 +157,11 @@ void explain_missing_cgroup(const char *cgroup)
 {
 	const char *mount = wset_cgroup_mount();
 
-	if (mount)
+	if (*cgroup != '/')
+		complain(
+			"no such cgroup: no running unit or container is called %s; look it up with systemd-cgls, or give its path",
+			cgroup);
+	else if (mount)
 		complain(
 			"no such cgroup: %s; look it up with systemd-cgls or in /proc/PID/cgroup, or make it with 'mkdir %s%s'",
 			cgroup, mount, cgroup);

@@ -29,7 +29,25 @@ static void append_quoted(GString *out, const char *bytes)
 	g_string_append_c(out, '"');
 }
 
-char *labels_of_target(const struct wset_target *target)
+static void append_known(GString *labels, const char *label, const char *value)
+{
+	if (!value)
+		return;
+	g_string_append_printf(labels, ",%s=", label);
+	append_quoted(labels, value);
+}
+
+static void append_names(GString *labels, struct wset_names names)
+{
+	append_known(labels, "namespace", names.namespace);
+	append_known(labels, "pod", names.pod);
+	append_known(labels, "container", names.container);
+	append_known(labels, "unit", names.unit);
+	wset_names_free(&names);
+}
+
+char *labels_of_target(const struct wset_target *target,
+		       const struct wset_node *node)
 {
 	GString *labels = g_string_new(NULL);
 
@@ -40,6 +58,8 @@ char *labels_of_target(const struct wset_target *target)
 				target->is_group ? "tree" : "process",
 				target->pid);
 	append_quoted(labels, *target->cgroup ? target->cgroup : target->comm);
+	if (*target->cgroup)
+		append_names(labels, wset_node_names(node, target->cgroup));
 	return g_string_free(labels, false);
 }
 

@@ -3,9 +3,11 @@
 #ifndef WSET_SERVE_LABELS_H
 #define WSET_SERVE_LABELS_H
 
+#include "lib/cgroup/node.h"
 #include "lib/netlink/client.h"
 
-char *labels_of_target(const struct wset_target *target);
+char *labels_of_target(const struct wset_target *target,
+		       const struct wset_node *node);
 char *labels_of_level(const char *target_labels,
 		      const struct wset_target *target, unsigned int level);
 

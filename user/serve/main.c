@@ -8,6 +8,7 @@
 #include "cli/options/options.h"
 #include "cli/options/options_serve.h"
 #include "lib/cgroup/cgroup.h"
+#include "lib/cgroup/namespace.h"
 #include "lib/util.h"
 #include "serve/follow.h"
 #include "serve/http.h"
@@ -18,6 +19,25 @@
 
 static const struct serve_settings *const settings = &serve_settings;
 static sigset_t endings;
+static bool confined; /* to a cgroup namespace, though the host's are mounted */
+
+static bool can_follow(void)
+{
+	if (!wset_cgroup_mount()) {
+		complain("--cgroups needs cgroup v2, which is not mounted");
+		return false;
+	}
+	if (confined)
+		complain(
+			"cannot track the host's cgroups from a private cgroup namespace, and cannot join that of the host's PID 1; give the container the host's cgroup namespace (--cgroupns=host), or CAP_SYS_PTRACE and the host's PIDs (--pid=host, hostPID: true) or a mount of its /proc");
+	if (wset_cgroup_mount_is_root())
+		return true;
+	if (!confined)
+		complain(
+			"--cgroups needs the root of cgroup v2, but %s shows only a part; mount all of the host's /sys/fs/cgroup",
+			wset_cgroup_mount());
+	return false;
+}
 
 static bool can_start(void)
 {
@@ -30,12 +50,9 @@ static bool can_start(void)
 	if (err)
 		explain(client, err, 0);
 	wset_client_close(client);
-	/* Asked first, so that it is remembered before there are threads. */
-	if (!wset_cgroup_mount() && settings->globs && !err) {
-		complain("--cgroups needs cgroup v2, which is not mounted");
-		return false;
-	}
-	return !err;
+	/* Asked now, so that it is remembered before there are threads. */
+	wset_cgroup_mount();
+	return !err && (!settings->globs || can_follow());
 }
 
 static bool print_metrics(void)
@@ -135,6 +152,8 @@ int main(int argc, char **argv)
 
 	setlocale(LC_CTYPE, "");
 	setvbuf(stderr, NULL, _IOLBF, 0);
+	/* First, since a glob may begin with the mount that this chooses. */
+	confined = !wset_cgroup_join_host();
 	if (argc < 2 || !g_str_equal(argv[1], serve_command.name))
 		complain("run this program as 'wsetctl serve'");
 	else if (options_parse(&request, &serve_command, argc - 1, argv + 1))

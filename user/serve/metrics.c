@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "cli/options/options_serve.h"
 #include "lib/levels/cost.h"
 #include "lib/levels/live.h"
 #include "lib/levels/report.h"
@@ -250,11 +251,12 @@ static void add_targets(struct page *page, struct wset_client *client,
 	g_autoptr(GHashTable) left_out = overlap_find(client, lives);
 	g_autoptr(GHashTable) seen =
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	struct wset_node *node = wset_node_read(serve_settings.node_root);
 
 	for (size_t i = lives->len; i--;) {
 		const struct wset_live *live =
 			&g_array_index(lives, struct wset_live, i);
-		char *labels = labels_of_target(&live->target);
+		char *labels = labels_of_target(&live->target, node);
 
 		if (g_hash_table_add(seen, labels)) {
 			add_target(page, live, labels);
@@ -262,6 +264,7 @@ static void add_targets(struct page *page, struct wset_client *client,
 			    g_hash_table_contains(left_out, live));
 		}
 	}
+	wset_node_free(node);
 }
 
 static void add_status(struct page *page, const struct wset_status *status)

@@ -11,6 +11,7 @@
 
 struct serve_settings serve_settings = {
 	.port = SERVE_PORT,
+	.node_root = "/",
 	.interval_ns = 15 * NSEC_PER_SEC,
 };
 
@@ -66,7 +67,7 @@ static bool take_glob(struct request *request G_GNUC_UNUSED, const char *text)
 
 	if (!glob) {
 		complain(
-			"--cgroups '%.64s' is empty or too long; give a pattern such as '/system.slice/docker-*.scope'",
+			"--cgroups '%.64s' is empty, too long or only dots; give a pattern such as '/system.slice/docker-*.scope'",
 			text);
 		return false;
 	}
@@ -82,6 +83,18 @@ static bool take_interval(struct request *request G_GNUC_UNUSED,
 	return take_duration("interval", text, &serve_settings.interval_ns);
 }
 
+static bool take_node_root(struct request *request G_GNUC_UNUSED,
+			   const char *text)
+{
+	serve_settings.node_root = text;
+	if (g_file_test(text, G_FILE_TEST_IS_DIR))
+		return true;
+	complain(
+		"--node-root '%.64s' is not a directory; give the one that holds the node's var/log",
+		text);
+	return false;
+}
+
 const struct option_spec serve_options[] = {
 	{ "listen", "[HOST:]PORT",
 	  "default " SERVE_HOST
@@ -91,6 +104,8 @@ const struct option_spec serve_options[] = {
 	  .take = take_glob },
 	{ "nested", NULL, "track a match even above or below a tracked cgroup",
 	  .flag = &serve_settings.nested },
+	{ "node-root", "DIR", "where the node's /var is, for the names of pods",
+	  .take = take_node_root },
 	{ "textfile", "FILE", "write FILE; then listen only with --listen",
 	  .text = &serve_settings.textfile },
 	{ "interval", "T", "time between writes of FILE (default 15s)",

@@ -12,6 +12,7 @@ struct serve_settings {
 	char *host; /* NULL without --listen; "" for every address */
 	uint32_t port;
 	const char *textfile;
+	const char *node_root;
 	uint64_t interval_ns;
 	bool once, nested;
 	GPtrArray *globs; /* over the names of cgroups; or NULL */

@@ -8,6 +8,7 @@
 #include "cli/errors.h"
 #include "cli/options/parse.h"
 #include "lib/cgroup/cgroup.h"
+#include "lib/cgroup/layout.h"
 
 /* The kernel's ceiling for pid_max. */
 #define PID_LIMIT (4 << 20)
@@ -36,7 +37,7 @@ static bool add_pid(struct pid_list *list, const char *text)
 		return false;
 	default:
 		complain(
-			"'%.64s' is not a PID; give a number, as ps or pgrep prints it, or name a cgroup with --cgroup",
+			"'%.64s' is not a PID; give a number, as ps or pgrep prints it, or name a cgroup with --cgroup, or a unit such as db.service",
 			text);
 		return false;
 	}
@@ -55,16 +56,58 @@ static bool add_word(struct pid_list *list, const char *word)
 	return good;
 }
 
-bool targets_add_cgroup(struct request *request, const char *text)
+static bool is_short_name(const char *text)
+{
+	g_autofree char *word = g_strstrip(g_strdup(text));
+
+	return wset_cgroup_is_short_name(word);
+}
+
+/* One that is not found stays as it is: its target may have outlived it. */
+static char *name_of_short_name(const char *text)
+{
+	g_autoptr(GPtrArray) found = NULL;
+	g_autofree char *word = g_strstrip(g_strdup(text));
+
+	found = wset_cgroups_called(word);
+	for (size_t i = 0; i < found->len; i++)
+		if (g_str_equal((char *)found->pdata[i] + 1, word))
+			return g_strdup(found->pdata[i]);
+	if (found->len < 2)
+		return g_strdup(found->len ? found->pdata[0] : word);
+	complain(
+		"'%s' names %u cgroups, such as %s and %s; give the path of one",
+		word, found->len, (char *)found->pdata[0],
+		(char *)found->pdata[1]);
+	return NULL;
+}
+
+/* Complains and returns NULL if @text names none. */
+static char *name_of_cgroup(const char *text)
 {
 	char *name = wset_cgroup_name(text);
 
-	if (!name) {
+	if (name && wset_cgroup_mount() && is_short_name(text)) {
+		g_free(name);
+		return name_of_short_name(text);
+	}
+	if (!name && *text == '.')
+		complain(
+			"'%.64s' is not a cgroup: dots start from the working directory, which must be a cgroup's; give a path such as /system.slice/db.service, or / for the whole machine",
+			text);
+	else if (!name)
 		complain(
 			"'%.64s' is not a cgroup; give a path of under %d bytes, such as /system.slice/db.service, as systemd-cgls prints it",
 			text, WSET_CGROUP_SIZE);
+	return name;
+}
+
+bool targets_add_cgroup(struct request *request, const char *text)
+{
+	char *name = name_of_cgroup(text);
+
+	if (!name)
 		return false;
-	}
 	if (request->cgroups &&
 	    g_strv_contains((const char *const *)request->cgroups, name)) {
 		g_free(name);
@@ -90,7 +133,7 @@ bool targets_parse(struct request *request, const char *const *words)
 	for (size_t i = 0; i < list.count; i++)
 		list.seen[list.pids[i]] = true;
 	for (size_t i = 0; good && words[i]; i++)
-		good = strchr(words[i], '/') ?
+		good = strchr(words[i], '/') || is_short_name(words[i]) ?
 			       targets_add_cgroup(request, words[i]) :
 			       add_word(&list, words[i]);
 	g_free(list.seen);
@@ -135,10 +178,18 @@ static bool find_cgroup(const struct wset_target *all, size_t count,
 {
 	const struct wset_target *best = NULL;
 
-	for (size_t i = 0; i < count; i++)
-		if (!strcmp(all[i].cgroup, name) &&
-		    (!best || wset_target_precedes(&all[i], best)))
+	for (size_t i = 0; i < count; i++) {
+		if (!wset_cgroup_is_called(all[i].cgroup, name))
+			continue;
+		if (best && !g_str_equal(best->cgroup, all[i].cgroup)) {
+			complain(
+				"'%s' names both %s and %s; give the path of one",
+				name, best->cgroup, all[i].cgroup);
+			return false;
+		}
+		if (!best || wset_target_precedes(&all[i], best))
 			best = &all[i];
+	}
 	if (best) {
 		*target = *best;
 		return true;

@@ -6,8 +6,9 @@
 #include "cli/command.h"
 
 /*
- * Adds @words, which end with NULL, to @request. One with a slash is a cgroup;
- * another may hold a list of PIDs, as pgrep and pidof print them. Both complain
+ * Adds @words, which end with NULL, to @request. One with a slash is a cgroup,
+ * and so is a unit or a container's ID, which gets no slash if none has that name.
+ * Another may hold a list of PIDs, as pgrep and pidof print them. Both complain
  * and return false on bad input.
  */
 bool targets_parse(struct request *request, const char *const *words);

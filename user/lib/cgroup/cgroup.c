@@ -14,23 +14,30 @@
 #define USUAL_MOUNT "/sys/fs/cgroup"
 #define PROC_PREFIX "0::"
 
+static char *hierarchy;
+
 const char *wset_cgroup_mount(void)
 {
-	static char *mount;
-	FILE *table = mount ? NULL : setmntent("/proc/self/mounts", "re");
+	FILE *table = hierarchy ? NULL : setmntent("/proc/self/mounts", "re");
 	const struct mntent *entry;
 
 	if (!table)
-		return mount;
+		return hierarchy;
 	/* Another mount may show only a part, so the usual one wins. */
 	while ((entry = getmntent(table)))
 		if (!strcmp(entry->mnt_type, "cgroup2") &&
-		    (!mount || !strcmp(entry->mnt_dir, USUAL_MOUNT))) {
-			g_free(mount);
-			mount = g_strdup(entry->mnt_dir);
+		    (!hierarchy || !strcmp(entry->mnt_dir, USUAL_MOUNT))) {
+			g_free(hierarchy);
+			hierarchy = g_strdup(entry->mnt_dir);
 		}
 	endmntent(table);
-	return mount;
+	return hierarchy;
+}
+
+void wset_cgroup_set_mount(const char *directory)
+{
+	g_free(hierarchy);
+	hierarchy = g_strdup(directory);
 }
 
 bool wset_cgroup_contains(const char *outer, const char *inner)
@@ -46,6 +53,20 @@ bool wset_cgroups_overlap(const char *a, const char *b)
 	return wset_cgroup_contains(a, b) || wset_cgroup_contains(b, a);
 }
 
+/* The path for ".", "../x" and so on, or NULL unless we stand in a cgroup. */
+static char *from_working_directory(const char *name, const char *mount)
+{
+	g_autofree char *directory = NULL;
+	size_t dots = strspn(name, ".");
+
+	if (!mount || !dots || dots > 2 || (name[dots] && name[dots] != '/'))
+		return NULL;
+	directory = g_get_current_dir();
+	if (!wset_cgroup_contains(mount, directory))
+		return NULL;
+	return g_canonicalize_filename(name, directory);
+}
+
 char *wset_cgroup_name(const char *text)
 {
 	g_autofree char *typed = g_strstrip(g_strdup(text));
@@ -56,7 +77,14 @@ char *wset_cgroup_name(const char *text)
 		name += strlen(PROC_PREFIX);
 	if (!*name)
 		return NULL;
-	path = g_canonicalize_filename(name + strspn(name, "/"), "/");
+	path = from_working_directory(name, mount);
+	if (path && !wset_cgroup_contains(mount, path))
+		return NULL;
+	name += strspn(name, "/");
+	path = path ?: g_canonicalize_filename(name, "/");
+	/* Dots that lead to the root were hardly meant as the whole machine. */
+	if (*name && !strcmp(path, "/"))
+		return NULL;
 	name = path;
 	if (mount && wset_cgroup_contains(mount, path))
 		name += strlen(mount);

@@ -11,10 +11,13 @@
 
 /* Where the hierarchy is mounted, or NULL. */
 const char *wset_cgroup_mount(void);
+/* Chooses among several. It ends what the call above has returned. */
+void wset_cgroup_set_mount(const char *directory);
 
 /*
  * The name for "/sys/fs/cgroup/x", "/x", "x/" or /proc/PID/cgroup's "0::/x".
- * NULL if @text is blank or too long; else the caller frees it with g_free().
+ * In a cgroup's directory, "." and ".." start from there. NULL if @text is blank,
+ * too long, or dots that name no cgroup; else the caller frees it with g_free().
  */
 char *wset_cgroup_name(const char *text);
 
