@@ -109,6 +109,40 @@ static inline bool wset_folio_has_extra_refs(struct folio *folio)
 	       folio_ref_count(folio) > atomic_read(&folio->_mapcount) + 1;
 }
 
+/* Needs RCU. One of the names of @inode, or NULL. */
+static inline const struct dentry *wset_first_alias(const struct inode *inode)
+{
+	struct hlist_node *first = READ_ONCE(inode->i_dentry.first);
+
+#ifdef WSET_HAVE_ALIAS_IN_UNION
+	return hlist_entry_safe(first, struct dentry, d_u.d_alias);
+#else
+	return hlist_entry_safe(first, struct dentry, d_alias);
+#endif
+}
+
+/* What read() and its kin have returned to @task, if the kernel counts that. */
+static inline u64 wset_task_read_bytes(const struct task_struct *task)
+{
+#ifdef CONFIG_TASK_XACCT
+	return READ_ONCE(task->ioac.rchar);
+#else
+	return 0;
+#endif
+}
+
+/* Needs the mmap lock. Maps a huge page by small entries, and leaves it whole. */
+static inline void wset_split_pmd(struct mm_struct *mm, unsigned long addr)
+{
+	const unsigned int flags = FOLL_SPLIT_PMD | FOLL_NOFAULT;
+
+#ifdef WSET_HAVE_GUP_VMAS
+	get_user_pages_remote(mm, addr, 1, flags, NULL, NULL, NULL);
+#else
+	get_user_pages_remote(mm, addr, 1, flags, NULL, NULL);
+#endif
+}
+
 /* Zero, or the ASID that @mm has on every CPU, whatever its tlb_gen. */
 static inline u16 wset_mm_global_asid(struct mm_struct *mm)
 {

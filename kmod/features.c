@@ -45,6 +45,19 @@ static_assert(!__same_type(softleaf_from_pte, void));
 static_assert(!__same_type(trace_sched_prepare_exec, void));
 #endif
 
+#ifdef TRY_READ_TRACEPOINT
+#include <trace/events/filemap.h>
+static_assert(!__same_type(trace_mm_filemap_get_pages, void));
+#endif
+
+#ifdef TRY_ALIAS_IN_UNION
+static_assert(sizeof_field(struct dentry, d_u.d_alias));
+#endif
+
+#ifdef TRY_GUP_VMAS
+static_assert(sizeof(get_user_pages_remote(NULL, 0, 0, 0, NULL, NULL, NULL)));
+#endif
+
 /* The commit that made MGLRU call MMU notifiers also gave this a result. */
 #ifdef TRY_SILENT_MGLRU
 static_assert(__same_type(&lru_gen_look_around,

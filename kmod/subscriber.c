@@ -19,6 +19,7 @@ void wset_subscriber_init(struct wset_subscriber *subscriber,
 	subscriber->observer = observer;
 	subscriber->pool.account = &observer->account;
 	xa_init(&subscriber->nodes);
+	INIT_LIST_HEAD(&subscriber->splits);
 }
 
 void wset_subscriber_crowd(struct wset_subscriber *subscriber)

@@ -31,7 +31,8 @@ struct wset_observer {
 	struct wset_account account;
 	u64 seed;
 	u32 options; /* enum wset_option */
-	bool wants_extents;
+	bool wants_extents; /* of files, at least */
+	bool shares_pages; /* and of all else that members can have in common */
 	/* These need no lock. */
 	unsigned int least_shift; /* nodes outside that sample are not kept */
 	bool crowded; /* one of its subscribers is */
@@ -50,6 +51,8 @@ struct wset_subscriber {
 	struct list_head link; /* the source's */
 	bool crowded; /* with nodes that could go; needs no lock */
 	u64 left_ns; /* set once, when the process begins an exec */
+	/* Of struct wset_split. It changes under the target's lock and the source's. */
+	struct list_head splits;
 
 	/* Guarded by the source's lock. */
 	bool active; /* it is past its baseline, and has not left */

@@ -138,6 +138,22 @@ static int put_figure(struct sk_buff *skb, int type, struct wset_figure figure)
 	return 0;
 }
 
+static int put_ext(struct sk_buff *skb, const struct wset_level_view *view)
+{
+	const struct wset_sample_ext *ext = view->ext;
+
+	if (view->has_cache &&
+	    (put_figure(skb, WSET_A_SAMPLE_CACHE,
+			wset_figure_cache(ext, WSET_FILE_READ)) ||
+	     put_figure(skb, WSET_A_SAMPLE_WRITTEN,
+			wset_figure_cache(ext, WSET_FILE_WRITTEN))))
+		return -EMSGSIZE;
+	if (!ext->split.count)
+		return 0;
+	return put_figure(skb, WSET_A_SAMPLE_USED,
+			  wset_figure_used(view->sample, ext));
+}
+
 static int put_sample(struct sk_buff *skb, const struct wset_level_view *view,
 		      const struct wset_sample *sample)
 {
@@ -165,6 +181,8 @@ static int put_sample(struct sk_buff *skb, const struct wset_level_view *view,
 	    (put_figure(skb, WSET_A_SAMPLE_LIVE, wset_figure_live(sample)) ||
 	     put_figure(skb, WSET_A_SAMPLE_COLD, wset_figure_cold(sample))))
 		return -EMSGSIZE;
+	if (view->ext && sample == view->sample && put_ext(skb, view))
+		return -EMSGSIZE;
 	return put_figure(skb, WSET_A_SAMPLE_LINES, wset_figure_lines(sample));
 }
 
@@ -181,11 +199,18 @@ static int nest_sample(struct sk_buff *skb, const struct wset_level_view *view,
 
 int wset_message_level(struct sk_buff *skb, const struct wset_level_view *view)
 {
+	const struct number cache[] = {
+		{ WSET_A_LEVEL_PEAK_CACHE, view->peak_cache },
+		{ WSET_A_LEVEL_PEAK_SUM, view->peak_sum },
+	};
+
 	if (nla_put_u32(skb, WSET_A_LEVEL_NUMBER, view->level) ||
 	    nla_put_u64_64bit(skb, WSET_A_LEVEL_TAKEN, view->taken, PAD) ||
 	    nla_put_u64_64bit(skb, WSET_A_LEVEL_DROPPED, view->dropped, PAD) ||
 	    nla_put_u64_64bit(skb, WSET_A_LEVEL_PEAK_LIVE, view->peak_live,
 			      PAD))
+		return -EMSGSIZE;
+	if (view->has_cache && put_u64s(skb, cache, ARRAY_SIZE(cache)))
 		return -EMSGSIZE;
 	if (!view->sample)
 		return 0;
@@ -207,6 +232,23 @@ static int put_words(struct sk_buff *skb, int type, const u64 *words,
 		     size_t count)
 {
 	return nla_put_64bit(skb, type, count * sizeof(*words), words, PAD);
+}
+
+static int put_name(struct sk_buff *skb, const struct wset_file_name *name)
+{
+	const struct number small[] = {
+		{ WSET_A_RANGE_DEVICE, name->device },
+		{ WSET_A_RANGE_GENERATION, name->generation },
+	};
+	const struct number large[] = {
+		{ WSET_A_RANGE_INODE, name->inode },
+		{ WSET_A_RANGE_SIZE, name->size },
+	};
+
+	if (put_u32s(skb, small, ARRAY_SIZE(small)) ||
+	    put_u64s(skb, large, ARRAY_SIZE(large)))
+		return -EMSGSIZE;
+	return nla_put_string(skb, WSET_A_RANGE_PATH, name->path);
 }
 
 int wset_message_range(struct sk_buff *skb, u64 serial,
@@ -235,8 +277,26 @@ int wset_message_range(struct sk_buff *skb, u64 serial,
 	    put_words(skb, WSET_A_RANGE_REPEATS, range->repeats.words,
 		      WSET_NODE_WORDS))
 		return -EMSGSIZE;
+	if (label->file &&
+	    nla_put_u64_64bit(skb, WSET_A_RANGE_FILE, label->file, PAD))
+		return -EMSGSIZE;
+	if (range->name)
+		return put_name(skb, range->name);
 	if (!range->line_words)
 		return 0;
 	return put_words(skb, WSET_A_RANGE_LINES, range->lines,
 			 range->line_words);
+}
+
+/* A wset_split_fn. */
+int wset_message_split(void *skb, pid_t pid, unsigned long address, bool due)
+{
+	struct nlattr *nest = nla_nest_start(skb, WSET_A_SPLIT);
+
+	if (!nest || nla_put_u32(skb, WSET_A_SPLIT_PID, pid) ||
+	    nla_put_u64_64bit(skb, WSET_A_SPLIT_ADDRESS, address, PAD) ||
+	    (due && nla_put_flag(skb, WSET_A_SPLIT_DUE)))
+		return -EMSGSIZE;
+	nla_nest_end(skb, nest);
+	return 0;
 }

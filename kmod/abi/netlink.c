@@ -8,6 +8,7 @@
 #include "abi/message.h"
 #include "abi/netlink.h"
 #include "target/registry.h"
+#include "target/rotation.h"
 #include "abi/request.h"
 
 static struct genl_family family;
@@ -39,10 +40,16 @@ static int parse_config(struct genl_info *info, struct wset_config *config)
 				    "the budget is one CPU at most");
 		return -ERANGE;
 	}
-	if (config->options & WSET_OPT_RANGES &&
+	if (config->options & (WSET_OPT_RANGES | WSET_OPT_SPLIT_HUGE) &&
 	    config->options & WSET_OPT_NO_SNAPSHOTS) {
 		NL_SET_ERR_MSG_ATTR(info->extack, attrs[WSET_A_OPTIONS],
-				    "ranges need snapshots");
+				    "ranges and split pages need snapshots");
+		return -EINVAL;
+	}
+	if (config->options & WSET_OPT_FILE_RANGES &&
+	    !(config->options & WSET_OPT_RANGES)) {
+		NL_SET_ERR_MSG_ATTR(info->extack, attrs[WSET_A_OPTIONS],
+				    "the ranges of files need ranges");
 		return -EINVAL;
 	}
 	if (shift && attrs[WSET_A_BUDGET_PPM]) {
@@ -227,6 +234,36 @@ static int do_act(struct sk_buff *request, struct genl_info *info)
 	return wset_request_explain(err, info->extack);
 }
 
+static int split_and_reply(struct genl_info *info, struct wset_target *target)
+{
+	struct sk_buff *reply;
+	void *header;
+
+	if (!(target->config.options & WSET_OPT_SPLIT_HUGE)) {
+		GENL_SET_ERR_MSG(info, "the target's huge pages may not be split");
+		return -EINVAL;
+	}
+	reply = new_reply(info, &header);
+	if (!reply)
+		return wset_request_explain(-ENOMEM, info->extack);
+	return send_reply(info, reply, header,
+			  wset_rotation_step(target, info->attrs[WSET_A_FINAL],
+					     wset_message_split, reply));
+}
+
+static int do_split(struct sk_buff *request, struct genl_info *info)
+{
+	struct wset_target *target;
+	int err;
+
+	target = wset_request_target(request, info->attrs, info->extack);
+	if (IS_ERR(target))
+		return PTR_ERR(target);
+	err = split_and_reply(info, target);
+	wset_target_put(target);
+	return err;
+}
+
 static int do_status(struct sk_buff *request, struct genl_info *info)
 {
 	struct sk_buff *reply;
@@ -277,6 +314,12 @@ static const struct nla_policy samples_policy[] = {
 	[WSET_A_MEMBER] = { .type = NLA_U64 },
 };
 
+static const struct nla_policy split_policy[] = {
+	[WSET_A_ID] = { .type = NLA_U64 },
+	[WSET_A_PID] = { .type = NLA_U32 },
+	[WSET_A_FINAL] = { .type = NLA_FLAG },
+};
+
 /* Refuses every attribute, on kernels that would not without a policy. */
 static const struct nla_policy empty_policy[WSET_A_PAD + 1];
 
@@ -295,6 +338,7 @@ static const struct genl_ops ops[] = {
 	{ .cmd = WSET_CMD_GET_MEMBERS, DUMP, POLICY(from_policy) },
 	{ .cmd = WSET_CMD_GET_RANGES, DUMP, POLICY(from_policy) },
 	{ .cmd = WSET_CMD_DISOWN, .doit = do_act, POLICY(selector_policy) },
+	{ .cmd = WSET_CMD_SPLIT_HUGE, .doit = do_split, POLICY(split_policy) },
 };
 
 static struct genl_family family __ro_after_init = {

@@ -31,32 +31,10 @@ void wset_count_add(struct wset_count *to, const struct wset_count *from)
 static void move(struct wset_levels *levels, struct wset_node *node,
 		 unsigned int level, const struct wset_plane *pages)
 {
-	unsigned int bit;
-
-	for (bit = 0; bit < WSET_AGE_BITS; bit++) {
-		if ((level + 1) & BIT(bit))
-			wset_plane_or(&node->age[bit], pages);
-		else
-			wset_plane_andnot(&node->age[bit], pages);
-	}
+	wset_ages_set(&node->ages, level, pages);
 	hlist_del_init(&node->link);
 	if (level < WSET_WINDOWS)
 		hlist_add_head(&node->link, &levels->nodes[level]);
-}
-
-/* All that @level has, once those below it have closed. */
-static void pages_at(const struct wset_node *node, unsigned int level,
-		     struct wset_plane *pages)
-{
-	unsigned int bit;
-
-	wset_plane_fill(pages);
-	for (bit = 0; bit < WSET_AGE_BITS; bit++) {
-		if ((level + 1) & BIT(bit))
-			wset_plane_and(pages, &node->age[bit]);
-		else
-			wset_plane_andnot(pages, &node->age[bit]);
-	}
 }
 
 void wset_levels_add_pages(struct wset_levels *levels, struct wset_node *node,
@@ -184,7 +162,7 @@ static void close_node(struct wset_levels *levels, struct wset_node *node,
 	struct wset_count *seen = &closing->rest;
 	struct wset_plane pages, sample;
 
-	pages_at(node, level, &pages);
+	wset_ages_at(&node->ages, level, &pages);
 	if (levels->ops &&
 	    levels->ops->closing(levels, node, &pages, level, closing->shift))
 		seen = &closing->counted;

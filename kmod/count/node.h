@@ -6,10 +6,9 @@
 #include <linux/list.h>
 #include <uapi/wset_netlink.h>
 
-#include "count/plane.h"
+#include "count/ages.h"
 
 #define WSET_WINDOWS WSET_LEVEL_TOTAL /* the levels that close */
-#define WSET_AGE_BITS 3
 #define WSET_PAGE_LINES (WSET_PAGE_SIZE / WSET_LINE_SIZE)
 
 /* The lines of one word's pages: a bit per line, a word per level and page. */
@@ -66,11 +65,8 @@ struct wset_node {
 	struct wset_plane *zero; /* ever read through the zero page */
 	struct wset_plane pending; /* touched, and not yet in a level */
 
-	/*
-	 * By the target's lock again. Windows nest, so a page needs only the
-	 * lowest level that has it: that plus one, a plane for each bit.
-	 */
-	struct wset_plane age[WSET_AGE_BITS];
+	/* By the target's lock again. */
+	struct wset_ages ages;
 	struct wset_plane total;
 	struct wset_plane resident; /* as of the last scan */
 };

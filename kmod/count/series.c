@@ -12,17 +12,28 @@ static const u32 capacities[WSET_LEVELS] = {
 	32768, 16384, 8192, 4096, 4096, 4096, 4096, 4096,
 };
 
+static size_t ring_bytes(const struct wset_series *series, u32 size)
+{
+	return size * (sizeof(struct wset_sample) +
+		       (series->extended ? sizeof(struct wset_sample_ext) : 0));
+}
+
 static bool resize(struct wset_series *series, u32 size)
 {
+	struct wset_sample_ext *exts;
 	struct wset_sample *ring;
 	u64 i;
 
-	ring = wset_quota_alloc_series(series->account, size * sizeof(*ring),
-				       !series->ring);
+	ring = wset_quota_alloc_series(series->account,
+				       ring_bytes(series, size), !series->ring);
 	if (!ring)
 		return false;
-	for (i = series->dropped; i < series->taken; i++)
+	exts = (struct wset_sample_ext *)(ring + size);
+	for (i = series->dropped; i < series->taken; i++) {
 		ring[i & (size - 1)] = *wset_series_at(series, i);
+		if (series->extended)
+			exts[i & (size - 1)] = *wset_series_ext_at(series, i);
+	}
 	wset_series_destroy(series);
 	series->ring = ring;
 	series->size = size;
@@ -30,11 +41,12 @@ static bool resize(struct wset_series *series, u32 size)
 }
 
 int wset_series_init(struct wset_series *series, unsigned int level,
-		     struct wset_account *account)
+		     bool extended, struct wset_account *account)
 {
 	*series = (struct wset_series){
 		.account = account,
 		.capacity = capacities[level],
+		.extended = extended,
 	};
 	return resize(series, FIRST_SIZE) ? 0 : -ENOMEM;
 }
@@ -56,7 +68,7 @@ void wset_series_destroy(struct wset_series *series)
 {
 	if (series->size > 1)
 		wset_quota_free_series(series->account, series->ring,
-				       series->size * sizeof(*series->ring));
+				       ring_bytes(series, series->size));
 }
 
 static bool grow(struct wset_series *series)

@@ -14,6 +14,7 @@
 
 int wset_windows_init(struct wset_windows *windows, u64 period_ns,
 		      unsigned int step, bool snapshots,
+		      struct wset_windows_ext *ext,
 		      struct wset_account *account)
 {
 	unsigned int level;
@@ -22,9 +23,10 @@ int wset_windows_init(struct wset_windows *windows, u64 period_ns,
 	windows->period_ns = period_ns;
 	windows->step = step;
 	windows->snapshots = snapshots;
+	windows->ext = ext;
 	for (level = snapshots ? 0 : WSET_LEVEL_TOTAL; level < WSET_LEVELS;
 	     level++) {
-		if (wset_series_init(&windows->series[level], level, account)) {
+		if (wset_series_init(&windows->series[level], level, ext, account)) {
 			wset_windows_destroy(windows);
 			*windows = (struct wset_windows){};
 			return -ENOMEM;
@@ -93,6 +95,9 @@ static void update_total(struct wset_windows *windows,
 	/* A member can start after its target's tick has begun. */
 	windows->total =
 		make_sample(windows, &so_far, max(time_ns, so_far.start_ns));
+	if (windows->ext)
+		wset_ext_take(windows->ext, WSET_LEVEL_TOTAL, &windows->total,
+			      &windows->ext->total);
 }
 
 void wset_windows_start(struct wset_windows *windows, u64 time_ns)
@@ -199,6 +204,7 @@ static void close_window(struct wset_windows *windows,
 			 u64 time_ns, unsigned int shift)
 {
 	struct wset_window *window = &windows->open[level];
+	struct wset_series *series = &windows->series[level];
 	struct wset_sample sample;
 
 	if (!windows->snapshots)
@@ -211,13 +217,21 @@ static void close_window(struct wset_windows *windows,
 	window->flags |= length_flags(time_ns - window->start_ns,
 				      wset_windows_length(windows, level));
 	sample = make_sample(windows, window, time_ns);
-	wset_series_add(&windows->series[level], &sample);
+	wset_series_add(series, &sample);
+	if (windows->ext)
+		wset_ext_take(windows->ext, level, &sample,
+			      wset_series_ext_at(series, series->taken - 1));
 	*window = (struct wset_window){ .start_ns = time_ns, .shift = shift };
 }
 
 static void sample_total(struct wset_windows *windows)
 {
-	wset_series_add(&windows->series[WSET_LEVEL_TOTAL], &windows->total);
+	struct wset_series *series = &windows->series[WSET_LEVEL_TOTAL];
+
+	wset_series_add(series, &windows->total);
+	if (windows->ext)
+		*wset_series_ext_at(series, series->taken - 1) =
+			windows->ext->total;
 }
 
 /* Closes each level whose boundary has passed, once. */

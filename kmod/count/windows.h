@@ -38,6 +38,7 @@ struct wset_windows {
 	struct wset_window lifetime; /* level 7's, which never closes */
 	struct wset_sample total; /* as of the last look at every page */
 	struct wset_series series[WSET_LEVELS];
+	struct wset_windows_ext *ext; /* or NULL */
 };
 
 /* One tick, and how thinly it scans. */
@@ -52,6 +53,7 @@ struct wset_plan {
 
 int wset_windows_init(struct wset_windows *windows, u64 period_ns,
 		      unsigned int step, bool snapshots,
+		      struct wset_windows_ext *ext,
 		      struct wset_account *account);
 void wset_windows_destroy(struct wset_windows *windows);
 void wset_windows_start(struct wset_windows *windows, u64 time_ns);

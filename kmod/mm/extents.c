@@ -8,11 +8,10 @@
  * been freed or reused is still safe to read, though not to follow.
  */
 #include <linux/memory_hotplug.h>
-#include <linux/siphash.h>
-#include <linux/uaccess.h>
 
 #include "compat.h"
 #include "mm/extents.h"
+#include "mm/file_id.h"
 #include "mm/invalidate.h"
 
 /* An unmap searches them with interrupts off. Small libraries take two each. */
@@ -129,36 +128,6 @@ static void add_page(struct update *update, unsigned int page,
 	wset_plane_set(&update->run.pages, page);
 }
 
-/* Nothing here is secret: the hash only has to keep files apart. */
-static const siphash_key_t no_key;
-
-#define read_nofault(to, from) \
-	copy_from_kernel_nofault(&(to), &(from), sizeof(to))
-
-/*
- * The mapping's address alone is soon another file's, and may be so by now. And
- * an inode's number alone is not unique across subvolumes.
- */
-static u64 file_of(struct update *update, const struct address_space *mapping)
-{
-	typeof_member(struct inode, i_ino) number = 0;
-	struct super_block *sb = NULL;
-	struct inode *inode = NULL;
-	u32 generation = 0;
-
-	if (mapping == update->mapping)
-		return update->file;
-	if (!read_nofault(inode, mapping->host) && inode) {
-		read_nofault(sb, inode->i_sb);
-		read_nofault(number, inode->i_ino);
-		read_nofault(generation, inode->i_generation);
-	}
-	update->mapping = mapping;
-	update->file = siphash_4u64((unsigned long)sb, number, generation,
-				    (unsigned long)mapping, &no_key);
-	return update->file;
-}
-
 static void note_file(struct update *update, unsigned int page,
 		      unsigned long pfn, struct folio *folio, bool huge)
 {
@@ -172,7 +141,10 @@ static void note_file(struct update *update, unsigned int page,
 		add_page(update, page, object, pfn);
 		return;
 	}
-	object.id = file_of(update, mapping);
+	if (mapping != update->mapping)
+		update->file = wset_file_id_nofault(mapping);
+	update->mapping = mapping;
+	object.id = update->file;
 	offset = pfn - folio_pfn(folio);
 	if (wset_page_flag(&folio->page, PG_swapbacked))
 		object.kind = WSET_OBJECT_SHARED;
@@ -261,6 +233,10 @@ static void note_page(struct update *update, unsigned int page,
 
 	if (!folio || !folio_test_anon(folio)) {
 		note_file(update, page, pfn, folio, huge);
+		return;
+	}
+	if (!update->tables->anon_users) {
+		wset_plane_set(&update->private, page);
 		return;
 	}
 	/* A hugetlb page has the flag in its head alone. */

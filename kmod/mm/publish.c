@@ -10,6 +10,7 @@
 #include "mm/invalidate.h"
 #include "mm/publish.h"
 #include "mm/resident.h"
+#include "mm/split.h"
 
 static bool takes(const struct wset_subscriber *subscriber, unsigned long index)
 {
@@ -88,6 +89,8 @@ static void publish_table(struct wset_source *source, struct wset_table *table,
 	struct wset_touched only_hinted;
 	struct wset_plane hinted = {};
 
+	if (table->split)
+		wset_split_publish(table->split, touched);
 	if (wset_hints_own_until(&source->hints, table->index << PMD_SHIFT)) {
 		*touched = (struct wset_touched){};
 		wset_table_set_unused(&source->tables, table);

@@ -6,6 +6,10 @@
 
 unsigned int wset_reset_ns(void);
 
+/* For using the mmap lock while the source's is held. */
+struct wset_mmap_ctl wset_read_locking(struct wset_source *source,
+				       const struct wset_observer *observer);
+
 /* These need wset_source_lock(), and do nothing once the source has ended. */
 int wset_read_baseline(struct wset_subscriber *subscriber, bool requested);
 int wset_read_tick(struct wset_subscriber *subscriber,

@@ -12,6 +12,7 @@
 #include "mm/extents.h"
 #include "mm/invalidate.h"
 #include "mm/scan_entry.h"
+#include "mm/split.h"
 #include "mm/walk.h"
 
 struct entry {
@@ -97,7 +98,8 @@ static void note(struct entry *entry, struct wset_mapped mapped)
 
 	table->has_zero |= wset_plane_any(&found->zero);
 	xa_lock(&tables->tree);
-	if (entry->scan->notes_extents) {
+	if (entry->scan->notes_extents &&
+	    (!entry->scan->anonymous || tables->anon_users || table->extents)) {
 		mapped.anonymous = entry->scan->anonymous;
 		mapped.forked = entry->scan->forked;
 		find_unknown(entry, &unknown);
@@ -172,6 +174,8 @@ static bool scan_table(struct entry *entry)
 		note(entry, (struct wset_mapped){ .ptes = ptes });
 		wset_walk_unlock(lock);
 		scan->cost.tables++;
+		if (entry->table->split && scan->clear)
+			wset_split_scanned(entry->table->split);
 	}
 	if (scan->ages)
 		retire_table(entry);
@@ -189,6 +193,9 @@ static bool scan_huge(struct entry *entry, bool clear)
 		spin_unlock(lock);
 		return false;
 	}
+	if (entry->table->split &&
+	    wset_split_collapsed(scan->tables, entry->table->split, entry->pmdp))
+		pmd = READ_ONCE(*entry->pmdp);
 	entry->recount = scan->kind != WSET_SCAN_LAST;
 	if (wset_arch_huge_found(pmd_mkyoung(pmd), found) && found->huge)
 		wset_plane_fill(&entry->resident);
@@ -265,7 +272,8 @@ static bool get_table(struct entry *entry, unsigned long index)
 	bool wanted;
 
 	entry->table = wset_tables_find(tables, index);
-	entry->shift = scan->shift;
+	/* A split page is a sample already. */
+	entry->shift = entry->table && entry->table->split ? 0 : scan->shift;
 	if (entry->table && !scan->thinned &&
 	    !(scan->shift && scan->files_whole))
 		return true;

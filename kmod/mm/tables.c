@@ -39,6 +39,7 @@ bool wset_tables_link(struct wset_tables *tables,
 		wset_quota_add_share(&observer->account, tables->bytes);
 		WRITE_ONCE(tables->extent_users,
 			   tables->extent_users + observer->wants_extents);
+		tables->anon_users += observer->shares_pages;
 	}
 	xa_unlock(&tables->tree);
 	return first;
@@ -54,6 +55,7 @@ void wset_tables_unlink(struct wset_tables *tables,
 	wset_quota_add_share(&observer->account, -tables->bytes);
 	WRITE_ONCE(tables->extent_users,
 		   tables->extent_users - observer->wants_extents);
+	tables->anon_users -= observer->shares_pages;
 	xa_unlock(&tables->tree);
 }
 

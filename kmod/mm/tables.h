@@ -42,8 +42,9 @@ struct wset_table {
 
 	/* Guarded by the source's lock. */
 	u64 echo; /* its huge page's hints were published a turn early */
-	unsigned int nodes; /* the subscribers' that point to it */
+	unsigned int nodes; /* the subscribers' that point to it, and a split */
 	bool has_zero; /* it maps the zero page, which is not resident */
+	struct wset_split *split; /* if we have split its huge page */
 	struct wset_plane resident;
 
 	/* Guarded by the tree's spinlock. */
@@ -87,6 +88,7 @@ struct wset_tables {
 	/* Leaving takes the source's lock too, so either allows a walk. */
 	struct list_head subscribers;
 	unsigned int extent_users; /* those that want extents; scans peek */
+	unsigned int anon_users; /* of anonymous memory too */
 
 	u64 resident; /* the tables' sum; guarded by the source's lock */
 	atomic_t forked; /* 0, or enum wset_fork */

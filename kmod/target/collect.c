@@ -7,7 +7,9 @@
 #include "compat.h"
 #include "mm/resident.h"
 #include "target/collect.h"
+#include "target/files.h"
 #include "target/shares.h"
+#include "target/splits.h"
 
 static struct wset_node_count count_pages(const struct wset_node *node,
 					  unsigned int level,
@@ -245,7 +247,7 @@ static void change_node(struct wset_space *space, struct wset_node *node,
 	if (remapped)
 		wset_shares_update(&target->shared, &subscriber->pool,
 				   &subscriber->source->tables, node);
-	if (target->observer.wants_extents &&
+	if (target->observer.shares_pages &&
 	    (node->lacks_shares || node->pending_unidentified))
 		node->unidentified |= BIT(0) | BIT(WSET_LEVEL_TOTAL);
 	add_pending(space, node);
@@ -260,7 +262,7 @@ static void collect_node(struct wset_space *space, struct wset_node *node)
 	struct wset_subscriber *subscriber = &space->subscriber;
 	struct wset_plane resident = node->table->resident, touched;
 	bool vacant = !wset_table_is_used(node->table);
-	bool remapped = subscriber->observer->wants_extents &&
+	bool remapped = subscriber->observer->shares_pages &&
 			(node->pending_remapped || node->pending_unidentified ||
 			 node->lacks_shares);
 
@@ -278,6 +280,7 @@ static void collect_node(struct wset_space *space, struct wset_node *node)
 	if (node->shares)
 		wset_shares_add_total(&space->member->target->shared, node,
 				      remapped);
+	wset_files_add_mapped(space, node);
 	if (vacant || node->vacant.link.next)
 		wset_vacancy_set(&space->vacancy, &node->vacant, vacant);
 
@@ -311,11 +314,8 @@ static void collect_usage(struct wset_space *space)
 		min_t(u64, rss, windows->residence.pages << windows->thinning);
 }
 
-/*
- * Moves all that is pending to the member, and its cost to @cost. Returns whether
- * there were any pages.
- */
-bool wset_collect(struct wset_space *space, struct wset_cost *cost)
+/* Moves all that is pending to the member, and its cost to @cost. */
+void wset_collect(struct wset_space *space, struct wset_cost *cost)
 {
 	struct wset_subscriber *subscriber = &space->subscriber;
 	struct wset_node *node = subscriber->pending;
@@ -334,6 +334,7 @@ bool wset_collect(struct wset_space *space, struct wset_cost *cost)
 	if (nodes)
 		cost->scan_ns += ktime_get_ns() - start_ns - slice.waited_ns;
 	subscriber->pending = NULL;
+	wset_splits_collect(space);
 	subscriber->vacated = 0;
 	WRITE_ONCE(subscriber->crowded, false);
 
@@ -344,7 +345,6 @@ bool wset_collect(struct wset_space *space, struct wset_cost *cost)
 	subscriber->cost = (struct wset_cost){};
 	collect_usage(space);
 	space->time_ns = subscriber->time_ns;
-	return nodes;
 }
 
 static void vacate_node(struct wset_space *space, struct wset_node *node)
@@ -429,6 +429,7 @@ void wset_collect_free(struct wset_space *space)
 	struct wset_node *node;
 	unsigned long index;
 
+	wset_splits_free(space);
 	xa_for_each(&space->subscriber.nodes, index, node) {
 		free_node(space, node);
 		cond_resched();

@@ -7,20 +7,10 @@
 extern const struct wset_levels_ops wset_collect_levels_ops;
 
 /* These need the target's lock and the source's. */
-bool wset_collect(struct wset_space *space, struct wset_cost *cost);
+void wset_collect(struct wset_space *space, struct wset_cost *cost);
 bool wset_collect_trim(struct wset_space *space);
 void wset_collect_thin(struct wset_space *space);
 void wset_collect_vacate(struct wset_space *space);
 void wset_collect_free(struct wset_space *space);
-
-static inline struct wset_label wset_space_label(const struct wset_space *space,
-						 u64 time_ns)
-{
-	return (struct wset_label){
-		.pid = space->member->process.pid,
-		.time_ns = time_ns,
-		.execs = space->program,
-	};
-}
 
 #endif /* _WSET_COLLECT_H */

@@ -10,6 +10,7 @@
 #include <linux/sched/mm.h>
 #include <linux/slab.h>
 
+#include "target/files.h"
 #include "target/member.h"
 #include "target/space.h"
 #include "work.h"
@@ -19,6 +20,9 @@
 #define REST_PER_RETRY 64
 /* News waits this long, so that a run of forks costs one update. */
 #define UPDATE_JIFFIES DIV_ROUND_UP(HZ, 50)
+
+/* Made in a probe, where one page is easier to get than two. */
+static_assert(IS_ENABLED(CONFIG_LOCKDEP) || sizeof(struct wset_member) <= PAGE_SIZE);
 
 #define TO(state) BIT(WSET_MEMBER_##state)
 
@@ -77,6 +81,7 @@ static void on_ended(struct wset_subscriber *subscriber)
 
 	/* It may have been reaped by the time that anybody asks. */
 	wset_process_comm(&member->process, NULL);
+	wset_files_look(member);
 	post_news(member);
 }
 
@@ -171,6 +176,15 @@ static void take_back(struct wset_member *member)
 	member->in_baseline = false;
 }
 
+static void count_files(struct wset_member *member)
+{
+	struct wset_target *target = member->target;
+
+	if (target->sees_cache && member->program >= 0)
+		/* Pairs with the probes' dependent loads. */
+		smp_store_release(&member->process.cache, &target->cache);
+}
+
 /* Its place comes first, so that nothing can fail once it holds references. */
 static struct wset_member *allocate(struct wset_target *target, u64 number)
 {
@@ -223,6 +237,7 @@ struct wset_member *wset_member_create(struct wset_target *target,
 	} else {
 		member->state = attach(member, task, origin);
 	}
+	count_files(member);
 	cost = &member->row.cost;
 	if (origin != WSET_ORIGIN_FOUND)
 		*(origin == WSET_ORIGIN_EXEC ?
@@ -252,7 +267,7 @@ void wset_member_forked(struct wset_member *member)
 {
 	struct wset_space *space = newest_space(member);
 
-	if (space && member->target->observer.wants_extents)
+	if (space && member->target->observer.shares_pages)
 		atomic_set(&space->subscriber.source->tables.forked,
 			   WSET_FORK_NEW);
 }
@@ -280,6 +295,7 @@ void wset_member_execed(struct wset_process *process)
 		member->missed |= failure_flag(PTR_ERR(space));
 	else
 		list_add_tail(&space->link, &member->incoming);
+	count_files(member);
 	member->exec_ns += ktime_get_ns() - start_ns;
 	post_news(member);
 }
@@ -549,7 +565,7 @@ void wset_member_free(struct wset_member *member)
 	target->exited_members -= member->listed;
 	wset_windows_destroy(&member->row.windows);
 	put_pid(member->process.pid);
-	kfree(member);
+	kfree_rcu(member, rcu);
 	wset_quota_uncharge(&target->observer.account, WSET_USE_NODES,
 			    sizeof(*member));
 }

@@ -101,10 +101,27 @@ int wset_snapshot_summary(struct wset_target *target, u64 member, u64 last,
 	else
 		describe_target(target, summary);
 	summary->usage = row->usage;
+	if (!member)
+		summary->usage.unseen |= atomic_read(&target->unseen);
 	if (!READ_ONCE(target->owner))
 		summary->config.options &= ~WSET_OPT_OWNED;
 	mutex_unlock(&target->lock);
 	return 0;
+}
+
+static void view_ext(const struct wset_target *target,
+		     struct wset_level_view *view)
+{
+	const struct wset_series *series =
+		&target->row.windows.series[view->level];
+
+	view->has_cache = target->sees_cache;
+	view->peak_cache = target->ext.peak_cache[view->level];
+	view->peak_sum = target->ext.peak_sum[view->level];
+	if (view->level == WSET_LEVEL_TOTAL)
+		view->ext = &target->ext.total;
+	else if (view->sample)
+		view->ext = wset_series_ext_at(series, series->taken - 1);
 }
 
 static struct wset_level_view view_level(const struct wset_target *target,
@@ -115,8 +132,7 @@ static struct wset_level_view view_level(const struct wset_target *target,
 	const struct wset_sample *last =
 		wset_windows_last(&row->windows, level);
 	bool total = level == WSET_LEVEL_TOTAL;
-
-	return (struct wset_level_view){
+	struct wset_level_view view = {
 		.level = level,
 		.is_group = row == &target->row && wset_target_is_group(target),
 		.length_ns = wset_windows_length(&row->windows, level),
@@ -129,6 +145,10 @@ static struct wset_level_view view_level(const struct wset_target *target,
 		.peak_pages = total ? last : &series->peak_pages,
 		.peak_lines = total ? last : &series->peak_lines,
 	};
+
+	if (row->windows.ext)
+		view_ext(target, &view);
+	return view;
 }
 
 /* From level *@next on, which is left at the one that ended the walk. */
@@ -164,9 +184,12 @@ int wset_snapshot_samples(struct wset_target *target, u64 member,
 	*end = min(*end, view.taken);
 	for (*next = max(*next, view.dropped); !err && *next < *end;
 	     *next += !err) {
+		const struct wset_series *series = &row->windows.series[level];
+
 		view.index = *next;
-		view.sample =
-			wset_series_at(&row->windows.series[level], *next);
+		view.sample = wset_series_at(series, *next);
+		if (series->extended)
+			view.ext = wset_series_ext_at(series, *next);
 		err = show(context, &view);
 	}
 	mutex_unlock(&target->lock);

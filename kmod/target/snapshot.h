@@ -37,8 +37,12 @@ struct wset_level_view {
 	u64 taken;
 	u64 dropped;
 	u64 peak_live;
+	bool has_cache; /* if so, these two are its peaks */
+	u64 peak_cache;
+	u64 peak_sum;
 	u64 index; /* of the sample */
 	const struct wset_sample *sample; /* of a level, its last or NULL */
+	const struct wset_sample_ext *ext; /* of that, or NULL */
 	const struct wset_sample *peak_pages;
 	const struct wset_sample *peak_lines;
 };

@@ -21,7 +21,7 @@ void wset_space_resident(struct wset_subscriber *subscriber,
 
 	label.flags = WSET_RANGE_RESIDENT;
 	if (pages)
-		wset_stream_add_pages(stream, &label, index, pages);
+		wset_stream_add_pages(stream, &label, index, pages, NULL);
 	else
 		wset_stream_lose(stream);
 }

@@ -53,6 +53,7 @@ static void free_range(struct wset_stream *stream, struct wset_range *range)
 	wset_quota_uncharge(stream->account, WSET_USE_SERIES,
 			    range_bytes(range->line_words));
 	put_pid(range->label.pid);
+	wset_name_free(range->name, stream->account);
 	kfree(range);
 }
 
@@ -110,14 +111,37 @@ void wset_stream_add_window(struct wset_stream *stream,
 	append(stream, range);
 }
 
+/* @repeats may be NULL. */
 void wset_stream_add_pages(struct wset_stream *stream,
 			   const struct wset_label *label, unsigned long index,
-			   const struct wset_plane *pages)
+			   const struct wset_plane *pages,
+			   const struct wset_plane *repeats)
 {
 	struct wset_range *range = create_range(stream, label, index, 0);
 
 	if (range)
 		range->pages = *pages;
+	if (range && repeats)
+		range->repeats = *repeats;
+	append(stream, range);
+}
+
+/* Takes over @name. */
+void wset_stream_add_name(struct wset_stream *stream,
+			  struct wset_file_name *name, u64 time_ns)
+{
+	const struct wset_label label = {
+		.file = name->file,
+		.time_ns = time_ns,
+		.flags = WSET_RANGE_NAME |
+			 (name->deleted ? WSET_RANGE_DELETED : 0),
+	};
+	struct wset_range *range = create_range(stream, &label, 0, 0);
+
+	if (range)
+		range->name = name;
+	else
+		wset_name_free(name, stream->account);
 	append(stream, range);
 }
 

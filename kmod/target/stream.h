@@ -5,12 +5,13 @@
 #include <linux/pid.h>
 #include <linux/xarray.h>
 
-#include "quota.h"
+#include "cache/name.h"
 #include "count/node.h"
 
 /* Whose pages a range has, and of when. */
 struct wset_label {
-	struct pid *pid;
+	struct pid *pid; /* NULL for a file */
+	u64 file;
 	u64 time_ns;
 	u64 index;
 	u32 execs;
@@ -21,6 +22,7 @@ struct wset_label {
 struct wset_range {
 	struct wset_label label; /* holds a reference to its pid */
 	unsigned long address;
+	struct wset_file_name *name; /* or NULL */
 	struct wset_plane pages;
 	struct wset_plane repeats;
 	unsigned int line_words; /* none, or one per page */
@@ -46,7 +48,10 @@ void wset_stream_add_window(struct wset_stream *stream,
 			    const struct wset_plane *repeats);
 void wset_stream_add_pages(struct wset_stream *stream,
 			   const struct wset_label *label, unsigned long index,
-			   const struct wset_plane *pages);
+			   const struct wset_plane *pages,
+			   const struct wset_plane *repeats);
+void wset_stream_add_name(struct wset_stream *stream,
+			  struct wset_file_name *name, u64 time_ns);
 void wset_stream_lose(struct wset_stream *stream);
 int wset_stream_read(struct wset_stream *stream, u64 *next, u64 end,
 		     wset_range_fn *take, void *context);

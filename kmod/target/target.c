@@ -5,14 +5,28 @@
 #include <linux/slab.h>
 #include <net/sock.h>
 
+#include "target/files.h"
 #include "target/member.h"
 #include "target/membership.h"
 #include "target/target.h"
 #include "target/thinning.h"
 #include "target/tick.h"
 #include "target/update.h"
+#include "work.h"
 
-static void free_target(struct kref *refs)
+/* A probe of the page cache may have had it until now, and queued its work. */
+static void free_target(struct work_struct *work)
+{
+	struct wset_target *target =
+		container_of(to_rcu_work(work), struct wset_target, free_work);
+
+	cancel_delayed_work_sync(&target->update_work);
+	wset_files_destroy(target);
+	mutex_destroy(&target->lock);
+	kfree(target);
+}
+
+static void release_target(struct kref *refs)
 {
 	struct wset_target *target =
 		container_of(refs, struct wset_target, refs);
@@ -20,20 +34,20 @@ static void free_target(struct kref *refs)
 	wset_stream_destroy(&target->stream);
 	wset_windows_destroy(&target->row.windows);
 	xa_destroy(&target->members);
-	mutex_destroy(&target->lock);
 	put_pid(target->pid);
 	if (target->cgroup)
 		cgroup_put(target->cgroup);
 	if (target->owner)
 		sock_put(target->owner);
 	kfree(target->path);
-	kfree(target);
+	INIT_RCU_WORK(&target->free_work, free_target);
+	queue_rcu_work(wset_workqueue, &target->free_work);
 }
 
 /* May sleep. */
 void wset_target_put(struct wset_target *target)
 {
-	kref_put(&target->refs, free_target);
+	kref_put(&target->refs, release_target);
 }
 
 static void tick_work(struct work_struct *work)
@@ -63,6 +77,7 @@ struct wset_target *wset_target_create(struct pid *pid,
 {
 	struct wset_target *target = kzalloc(sizeof(*target), WSET_GFP);
 	struct wset_account *account;
+	bool extended;
 
 	if (!target)
 		return ERR_PTR(-ENOMEM);
@@ -78,9 +93,12 @@ struct wset_target *wset_target_create(struct pid *pid,
 	target->pid = get_pid(pid);
 	target->budget.ppm = config->budget_ppm;
 	target->budget.shift = config->shift;
-	if (!wset_windows_init(
-		    &target->row.windows, config->period_ns, config->step,
-		    !(config->options & WSET_OPT_NO_SNAPSHOTS), account))
+	wset_files_init(target);
+	extended = target->sees_cache || config->options & WSET_OPT_SPLIT_HUGE;
+	if (!wset_windows_init(&target->row.windows, config->period_ns,
+			       config->step,
+			       !(config->options & WSET_OPT_NO_SNAPSHOTS),
+			       extended ? &target->ext : NULL, account))
 		return target;
 	wset_target_put(target);
 	return ERR_PTR(-ENOMEM);
@@ -143,7 +161,8 @@ int wset_target_start(struct wset_target *target)
 	observer->ops = &wset_member_observer_ops;
 	observer->seed = target->config.seed;
 	observer->options = target->config.options;
-	observer->wants_extents = wset_target_is_group(target);
+	observer->shares_pages = wset_target_is_group(target);
+	observer->wants_extents = observer->shares_pages || target->sees_cache;
 
 	mutex_lock(&target->lock);
 	err = wset_membership_open(target);

@@ -27,7 +27,7 @@ struct demand {
 static struct demand find_demand(struct wset_target *target)
 {
 	size_t each = TABLE_BYTES +
-		      (target->observer.wants_extents ? SHARED_BYTES : 0);
+		      (target->observer.shares_pages ? SHARED_BYTES : 0);
 	struct demand demand = { .held = target->shared.pool.bytes };
 	struct wset_member *member;
 
@@ -136,6 +136,7 @@ void wset_thinning_adjust(struct wset_target *target)
 	struct demand demand;
 	u64 room;
 
+	lockdep_assert_held(&target->lock);
 	if (!refused && !grows && !thinning) {
 		wset_thinning_mark(target);
 		return;

@@ -3,6 +3,7 @@
 
 #include "mm/read.h"
 #include "target/collect.h"
+#include "target/files.h"
 #include "target/member.h"
 #include "target/membership.h"
 #include "target/space.h"
@@ -106,19 +107,25 @@ static bool plan_tick(struct tick *tick)
 	return true;
 }
 
-static int read_source(struct tick *tick, struct wset_space *space, u64 stamp)
+/* For a scan at this very instant, and for no total. */
+static struct wset_demand plain_demand(const struct wset_target *target,
+				       unsigned int shift)
 {
-	struct wset_target *target = tick->target;
-	struct wset_demand demand = {
-		.since_ns = due_ns(target, tick->plan.tick),
+	return (struct wset_demand){
 		.seed = target->config.seed,
-		.shift = tick->plan.shift,
-		.files_whole = tick->plan.files_whole,
+		.shift = shift,
+		.files_whole = target->shared.files_whole,
 		.clear = target->row.windows.snapshots,
-		.whole = tick->plan.whole,
 		.skip_idle = !(target->config.options & WSET_OPT_NO_IDLE_SKIP),
 	};
+}
 
+static int read_source(struct tick *tick, struct wset_space *space, u64 stamp)
+{
+	struct wset_demand demand = plain_demand(tick->target, tick->plan.shift);
+
+	demand.since_ns = due_ns(tick->target, tick->plan.tick);
+	demand.whole = tick->plan.whole;
 	return wset_read_tick(&space->subscriber, demand, stamp);
 }
 
@@ -183,6 +190,17 @@ static bool read_locked(struct tick *tick, struct wset_member *member,
 	return busy;
 }
 
+/* A busy member's descriptors are looked at early, and then now and again. */
+static void look_for_reads(struct tick *tick, struct wset_member *member)
+{
+	if (is_power_of_2(member->row.cost.scans) ||
+	    tick->top >= WSET_TOTAL_SAMPLE_LEVEL ||
+	    !tick->target->config.period_ns)
+		wset_files_look(member);
+	else if (READ_ONCE(member->reads_tmpfs))
+		wset_cache_lose(&tick->target->cache);
+}
+
 static void read_member(struct tick *tick, struct wset_member *member)
 {
 	struct wset_subscriber *subscriber = &member->space->subscriber;
@@ -207,6 +225,8 @@ static void read_member(struct tick *tick, struct wset_member *member)
 	wset_cost_add(&member->row.cost, &cost);
 	if (busy && wset_target_is_group(tick->target))
 		wset_member_refresh(member);
+	if (busy)
+		look_for_reads(tick, member);
 	tick->busy |= busy;
 }
 
@@ -256,11 +276,13 @@ static void close_windows(struct tick *tick)
 	}
 	wset_for_each_member(member, target, WSET_RUNNING)
 		start_ns += close_member(tick, member);
-	wset_shared_set_close(&target->shared, tick->plan.tick);
+	wset_files_collect(target);
+	wset_update_close(target, tick->plan.tick, tick->plan.shift);
 	target->row.windows.lags = tick->lags;
 	flag_missing(tick);
 	close_row(tick, &target->row, NULL, tick->stalled);
 	wset_thinning_mark(target);
+	wset_files_trim(target);
 	if (tick->reads && !tick->stalled)
 		tick->trimming |= wset_shared_set_trim(
 			&target->shared, target->largest_peak, true);
@@ -382,13 +404,8 @@ static bool tidy_member(struct wset_member *member)
 	struct wset_target *target = member->target;
 	struct wset_space *space = member->space;
 	struct wset_subscriber *subscriber = &space->subscriber;
-	struct wset_demand demand = {
-		.seed = target->config.seed,
-		.shift = shift_at(target, target->row.windows.tick + 1),
-		.files_whole = target->shared.files_whole,
-		.clear = target->row.windows.snapshots,
-		.skip_idle = !(target->config.options & WSET_OPT_NO_IDLE_SKIP),
-	};
+	struct wset_demand demand = plain_demand(
+		target, shift_at(target, target->row.windows.tick + 1));
 	struct wset_cost cost = {};
 	int err = wset_source_lock(subscriber, false) ?:
 			  wset_read_tick(subscriber, demand, 0);
@@ -427,6 +444,13 @@ void wset_tick_tidy(struct wset_target *target)
 {
 	if (!target->started || target->row.end_ns)
 		return;
+	if (READ_ONCE(target->cache.crowded)) {
+		u64 start_ns = ktime_get_ns();
+
+		wset_files_collect(target);
+		wset_files_trim(target);
+		target->row.cost.scan_ns += ktime_get_ns() - start_ns;
+	}
 	/* Pairs with wset_subscriber_crowd(). */
 	if (xchg(&target->observer.crowded, false) && !tidy_members(target)) {
 		WRITE_ONCE(target->observer.crowded, true);

@@ -5,6 +5,7 @@
 #include <linux/kref.h>
 #include <linux/mutex.h>
 
+#include "cache/cache.h"
 #include "count/budget.h"
 #include "mm/source.h"
 #include "target/clock.h"
@@ -23,6 +24,8 @@
  *       a stream's spinlock
  *       wset_process_lock
  *         task_lock(); sources_lock, the tables' spinlock
+ *
+ * The lock of a bucket of cache nodes nests inside all of them.
  *
  * A tracked process takes no target's lock. Its release takes its source's, so no
  * holder of that may call mmput(), wait for MMU notifiers or enter reclaim.
@@ -48,6 +51,19 @@ struct wset_row {
 	u64 end_ns; /* 0 while it runs; the registry peeks at a target's */
 };
 
+/* The turns that a target's huge pages take at being split. */
+struct wset_rotation {
+	unsigned long round;
+	bool watching; /* this round's pages, and they are not yet due */
+	bool stopped;
+	u64 due_tick; /* for this round to end; with due_ns, the earliest */
+	u64 due_ns; /* between rounds, for the next to begin */
+	u64 patience_ns; /* until then, that waits for every collapse */
+	unsigned long splittable; /* as of its start, as are the next two */
+	unsigned long unsplittable;
+	u64 huge_pages; /* in the total */
+};
+
 /* Marks in a target's members. */
 #define WSET_RUNNING XA_MARK_0
 #define WSET_CHANGED XA_MARK_1 /* it has news for wset_member_update() */
@@ -70,6 +86,10 @@ struct wset_target {
 	struct work_struct *exited; /* queued at its end */
 	atomic_t lost; /* sample flags, while a process is missing */
 	atomic_t moved; /* bits: a process may have come or gone */
+	atomic_t unseen; /* enum wset_unseen, for reads */
+	bool sees_cache;
+	struct wset_cache cache;
+	struct rcu_work free_work;
 
 	/* By number. Probes add to it; only the holder of the lock takes away. */
 	struct xarray members;
@@ -87,6 +107,9 @@ struct wset_target {
 	char comm[TASK_COMM_LEN];
 	u32 exited_members;
 	struct wset_shared_set shared;
+	struct wset_windows_ext ext;
+	struct wset_file_levels files;
+	struct wset_rotation rotation;
 	unsigned long largest_peak; /* of any one member's RSS */
 	u64 most_node_bytes; /* since it was last thinned */
 	struct wset_clock_entry clock;
@@ -112,11 +135,13 @@ struct wset_member {
 	u64 number;
 	struct wset_process process;
 	struct work_struct baseline_work;
+	struct rcu_head rcu;
 
 	/* Guarded by wset_process_lock. */
 	struct list_head incoming; /* spaces of execs not yet seen to */
 	s64 program; /* counts execs; -1 while awaiting the first */
 	unsigned int missed; /* sample flags, for a failure to subscribe */
+	bool reads_tmpfs; /* at the last look; needs no lock */
 	u64 exec_ns; /* what the probe took */
 
 	/* Guarded by the target's lock; changed with wset_process_lock too. */
@@ -150,6 +175,16 @@ struct wset_space {
 	u64 resident_due_ns; /* 0 before its first resident walk */
 	bool resident_stale;
 };
+
+static inline struct wset_label wset_space_label(const struct wset_space *space,
+						 u64 time_ns)
+{
+	return (struct wset_label){
+		.pid = space->member->process.pid,
+		.time_ns = time_ns,
+		.execs = space->program,
+	};
+}
 
 static inline bool wset_target_is_group(const struct wset_target *target)
 {

@@ -1,10 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Between ticks: who has come and gone, and whether the target is over. */
 
+#include "target/files.h"
 #include "target/member.h"
 #include "target/membership.h"
+#include "target/splits.h"
 #include "target/update.h"
 #include "work.h"
+
+/* Closes what the members do not: after theirs, and before the target's windows. */
+void wset_update_close(struct wset_target *target, u64 tick, unsigned int shift)
+{
+	wset_shared_set_close(&target->shared, tick);
+	wset_files_close(target, tick, shift);
+	wset_splits_close(target, tick);
+}
 
 /* Writes the samples of the ticks that a parked target slept through. */
 static void catch_up(struct wset_target *target)
@@ -21,7 +31,7 @@ static void catch_up(struct wset_target *target)
 			wset_windows_idle(&member->row.windows,
 					  wset_member_levels(member), tick,
 					  target->clock.origin_ns);
-	wset_shared_set_close(&target->shared, tick);
+	wset_update_close(target, tick, 0);
 	wset_windows_idle(windows, NULL, tick, target->clock.origin_ns);
 }
 
@@ -37,6 +47,8 @@ unsigned int wset_update_flag_lost(struct wset_target *target)
 	unsigned int flags = atomic_read(&target->lost);
 
 	wset_windows_flag(&target->row.windows, flags, flags);
+	if (flags)
+		wset_ext_flag(&target->ext, WSET_CACHE_LOST);
 	return flags;
 }
 
@@ -84,6 +96,7 @@ static void end_if_over(struct wset_target *target, u64 end_ns)
 	wset_update_flag_lost(target);
 	if (!end_ns || target->cgroup)
 		end_ns = ktime_get_ns();
+	wset_files_finish(target);
 	wset_windows_finish(&target->row.windows, end_ns);
 	wset_shared_set_destroy(&target->shared);
 	WRITE_ONCE(target->row.end_ns, end_ns);

@@ -7,6 +7,8 @@
 /* Each needs the target's lock. */
 void wset_update(struct wset_target *target, bool poll);
 void wset_update_end(struct wset_target *target);
+void wset_update_close(struct wset_target *target, u64 tick,
+		       unsigned int shift);
 void wset_update_wake(struct wset_target *target);
 unsigned int wset_update_flag_lost(struct wset_target *target);
 

@@ -3,16 +3,16 @@
 
 #include <linux/binfmts.h>
 #include <linux/cgroup.h>
-#include <linux/hashtable.h>
 #include <linux/sched/signal.h>
 #include <trace/events/cgroup.h>
 #include <trace/events/sched.h>
 
 #include "compat.h"
+#include "probe.h"
 #include "task/process.h"
 
 DEFINE_SPINLOCK(wset_process_lock);
-static DEFINE_HASHTABLE(hooks, 10);
+struct hlist_head wset_hooks[1 << WSET_HOOK_BITS];
 static const struct wset_process_ops *listener __ro_after_init;
 
 /* The caller puts process->pid when it has done with it. */
@@ -22,23 +22,22 @@ void wset_process_hook(struct wset_process *process, struct task_struct *task)
 
 	process->pid = get_pid(task_tgid(task));
 	get_task_comm(process->comm, task);
-	hash_add(hooks, &process->hook, (unsigned long)process->pid);
+	hlist_add_head_rcu(&process->hook, wset_hooks_of(process->pid));
 }
 
-/* It may be called again. */
+/* It may be called again. Readers can see @process for a grace period yet. */
 void wset_process_unhook(struct wset_process *process)
 {
 	lockdep_assert_held(&wset_process_lock);
 
-	hash_del(&process->hook);
+	hlist_del_init_rcu(&process->hook);
 }
 
 struct wset_process *wset_process_next(struct pid *pid,
 				       struct wset_process *previous)
 {
-	unsigned int bucket = hash_min((unsigned long)pid, HASH_BITS(hooks));
 	struct hlist_node *next = previous ? previous->hook.next :
-					     hooks[bucket].first;
+					     wset_hooks_of(pid)->first;
 	struct wset_process *process =
 		hlist_entry_safe(next, struct wset_process, hook);
 
@@ -160,64 +159,23 @@ static void on_move(void *data, struct cgroup *to, const char *path,
 	rcu_read_unlock();
 }
 
-/* Registration takes any function, so the compiler checks its prototype here. */
-#define PROBE(event, probe)                                                    \
-	{                                                                      \
-		.name = #event,                                                \
-		.function = __builtin_choose_expr(                             \
-			sizeof((check_trace_callback_type_##event(probe), 0)), \
-			probe, NULL),                                          \
-	}
-
-static struct {
-	const char *name;
-	void *function;
-	struct tracepoint *attached;
-} probes[] = {
-	PROBE(sched_process_fork, on_fork),
+static struct wset_probe probes[] = {
+	WSET_PROBE(sched_process_fork, on_fork),
 #ifdef WSET_HAVE_PREPARE_EXEC
-	PROBE(sched_prepare_exec, on_prepare_exec),
+	WSET_PROBE(sched_prepare_exec, on_prepare_exec),
 #endif
-	PROBE(sched_process_exec, on_exec),
-	PROBE(cgroup_attach_task, on_move),
+	WSET_PROBE(sched_process_exec, on_exec),
+	WSET_PROBE(cgroup_attach_task, on_move),
+	{}
 };
-
-/* A tracepoint's symbol is not exported, but the list of all is. */
-static void __init attach(struct tracepoint *tracepoint, void *err)
-{
-	unsigned int i;
-
-	for (i = 0; i < ARRAY_SIZE(probes); i++) {
-		if (strcmp(tracepoint->name, probes[i].name))
-			continue;
-		if (tracepoint_probe_register(tracepoint, probes[i].function,
-					      NULL))
-			*(int *)err = -ENOMEM;
-		else
-			probes[i].attached = tracepoint;
-	}
-}
 
 int __init wset_process_init(const struct wset_process_ops *ops)
 {
-	int err = 0;
-
 	listener = ops;
-	/* The tracepoints exist, or this file would not have compiled. */
-	for_each_kernel_tracepoint(attach, &err);
-	if (err)
-		wset_process_exit();
-	return err;
+	return wset_probes_attach(probes);
 }
 
-/* Returns when no call is running. */
 void wset_process_exit(void)
 {
-	unsigned int i;
-
-	for (i = 0; i < ARRAY_SIZE(probes); i++)
-		if (probes[i].attached)
-			tracepoint_probe_unregister(probes[i].attached,
-						    probes[i].function, NULL);
-	tracepoint_synchronize_unregister();
+	wset_probes_detach(probes);
 }

@@ -2,17 +2,23 @@
 #ifndef _WSET_PROCESS_H
 #define _WSET_PROCESS_H
 
+#include <linux/hash.h>
 #include <linux/pid.h>
+#include <linux/rculist.h>
 #include <linux/sched.h>
 
+#define WSET_HOOK_BITS 10
+
 struct cgroup;
+struct wset_cache;
 
 /* A thread group, whichever thread leads it and whichever program it runs. */
 struct wset_process {
 	struct pid *pid; /* so a reused number is never mistaken for it */
 
-	/* Guarded by wset_process_lock. */
+	/* Guarded by wset_process_lock. The first two are also read under RCU. */
 	struct hlist_node hook;
+	struct wset_cache *cache; /* where its use of files counts, or NULL */
 	char comm[TASK_COMM_LEN];
 };
 
@@ -32,6 +38,14 @@ struct wset_process_ops {
 
 /* Guards the hooks, and who belongs to which target. */
 extern spinlock_t wset_process_lock;
+
+extern struct hlist_head wset_hooks[1 << WSET_HOOK_BITS];
+
+/* The list that has the hooks of @pid, among others. */
+static inline struct hlist_head *wset_hooks_of(const struct pid *pid)
+{
+	return &wset_hooks[hash_ptr(pid, WSET_HOOK_BITS)];
+}
 
 /* These need that lock. */
 void wset_process_hook(struct wset_process *process, struct task_struct *task);

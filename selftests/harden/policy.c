@@ -101,7 +101,7 @@ TEST_PUPPET(values_out_of_range)
 
 TEST_PUPPET(values_at_the_ends_of_their_ranges)
 {
-	const uint32_t most = WSET_OPT_ALL & ~WSET_OPT_RANGES;
+	const uint32_t most = WSET_OPT_ALL & ~WSET_OPT_NO_SNAPSHOTS;
 	struct wset_target target;
 
 	target = target_of(track_timed(puppet->pid, WSET_PERIOD_MAX_NS,

@@ -29,7 +29,7 @@ TEST(a_ring_that_cannot_grow_keeps_the_newest_and_grows_later)
 
 	/* Enough to copy a ring of 32 into one of 64, and no more. */
 	fake_memory_limit = (32 + 64) * sizeof(struct wset_sample);
-	ASSERT_EQ(0, wset_series_init(&series, 3, NULL));
+	ASSERT_EQ(0, wset_series_init(&series, 3, false, NULL));
 	add_numbered(&series, 1000);
 	EXPECT_EQ(1000U, series.taken);
 	expect_newest(_metadata, &series, 64);
@@ -46,7 +46,7 @@ TEST(a_start_that_fails_at_any_level_leaves_nothing)
 	struct wset_windows windows;
 	size_t needed;
 
-	ASSERT_EQ(0, wset_windows_init(&windows, 0, 2, true, NULL));
+	ASSERT_EQ(0, wset_windows_init(&windows, 0, 2, true, NULL, NULL));
 	needed = fake_memory_bytes;
 	ASSERT_LT(0U, needed);
 	wset_windows_destroy(&windows);
@@ -54,7 +54,7 @@ TEST(a_start_that_fails_at_any_level_leaves_nothing)
 	for (fake_memory_limit = 0; fake_memory_limit < needed;
 	     fake_memory_limit += needed / WSET_LEVELS) {
 		EXPECT_EQ(-ENOMEM,
-			  wset_windows_init(&windows, 0, 2, true, NULL));
+			  wset_windows_init(&windows, 0, 2, true, NULL, NULL));
 		EXPECT_EQ(0U, fake_memory_bytes);
 	}
 }

@@ -41,7 +41,7 @@ struct rig *rig_new(unsigned int pages, unsigned int step, bool snapshots)
 	struct rig *rig = zeroed(1, sizeof(*rig));
 
 	if (wset_windows_init(&rig->windows, RIG_PERIOD_NS, step, snapshots,
-			      NULL))
+			      NULL, NULL))
 		abort();
 	wset_windows_start(&rig->windows, RIG_ORIGIN_NS);
 	rig->nr_tables = DIV_ROUND_UP(pages, WSET_NODE_PAGES);

@@ -72,10 +72,27 @@ static bool collapse(const struct wset_split *split)
 	return done;
 }
 
+static bool is_listed(const struct wset_splits *splits,
+		      const struct wset_split *split)
+{
+	for (size_t i = 0; i < splits->count; i++)
+		if (splits->pages[i].pid == split->pid &&
+		    splits->pages[i].address == split->address)
+			return true;
+	return false;
+}
+
+/* The module forgets the pages of a process that leaves the target. */
 static int ask(struct wset_rotation *rotation, bool final)
 {
-	return wset_client_split_huge(rotation->client, rotation->target, final,
-				      &rotation->splits);
+	struct wset_splits before = rotation->splits;
+	int err = wset_client_split_huge(rotation->client, rotation->target,
+					 final, &rotation->splits);
+
+	for (size_t i = 0; !err && i < before.count; i++)
+		if (!is_listed(&rotation->splits, &before.pages[i]))
+			rotation->abandoned += !collapse(&before.pages[i]);
+	return err;
 }
 
 int wset_rotation_step(struct wset_rotation *rotation)
@@ -111,5 +128,5 @@ size_t wset_rotation_end(struct wset_rotation *rotation)
 		tracked = tracked && !ask(rotation, true);
 	}
 	rotation->splits.count = 0;
-	return left;
+	return left + rotation->abandoned;
 }

@@ -18,6 +18,7 @@ struct wset_rotation {
 	struct wset_selector target;
 	struct wset_splits splits;
 	unsigned int rests; /* steps to go until a failed collapse is retried */
+	size_t abandoned; /* split pages that the module lists no more */
 };
 
 /* -ESRCH, -ENOENT and -ENODEV say that the target is over: end the rotation. */

@@ -21,6 +21,29 @@ struct hlist_head {
 #define hlist_entry(node, type, member) \
 	((type *)((char *)(node)-offsetof(type, member)))
 
+#define list_first_entry_or_null(head, type, member) \
+	((head)->next == (head) ? NULL : hlist_entry((head)->next, type, member))
+
+static inline void INIT_LIST_HEAD(struct list_head *head)
+{
+	*head = (struct list_head){ head, head };
+}
+
+static inline void list_del(struct list_head *entry)
+{
+	entry->prev->next = entry->next;
+	entry->next->prev = entry->prev;
+}
+
+static inline void list_move_tail(struct list_head *entry,
+				  struct list_head *head)
+{
+	list_del(entry);
+	*entry = (struct list_head){ head, head->prev };
+	entry->prev->next = entry;
+	head->prev = entry;
+}
+
 static inline void hlist_add_head(struct hlist_node *node,
 				  struct hlist_head *head)
 {
