@@ -161,21 +161,19 @@ bool wset_split_begin(struct wset_split *split, struct wset_mmap_ctl *mmap)
 	return false;
 }
 
-/* Do small entries map all of one huge page, in order? */
+/* Do small entries map 512 pages, none of them given back by MADV_FREE? */
 static bool is_whole(struct mm_struct *mm, pmd_t *pmdp)
 {
 	spinlock_t *lock;
 	pte_t *ptes = wset_walk_lock_table(mm, pmdp, &lock);
-	unsigned long first;
 	unsigned int i;
 
 	if (!ptes)
 		return false;
-	first = round_down(pte_pfn(ptep_get(ptes)), WSET_NODE_PAGES);
 	for (i = 0; i < WSET_NODE_PAGES; i++) {
 		pte_t pte = ptep_get(ptes + i);
 
-		if (!pte_present(pte) || pte_pfn(pte) != first + i)
+		if (!pte_present(pte) || !pte_dirty(pte))
 			break;
 	}
 	wset_walk_unlock(lock);

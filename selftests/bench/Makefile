@@ -6,4 +6,4 @@ PROGRAMS := bench
 include ../rules.mk
 
 $(OUT)bench: $(patsubst %.c,$(OUT)%.o,$(wildcard *.c)) \
-	$(OUT)../harden/support/cgroup.o
+	$(addprefix $(OUT)../harden/support/,cgroup.o module.o)

@@ -30,5 +30,6 @@ void section_spawns(void);
 void section_exits(void);
 void section_nested(void);
 void section_compare(void);
+void section_reads(void);
 
 #endif /* BENCH_H */

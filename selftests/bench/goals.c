@@ -40,6 +40,10 @@ static struct {
 			 .bar = "delayed no more than if neither were tracked" },
 	[GOAL_NESTED] = { .subject = "Three nested targets",
 			  .bar = "at most 1.3 times the scan time of one" },
+	[GOAL_READS] = { .subject = "Cached reads of 4 KiB, tracked",
+			 .bar = "at most 1.10 times as long" },
+	[GOAL_READS_OUTSIDE] = { .subject = "The same, in no target",
+				 .bar = "at most 1.02 times as long" },
 };
 
 int verdict_on_ratio(const struct spread *seen, const struct spread *base,

@@ -12,6 +12,8 @@
 #include <sys/wait.h>
 
 #include "harden.h"
+#include "lib/huge/rotation.h"
+#include "measure/cache.h"
 
 /* An exec makes hundreds of its own from kmalloc(), and the module none. */
 #define NODE_CACHES "radix_tree_node,wset*"
@@ -655,6 +657,74 @@ TEST_FAULTS(debugfs)
 		trial->felt |= error != 0;
 		EXPECT_TRUE(error ? error == ENOMEM : rows == count_rows(text));
 	}
+}
+
+static long step_fail_and_use_file(const unsigned long *arg)
+{
+	static char page[PAGE];
+	int armed = arm(arg[0]);
+
+	for (off_t at = 0; at < (off_t)(PATCHES * HUGE_PAGE); at += HUGE_PAGE)
+		if (pread((int)arg[1], page, PAGE, at) != PAGE)
+			return -errno;
+	return disarm(armed);
+}
+
+TEST_FAULTS(reads_of_a_file)
+{
+	struct puppet *puppet = &trial->puppet;
+	int fd = puppet_lend(puppet, scratch_file(PATCHES * HUGE_PAGE));
+	struct wset_figure cache;
+	uint64_t id;
+
+	id = track_manual(puppet->pid,
+			  .options = WSET_OPT_RANGES | WSET_OPT_FILE_RANGES);
+	trial->injected = puppet_succeeded(
+		puppet_run(puppet, step_fail_and_use_file, trial->nth, fd),
+		"pread");
+	cache = tick(id).cache;
+	trial->felt = cache.high == WSET_UNBOUNDED;
+	EXPECT_EQ(PATCHES - (uint64_t)trial->felt, cache.value);
+}
+
+/* A mapped page that cannot be told from the read ones may count twice. */
+TEST_FAULTS(a_file_that_is_mapped_and_read)
+{
+	struct puppet *puppet = &trial->puppet;
+	int fd = puppet_lend(puppet, scratch_file(2 * HUGE_PAGE));
+	unsigned long start = puppet_map_file(puppet, HUGE_PAGE, MAP_SHARED, fd);
+	uint64_t id = track_manual(puppet->pid);
+	struct wset_sample total;
+
+	puppet_read(puppet, start, HUGE_PAGE, PAGE);
+	tick_failing(trial, id);
+	puppet_pread(puppet, fd, 0, 2 * HUGE_PAGE);
+	tick(id);
+	total = total_of(id);
+	trial->felt = total.cache.kind != WSET_KIND_EXACT ||
+		      total.flags & WSET_SAMPLE_INCOMPLETE;
+	if (!(total.flags & WSET_SAMPLE_INCOMPLETE))
+		EXPECT_ENCLOSED(HUGE_PAGE / PAGE, 0, total.cache);
+}
+
+TEST_FAULTS(splitting_huge_pages)
+{
+	struct puppet *puppet = &trial->puppet;
+	unsigned long start = fill_huge(puppet, 2 * HUGE_PAGE);
+	uint64_t id = track_manual(puppet->pid, .options = WSET_OPT_SPLIT_HUGE);
+	struct wset_rotation rotation = { .client = client(),
+					  .target = WSET_BY_ID(id) };
+	struct raw_request request =
+		raw_about(WSET_CMD_SPLIT_HUGE, WSET_A_ID, id);
+
+	puppet_write(puppet, start, 2 * HUGE_PAGE, HUGE_PAGE);
+	tick(id);
+	trial->felt = ask_failing(trial, request).error == ENOMEM;
+	puppet_write(puppet, start, 2 * HUGE_PAGE, HUGE_PAGE);
+	EXPECT_HUGE_PAGES(2, tick(id));
+	EXPECT_EQ(0U, wset_rotation_end(&rotation));
+	EXPECT_EQ((long)(2 * HUGE_PAGE / PAGE),
+		  smaps_pages(puppet->pid, start, "AnonHugePages:"));
 }
 
 TEST_HARNESS_MAIN

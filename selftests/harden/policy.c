@@ -24,6 +24,7 @@ static const uint64_t takes[] = {
 	[WSET_CMD_GET_MEMBERS] = SELECTOR | BIT(WSET_A_FROM),
 	[WSET_CMD_GET_RANGES] = SELECTOR | BIT(WSET_A_FROM),
 	[WSET_CMD_DISOWN] = SELECTOR,
+	[WSET_CMD_SPLIT_HUGE] = SELECTOR | BIT(WSET_A_FINAL),
 };
 
 static struct raw_reply ask(struct raw_request request)
@@ -133,6 +134,24 @@ TEST_PUPPET(unknown_options)
 
 		if (!(BIT(bit) & WSET_OPT_ALL))
 			expect_refusal(_metadata, request, EINVAL, offset);
+	}
+	expect_untracked(_metadata, puppet);
+}
+
+TEST_PUPPET(options_that_do_not_go_together)
+{
+	static const uint32_t options[] = {
+		WSET_OPT_NO_SNAPSHOTS | WSET_OPT_RANGES,
+		WSET_OPT_NO_SNAPSHOTS | WSET_OPT_SPLIT_HUGE,
+		WSET_OPT_FILE_RANGES,
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(options); i++) {
+		struct raw_request request = about(WSET_CMD_TRACK, puppet->pid);
+		uint32_t offset =
+			raw_put_value(&request, WSET_A_OPTIONS, options[i]);
+
+		expect_refusal(_metadata, request, EINVAL, offset);
 	}
 	expect_untracked(_metadata, puppet);
 }

@@ -168,16 +168,23 @@ TEST_PUPPET(splitting_and_collapsing_touch_nothing)
 
 TEST_PUPPET(what_was_freed_meanwhile_is_not_filled_again)
 {
-	unsigned long start = fill_huge(puppet, SMALLER), address;
+	unsigned long start = fill_huge(puppet, SMALLER);
 	struct wset_rotation rotation = track_split(puppet->pid, 4, 0);
+	const struct wset_split *pages;
 
+	puppet_pin(puppet, 0);
 	watch(puppet, &rotation, step_one_in_32, start, SMALLER);
-	address = rotation.splits.pages[0].address;
-	puppet_syscall(puppet, SYS_madvise, address, MIB, MADV_DONTNEED);
+	pages = rotation.splits.pages;
+	puppet_syscall(puppet, SYS_madvise, pages[0].address, MIB, MADV_DONTNEED);
+	puppet_syscall(puppet, SYS_madvise, pages[1].address, HUGE_PAGE,
+		       MADV_FREE);
+	/* It drains the batch in which those wait. */
+	puppet_syscall(puppet, SYS_mlock, fill(puppet, PAGE), PAGE);
 	EXPECT_EQ(0U, wset_rotation_end(&rotation));
+	EXPECT_LT(0, smaps_pages(puppet->pid, start, "LazyFree:"));
 	EXPECT_EQ((long)((SMALLER - MIB) / PAGE),
 		  smaps_pages(puppet->pid, start, "Rss:"));
-	EXPECT_EQ(SMALLER / HUGE_PAGE - 1, huge_pages(puppet, start));
+	EXPECT_EQ(SMALLER / HUGE_PAGE - 2, huge_pages(puppet, start));
 }
 
 TEST_PUPPET(what_a_child_shares_is_not_copied_but_counted_as_left)
@@ -193,7 +200,9 @@ TEST_PUPPET(what_a_child_shares_is_not_copied_but_counted_as_left)
 	EXPECT_EQ(split, wset_rotation_end(&rotation));
 	EXPECT_EQ(0, smaps_pages(puppet->pid, start, "Private_Dirty:"));
 	puppet_hand_back(puppet);
-	WAIT_UNTIL(!wset_rotation_end(&rotation));
+	/* Until it is written, older kernels refuse to collapse it. */
+	puppet_run(puppet, step_one_in_32, start, SMALLER);
+	EXPECT_EQ(0U, wset_rotation_end(&rotation));
 	EXPECT_EQ(SMALLER / HUGE_PAGE, huge_pages(puppet, start));
 }
 

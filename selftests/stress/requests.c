@@ -107,7 +107,7 @@ uint64_t try_track_group(pid_t pid, const char *cgroup)
 	if (!cgroup)
 		options.options |= WSET_OPT_CHILDREN;
 	if (!(options.options & WSET_OPT_NO_SNAPSHOTS))
-		options.options |= WSET_OPT_RANGES;
+		options.options |= WSET_OPT_RANGES | WSET_OPT_FILE_RANGES;
 	return try_options(pid, options);
 }
 
@@ -127,7 +127,7 @@ uint64_t try_track_owned(pid_t pid, const char *cgroup)
 	else if (one_in(2))
 		options.options |= WSET_OPT_CHILDREN;
 	if (!(options.options & WSET_OPT_NO_SNAPSHOTS) && one_in(2))
-		options.options |= WSET_OPT_RANGES;
+		options.options |= WSET_OPT_RANGES | WSET_OPT_FILE_RANGES;
 	return try_options(pid, options);
 }
 

@@ -27,12 +27,14 @@ struct activity {
 /* Each list ends with an empty entry. */
 extern const struct activity mapping_activities[];
 extern const struct activity paging_activities[];
+extern const struct activity file_activities[];
 extern const struct activity child_activities[];
 extern const struct activity hint_activities[];
 extern const struct activity death_activities[];
 extern const struct activity stress_ng_activities[];
 extern const struct activity group_activities[];
 extern const struct activity overlap_activities[];
+extern const struct activity split_activities[];
 extern const struct activity tracker_activities[];
 extern const struct activity reader_activities[];
 extern const struct activity machine_activities[];

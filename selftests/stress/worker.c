@@ -183,12 +183,14 @@ void start_workers(void)
 
 	enlist(mapping_activities);
 	enlist(paging_activities);
+	enlist(file_activities);
 	plain = enlist(child_activities);
 	hinted = enlist(hint_activities);
 	enlist(death_activities);
 	enlist(stress_ng_activities);
 	enlist(group_activities);
 	enlist(overlap_activities);
+	enlist(split_activities);
 	enlist(tracker_activities);
 	enlist(reader_activities);
 	all = enlist(machine_activities);

@@ -110,7 +110,7 @@ size_t attribute_size(uint16_t type)
 	if (type == WSET_A_ID || type == WSET_A_PERIOD_NS ||
 	    type == WSET_A_SEED || type == WSET_A_FROM || type == WSET_A_MEMBER)
 		return sizeof(uint64_t);
-	return sizeof(uint32_t);
+	return type == WSET_A_FINAL ? 0 : sizeof(uint32_t);
 }
 
 uint32_t raw_put_value(struct raw_request *request, uint16_t type,

@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/kernel-page-flags.h>
 #include <linux/mman.h>
 #include <stdio.h>
 #include <sys/pidfd.h>
@@ -19,42 +20,63 @@
 #define LAST_TRIES 3
 
 enum mapping {
-	MAPPING_GONE, /* the process has freed, moved or copied some of it */
+	MAPPING_GONE, /* the process has freed or moved some of it */
 	MAPPING_SHARED, /* with a child */
-	MAPPING_WHOLE,
+	MAPPING_FULL,
 };
+
+/* Reads the words of 512 pages from @first on, from a file like pagemap. */
+static bool read_words(const char *path, uint64_t first, uint64_t *words)
+{
+	const ssize_t size = WSET_RANGE_PAGES * sizeof(*words);
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	bool done = fd >= 0 && pread(fd, words, size,
+				     (off_t)(first * sizeof(*words))) == size;
+
+	if (fd >= 0)
+		close(fd);
+	return done;
+}
+
+/* Is any of these pages not ordinary memory, as after MADV_FREE? */
+static bool has_freed_page(const uint64_t *entries)
+{
+	uint64_t flags[WSET_RANGE_PAGES], block = UINT64_MAX;
+
+	for (size_t i = 0; i < WSET_RANGE_PAGES; i++) {
+		uint64_t frame = entries[i] & PAGEMAP_FRAME;
+		size_t place = frame % WSET_RANGE_PAGES;
+
+		if (frame - place != block) {
+			block = frame - place;
+			if (!read_words("/proc/kpageflags", block, flags))
+				return false;
+		}
+		if (!(flags[place] >> KPF_SWAPBACKED & 1))
+			return true;
+	}
+	return false;
+}
 
 static enum mapping read_mapping(const struct wset_split *split)
 {
-	uint64_t entries[WSET_RANGE_PAGES], common = ~0ULL, first;
+	uint64_t entries[WSET_RANGE_PAGES], common = ~0ULL;
 	char path[32];
-	ssize_t got;
-	int fd;
 
 	snprintf(path, sizeof(path), "/proc/%d/pagemap", split->pid);
-	fd = open(path, O_RDONLY | O_CLOEXEC);
-	if (fd < 0)
+	if (!read_words(path, split->address / WSET_PAGE_SIZE, entries))
 		return MAPPING_GONE;
-	got = pread(fd, entries, sizeof(entries),
-		    split->address / WSET_PAGE_SIZE * sizeof(*entries));
-	close(fd);
-	if (got != sizeof(entries))
-		return MAPPING_GONE;
-	first = entries[0] & PAGEMAP_FRAME & -(uint64_t)WSET_RANGE_PAGES;
-	for (size_t i = 0; i < WSET_RANGE_PAGES; i++) {
-		if ((entries[i] & PAGEMAP_FRAME) != first + i)
-			return MAPPING_GONE;
+	for (size_t i = 0; i < WSET_RANGE_PAGES; i++)
 		common &= entries[i];
-	}
-	if (!(common & PAGEMAP_PRESENT))
+	if (!(common & PAGEMAP_PRESENT) || has_freed_page(entries))
 		return MAPPING_GONE;
-	return common & PAGEMAP_EXCLUSIVE ? MAPPING_WHOLE : MAPPING_SHARED;
+	return common & PAGEMAP_EXCLUSIVE ? MAPPING_FULL : MAPPING_SHARED;
 }
 
 /*
  * Returns false if it stays split because of us. A collapse fills holes and copies
- * what is shared, so it is only for a page that is still whole and the process's
- * own. Any other that is gone, the kernel would have split without us.
+ * what is shared, so it is only for a page that is all there, and the process's
+ * own. One with a hole, the kernel would have split without us.
  */
 static bool collapse(const struct wset_split *split)
 {
@@ -63,7 +85,7 @@ static bool collapse(const struct wset_split *split)
 	enum mapping mapping = pidfd < 0 ? MAPPING_GONE : read_mapping(split);
 	bool done = mapping == MAPPING_GONE;
 
-	if (mapping == MAPPING_WHOLE)
+	if (mapping == MAPPING_FULL)
 		done = syscall(SYS_process_madvise, pidfd, &range, 1,
 			       MADV_COLLAPSE, 0) >= 0 ||
 		       errno == ESRCH;
