@@ -325,7 +325,7 @@ enum wset_sample_flag {
 	WSET_SAMPLE_SHARED_TABLES = 1 << 6,
 	/* Some huge pages are of 1 GiB, which lowers the low end. */
 	WSET_SAMPLE_GIGANTIC = 1 << 7,
-	/* HIGH also has pages whose bits reclaim or another monitor took. */
+	/* HIGH also has pages whose bits reclaim, a monitor or a collapse took. */
 	WSET_SAMPLE_WIDENED = 1 << 8,
 	/* SHIFT was raised to stay within max_memory_mb and max_target_mb. */
 	WSET_SAMPLE_THINNED = 1 << 9,
@@ -413,7 +413,7 @@ enum wset_range_flag {
 	WSET_RANGE_WRITTEN = 1 << 3,
 	/*
 	 * No pages, but what FILE is. It comes before that file's first range, may
-	 * be repeated, and comes anew at a use that finds a change.
+	 * be repeated, and comes anew at a tick's first use that finds a change.
 	 */
 	WSET_RANGE_NAME = 1 << 4,
 	WSET_RANGE_DELETED = 1 << 5, /* with NAME: it has no link left */

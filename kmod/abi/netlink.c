@@ -240,7 +240,8 @@ static int split_and_reply(struct genl_info *info, struct wset_target *target)
 	void *header;
 
 	if (!(target->config.options & WSET_OPT_SPLIT_HUGE)) {
-		GENL_SET_ERR_MSG(info, "the target's huge pages may not be split");
+		GENL_SET_ERR_MSG(info,
+				 "the target's huge pages may not be split");
 		return -EINVAL;
 	}
 	reply = new_reply(info, &header);

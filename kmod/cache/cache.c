@@ -36,7 +36,8 @@ static spinlock_t locks[LOCKS];
 static u32 bucket_of(const struct wset_cache *cache, u64 file, u64 index)
 {
 	/* The factor is a secret, so nobody can choose offsets that collide. */
-	u64 key = (file | 1) * (index + (unsigned long)cache);
+	u64 key = (wset_file_stem(file) << 1 | 1) *
+		  (index + (unsigned long)cache);
 
 	return hash_64(key ^ key >> 32, bucket_bits);
 }
@@ -82,6 +83,18 @@ static struct wset_cache_node *allocate(struct wset_cache *cache)
 	return node;
 }
 
+/* Is there a node of what may be the same file, from an earlier stay in memory? */
+static bool has_twin(const struct wset_cache_node *new, u32 bucket)
+{
+	const struct wset_cache_node *node;
+
+	hlist_for_each_entry(node, &buckets[bucket], link)
+		if (wset_file_stem(node->file) == wset_file_stem(new->file) &&
+		    node->index == new->index && node->cache == new->cache)
+			return true;
+	return false;
+}
+
 /* Needs RCU. It may return another's, but never one that was dead by then. */
 static struct wset_cache_node *create(struct wset_cache *cache, u64 file,
 				      u64 index)
@@ -97,8 +110,10 @@ static struct wset_cache_node *create(struct wset_cache *cache, u64 file,
 	new->index = index;
 	spin_lock_irqsave(&locks[bucket % LOCKS], flags);
 	node = find(cache, file, index);
-	if (!node)
+	if (!node) {
+		new->levels.twin = has_twin(new, bucket);
 		hlist_add_head_rcu(&new->link, &buckets[bucket]);
+	}
 	spin_unlock_irqrestore(&locks[bucket % LOCKS], flags);
 	if (!node)
 		return new;
@@ -141,7 +156,7 @@ static bool set_pages(struct wset_plane *plane, unsigned int first,
 	return any;
 }
 
-/* A large file has many nodes, and a small one is soon out of the stamps. */
+/* Once a tick. A large file has many nodes, and a small one is soon out of the stamps. */
 static void note_name(struct wset_cache_node *node, const struct inode *inode)
 {
 	struct wset_cache *cache = node->cache;
@@ -151,8 +166,10 @@ static void note_name(struct wset_cache_node *node, const struct inode *inode)
 
 	if (stamp != READ_ONCE(node->stamp) && stamp != READ_ONCE(*lately)) {
 		name = wset_name_create(inode, node->file, cache->account);
-		if (!name)
+		if (!name) {
+			WRITE_ONCE(cache->lost_name, true);
 			return;
+		}
 		llist_add(&name->link, &cache->names);
 		WRITE_ONCE(*lately, stamp);
 	}
@@ -171,9 +188,9 @@ static bool note_pages(struct wset_cache_node *node,
 	/* Whoever set them sees to the rest. */
 	if (!set_pages(&node->pending[use], first, last))
 		return true;
-	if (node->cache->wants_names)
-		note_name(node, mapping->host);
 	state = atomic_read(&node->state);
+	if (state == NODE_IDLE && node->cache->wants_names)
+		note_name(node, mapping->host);
 	if (state == NODE_IDLE &&
 	    atomic_try_cmpxchg(&node->state, &state, NODE_QUEUED))
 		llist_add(&node->queued, &node->cache->queued);

@@ -19,6 +19,7 @@ struct wset_cache {
 	atomic_long_t nodes;
 	bool crowded;
 	bool lost; /* a use, since its target last looked */
+	bool lost_name; /* likewise */
 	struct llist_head queued; /* nodes with pending pages */
 	struct llist_head names;
 	u64 stamps[WSET_NAME_STAMPS]; /* of names that were given lately */

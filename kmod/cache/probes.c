@@ -15,7 +15,7 @@
 #include "probe.h"
 #include "task/process.h"
 
-/* More than one batch of a read has. Each batch names all that is still to come. */
+/* A long read comes here for each batch of folios, which has fewer than this. */
 #define MOST_FOLIOS 64
 
 static bool page_cache = true;
@@ -43,20 +43,33 @@ static void note(struct address_space *mapping, enum wset_file_use use,
 	rcu_read_unlock();
 }
 
-/* The range is what was asked for, which may be past the end of the file. */
+/* Where a batch that begins at @index ends at the latest, if before @end. */
+static pgoff_t batch_end(struct address_space *mapping, pgoff_t index,
+			 pgoff_t end)
+{
+	unsigned int folios;
+
+	if (end - index <= MOST_FOLIOS || !mapping_large_folio_support(mapping))
+		return min(end, index + MOST_FOLIOS);
+	for (folios = 0; folios < MOST_FOLIOS && index < end; folios++)
+		index = round_up(index + 1,
+				 1UL << xa_get_order(&mapping->i_pages, index));
+	return min(end, index);
+}
+
+/* The range is all that is still asked for, even past the end of the file. */
 static void __maybe_unused on_read(void *data, struct address_space *mapping,
 				   pgoff_t first, pgoff_t last)
 {
-	pgoff_t end, batch = MOST_FOLIOS;
+	pgoff_t end;
 
 	if (likely(!may_be_tracked()))
 		return;
-	if (mapping_large_folio_support(mapping))
-		batch *= WSET_NODE_PAGES;
 	end = DIV_ROUND_UP(i_size_read(mapping->host), PAGE_SIZE);
-	end = min3(end, last + 1, first + batch);
+	end = min(end, last + 1);
 	if (first < end)
-		note(mapping, WSET_FILE_READ, first, end - 1);
+		note(mapping, WSET_FILE_READ, first,
+		     batch_end(mapping, first, end) - 1);
 }
 
 /* Under the page cache's lock, with interrupts off. Metadata comes here too. */

@@ -17,12 +17,29 @@ void wset_file_levels_init(struct wset_file_levels *levels,
 		INIT_LIST_HEAD(&levels->nodes[level]);
 }
 
-/* Leaves in @pages those of each use that no earlier use has. */
-static void separate(struct wset_plane pages[WSET_FILE_USES])
+/*
+ * Adds @pages to @count, or with a @sign of -1 takes them away. Leaves in each plane
+ * those that no earlier use has, and returns how many there are in all.
+ */
+static unsigned int count_pages(struct wset_cache_count *count,
+				const struct wset_file_node *node,
+				struct wset_plane pages[WSET_FILE_USES],
+				s64 sign)
 {
+	unsigned int use, used = wset_plane_weight(&pages[WSET_FILE_MAPPED]);
+
 	wset_plane_andnot(&pages[WSET_FILE_WRITTEN], &pages[WSET_FILE_READ]);
-	wset_plane_andnot(&pages[WSET_FILE_WRITTEN], &pages[WSET_FILE_MAPPED]);
-	wset_plane_andnot(&pages[WSET_FILE_READ], &pages[WSET_FILE_MAPPED]);
+	for (use = 0; use < WSET_PROBED_USES; use++) {
+		unsigned int own;
+
+		wset_plane_andnot(&pages[use], &pages[WSET_FILE_MAPPED]);
+		own = wset_plane_weight(&pages[use]);
+		count->of[use].pages += sign * own;
+		used += own;
+	}
+	for (use = 0; node->twin && use < WSET_PROBED_USES; use++)
+		count->of[use].recounted += sign * used;
+	return used;
 }
 
 static void count_total(struct wset_file_levels *levels,
@@ -33,10 +50,7 @@ static void count_total(struct wset_file_levels *levels,
 
 	for (use = 0; use < WSET_FILE_USES; use++)
 		pages[use] = node->total[use];
-	separate(pages);
-	for (use = 0; use < WSET_PROBED_USES; use++)
-		levels->counts[WSET_LEVEL_TOTAL].of[use].pages +=
-			sign * (int)wset_plane_weight(&pages[use]);
+	count_pages(&levels->counts[WSET_LEVEL_TOTAL], node, pages, sign);
 }
 
 /* A new node may be one that has become a number. */
@@ -90,17 +104,12 @@ void wset_file_levels_close_node(struct wset_file_levels *levels,
 		wset_ages_close(&node->ages[use], node->level, &pages[use]);
 	for (use = 0; use < WSET_PROBED_USES; use++)
 		window->pages[use] = window->repeats[use] = pages[use];
-	separate(pages);
-	window->used = wset_plane_weight(&pages[WSET_FILE_MAPPED]);
+	window->used = count_pages(count, node, pages, 1);
 	for (use = 0; use < WSET_PROBED_USES; use++) {
-		unsigned int own = wset_plane_weight(&pages[use]);
-
 		wset_plane_andnot(&window->repeats[use], &pages[use]);
-		window->used += own;
-		count->of[use].pages += own;
 		if (!sampled || !node->mappable)
 			continue;
-		count->of[use].recounted += own;
+		count->of[use].recounted += wset_plane_weight(&pages[use]);
 		count->of[use].unsure +=
 			wset_plane_weight(&window->repeats[use]);
 	}

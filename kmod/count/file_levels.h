@@ -8,6 +8,7 @@
 struct wset_file_node {
 	struct list_head link; /* of a level no higher than its lowest */
 	u8 level;
+	bool twin; /* another node may have the same pages; set before any use */
 	bool mappable; /* the target may map some of it, unseen by a sample */
 	struct wset_ages ages[WSET_FILE_USES];
 	struct wset_plane total[WSET_FILE_USES];
@@ -25,7 +26,8 @@ struct wset_file_levels {
 /* What a window had of one node. */
 struct wset_file_window {
 	struct wset_plane pages[WSET_PROBED_USES];
-	struct wset_plane repeats[WSET_PROBED_USES]; /* counted for another use */
+	struct wset_plane
+		repeats[WSET_PROBED_USES]; /* counted for another use */
 	u16 used; /* the pages of any use */
 };
 
@@ -44,8 +46,7 @@ void wset_file_levels_retire(struct wset_file_levels *levels,
 
 /* The oldest node that is listed at @level, or NULL. */
 static inline struct wset_file_node *
-wset_file_levels_first(struct wset_file_levels *levels,
-		       unsigned int level)
+wset_file_levels_first(struct wset_file_levels *levels, unsigned int level)
 {
 	return list_first_entry_or_null(&levels->nodes[level],
 					struct wset_file_node, link);

@@ -26,7 +26,8 @@ int wset_windows_init(struct wset_windows *windows, u64 period_ns,
 	windows->ext = ext;
 	for (level = snapshots ? 0 : WSET_LEVEL_TOTAL; level < WSET_LEVELS;
 	     level++) {
-		if (wset_series_init(&windows->series[level], level, ext, account)) {
+		if (wset_series_init(&windows->series[level], level, ext,
+				     account)) {
 			wset_windows_destroy(windows);
 			*windows = (struct wset_windows){};
 			return -ENOMEM;

@@ -4,8 +4,8 @@
  *
  * A file system, an inode's number and its generation outlast the inode's stay in
  * memory. But some file systems have no generations, and snapshots have the same
- * as their origin. There the mapping's address is added, so a file that comes back
- * into the cache can be a new one.
+ * as their origin. There the mapping's address goes into the low bits, so a file
+ * that comes back into memory gets a new number with the old stem.
  */
 #include <linux/magic.h>
 #include <linux/random.h>
@@ -24,11 +24,14 @@ static u64 hash(const struct address_space *mapping,
 		const struct super_block *sb, unsigned long magic, u64 number,
 		u32 generation)
 {
-	bool lasts = generation && magic != BTRFS_SUPER_MAGIC &&
-		     magic != BCACHEFS_MAGIC_NUMBER;
-	u64 place = lasts ? (unsigned long)sb : (unsigned long)mapping;
+	u64 id = siphash_2u64((unsigned long)sb ^ (u64)generation << 32, number,
+			      &key);
 
-	return siphash_2u64(place ^ (u64)generation << 32, number, &key) ?: 1;
+	if (!generation || magic == BTRFS_SUPER_MAGIC ||
+	    magic == BCACHEFS_MAGIC_NUMBER)
+		id ^= siphash_1u64((unsigned long)mapping, &key) >>
+		      (64 - WSET_FILE_STAY_BITS);
+	return id ?: 1;
 }
 
 u64 wset_file_id(const struct address_space *mapping)

@@ -40,7 +40,7 @@ unsigned int wset_reset_ns(void)
 
 /* Without an @observer, nothing makes it give up early. */
 struct wset_mmap_ctl wset_read_locking(struct wset_source *source,
-					  const struct wset_observer *observer)
+				       const struct wset_observer *observer)
 {
 	static const bool never;
 
@@ -374,7 +374,8 @@ int wset_read_tick(struct wset_subscriber *subscriber,
 static u64 walk_resident(struct wset_subscriber *subscriber)
 {
 	struct wset_source *source = subscriber->source;
-	struct wset_mmap_ctl mmap = wset_read_locking(source, subscriber->observer);
+	struct wset_mmap_ctl mmap =
+		wset_read_locking(source, subscriber->observer);
 	u64 start_ns = mmap.slice.since_ns;
 	struct wset_resident_walk walk = {
 		.mmap = &mmap,

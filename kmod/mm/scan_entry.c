@@ -194,7 +194,8 @@ static bool scan_huge(struct entry *entry, bool clear)
 		return false;
 	}
 	if (entry->table->split &&
-	    wset_split_collapsed(scan->tables, entry->table->split, entry->pmdp))
+	    wset_split_collapsed(scan->tables, entry->table->split,
+				 entry->pmdp))
 		pmd = READ_ONCE(*entry->pmdp);
 	entry->recount = scan->kind != WSET_SCAN_LAST;
 	if (wset_arch_huge_found(pmd_mkyoung(pmd), found) && found->huge)

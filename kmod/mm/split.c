@@ -20,12 +20,14 @@ static void end(struct wset_split *split)
 
 /*
  * Its entry, which is locked, is huge. A collapse makes that young with no access,
- * so one that we asked for is made old. Returns true if so, and a flush is due.
+ * so one that we asked for is made old, and only may have been touched since.
+ * Returns true if so, and a flush is due.
  */
 bool wset_split_collapsed(struct wset_tables *tables, struct wset_split *split,
 			  pmd_t *pmdp)
 {
 	bool ours = split->state == WSET_SPLIT_DUE;
+	struct wset_plane all;
 
 	if (split->state != WSET_SPLIT_CHOSEN)
 		end(split);
@@ -35,6 +37,8 @@ bool wset_split_collapsed(struct wset_tables *tables, struct wset_split *split,
 	xa_lock(&tables->tree);
 	wset_plane_fill(&split->table->owed);
 	xa_unlock(&tables->tree);
+	wset_plane_fill(&all);
+	wset_tables_note_unsure(tables, split->table->index, &all);
 	return true;
 }
 
@@ -63,6 +67,7 @@ static pmd_t *find_pmd(struct vm_area_struct *vma, unsigned long addr)
 /* Only a page that could be collapsed again, at no cost in memory. */
 static bool can_split(struct vm_area_struct *vma, pmd_t *pmdp)
 {
+	struct folio *folio = NULL;
 	spinlock_t *lock;
 	bool can;
 	pmd_t pmd;
@@ -73,8 +78,11 @@ static bool can_split(struct vm_area_struct *vma, pmd_t *pmdp)
 	lock = pmd_lock(vma->vm_mm, pmdp);
 	pmd = READ_ONCE(*pmdp);
 	/* One that is writable is not shared, nor the zero page. */
-	can = wset_pmd_is_huge(pmd) && pmd_write(pmd) &&
-	      !folio_maybe_dma_pinned(page_folio(pmd_page(pmd)));
+	if (wset_pmd_is_huge(pmd) && pmd_write(pmd))
+		folio = page_folio(pmd_page(pmd));
+	/* MADV_FREE clears the first, and a collapse would undo that. */
+	can = folio && folio_test_swapbacked(folio) &&
+	      !folio_maybe_dma_pinned(folio);
 	spin_unlock(lock);
 	return can;
 }

@@ -8,6 +8,7 @@
 #include <linux/mm.h>
 
 #include "cache/probes.h"
+#include "mm/file_id.h"
 #include "target/files.h"
 #include "task/reads.h"
 
@@ -24,7 +25,7 @@ static struct wset_cache_node *node_of(struct wset_file_node *levels)
 
 static unsigned long key_of(const struct wset_cache_node *node)
 {
-	return (node->file >> 1) + node->index;
+	return wset_file_stem(node->file) + node->index;
 }
 
 static unsigned long find_limit(const struct wset_cache *cache)
@@ -156,6 +157,8 @@ void wset_files_collect(struct wset_target *target)
 	/* Last, since a probe gives the name before it queues the node. */
 	if (!llist_empty(&cache->names))
 		collect_names(target);
+	if (READ_ONCE(cache->lost_name) && xchg(&cache->lost_name, false))
+		wset_stream_lose(&target->stream);
 	if (READ_ONCE(cache->lost) && xchg(&cache->lost, false))
 		wset_ext_flag(&target->ext, WSET_CACHE_LOST);
 }
@@ -233,8 +236,8 @@ static void retire_node(struct wset_target *target,
 		return;
 	}
 	for (level = node->levels.level; level < WSET_WINDOWS; level++)
-		pages[level] = close_node(target, node, target->budget.shift,
-					  time_ns);
+		pages[level] =
+			close_node(target, node, target->budget.shift, time_ns);
 	wset_file_levels_retire(&target->files, &node->levels, key_of(node),
 				pages);
 	wset_cache_free(node);
@@ -311,7 +314,8 @@ void wset_files_destroy(struct wset_target *target)
 				     WSET_FILE_READ, pages);
 	}
 	for (level = 0; level <= WSET_WINDOWS; level++) {
-		while ((first = wset_file_levels_first(&target->files, level))) {
+		while ((first = wset_file_levels_first(&target->files,
+						       level))) {
 			list_del(&first->link);
 			wset_cache_unlink(node_of(first));
 			wset_cache_free(node_of(first));

@@ -22,7 +22,8 @@
 #define UPDATE_JIFFIES DIV_ROUND_UP(HZ, 50)
 
 /* Made in a probe, where one page is easier to get than two. */
-static_assert(IS_ENABLED(CONFIG_LOCKDEP) || sizeof(struct wset_member) <= PAGE_SIZE);
+static_assert(IS_ENABLED(CONFIG_LOCKDEP) ||
+	      sizeof(struct wset_member) <= PAGE_SIZE);
 
 #define TO(state) BIT(WSET_MEMBER_##state)
 

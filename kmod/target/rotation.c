@@ -37,9 +37,10 @@ static unsigned int level_of(unsigned long round)
 	return level;
 }
 
-#define for_each_counting(member, target)                  \
-	wset_for_each_member(member, target, WSET_RUNNING) \
-		if (member->state != WSET_MEMBER_COUNTING) {} else
+#define for_each_counting(member, target)                    \
+	wset_for_each_member(member, target, WSET_RUNNING)   \
+		if (member->state != WSET_MEMBER_COUNTING) { \
+		} else
 
 static struct list_head *splits_of(struct wset_member *member)
 {
@@ -90,8 +91,7 @@ static unsigned int check_members(struct wset_target *target)
 	struct wset_member *member;
 	unsigned int count = 0;
 
-	for_each_counting(member, target)
-		count += check_member(member);
+	for_each_counting(member, target) count += check_member(member);
 	return count;
 }
 
@@ -103,7 +103,8 @@ static bool survey_members(struct wset_target *target,
 	struct wset_mmap_ctl mmap;
 	bool whole = true;
 
-	for_each_counting(member, target) {
+	for_each_counting(member, target)
+	{
 		struct wset_subscriber *subscriber = &member->space->subscriber;
 
 		if (!member->space->levels.total.huge ||
@@ -116,7 +117,7 @@ static bool survey_members(struct wset_target *target,
 }
 
 static void split_chosen(struct wset_subscriber *subscriber,
-		       struct wset_split *split)
+			 struct wset_split *split)
 {
 	struct wset_mmap_ctl mmap;
 	bool begun;
@@ -162,9 +163,10 @@ static bool begin_round(struct wset_target *target, unsigned int left)
 		       survey.stride;
 	survey_members(target, &survey);
 	for_each_counting(member, target)
-		list_for_each_entry(split, splits_of(member), link)
-			if (READ_ONCE(split->state) == WSET_SPLIT_CHOSEN)
-				split_chosen(&member->space->subscriber, split);
+		list_for_each_entry(split, splits_of(member),
+				    link) if (READ_ONCE(split->state) ==
+					      WSET_SPLIT_CHOSEN)
+			split_chosen(&member->space->subscriber, split);
 	return survey.room < most - left;
 }
 
@@ -230,12 +232,11 @@ static int show_splits(struct wset_target *target, wset_split_fn *show,
 	int err = 0;
 
 	for_each_counting(member, target)
-		list_for_each_entry(split, splits_of(member), link)
-			err = err ?:
-				     show(context, pid_vnr(member->process.pid),
-					  wset_split_address(split),
-					  READ_ONCE(split->state) ==
-						  WSET_SPLIT_DUE);
+		list_for_each_entry(split, splits_of(member), link) err =
+			err   ?:
+				show(context, pid_vnr(member->process.pid),
+				     wset_split_address(split),
+				     READ_ONCE(split->state) == WSET_SPLIT_DUE);
 	return err;
 }
 

@@ -122,7 +122,8 @@ static struct wset_demand plain_demand(const struct wset_target *target,
 
 static int read_source(struct tick *tick, struct wset_space *space, u64 stamp)
 {
-	struct wset_demand demand = plain_demand(tick->target, tick->plan.shift);
+	struct wset_demand demand =
+		plain_demand(tick->target, tick->plan.shift);
 
 	demand.since_ns = due_ns(tick->target, tick->plan.tick);
 	demand.whole = tick->plan.whole;

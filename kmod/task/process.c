@@ -159,15 +159,14 @@ static void on_move(void *data, struct cgroup *to, const char *path,
 	rcu_read_unlock();
 }
 
-static struct wset_probe probes[] = {
-	WSET_PROBE(sched_process_fork, on_fork),
+static struct wset_probe probes[] = { WSET_PROBE(sched_process_fork, on_fork),
 #ifdef WSET_HAVE_PREPARE_EXEC
-	WSET_PROBE(sched_prepare_exec, on_prepare_exec),
+				      WSET_PROBE(sched_prepare_exec,
+						 on_prepare_exec),
 #endif
-	WSET_PROBE(sched_process_exec, on_exec),
-	WSET_PROBE(cgroup_attach_task, on_move),
-	{}
-};
+				      WSET_PROBE(sched_process_exec, on_exec),
+				      WSET_PROBE(cgroup_attach_task, on_move),
+				      {} };
 
 int __init wset_process_init(const struct wset_process_ops *ops)
 {

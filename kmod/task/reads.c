@@ -17,26 +17,37 @@
 /* Starting a program takes a few reads. */
 #define LEAST_READ_BYTES SZ_256K
 
-struct look {
-	bool probed;
-	unsigned int files;
-	u32 unseen;
-};
-
-static int look_at_file(const void *context, struct file *file, unsigned int fd)
+static u32 look_at_file(struct file *file, bool probed)
 {
-	struct look *look = (struct look *)context;
 	struct inode *inode = file_inode(file);
 
 	if (!S_ISREG(inode->i_mode) || !(file->f_mode & FMODE_READ))
-		return ++look->files == MOST_LOOKS;
+		return 0;
 	/* Shared memory is opened for reading too, but only to be mapped. */
 	if (inode->i_sb->s_magic == TMPFS_MAGIC && i_size_read(inode) &&
-	    !mapping_mapped(file->f_mapping))
-		look->unseen |= WSET_UNSEEN_TMPFS;
-	if (!look->probed && READ_ONCE(file->f_ra.prev_pos) > 0)
-		look->unseen |= WSET_UNSEEN_READS;
-	return ++look->files == MOST_LOOKS;
+	    (!mapping_mapped(file->f_mapping) || READ_ONCE(file->f_pos)))
+		return WSET_UNSEEN_TMPFS;
+	return !probed && READ_ONCE(file->f_ra.prev_pos) > 0 ?
+		       WSET_UNSEEN_READS :
+		       0;
+}
+
+/* Not iterate_fd(), which would go through any number of empty places. */
+static u32 look_at_files(struct files_struct *files, bool probed)
+{
+	unsigned int fd, end;
+	u32 unseen = 0;
+
+	spin_lock(&files->file_lock);
+	end = min_t(unsigned int, files_fdtable(files)->max_fds, MOST_LOOKS);
+	for (fd = 0; fd < end; fd++) {
+		struct file *file = files_lookup_fd_locked(files, fd);
+
+		if (file)
+			unseen |= look_at_file(file, probed);
+	}
+	spin_unlock(&files->file_lock);
+	return unseen;
 }
 
 /* Pipes and sockets count too, but so do files that were closed at once. */
@@ -57,8 +68,8 @@ static bool has_read(struct task_struct *leader)
 /* Returns enum wset_unseen. @probed: reads of the page cache are seen. */
 u32 wset_reads_unseen(struct pid *pid, bool probed)
 {
-	struct look look = { .probed = probed };
 	struct task_struct *leader, *thread;
+	u32 unseen = 0;
 
 	rcu_read_lock();
 	leader = pid_task(pid, PIDTYPE_TGID);
@@ -66,11 +77,12 @@ u32 wset_reads_unseen(struct pid *pid, bool probed)
 	thread = wset_live_thread(leader) ?: leader;
 	if (thread) {
 		task_lock(thread);
-		iterate_fd(thread->files, 0, look_at_file, &look);
+		if (thread->files)
+			unseen = look_at_files(thread->files, probed);
 		task_unlock(thread);
 		if (!probed && has_read(leader))
-			look.unseen |= WSET_UNSEEN_READS;
+			unseen |= WSET_UNSEEN_READS;
 	}
 	rcu_read_unlock();
-	return look.unseen;
+	return unseen;
 }

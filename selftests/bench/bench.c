@@ -45,8 +45,8 @@ static struct section {
 	  section_nested, false, false },
 	{ "compare", "every monitor on every workload, THP off and on",
 	  section_compare, false, false },
-	{ "reads", "cached reads of 4 KiB, in a target and outside", section_reads,
-	  false, false },
+	{ "reads", "cached reads of 4 KiB, in a target and outside",
+	  section_reads, false, false },
 };
 
 static void on_interrupt(int signal __attribute__((unused)))

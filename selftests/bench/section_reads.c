@@ -37,7 +37,8 @@ static long step_reads(const unsigned long *arg)
 
 static void time_reads(struct puppet *reader, int fd, struct spread *ns)
 {
-	long spent = puppet_succeeded(puppet_run(reader, step_reads, fd), "pread");
+	long spent =
+		puppet_succeeded(puppet_run(reader, step_reads, fd), "pread");
 
 	spread_add(ns, (double)spent / READS);
 }
@@ -71,7 +72,8 @@ static void report(const char *name, const struct spread *ns,
 		 spread_median(&ns[condition]) / spread_median(&ns[UNLOADED]));
 	snprintf(bar, sizeof(bar), "%.2f", limit);
 	printf(ROW, name, spread_format(&ns[condition], 0).text, ratio, bar);
-	goal_record(goal, verdict_on_ratio(&ns[condition], &ns[UNLOADED], limit),
+	goal_record(goal,
+		    verdict_on_ratio(&ns[condition], &ns[UNLOADED], limit),
 		    "%s times", ratio);
 }
 

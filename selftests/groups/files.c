@@ -33,7 +33,8 @@ static int list_range(const struct wset_range *range, void *context)
 	listing->next = range->serial + 1;
 	if (!range->file || range->level)
 		return 0;
-	while (file < listing->files + listing->count && file->id != range->file)
+	while (file < listing->files + listing->count &&
+	       file->id != range->file)
 		file++;
 	if (file == listing->files + listing->count) {
 		if (!(range->flags & WSET_RANGE_NAME) ||
@@ -44,10 +45,12 @@ static int list_range(const struct wset_range *range, void *context)
 	if (range->flags & WSET_RANGE_NAME) {
 		file->name = range->name;
 		file->deleted = range->flags & WSET_RANGE_DELETED;
-		snprintf(file->path, sizeof(file->path), "%s", range->name.path);
+		snprintf(file->path, sizeof(file->path), "%s",
+			 range->name.path);
 	}
 	for (size_t w = 0; w < WSET_RANGE_WORDS; w++)
-		*(range->flags & WSET_RANGE_READ ? &file->read : &file->written) +=
+		*(range->flags & WSET_RANGE_READ ? &file->read :
+						   &file->written) +=
 			__builtin_popcountll(range->bitmap[w]);
 	return 0;
 }
@@ -133,7 +136,8 @@ TEST_CREW(each_cgroup_that_reads_a_file_has_it_and_their_parent_once)
 
 	/* The test wrote it, so it is charged to neither; and one only maps it. */
 	puppet_read(&readers[0],
-		    puppet_map_file(&readers[0], MIB, MAP_SHARED, fd), MIB, PAGE);
+		    puppet_map_file(&readers[0], MIB, MAP_SHARED, fd), MIB,
+		    PAGE);
 	puppet_pread(&readers[1], fd, 0, 3 * MIB);
 	EXPECT_CACHE(3 * MIB / PAGE, tick(ids[1]));
 	EXPECT_CACHE(2 * MIB / PAGE, tick(id));
@@ -234,6 +238,27 @@ TEST_CACHE(a_file_whose_inode_was_evicted_is_the_same)
 	open_sized("fs/other", 0);
 	read_and_close(puppet, open_sized("fs/data", SIZE), SIZE);
 	EXPECT_CACHE(SIZE / PAGE, tick(id));
+	ASSERT_EQ(0, umount2("fs", MNT_DETACH));
+}
+
+/* As on btrfs and squashfs, nothing tells it from another file that is alike. */
+TEST_CACHE(one_without_a_generation_may_count_again_and_says_so)
+{
+	uint64_t id = track_manual(puppet->pid);
+
+	if (!machine_is_disposable())
+		SKIP(return, "drops the caches: needs WSET_DISPOSABLE=1");
+	enter_file_system();
+	close(open_sized("fs/data", SIZE));
+	shell("umount fs && PATH=$PATH:/usr/sbin debugfs -w -R 'sif data generation 0' image 2>/dev/null && mount -o loop image fs");
+	read_and_close(puppet, open_sized("fs/data", SIZE), SIZE);
+	sync();
+	file_put("/proc/sys/vm/drop_caches", "2");
+	for (char name[] = "fs/a"; name[3] <= 'z'; name[3]++)
+		open_sized(name, 0);
+	read_and_close(puppet, open_sized("fs/data", SIZE), SIZE);
+	EXPECT_EQ(SIZE / PAGE, tick(id).cache.low);
+	EXPECT_EQ(SIZE / PAGE, total_of(id).cache.low);
 	ASSERT_EQ(0, umount2("fs", MNT_DETACH));
 }
 

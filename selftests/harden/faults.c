@@ -692,7 +692,8 @@ TEST_FAULTS(a_file_that_is_mapped_and_read)
 {
 	struct puppet *puppet = &trial->puppet;
 	int fd = puppet_lend(puppet, scratch_file(2 * HUGE_PAGE));
-	unsigned long start = puppet_map_file(puppet, HUGE_PAGE, MAP_SHARED, fd);
+	unsigned long start =
+		puppet_map_file(puppet, HUGE_PAGE, MAP_SHARED, fd);
 	uint64_t id = track_manual(puppet->pid);
 	struct wset_sample total;
 

@@ -152,7 +152,8 @@ static void send_noise(struct __test_metadata *_metadata,
 			wset_client_track(client(), SELF,
 					  &(struct wset_track_options){
 						  .has_period = true,
-						  .options = WSET_OPT_SPLIT_HUGE },
+						  .options =
+							  WSET_OPT_SPLIT_HUGE },
 					  NULL);
 	}
 	/* Or the noise never got past the policies. */

@@ -44,7 +44,8 @@ static long read_by_ring(int fd, off_t offset)
 {
 	const struct io_uring_params *params = &tools.params;
 	unsigned int *head = (void *)(tools.queues + params->cq_off.head);
-	struct io_uring_cqe *done = (void *)(tools.queues + params->cq_off.cqes);
+	struct io_uring_cqe *done =
+		(void *)(tools.queues + params->cq_off.cqes);
 
 	*tools.entry = (struct io_uring_sqe){ .opcode = IORING_OP_READ,
 					      .fd = fd,
@@ -72,7 +73,8 @@ static long read_page(enum call call, int fd, off_t offset)
 		lseek(fd, offset, SEEK_SET);
 		return readv(fd, halves, 2);
 	case CALL_COPY:
-		return copy_file_range(fd, &offset, tools.sink, &start, PAGE, 0);
+		return copy_file_range(fd, &offset, tools.sink, &start, PAGE,
+				       0);
 	case CALL_URING:
 		return read_by_ring(fd, offset);
 	case CALL_SENDFILE:
@@ -93,7 +95,8 @@ static long step_scatter(const unsigned long *arg)
 	for (size_t i = 0; i < 2 * SCATTERED; i++) {
 		size_t page = i % SCATTERED * 40503 % (SIZE / PAGE);
 
-		if (read_page(arg[0], (int)arg[1], (off_t)(page * PAGE)) != PAGE)
+		if (read_page(arg[0], (int)arg[1], (off_t)(page * PAGE)) !=
+		    PAGE)
 			return -EIO;
 	}
 	return 0;
@@ -171,7 +174,8 @@ TEST_CACHE(direct_reads_and_writes_are_nothing)
 	struct wset_sample window;
 
 	puppet_syscall(puppet, SYS_fcntl, fd, F_SETFL, O_DIRECT);
-	EXPECT_EQ((long)MIB, puppet_try(puppet, SYS_pread64, fd, buffer, MIB, 0));
+	EXPECT_EQ((long)MIB,
+		  puppet_try(puppet, SYS_pread64, fd, buffer, MIB, 0));
 	EXPECT_EQ((long)MIB,
 		  puppet_try(puppet, SYS_pwrite64, fd, buffer, MIB, 0));
 	window = tick(id);
@@ -315,7 +319,8 @@ TEST_PUPPET(reads_that_are_not_seen_are_told_of)
 {
 	int fd = puppet_lend(puppet, sparse_file(MIB));
 	uint64_t id = track_manual(
-		puppet->pid, .options = cache_is_seen() ? WSET_OPT_NO_CACHE : 0);
+		puppet->pid,
+		.options = cache_is_seen() ? WSET_OPT_NO_CACHE : 0);
 
 	puppet_syscall(puppet, SYS_getpid);
 	tick(id);

@@ -48,7 +48,8 @@ static inline long step_pread(const unsigned long *arg)
 	size_t chunk = arg[3] < sizeof(buffer) ? arg[3] : sizeof(buffer);
 
 	for (size_t done = 0; done < arg[2]; done += chunk)
-		if (pread((int)arg[0], buffer, chunk, (off_t)(arg[1] + done)) < 0)
+		if (pread((int)arg[0], buffer, chunk, (off_t)(arg[1] + done)) <
+		    0)
 			return -errno;
 	return 0;
 }

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Inside huge pages: an estimate from a sample that is mapped by small entries. */
+#include <linux/mman.h>
+
 #include "lib/huge/rotation.h"
 #include "measure.h"
 
@@ -84,7 +86,8 @@ TEST_PUPPET(one_page_in_32)
 	EXPECT_HUGE_PAGES(HUGE_PAGES, window);
 	EXPECT_HUGE_PAGES(HUGE_PAGES, tick(other));
 	EXPECT_FALSE(total_of(rotation.target.id).has_used);
-	EXPECT_EQ(HUGE_PAGES - rotation.splits.count, huge_pages(puppet, start));
+	EXPECT_EQ(HUGE_PAGES - rotation.splits.count,
+		  huge_pages(puppet, start));
 	EXPECT_BETWEEN(HUGE_PAGES / 12, HUGE_PAGES / 10, rotation.splits.count);
 
 	/* The worst case: it hears of the end only after the target has gone. */
@@ -106,8 +109,9 @@ TEST_PUPPET(every_page_takes_its_turn_and_no_byte_changes)
 		step(&rotation);
 		ASSERT_LE(count * 9, huge_pages(puppet, start) * 10);
 		for (size_t k = 0; k < rotation.splits.count; k++)
-			seen |= 1ULL << (rotation.splits.pages[k].address - start) /
-						HUGE_PAGE;
+			seen |= 1ULL
+				<< (rotation.splits.pages[k].address - start) /
+					   HUGE_PAGE;
 	}
 	EXPECT_EQ((1ULL << count) - 1, seen);
 	EXPECT_EQ(0U, wset_rotation_end(&rotation));
@@ -133,11 +137,12 @@ TEST_PUPPET(half_dense_and_half_with_one_page)
 	unsigned int held = 0;
 
 	for (uint64_t seed = 0; seed < SEEDS; seed++) {
-		struct wset_rotation rotation = track_split(puppet->pid, seed, 0);
-		struct wset_figure used =
-			watch(puppet, &rotation, step_half_dense, start,
-			      seed % 2 ? 1 : HUGE_PAGES / 2)
-				.used;
+		struct wset_rotation rotation =
+			track_split(puppet->pid, seed, 0);
+		struct wset_figure used = watch(puppet, &rotation,
+						step_half_dense, start,
+						seed % 2 ? 1 : HUGE_PAGES / 2)
+						  .used;
 
 		EXPECT_BETWEEN(truth * 85 / 100, truth * 115 / 100, used.value);
 		held += used.low <= truth && truth <= used.high;
@@ -161,9 +166,26 @@ TEST_PUPPET(splitting_and_collapsing_touch_nothing)
 		step(&rotation);
 		ASSERT_LT(0U, rotation.splits.count);
 		window = tick(id);
-		EXPECT_PAGES(0, window);
-		EXPECT_EXACT(SMALLER / PAGE, EXEC_PAGES, window.cold);
+		/* A page that was collapsed may have been touched just after. */
+		EXPECT_GE(OWN_PAGES, window.pages.value);
+		EXPECT_GE(SMALLER / PAGE / 10, window.pages.high);
+		EXPECT_LE(SMALLER / PAGE, window.cold.value);
 	}
+}
+
+TEST_PUPPET(an_access_just_after_a_collapse_is_within_the_high_end)
+{
+	unsigned long start = fill_huge(puppet, SMALLER), address;
+	struct wset_rotation rotation = track_split(puppet->pid, 7, 0);
+	uint64_t id = rotation.target.id;
+
+	watch(puppet, &rotation, step_one_in_32, start, SMALLER);
+	ASSERT_EQ(0, wset_client_split_huge(client(), rotation.target, true,
+					    &rotation.splits));
+	address = rotation.splits.pages[0].address;
+	puppet_syscall(puppet, SYS_madvise, address, HUGE_PAGE, MADV_COLLAPSE);
+	puppet_read(puppet, address, HUGE_PAGE, PAGE);
+	EXPECT_ENCLOSED(HUGE_PAGE / PAGE, OWN_PAGES, tick(id).pages);
 }
 
 TEST_PUPPET(what_was_freed_meanwhile_is_not_filled_again)
@@ -175,7 +197,8 @@ TEST_PUPPET(what_was_freed_meanwhile_is_not_filled_again)
 	puppet_pin(puppet, 0);
 	watch(puppet, &rotation, step_one_in_32, start, SMALLER);
 	pages = rotation.splits.pages;
-	puppet_syscall(puppet, SYS_madvise, pages[0].address, MIB, MADV_DONTNEED);
+	puppet_syscall(puppet, SYS_madvise, pages[0].address, MIB,
+		       MADV_DONTNEED);
 	puppet_syscall(puppet, SYS_madvise, pages[1].address, HUGE_PAGE,
 		       MADV_FREE);
 	/* It drains the batch in which those wait. */

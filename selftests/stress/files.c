@@ -31,7 +31,8 @@ static bool write_read_and_map(void)
 	MUST(pwrite(fd, written.start, size, 0) == size);
 	MUST(pwrite(fd, written.start, PAGE, size + offset) == PAGE);
 	if (one_in(4))
-		MUST(!fsync(fd) && !posix_fadvise(fd, 0, 0, POSIX_FADV_DONTNEED));
+		MUST(!fsync(fd) &&
+		     !posix_fadvise(fd, 0, 0, POSIX_FADV_DONTNEED));
 	copy = region_map(size, PAGE, -1);
 	mapped = region_map(size, PAGE, fd);
 	copy.salt = written.salt;

@@ -88,8 +88,8 @@ static bool split_and_collapse(void)
 		if (i == STEPS - 2 && one_in(2))
 			kill(pid, SIGKILL);
 		wset_client_tick(rotation.client, rotation.target);
-		succeeded(wset_rotation_step(&rotation), MAY(ESRCH) | MAY(ENOENT),
-			  "split");
+		succeeded(wset_rotation_step(&rotation),
+			  MAY(ESRCH) | MAY(ENOENT), "split");
 		split |= rotation.splits.count;
 		nap_up_to(100);
 	}

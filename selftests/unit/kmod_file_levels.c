@@ -41,7 +41,8 @@ static void retire(struct trial *trial, unsigned int number)
 	if (!node->link.next)
 		return;
 	for (unsigned int level = node->level; level < WSET_WINDOWS; level++) {
-		wset_file_levels_close_node(&trial->levels, node, false, &window);
+		wset_file_levels_close_node(&trial->levels, node, false,
+					    &window);
 		pages[level] = window.used;
 	}
 	wset_file_levels_retire(&trial->levels, node, number, pages);
@@ -78,7 +79,8 @@ static void close_level(struct __test_metadata *_metadata, struct trial *trial,
 	struct wset_file_node *node;
 
 	while ((node = wset_file_levels_first(&trial->levels, level)))
-		wset_file_levels_close_node(&trial->levels, node, false, &window);
+		wset_file_levels_close_node(&trial->levels, node, false,
+					    &window);
 	check(_metadata, trial, level, exact);
 	trial->levels.retired.pages[level] = 0;
 	trial->counts[level] = (struct wset_cache_count){};

@@ -21,7 +21,7 @@
 
 enum mapping {
 	MAPPING_GONE, /* the process has freed or moved some of it */
-	MAPPING_SHARED, /* with a child */
+	MAPPING_SHARED, /* with a child, or for all that we can tell */
 	MAPPING_FULL,
 };
 
@@ -64,8 +64,11 @@ static enum mapping read_mapping(const struct wset_split *split)
 	char path[32];
 
 	snprintf(path, sizeof(path), "/proc/%d/pagemap", split->pid);
+	/* The file of a process that has exited is empty. */
+	errno = ESRCH;
 	if (!read_words(path, split->address / WSET_PAGE_SIZE, entries))
-		return MAPPING_GONE;
+		return errno == ESRCH || errno == ENOENT ? MAPPING_GONE :
+							   MAPPING_SHARED;
 	for (size_t i = 0; i < WSET_RANGE_PAGES; i++)
 		common &= entries[i];
 	if (!(common & PAGEMAP_PRESENT) || has_freed_page(entries))
@@ -82,15 +85,18 @@ static bool collapse(const struct wset_split *split)
 {
 	struct iovec range = { (void *)split->address, HUGE_BYTES };
 	int pidfd = pidfd_open(split->pid, 0);
-	enum mapping mapping = pidfd < 0 ? MAPPING_GONE : read_mapping(split);
-	bool done = mapping == MAPPING_GONE;
+	enum mapping mapping;
+	bool done;
 
+	if (pidfd < 0)
+		return errno == ESRCH;
+	mapping = read_mapping(split);
+	done = mapping == MAPPING_GONE;
 	if (mapping == MAPPING_FULL)
 		done = syscall(SYS_process_madvise, pidfd, &range, 1,
 			       MADV_COLLAPSE, 0) >= 0 ||
 		       errno == ESRCH;
-	if (pidfd >= 0)
-		close(pidfd);
+	close(pidfd);
 	return done;
 }
 
@@ -129,7 +135,7 @@ int wset_rotation_step(struct wset_rotation *rotation)
 			continue;
 		if (!collapse(&before.pages[i]))
 			rotation->rests = REST_STEPS;
-		/* Until the module knows, it cannot see an access to that page. */
+		/* The sooner it knows, the fewer accesses pass for the collapse. */
 		err = ask(rotation, false);
 	}
 	return err;

@@ -22,7 +22,8 @@ struct hlist_head {
 	((type *)((char *)(node)-offsetof(type, member)))
 
 #define list_first_entry_or_null(head, type, member) \
-	((head)->next == (head) ? NULL : hlist_entry((head)->next, type, member))
+	((head)->next == (head) ? NULL :             \
+				  hlist_entry((head)->next, type, member))
 
 static inline void INIT_LIST_HEAD(struct list_head *head)
 {
