@@ -3,8 +3,7 @@
 
 #include <glib.h>
 
-/* SplitMix64's output number @n. Readers draw again, so it never changes. */
-static uint64_t draw(uint64_t seed, uint64_t n)
+uint64_t wset_splitmix(uint64_t seed, uint64_t n)
 {
 	uint64_t x = seed + (n + 1) * 0x9e3779b97f4a7c15;
 
@@ -32,7 +31,8 @@ enum wset_lot wset_thinning_lot(const struct wset_thinning *thinning,
 	if (!windows || level >= WSET_LEVEL_TOTAL - 1)
 		return WSET_LOT_DRAWN;
 	own = index % windows;
-	drawn = draw(thinning->seed, index / windows) % ticks >> step * level;
+	drawn = wset_splitmix(thinning->seed, index / windows) % ticks >>
+		step * level;
 	if (own == drawn)
 		return WSET_LOT_DRAWN;
 	if (level < WSET_CENSUS_LEVEL && own < drawn &&

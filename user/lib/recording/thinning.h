@@ -28,6 +28,9 @@ enum wset_lot {
 	WSET_LOT_OMITTED,
 };
 
+/* SplitMix64's output number @n. Readers draw again, so it never changes. */
+uint64_t wset_splitmix(uint64_t seed, uint64_t n);
+
 /* The ticks of a stretch, which is no shorter than from census to census. */
 uint64_t wset_thinning_ticks(const struct wset_thinning *thinning,
 			     unsigned int step);
