@@ -149,3 +149,23 @@ enum parse_result parse_budget(const char *text, uint32_t *budget_ppm)
 		*budget_ppm = ppm;
 	return result;
 }
+
+enum parse_result parse_bytes(const char *text, uint64_t *bytes)
+{
+	static const char prefixes[] = "KMGT";
+	const char *unit, *prefix;
+	double number;
+
+	unit = read_decimal(text, &number);
+	if (!unit)
+		return PARSE_MALFORMED;
+	unit = skip_blanks(unit);
+	prefix = *unit ? strchr(prefixes, toupper((unsigned char)*unit)) : NULL;
+	if (prefix) {
+		number *= (double)(1ULL << 10 * (prefix - prefixes + 1));
+		unit += 1 + (tolower((unsigned char)unit[1]) == 'i');
+	}
+	if (*skip_blanks(unit) && !parse_is_word(unit, "B"))
+		return PARSE_MALFORMED;
+	return round_within(number, WSET_PAGE_SIZE, 1ULL << 52, bytes);
+}

@@ -25,4 +25,7 @@ enum parse_result parse_duration(const char *text, uint64_t *ns);
 /* "2" or "0.5%". */
 enum parse_result parse_budget(const char *text, uint32_t *budget_ppm);
 
+/* "512M", "512Mi", "0.5 GiB" or a bare number of bytes. M is 2^20, as in cgroupfs. */
+enum parse_result parse_bytes(const char *text, uint64_t *bytes);
+
 #endif /* WSET_CLI_OPTIONS_PARSE_H */
