@@ -11,7 +11,7 @@
 # run Valgrind come last: an emulator is slow to reuse pages that held code.
 # The release is built only for its test, as newer compilers reject it.
 DIRS := unit guest measure groups harden stress recording heap attribution \
-	fields diff html $(if $(filter service,$(SUITE)),released) fleet \
+	curve fields diff html $(if $(filter service,$(SUITE)),released) fleet \
 	monitor producers cli
 
 MAKEFLAGS += --no-print-directory

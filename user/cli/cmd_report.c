@@ -23,6 +23,14 @@ static void add_options(GPtrArray *tables)
 	g_ptr_array_add(tables, (void *)json_options);
 }
 
+static bool check(const struct request *request)
+{
+	for (size_t i = 0; sections[i]; i++)
+		if (sections[i]->check && !sections[i]->check(request))
+			return false;
+	return true;
+}
+
 static bool any_section(enum section_mode mode)
 {
 	for (size_t i = 0; sections[i]; i++)
@@ -162,5 +170,6 @@ const struct command report_command = {
 	.add_options = add_options,
 	.operands = OPERANDS_ONE_FILE,
 	.without_module = true,
+	.check = check,
 	.run = report,
 };

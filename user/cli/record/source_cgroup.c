@@ -2,14 +2,42 @@
 /* Records a cgroup's own memory counters, which show what page tables do not. */
 #include "lib/cgroup/cgroup.h"
 
-#include "cli/record/source.h"
+#include "cli/record/procfs.h"
 #include "lib/cgroup/counters.h"
 #include "lib/util.h"
 
 #define READING_INTERVAL_NS (250 * NSEC_PER_MSEC)
+/* Less than this is not worth a walk of the page tables. */
+#define MIN_LAZY_BYTES (1U << 20)
+/* Those walks get one part in this of a CPU. */
+#define WALK_SHARE 200
 
 static char *directory; /* NULL if there is nothing to read */
-static uint64_t next_ns;
+static uint64_t next_ns, next_walk_ns, lazy_bytes, released_bytes;
+
+static uint64_t sum_over_family(struct recorder *recorder,
+				uint64_t (*bytes_of)(pid_t pid))
+{
+	g_autoptr(GArray) pids = procfs_family(recorder);
+	uint64_t sum = 0;
+
+	for (size_t i = 0; i < pids->len; i++)
+		sum += bytes_of(g_array_index(pids, pid_t, i));
+	return sum;
+}
+
+/* A page that is used again stays on reclaim's lists, so those can only bound it. */
+static uint64_t find_lazy_bytes(struct recorder *recorder, uint64_t bound)
+{
+	uint64_t start_ns = recorder_clock();
+
+	if (bound >= MIN_LAZY_BYTES && start_ns >= next_walk_ns) {
+		lazy_bytes = sum_over_family(recorder, wset_lazy_free_bytes);
+		next_walk_ns = start_ns +
+			       WALK_SHARE * (recorder_clock() - start_ns);
+	}
+	return MIN(lazy_bytes, bound);
+}
 
 static bool take_reading(struct recorder *recorder)
 {
@@ -17,6 +45,9 @@ static bool take_reading(struct recorder *recorder)
 
 	if (!directory || !wset_counters_read(&counters, directory))
 		return false;
+	counters.values[WSET_COUNTER_LAZY_FREE] =
+		find_lazy_bytes(recorder, wset_counters_lazy_bound(&counters));
+	counters.values[WSET_COUNTER_RELEASED] = released_bytes;
 	wset_write_counters(recorder->writer, &counters);
 	next_ns = recorder->now_ns + READING_INTERVAL_NS;
 	return true;
@@ -25,6 +56,7 @@ static bool take_reading(struct recorder *recorder)
 static void release(void)
 {
 	g_clear_pointer(&directory, g_free);
+	next_walk_ns = lazy_bytes = 0;
 }
 
 static bool start(struct recorder *recorder)
@@ -32,6 +64,7 @@ static bool start(struct recorder *recorder)
 	if (!recorder->track.cgroup)
 		return true;
 	directory = wset_cgroup_file(recorder->track.cgroup, NULL);
+	released_bytes = sum_over_family(recorder, wset_released_bytes);
 	if (take_reading(recorder))
 		return true;
 	recorder_missing(

@@ -39,6 +39,8 @@ struct section {
 	unsigned int parts;
 	/* What the command line asks for. */
 	enum section_mode (*mode)(void);
+	/* As a command's: whether its options go together. */
+	bool (*check)(const struct request *request);
 	/* Whether the recording holds anything for it. NULL: always. */
 	bool (*has_data)(const struct wset_recording *recording);
 	bool (*text)(FILE *out, const struct view *view);
@@ -49,7 +51,8 @@ struct section {
 };
 
 extern const struct section maps_section, stacks_section, fields_section,
-	sizes_section, advise_section, stats_section, html_section;
+	sizes_section, idle_section, curve_section, advise_section,
+	stats_section, html_section;
 
 /* Ends with NULL. */
 extern const struct section *const sections[];

@@ -1,66 +1,89 @@
 // SPDX-License-Identifier: GPL-2.0
 /* report --advise: the limits to set on a cgroup, and the sum behind them. */
-#include <inttypes.h>
-
 #include "cli/errors.h"
-#include "cli/render/format.h"
+#include "cli/options/parse.h"
 #include "cli/render/json.h"
-#include "cli/report/section.h"
-#include "lib/cgroup/advice.h"
-#include "lib/util.h"
+#include "cli/report/sizing.h"
+#include "lib/cgroup/collectors.h"
 
 #define ROW "%-52s %11s %13s\n"
-#define SHORT_RECORDING_NS (60 * NSEC_PER_SEC)
-
-/* The advice, and what it rests on. */
-struct sizing {
-	struct wset_advice advice;
-	const struct wset_recording *recording;
-	const struct wset_series *series; /* NULL without the module */
-	unsigned int level;
-	size_t readings;
-};
 
 static const struct {
 	const char *key, *title;
 } terms[WSET_TERMS] = {
 	[WSET_TERM_TOUCHED_MEMORY] = { "touched_memory_bytes",
-				       "  Our peak: anonymous and shared memory touched" },
+				       "  Anonymous and shared memory touched" },
 	[WSET_TERM_TOUCHED_FILES] = { "touched_file_bytes",
-				      "+ Our peak: mapped files touched" },
+				      "+ Mapped files touched" },
 	[WSET_TERM_COLD] = { "cold_bytes",
-			     "+ Cold anonymous and shared memory" },
+			     "+ The rest of anonymous and shared memory" },
 	[WSET_TERM_TMPFS] = { "tmpfs_bytes",
-			      "+ Unseen: tmpfs files that are not mapped" },
+			      "+ tmpfs files that are not mapped" },
 	[WSET_TERM_PAGE_CACHE] = { "page_cache_bytes",
-				   "+ Unseen: page cache of read() and write()" },
-	[WSET_TERM_KERNEL] = { "kernel_bytes",
-			       "+ Unseen: kernel memory and sockets" },
-	[WSET_TERM_SPIKE] = { "spike_bytes",
-			      "+ Unseen: a spike between two readings" },
+				   "+ Page cache that is not mapped" },
+	[WSET_TERM_KERNEL] = { "kernel_bytes", "+ Kernel memory and sockets" },
+	[WSET_TERM_SPIKE] = { "spike_bytes", "+ A spike between two readings" },
+	[WSET_TERM_HUGETLB] = { "hugetlb_bytes", "+ hugetlb pages" },
+	[WSET_TERM_LOCKED] = { "locked_bytes", "+ Locked in memory" },
+	[WSET_TERM_OTHER] = { "other_bytes",
+			      "+ In memory.current, and not explained" },
+	[WSET_TERM_REUSED] = { "reused_bytes", "+ More that the curve needs" },
+	[WSET_TERM_START] = { "start_bytes",
+			      "+ More that it had before, perhaps to start" },
+	[WSET_TERM_SPARE] = { "spare_bytes",
+			      "- What the curve shows that it can do without" },
+	[WSET_TERM_LAZY_FREE] = { "lazy_free_bytes",
+				  "- Given back with MADV_FREE" },
 };
 
 static bool wanted;
+static const struct advice_format *format;
+static const char *container;
+
+static bool take_format(struct request *request G_GNUC_UNUSED, const char *text)
+{
+	for (format = advice_formats; format->name; format++)
+		if (parse_is_word(text, format->name))
+			return true;
+	format = NULL;
+	complain("--format takes systemd, docker or kubernetes, not '%s'%s",
+		 text, parse_is_word(text, "json") ? "; use --json" : "");
+	return false;
+}
 
 static const struct option_spec options[] = {
 	{ "advise", NULL, "recommend memory.high and memory.max for a cgroup",
 	  .flag = &wanted },
+	{ "format", "TOOL", "only those, for systemd, docker or kubernetes",
+	  .take = take_format },
+	{ "container", "NAME", "the container that a Kubernetes patch is for",
+	  .text = &container },
 	{},
 };
 
 static enum section_mode mode(void)
 {
+	if (format)
+		return SECTION_ALONE;
 	return wanted ? SECTION_ADDED : SECTION_OFF;
+}
+
+static bool check(const struct request *request)
+{
+	if (container && !(format && format->names_container))
+		complain(
+			"--container is for --format kubernetes; give both, or leave it out");
+	else if (format && request->json)
+		complain(
+			"--format and --json each choose the output; leave one out");
+	else
+		return true;
+	return false;
 }
 
 static bool has_data(const struct wset_recording *recording)
 {
 	return recording->block_stats[WSET_BLOCK_CGROUP].bytes;
-}
-
-static bool runs_guest(const struct sizing *sizing)
-{
-	return sizing->recording->report.target.unseen & WSET_UNSEEN_GUEST;
 }
 
 /* A limit must hold what is used now and then, so the longest window counts. */
@@ -72,8 +95,8 @@ static bool choose_level(struct sizing *sizing, const struct view *view)
 	if (!view->has_level && !series[sizing->level].level.has_last)
 		sizing->level = WSET_LEVEL_TOTAL;
 	if (view->recording->has_levels && series[sizing->level].level.has_last)
-		sizing->series = &series[sizing->level];
-	if (sizing->series || !view->has_level)
+		sizing->evidence.series = &series[sizing->level];
+	if (sizing->evidence.series || !view->has_level)
 		return true;
 	complain(
 		"cannot advise from level %u, which has no sample in '%s'; leave --level out",
@@ -83,16 +106,14 @@ static bool choose_level(struct sizing *sizing, const struct view *view)
 
 static bool size_cgroup(struct sizing *sizing, const struct view *view)
 {
-	g_autoptr(GArray) readings = wset_counters_load(view->recording);
+	const struct wset_recording *recording = view->recording;
+	struct wset_evidence *evidence = &sizing->evidence;
+	struct wset_curve_basis basis;
 
-	*sizing = (struct sizing){ .recording = view->recording };
-	if (!readings) {
-		complain(
-			"'%s' is corrupt: its cgroup counters are malformed; record again",
-			view->path);
+	*sizing = (struct sizing){ .recording = recording };
+	if (!sizing_charges(&evidence->charges, view))
 		return false;
-	}
-	if (!readings->len) {
+	if (!evidence->charges.readings) {
 		complain(
 			"cannot advise: '%s' has no counters of a cgroup; record one that has the memory controller, with 'wsetctl record --cgroup PATH'",
 			view->path);
@@ -101,93 +122,46 @@ static bool size_cgroup(struct sizing *sizing, const struct view *view)
 	if (!choose_level(sizing, view))
 		return false;
 	/* A guest's memory would all seem cold, and be sent to swap. */
-	if (runs_guest(sizing))
-		sizing->series = NULL;
-	sizing->readings = readings->len;
-	wset_advise(&sizing->advice, sizing->series, (void *)readings->data,
-		    readings->len);
+	if (recording->report.target.unseen & WSET_UNSEEN_GUEST)
+		evidence->series = NULL;
+	basis = wset_charges_basis(&evidence->charges);
+	if (evidence->series && !view->has_level &&
+	    wset_curves_compute(&sizing->curves, recording, &basis))
+		evidence->curves = &sizing->curves;
+	evidence->collector = wset_find_collector(recording->spaces);
+	wset_advise(&sizing->advice, evidence);
+	wset_curves_release(&sizing->curves);
 	return true;
 }
 
-static void note_pressure(GPtrArray *notes, const struct wset_advice *advice)
+/* A level's window may be far longer than the recording. */
+static uint64_t longest_window_ns(const struct wset_series *series)
 {
-	if (advice->limit_hits || advice->oom_kills)
-		g_ptr_array_add(
-			notes,
-			g_strdup_printf(
-				"May be low: the cgroup met its present limit %s, with %s. Lift the limit and record again.",
-				format_count(advice->limit_hits, "time").text,
-				format_count(advice->oom_kills, "OOM kill")
-					.text));
-	else if (advice->refaults)
-		g_ptr_array_add(
-			notes,
-			g_strdup_printf(
-				"The cgroup read back %s that had been evicted. If that went on to the end, it needs more than this.",
-				format_units(advice->refaults, WSET_UNIT_PAGES)
-					.text));
+	const struct wset_sample *last = &series->level.last;
+	uint64_t longest = wset_excess(last->end_ns, last->start_ns);
+
+	for (size_t i = 0; i < series->count; i++)
+		longest =
+			MAX(longest, wset_excess(series->samples[i].end_ns,
+						 series->samples[i].start_ns));
+	return longest;
 }
 
-static void note_terms(GPtrArray *notes, const struct wset_advice *advice)
+static void print_heading(FILE *out, const struct sizing *sizing)
 {
-	const struct wset_limits *limits = &advice->without_swap;
-	const uint64_t *bytes = limits->terms;
+	const struct wset_evidence *evidence = &sizing->evidence;
+	g_autoptr(GString) line = g_string_new("Limits to set");
 
-	if (advice->touched_bytes >
-	    bytes[WSET_TERM_TOUCHED_MEMORY] + bytes[WSET_TERM_TOUCHED_FILES])
-		g_ptr_array_add(
-			notes,
-			g_strdup_printf(
-				"Of the %s touched, only what the cgroup held at one time is in the sum.",
-				format_bytes(advice->touched_bytes).text));
-	if (bytes[WSET_TERM_PAGE_CACHE] > limits->sum / 4)
-		g_ptr_array_add(
-			notes,
-			g_strdup(
-				"All of the page cache counts, since we cannot see its use. If much of it is used only once, as logs are, less will do."));
-	if (advice->with_swap.max < limits->max)
-		g_ptr_array_add(
-			notes,
-			g_strdup_printf(
-				"With swap, memory.swap.max must allow the %s that is cold.",
-				format_bytes(bytes[WSET_TERM_COLD]).text));
-}
-
-static GPtrArray *notes_of(const struct sizing *sizing)
-{
-	GPtrArray *notes = g_ptr_array_new_with_free_func(g_free);
-	uint64_t run_ns = wset_recording_run_ns(sizing->recording);
-
-	if (runs_guest(sizing))
-		g_ptr_array_add(
-			notes,
-			g_strdup(
-				"A virtual machine's guest is not seen, so all that was mapped counts as touched."));
-	else if (!sizing->series)
-		g_ptr_array_add(
-			notes,
-			g_strdup(
-				"The recording has no working set, so all that was mapped counts as touched."));
-	else if (sizing->series->stats.flags & WSET_SAMPLE_MAY_BE_LOW)
-		g_ptr_array_add(
-			notes,
-			g_strdup(
-				"May be low: some windows missed accesses, as the notes on the levels say."));
-	note_pressure(notes, &sizing->advice);
-	note_terms(notes, &sizing->advice);
-	if (run_ns < SHORT_RECORDING_NS)
-		g_ptr_array_add(
-			notes,
-			g_strdup_printf(
-				"The recording is only %s long. The limits hold for the load that it saw.",
-				format_duration((double)run_ns).text));
-	return notes;
-}
-
-/* As cgroupfs, systemd and Docker all read it. */
-static struct label format_limit(uint64_t bytes)
-{
-	return format_label("%" PRIu64 "M", bytes >> 20);
+	if (evidence->series)
+		g_string_append_printf(
+			line, ", from what was touched in %s%s",
+			format_duration(
+				(double)longest_window_ns(evidence->series))
+				.text,
+			evidence->curves ? " and from the refault curve" : "");
+	g_string_append_printf(line, "; memory.current peaked at %s:",
+			       format_bytes(evidence->charges.current).text);
+	print_wrapped(out, line->str);
 }
 
 static void print_table(FILE *out, const struct wset_limits *with,
@@ -195,10 +169,12 @@ static void print_table(FILE *out, const struct wset_limits *with,
 {
 	fprintf(out, ROW, "", "WITH SWAP", "WITHOUT SWAP");
 	for (size_t i = 0; i < WSET_TERMS; i++)
-		fprintf(out, ROW, terms[i].title,
-			i == WSET_TERM_COLD ? "in swap" :
-					      format_bytes(with->terms[i]).text,
-			format_bytes(without->terms[i]).text);
+		if (!i || with->terms[i] || without->terms[i])
+			fprintf(out, ROW, terms[i].title,
+				i == WSET_TERM_COLD && !with->terms[i] ?
+					"in swap" :
+					format_bytes(with->terms[i]).text,
+				format_bytes(without->terms[i]).text);
 	fprintf(out, ROW, "= Sum", format_bytes(with->sum).text,
 		format_bytes(without->sum).text);
 	fprintf(out, ROW,
@@ -221,18 +197,16 @@ static bool print_advice(FILE *out, const struct view *view)
 
 	if (!size_cgroup(&sizing, view))
 		return false;
-	fputs("Limits to set", out);
-	if (sizing.series)
-		fprintf(out, ", from level %u (%s)", sizing.level,
-			format_window(&view->recording->report.target,
-				      sizing.level)
-				.text);
-	fprintf(out, "; memory.current peaked at %s:\n",
-		format_bytes(sizing.advice.peak_current_bytes).text);
+	notes = advice_notes(&sizing);
+	/* Whether the machine has swap is not known, and these hold either way. */
+	if (format) {
+		notes_print(stderr, notes);
+		format->print(out, &sizing.advice.without_swap, container);
+		return true;
+	}
+	print_heading(out, &sizing);
 	print_table(out, &sizing.advice.with_swap, &sizing.advice.without_swap);
-	notes = notes_of(&sizing);
-	for (size_t i = 0; i < notes->len; i++)
-		print_wrapped(out, notes->pdata[i]);
+	notes_print(out, notes);
 	return true;
 }
 
@@ -250,23 +224,28 @@ static json_t *limits_object(const struct wset_limits *limits)
 
 static json_t *advice_object(const struct sizing *sizing)
 {
-	g_autoptr(GPtrArray) notes = notes_of(sizing);
+	g_autoptr(GPtrArray) notes = advice_notes(sizing);
+	const struct wset_evidence *evidence = &sizing->evidence;
+	const struct wset_charges *charges = &evidence->charges;
 	const struct wset_advice *advice = &sizing->advice;
-	json_t *object = json_object(), *array = json_array();
+	const struct wset_series *series = evidence->series;
+	json_t *object = json_object();
 
-	json_put(object, "level",
-		 json_integer_if(sizing->series, sizing->level));
+	json_put(object, "level", json_integer_if(series, sizing->level));
+	json_put(object, "window_ns",
+		 json_integer_if(series,
+				 series ? longest_window_ns(series) : 0));
+	json_put(object, "from_curve", json_boolean(evidence->curves));
 	json_put(object, "with_swap", limits_object(&advice->with_swap));
 	json_put(object, "without_swap", limits_object(&advice->without_swap));
-	json_put_integer(object, "peak_current_bytes",
-			 advice->peak_current_bytes);
-	json_put_integer(object, "readings", sizing->readings);
-	json_put_integer(object, "refaults", advice->refaults);
-	json_put_integer(object, "limit_hits", advice->limit_hits);
-	json_put_integer(object, "oom_kills", advice->oom_kills);
-	for (size_t i = 0; i < notes->len; i++)
-		json_push(array, json_text(notes->pdata[i]));
-	json_put(object, "notes", array);
+	json_put_integer(object, "peak_current_bytes", charges->current);
+	json_put_integer(object, "earlier_peak_bytes", charges->earlier_peak);
+	json_put(object, "collector", json_text(evidence->collector));
+	json_put_integer(object, "readings", charges->readings);
+	json_put_integer(object, "refaults", charges->refaults);
+	json_put_integer(object, "limit_hits", charges->limit_hits);
+	json_put_integer(object, "oom_kills", charges->oom_kills);
+	json_put(object, "notes", json_of_sentences(notes));
 	return object;
 }
 
@@ -282,7 +261,9 @@ static bool put_advice(json_t *document, const struct view *view)
 
 const struct section advise_section = {
 	.options = options,
+	.parts = WSET_LOAD_OWNERS,
 	.mode = mode,
+	.check = check,
 	.has_data = has_data,
 	.text = print_advice,
 	.json = put_advice,

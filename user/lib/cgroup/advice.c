@@ -4,47 +4,15 @@
 #define MIB (1ULL << 20)
 /* A recording can claim anything, and the sums must not wrap. */
 #define PAGES_LIMIT (1ULL << 44)
-
-/* Peaks, in bytes. */
-struct charges {
-	uint64_t held; /* anonymous and shared, in memory or in swap */
-	uint64_t tmpfs, page_cache, mapped_files, kernel, current;
-};
+/* The curve lowers nothing if it has fewer steps, or over 1% of them are unsure. */
+#define MIN_STEPS 8
+#define UNSURE_SHARE 100
+/* An earlier peak is another state of the service if it is a tenth higher. */
+#define PEAK_SHARE 10
 
 struct touched {
 	uint64_t memory, files;
 };
-
-static uint64_t excess(uint64_t value, uint64_t over)
-{
-	return value > over ? value - over : 0;
-}
-
-static void raise_to(uint64_t *peak, uint64_t value)
-{
-	*peak = MAX(*peak, value);
-}
-
-/*
- * The kernel does not say how much of what is mapped is shmem. Shared memory is
- * taken to be mapped first, which gives the larger page cache.
- */
-static void add_reading(struct charges *peaks, const uint64_t *values)
-{
-	uint64_t shmem = values[WSET_COUNTER_SHMEM];
-	uint64_t mapped = values[WSET_COUNTER_FILE_MAPPED];
-	uint64_t swapped = excess(values[WSET_COUNTER_SWAP],
-				  values[WSET_COUNTER_SWAP_CACHED]);
-
-	raise_to(&peaks->held, values[WSET_COUNTER_ANON] + shmem + swapped);
-	raise_to(&peaks->tmpfs, excess(shmem, mapped));
-	raise_to(&peaks->mapped_files, excess(mapped, shmem));
-	raise_to(&peaks->page_cache,
-		 excess(values[WSET_COUNTER_FILE], MAX(mapped, shmem)));
-	raise_to(&peaks->kernel,
-		 values[WSET_COUNTER_KERNEL] + values[WSET_COUNTER_SOCK]);
-	raise_to(&peaks->current, values[WSET_COUNTER_CURRENT]);
-}
 
 /* Of an estimate, the high end counts. */
 static void add_sample(struct touched *peaks, const struct wset_sample *sample)
@@ -52,12 +20,12 @@ static void add_sample(struct touched *peaks, const struct wset_sample *sample)
 	uint64_t pages = sample->pages.high == WSET_UNBOUNDED ?
 				 sample->pages.value :
 				 sample->pages.high;
+	uint64_t files;
 
 	pages = MIN(pages, PAGES_LIMIT);
-	raise_to(&peaks->memory,
-		 excess(pages, sample->file_pages) * WSET_PAGE_SIZE);
-	raise_to(&peaks->files,
-		 MIN(pages, sample->file_pages) * WSET_PAGE_SIZE);
+	files = MIN(pages, sample->file_pages);
+	peaks->memory = MAX(peaks->memory, (pages - files) * WSET_PAGE_SIZE);
+	peaks->files = MAX(peaks->files, files * WSET_PAGE_SIZE);
 }
 
 static struct touched touched_in(const struct wset_series *series)
@@ -76,15 +44,22 @@ static uint64_t with_margin(uint64_t bytes, unsigned int percent)
 	return (bytes + MIB - 1) / MIB * MIB;
 }
 
-static void add_up(struct wset_limits *limits)
+uint64_t wset_max_for(uint64_t bytes)
 {
-	for (size_t i = 0; i < WSET_TERMS; i++)
-		limits->sum += limits->terms[i];
-	limits->high = with_margin(limits->sum, WSET_HIGH_MARGIN_PERCENT);
-	limits->max = with_margin(limits->sum, WSET_MAX_MARGIN_PERCENT);
+	return with_margin(bytes, WSET_MAX_MARGIN_PERCENT);
 }
 
-static void fill_terms(uint64_t *terms, const struct charges *charges,
+static void add_up(struct wset_limits *limits)
+{
+	limits->sum = 0;
+	for (size_t i = 0; i < WSET_TERMS; i++)
+		limits->sum += i < WSET_TERM_SPARE ? limits->terms[i] :
+						     -limits->terms[i];
+	limits->high = with_margin(limits->sum, WSET_HIGH_MARGIN_PERCENT);
+	limits->max = wset_max_for(limits->sum);
+}
+
+static void fill_terms(uint64_t *terms, const struct wset_charges *charges,
 		       const struct touched *touched)
 {
 	/* A window adds up memory that was freed, which is not needed at once. */
@@ -97,44 +72,94 @@ static void fill_terms(uint64_t *terms, const struct charges *charges,
 	terms[WSET_TERM_TMPFS] = tmpfs;
 	terms[WSET_TERM_PAGE_CACHE] = charges->page_cache;
 	terms[WSET_TERM_KERNEL] = charges->kernel;
+	terms[WSET_TERM_SPIKE] = charges->spike;
+	terms[WSET_TERM_HUGETLB] = charges->hugetlb;
+	terms[WSET_TERM_OTHER] = charges->other;
 }
 
-static uint64_t growth(const struct wset_counters *readings, size_t count,
-		       enum wset_counter counter)
+static enum wset_doubt doubt_of(const struct wset_evidence *evidence,
+				enum wset_pool pool)
 {
-	return excess(readings[count - 1].values[counter],
-		      readings[0].values[counter]);
+	const struct wset_curves *curves = evidence->curves;
+
+	if (!curves)
+		return WSET_DOUBT_NO_CURVE;
+	if (evidence->charges.limit_hits || evidence->charges.oom_kills)
+		return WSET_DOUBT_PRESSURE;
+	if (curves->unsure_ns > curves->covered_ns / UNSURE_SHARE)
+		return WSET_DOUBT_MISSED;
+	if (curves->steps < MIN_STEPS || curves->pools[pool].unsettled)
+		return WSET_DOUBT_TOO_SHORT;
+	return WSET_DOUBT_NONE;
 }
 
-void wset_advise(struct wset_advice *advice, const struct wset_series *series,
-		 const struct wset_counters *readings, size_t count)
+/* Puts what the curve needs in the place of the terms whose use it sees. */
+static void apply_curve(uint64_t *terms, const struct wset_curves *curves,
+			enum wset_pool pool, enum wset_doubt doubt)
 {
-	struct charges charges = { 0 };
-	struct touched touched;
+	const struct wset_curve *curve = &curves->pools[pool];
+	uint64_t counted = terms[WSET_TERM_TOUCHED_FILES];
+	uint64_t needed = doubt ? MAX(curve->safe_bytes, curve->seen_bytes) :
+				  curve->safe_bytes;
 
-	for (size_t i = 0; i < count; i++)
-		add_reading(&charges, readings[i].values);
-	touched = series ? touched_in(series) :
-			   (struct touched){ charges.held - charges.tmpfs,
-					     charges.mapped_files };
-	*advice = (struct wset_advice){
-		.touched_bytes = series ? touched.memory + touched.files : 0,
-		.peak_current_bytes = charges.current,
-		.refaults = growth(readings, count, WSET_COUNTER_REFAULT_ANON) +
-			    growth(readings, count, WSET_COUNTER_REFAULT_FILE),
-		.limit_hits = growth(readings, count, WSET_COUNTER_HIGH) +
-			      growth(readings, count, WSET_COUNTER_MAX),
-		.oom_kills = growth(readings, count, WSET_COUNTER_OOM_KILL),
-	};
-	/* memory.peak is of this recording only if it rose meanwhile. */
-	if (growth(readings, count, WSET_COUNTER_PEAK))
-		raise_to(&advice->peak_current_bytes,
-			 readings[count - 1].values[WSET_COUNTER_PEAK]);
-	fill_terms(advice->without_swap.terms, &charges, &touched);
-	advice->without_swap.terms[WSET_TERM_SPIKE] =
-		advice->peak_current_bytes - charges.current;
-	advice->with_swap = advice->without_swap;
-	advice->with_swap.terms[WSET_TERM_COLD] = 0;
-	add_up(&advice->with_swap);
-	add_up(&advice->without_swap);
+	needed = MIN(needed - curve->floor_bytes, PAGES_LIMIT * WSET_PAGE_SIZE);
+	if (pool == WSET_POOL_ALL)
+		counted += terms[WSET_TERM_TOUCHED_MEMORY];
+	if (curves->sees_cache)
+		counted += terms[WSET_TERM_PAGE_CACHE];
+	terms[WSET_TERM_REUSED] = wset_excess(needed, counted);
+	terms[WSET_TERM_SPARE] = doubt ? 0 : wset_excess(counted, needed);
+}
+
+/*
+ * memory.peak does not say what it was made of. If it is about what the cgroup
+ * has now, it is taken for the same, but for what the processes have released.
+ */
+static uint64_t start_bytes(const struct wset_charges *charges, uint64_t sum)
+{
+	uint64_t fall = wset_excess(charges->earlier_peak, charges->current);
+	uint64_t all = wset_excess(charges->earlier_peak, sum);
+
+	if (fall > charges->current / PEAK_SHARE)
+		return all;
+	return MIN(all, MAX(fall, charges->released));
+}
+
+void wset_advise(struct wset_advice *advice,
+		 const struct wset_evidence *evidence)
+{
+	const struct wset_charges *charges = &evidence->charges;
+	struct wset_limits *with = &advice->with_swap;
+	struct wset_limits *without = &advice->without_swap;
+	struct touched touched = { charges->held - charges->tmpfs,
+				   charges->mapped_files };
+
+	*advice = (struct wset_advice){ 0 };
+	if (evidence->series) {
+		touched = touched_in(evidence->series);
+		advice->touched_bytes = touched.memory + touched.files;
+	}
+	fill_terms(without->terms, charges, &touched);
+	*with = *without;
+	with->terms[WSET_TERM_COLD] = 0;
+	with->terms[WSET_TERM_LOCKED] = charges->locked;
+	without->terms[WSET_TERM_LOCKED] = charges->locked_files;
+	/* What a window touched was in use, whatever became of it by a reading. */
+	without->terms[WSET_TERM_LAZY_FREE] = MIN(
+		charges->held - charges->kept, without->terms[WSET_TERM_COLD]);
+	for (enum wset_pool pool = 0; pool < WSET_POOLS; pool++) {
+		advice->doubts[pool] = doubt_of(evidence, pool);
+		if (evidence->curves)
+			apply_curve(
+				(pool == WSET_POOL_ALL ? with : without)->terms,
+				evidence->curves, pool, advice->doubts[pool]);
+	}
+	add_up(without);
+	without->terms[WSET_TERM_START] = start_bytes(charges, without->sum);
+	with->terms[WSET_TERM_START] = without->terms[WSET_TERM_START];
+	add_up(without);
+	add_up(with);
+	/* No recording shows that a collector will not walk what it has not. */
+	if (evidence->collector || with->sum > without->sum)
+		*with = *without;
 }

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The memory limits that a cgroup needs, from its working set and its counters. */
+/* The memory limits that a cgroup needs, from its curve and its counters. */
 #ifndef WSET_LIB_CGROUP_ADVICE_H
 #define WSET_LIB_CGROUP_ADVICE_H
 
-#include "lib/cgroup/counters.h"
+#include "lib/cgroup/charges.h"
 
 /* What memory.high and memory.max have beyond the sum. */
 #define WSET_HIGH_MARGIN_PERCENT 10
@@ -18,6 +18,14 @@ enum wset_term {
 	WSET_TERM_PAGE_CACHE, /* not mapped */
 	WSET_TERM_KERNEL,
 	WSET_TERM_SPIKE, /* what came and went between two readings */
+	WSET_TERM_HUGETLB,
+	WSET_TERM_LOCKED,
+	WSET_TERM_OTHER, /* in memory.current, and not explained */
+	WSET_TERM_REUSED, /* the curve needs it, and no term above has it */
+	WSET_TERM_START, /* held before the recording, perhaps to start */
+	/* The terms from here on are taken off. */
+	WSET_TERM_SPARE, /* in the terms above, and the curve does without it */
+	WSET_TERM_LAZY_FREE,
 	WSET_TERMS
 };
 
@@ -27,20 +35,34 @@ struct wset_limits {
 	uint64_t sum, high, max;
 };
 
-struct wset_advice {
-	struct wset_limits with_swap, without_swap;
-	/* Our peak before it is cut to what the cgroup held; 0 if not known. */
-	uint64_t touched_bytes;
-	uint64_t peak_current_bytes;
-	/* While recording. */
-	uint64_t refaults, limit_hits, oom_kills;
+/* Why the curve may only raise the sum. */
+enum wset_doubt {
+	WSET_DOUBT_NONE,
+	WSET_DOUBT_NO_CURVE,
+	WSET_DOUBT_PRESSURE, /* reclaim took pages, which seem freed */
+	WSET_DOUBT_MISSED, /* accesses were */
+	WSET_DOUBT_TOO_SHORT,
 };
 
-/*
- * @series gives our peak; if it is NULL, all that is mapped counts as touched.
- * There is at least one of the @readings.
- */
-void wset_advise(struct wset_advice *advice, const struct wset_series *series,
-		 const struct wset_counters *readings, size_t count);
+struct wset_evidence {
+	struct wset_charges charges; /* of one reading or more */
+	/* Gives our peak. If NULL, all that is mapped counts as touched. */
+	const struct wset_series *series;
+	const struct wset_curves *curves; /* or NULL */
+	const char *collector; /* from wset_find_collector() */
+};
+
+struct wset_advice {
+	struct wset_limits with_swap, without_swap;
+	enum wset_doubt doubts[WSET_POOLS];
+	/* Our peak before it is cut to what the cgroup held; 0 if not known. */
+	uint64_t touched_bytes;
+};
+
+void wset_advise(struct wset_advice *advice,
+		 const struct wset_evidence *evidence);
+
+/* The memory.max for a sum of @bytes. */
+uint64_t wset_max_for(uint64_t bytes);
 
 #endif /* WSET_LIB_CGROUP_ADVICE_H */

@@ -24,16 +24,39 @@ enum wset_counter {
 	WSET_COUNTER_HIGH,
 	WSET_COUNTER_MAX,
 	WSET_COUNTER_OOM_KILL,
+	/* Bytes again. Older recordings end before these. */
+	WSET_COUNTER_HUGETLB, /* if the cgroup is charged for it */
+	WSET_COUNTER_UNEVICTABLE,
+	WSET_COUNTER_ACTIVE_FILE, /* these two have what is freed lazily */
+	WSET_COUNTER_INACTIVE_FILE,
+	/* Sums over its processes, which only they can tell. */
+	WSET_COUNTER_LAZY_FREE, /* given back with MADV_FREE, and not yet taken */
+	WSET_COUNTER_RELEASED, /* peak RSS less RSS, as the recording began */
 	WSET_COUNTERS
 };
+
+static inline uint64_t wset_excess(uint64_t value, uint64_t over)
+{
+	return value > over ? value - over : 0;
+}
 
 struct wset_counters {
 	uint64_t time_ns;
 	uint64_t values[WSET_COUNTERS]; /* 0 for one that the kernel lacks */
 };
 
-/* From a cgroup's @directory. False if it is gone, or has no memory controller. */
+/*
+ * From a cgroup's @directory, but for the sums over its processes. False if it
+ * is gone, or has no memory controller.
+ */
 bool wset_counters_read(struct wset_counters *counters, const char *directory);
+
+/* The most that can have been freed lazily, by the cgroup's own files. */
+uint64_t wset_counters_lazy_bound(const struct wset_counters *counters);
+
+/* A process's part of those two sums. The first walks its page tables. */
+uint64_t wset_lazy_free_bytes(pid_t pid);
+uint64_t wset_released_bytes(pid_t pid);
 
 void wset_write_counters(struct wset_writer *writer,
 			 const struct wset_counters *counters);

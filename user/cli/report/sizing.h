@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the sections of the curve, of idle ages and of the advice share. */
+#ifndef WSET_CLI_REPORT_SIZING_H
+#define WSET_CLI_REPORT_SIZING_H
+
+#include "cli/render/format.h"
+#include "cli/report/section.h"
+#include "lib/cgroup/advice.h"
+
+/* Complains and returns false if they are malformed. */
+bool sizing_charges(struct wset_charges *charges, const struct view *view);
+/* For when a replay has found no pages to make @what from. */
+void sizing_complain_of_pages(const struct view *view, const char *what);
+
+/* Notes are sentences for g_free(), with no text of the target's. */
+GPtrArray *notes_new(void);
+void notes_add(GPtrArray *notes, const char *format, ...)
+	__attribute__((format(printf, 2, 3)));
+void notes_print(FILE *out, const GPtrArray *notes);
+
+/* The advice, and what it rests on. */
+struct sizing {
+	const struct wset_recording *recording;
+	struct wset_evidence evidence;
+	struct wset_curves curves; /* without their points */
+	unsigned int level; /* of the evidence's series */
+	struct wset_advice advice;
+};
+
+GPtrArray *advice_notes(const struct sizing *sizing);
+
+/* As cgroupfs, systemd and Docker all read it. */
+struct label format_limit(uint64_t bytes);
+
+/* A way to write the limits for whoever is to set them. */
+struct advice_format {
+	const char *name;
+	/* @container is NULL unless it was given. */
+	void (*print)(FILE *out, const struct wset_limits *limits,
+		      const char *container);
+	bool names_container;
+};
+
+/* Ends with an empty row. */
+extern const struct advice_format advice_formats[];
+
+#endif /* WSET_CLI_REPORT_SIZING_H */
