@@ -67,8 +67,8 @@ struct trial {
 
 static GArray *run(workload_fn *workload, struct trial *trials, size_t count)
 {
-	GArray *trace = g_array_new(false, false, sizeof(uint32_t));
 	g_autoptr(GRand) random = g_rand_new_with_seed(1);
+	GArray *trace = g_array_new(false, false, sizeof(uint32_t));
 
 	for (size_t n = 0; n < count; n++) {
 		trials[n].tape =

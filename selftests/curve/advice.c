@@ -196,6 +196,44 @@ TEST(nothing_is_spare_under_pressure_or_if_accesses_were_missed)
 	EXPECT_SAYS("missed accesses", notes_of(advice));
 }
 
+/* As SQLite: a heap of 2 MiB, 2000 reads a tick within 24 MiB, and a log. */
+static json_t *database(struct tape *tape, uint64_t charged_mib)
+{
+	g_autoptr(GRand) random = g_rand_new_with_seed(1);
+
+	tape->sees_cache = true;
+	tape_begin(tape);
+	charge(tape, (struct charge){ 2, .cache = charged_mib });
+	for (uint64_t tick = 0; tick < 100; tick++) {
+		for (int i = 0; i < 2000; i++)
+			tape_read(tape, g_rand_int_range(random, 0, PAGES(24)),
+				  1);
+		tape_write(tape, PAGES(200) + 16 * tick, 16);
+		tape_loop(tape, 1, 0, PAGES(2));
+	}
+	return advice_of(tape);
+}
+
+TEST(the_cache_counts_by_its_use_whoever_pays_for_it)
+{
+	struct tape scanned = { 0 }, copied = { 0 };
+	json_t *all[] = { database(&scanned, 157), database(&copied, 0) };
+
+	for (size_t i = 0; i < G_N_ELEMENTS(all); i++) {
+		EXPECT_BETWEEN(30 * MIB, 48 * MIB,
+			       integer_at(all[i],
+					  "without_swap.memory_high_bytes"));
+		EXPECT_BETWEEN(30 * MIB, 48 * MIB,
+			       integer_at(all[i],
+					  "without_swap.memory_max_bytes"));
+		EXPECT_BETWEEN(30 * MIB, 48 * MIB,
+			       integer_at(all[i],
+					  "with_swap.memory_max_bytes"));
+		EXPECT_EQ(NULL, strstr(notes_of(all[i]), "May be low"));
+	}
+	EXPECT_SAYS("Another cgroup may pay", notes_of(all[1]));
+}
+
 TEST(a_cache_that_is_not_seen_stays_whole)
 {
 	struct tape tape = { 0 };

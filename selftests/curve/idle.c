@@ -73,6 +73,25 @@ TEST(long_ages_are_told_by_type_and_by_file)
 	EXPECT_SAYS("  /da\\033ta\n", tape_report(&tape, "--idle").out);
 }
 
+TEST(what_was_read_has_an_age_too)
+{
+	struct tape tape = { .period_ns = SECOND, .sees_cache = true };
+	json_t *idle;
+
+	tape_begin(&tape);
+	tape_map(&tape, "/data", 7, 0, 0, PAGES(2));
+	tape_reside(&tape, 0, PAGES(2));
+	tape_read(&tape, 0, PAGES(40));
+	tape_loop(&tape, 70, 0, 0);
+	tape_read(&tape, PAGES(1), PAGES(9));
+	tape_tick(&tape);
+	idle = json_at(tape_json(&tape, "--idle"), "idle");
+	EXPECT_MIB(38, "types.cache.0");
+	EXPECT_MIB(30, "types.cache.4");
+	EXPECT_MIB(1, "types.file.4");
+	EXPECT_SAYS("  /data (cache)\n", tape_report(&tape, "--idle").out);
+}
+
 TEST(what_was_freed_or_has_ended_is_not_idle)
 {
 	struct tape tape = { .has_second = true, .process = 1 };

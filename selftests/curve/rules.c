@@ -108,6 +108,23 @@ TEST_F(curve, a_file_that_two_processes_map_counts_once)
 	EXPECT_EQ(16 * MIB, knee_of(tape, "without_swap"));
 }
 
+TEST_F(curve, a_page_that_is_both_read_and_mapped_counts_once)
+{
+	struct tape *tape = &self->tape;
+
+	tape->sees_cache = true;
+	tape_begin(tape);
+	tape_map(tape, "/data", 7, 0, 77, PAGES(16));
+	for (unsigned int round = 0; round < 5; round++) {
+		circle(tape, 8, 77, 16);
+		for (unsigned int i = 0; i < 16; i++) {
+			tape_read(tape, i * PART, PART);
+			tape_tick(tape);
+		}
+	}
+	EXPECT_EQ(32 * MIB, knee_of(tape, "without_swap"));
+}
+
 TEST_F(curve, two_files_of_one_name_count_apart)
 {
 	struct tape *tape = &self->tape;

@@ -8,6 +8,7 @@
 #define FIRST_PID 100
 #define BASE (1024 * GIB)
 #define STEP 2
+#define FILE_ID 99
 #define WORDS (TAPE_PAGES / 64)
 
 struct tape_state {
@@ -16,6 +17,8 @@ struct tape_state {
 		uint64_t resident[WORDS], files[WORDS];
 		bool lives;
 	} processes[TAPE_PROCESSES];
+	uint64_t read[WSET_LEVEL_TOTAL][WORDS],
+		written[WSET_LEVEL_TOTAL][WORDS];
 	struct wset_sample open[WSET_LEVEL_TOTAL];
 };
 
@@ -69,6 +72,9 @@ void tape_begin(struct tape *tape)
 	tape->writer = wset_writer_new(tape->fd);
 	tape->state = g_new0(struct tape_state, 1);
 	wset_write_info(tape->writer, &info);
+	wset_write_file(tape->writer,
+			&(struct wset_file){ FILE_ID, .device = 1, .inode = 7,
+					     .path = "/data" });
 	for (unsigned int i = 0; i <= tape->has_second; i++)
 		write_process(tape, i, WSET_ORIGIN_FOUND);
 	for (unsigned int k = 0; k < WSET_LEVEL_TOTAL; k++)
@@ -107,6 +113,16 @@ void tape_touch(struct tape *tape, uint64_t first, uint64_t count)
 	set_pages(tape->state->processes[tape->process].touched[0], first,
 		  count, true);
 	tape_reside(tape, first, count);
+}
+
+void tape_read(struct tape *tape, uint64_t first, uint64_t count)
+{
+	set_pages(tape->state->read[0], first, count, true);
+}
+
+void tape_write(struct tape *tape, uint64_t first, uint64_t count)
+{
+	set_pages(tape->state->written[0], first, count, true);
 }
 
 void tape_free(struct tape *tape, uint64_t first, uint64_t count)
@@ -157,6 +173,44 @@ static void write_ranges(struct tape *tape, struct wset_range range,
 	}
 }
 
+static void fold(uint64_t (*levels)[WORDS], unsigned int level)
+{
+	for (size_t w = 0; level + 1 < WSET_LEVEL_TOTAL && w < WORDS; w++)
+		levels[level + 1][w] |= levels[level][w];
+	memset(levels[level], 0, sizeof(levels[level]));
+}
+
+static struct wset_figure close_file(struct tape *tape, struct wset_range range,
+				     uint64_t (*levels)[WORDS], bool kept)
+{
+	uint64_t pages = 0;
+
+	for (uint64_t word = 0; word < WORDS; word += WSET_RANGE_WORDS) {
+		memcpy(range.bitmap, levels[range.level] + word,
+		       sizeof(range.bitmap));
+		range.address = word * 64 * PAGE;
+		pages += wset_bitmap_count(range.bitmap);
+		if (kept && wset_bitmap_count(range.bitmap))
+			wset_write_range(tape->writer, &range);
+	}
+	fold(levels, range.level);
+	return (struct wset_figure){ WSET_KIND_EXACT, pages, pages, pages };
+}
+
+static void close_cache(struct tape *tape, unsigned int level, bool kept)
+{
+	struct wset_sample *sample = &tape->state->open[level];
+	struct wset_range range = { .flags = WSET_RANGE_READ,
+				    .level = level,
+				    .index = sample->index,
+				    .file = FILE_ID };
+
+	sample->has_cache = true;
+	sample->cache = close_file(tape, range, tape->state->read, kept);
+	range.flags = WSET_RANGE_WRITTEN;
+	sample->written = close_file(tape, range, tape->state->written, kept);
+}
+
 static void close_level(struct tape *tape, unsigned int level)
 {
 	struct wset_sample *sample = &tape->state->open[level];
@@ -176,11 +230,10 @@ static void close_level(struct tape *tape, unsigned int level)
 
 		range.pid = FIRST_PID + (pid_t)i;
 		write_ranges(tape, range, touched[level], sample, kept);
-		for (size_t w = 0; level + 1 < WSET_LEVEL_TOTAL && w < WORDS;
-		     w++)
-			touched[level + 1][w] |= touched[level][w];
-		memset(touched[level], 0, sizeof(touched[level]));
+		fold(touched, level);
 	}
+	if (tape->sees_cache)
+		close_cache(tape, level, kept);
 	sample->pages.kind = sample->shift ? WSET_KIND_ESTIMATE :
 					     WSET_KIND_EXACT;
 	sample->pages.low = sample->pages.high = sample->pages.value;

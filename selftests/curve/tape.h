@@ -18,6 +18,7 @@ struct tape {
 	uint64_t period_ns; /* 0 for 100 ms */
 	uint64_t seed;
 	unsigned int thinning; /* its shift */
+	bool sees_cache;
 	bool has_second; /* a second process */
 	/* These may change from tick to tick. */
 	unsigned int process; /* the one that acts */
@@ -37,6 +38,9 @@ void tape_begin(struct tape *tape);
 void tape_map(struct tape *tape, const char *path, uint64_t inode,
 	      uint64_t offset, uint64_t first, uint64_t count);
 void tape_touch(struct tape *tape, uint64_t first, uint64_t count);
+/* Of the one file that it reads, which is "/data" with inode 7. */
+void tape_read(struct tape *tape, uint64_t first, uint64_t count);
+void tape_write(struct tape *tape, uint64_t first, uint64_t count);
 /* Pages that are there, and that nobody touches. */
 void tape_reside(struct tape *tape, uint64_t first, uint64_t count);
 void tape_free(struct tape *tape, uint64_t first, uint64_t count);

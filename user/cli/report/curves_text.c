@@ -3,9 +3,9 @@
 
 #include "cli/report/curves.h"
 
-#define ROW "%10s %10s %17s %12s  "
+#define ROW "%10s %10s %17s %12s"
 #define ROWS 10
-#define BAR_COLUMNS 24
+#define BAR "########################"
 
 static const char *const pool_names[WSET_POOLS] = { "with swap",
 						    "without swap" };
@@ -46,25 +46,25 @@ static void print_row(FILE *out, const struct wset_curve *curve,
 		      uint64_t limit_bytes, double top)
 {
 	struct wset_curve_point point = wset_curve_at(curve, limit_bytes);
-	int bar = top > 0 ? (int)ceil(BAR_COLUMNS * point.run.value / top) : 0;
-	g_autofree char *bars = g_strnfill(CLAMP(bar, 0, BAR_COLUMNS), '#');
-	g_autofree char *row =
-		g_strdup_printf(ROW "%s", format_bytes(limit_bytes).text,
-				format_refaults(point.run.value).text,
-				format_band(&point.run).text,
-				format_refaults(point.worst.value).text, bars);
+	int bar = top > 0 ?
+			  (int)ceil((sizeof(BAR) - 1) * point.run.value / top) :
+			  0;
 
-	fprintf(out, "%s\n", g_strchomp(row));
+	fprintf(out, ROW, format_bytes(limit_bytes).text,
+		format_refaults(point.run.value).text,
+		format_band(&point.run).text,
+		format_refaults(point.worst.value).text);
+	fprintf(out, "%s%.*s\n", bar ? "  " : "", bar, BAR);
 }
 
 static void print_chart(FILE *out, const struct wset_curves *curves,
 			enum wset_pool pool)
 {
+	g_autoptr(GString) heading = g_string_new(NULL);
 	const struct wset_curve *curve = &curves->pools[pool];
 	uint64_t floor = curve->floor_bytes;
 	uint64_t pace = (curve->safe_bytes - floor + ROWS - 1) / ROWS;
 	double top = wset_curve_at(curve, floor + pace).run.value;
-	g_autoptr(GString) heading = g_string_new(NULL);
 
 	g_string_printf(heading, "Refaults %s begin below about %s",
 			pool_names[pool], format_bytes(curve->knee_bytes).text);
@@ -74,7 +74,7 @@ static void print_chart(FILE *out, const struct wset_curves *curves,
 				       format_bytes(floor).text);
 	g_string_append_c(heading, ':');
 	print_wrapped(out, heading->str);
-	fprintf(out, "%10s %10s %17s %12s\n", "LIMIT", "A SECOND", "BAND",
+	fprintf(out, ROW "\n", "LIMIT", "A SECOND", "BAND",
 		format_label("WORST %s",
 			     format_duration((double)curves->stretch_ns).text)
 			.text);

@@ -149,8 +149,8 @@ static uint64_t longest_window_ns(const struct wset_series *series)
 
 static void print_heading(FILE *out, const struct sizing *sizing)
 {
-	const struct wset_evidence *evidence = &sizing->evidence;
 	g_autoptr(GString) line = g_string_new("Limits to set");
+	const struct wset_evidence *evidence = &sizing->evidence;
 
 	if (evidence->series)
 		g_string_append_printf(
@@ -261,7 +261,7 @@ static bool put_advice(json_t *document, const struct view *view)
 
 const struct section advise_section = {
 	.options = options,
-	.parts = WSET_LOAD_OWNERS,
+	.parts = WSET_REPLAY_PARTS,
 	.mode = mode,
 	.check = check,
 	.has_data = has_data,

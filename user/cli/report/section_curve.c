@@ -167,7 +167,7 @@ static bool put_curve(json_t *document, const struct view *view)
 
 const struct section curve_section = {
 	.options = options,
-	.parts = WSET_LOAD_OWNERS,
+	.parts = WSET_REPLAY_PARTS,
 	.mode = mode,
 	.has_data = wset_can_replay,
 	.text = print_curve,

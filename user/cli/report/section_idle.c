@@ -18,7 +18,7 @@ static const struct {
 	[WSET_IDLE_ANONYMOUS] = { "anonymous", "anonymous memory", " (bss)" },
 	[WSET_IDLE_SHARED] = { "shared", "shared memory", "" },
 	[WSET_IDLE_MAPPED_FILES] = { "file", "mapped files", "" },
-	[WSET_IDLE_CACHE] = { "cache", "files that were read", " (read)" },
+	[WSET_IDLE_CACHE] = { "cache", "files, read or written", " (cache)" },
 };
 
 static bool wanted;
@@ -66,6 +66,10 @@ static GPtrArray *notes_of(const struct wset_idle *idle)
 		notes_add(
 			notes,
 			"The use of the page cache through read() could not be seen.");
+	else
+		notes_add(
+			notes,
+			"Page cache that is not mapped is here only if the recording saw it used.");
 	return notes;
 }
 
@@ -204,7 +208,7 @@ static bool put_section(json_t *document, const struct view *view)
 
 const struct section idle_section = {
 	.options = options,
-	.parts = WSET_LOAD_OWNERS,
+	.parts = WSET_REPLAY_PARTS,
 	.mode = mode,
 	.has_data = wset_can_replay,
 	.text = print_section,

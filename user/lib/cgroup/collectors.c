@@ -23,8 +23,8 @@ static const struct {
 
 static const char *runtime_of(const char *path)
 {
-	const char *slash = strrchr(path, '/');
 	g_autofree char *file = NULL;
+	const char *slash = strrchr(path, '/');
 
 	if (!slash)
 		return NULL;

@@ -75,13 +75,18 @@ static void find_depths(const struct builder *builder, uint32_t step,
 		    depths[WSET_POOL_FILES] + builder->held_pages);
 }
 
-/* The ends of the score interval for a count of lots; @sign is 1 or -1. */
-static double widen(double pages, uint64_t lot_pages, int sign)
+/*
+ * An end of the score interval, for the part of @pages that can have been drawn in
+ * lots. @sign is 1 or -1.
+ */
+static double widen(double pages, const struct wset_replay *replay,
+		    enum wset_pool pool, int sign)
 {
-	double lot = (double)(lot_pages - 1), half = DEVIATIONS / 2.0;
-	double root = sqrt(pages + half * half * lot) + sign * half * sqrt(lot);
+	double drawn = MIN(pages, (double)replay->peak_sampled_pages[pool]);
+	double lot = (double)(replay->lot_pages - 1), half = DEVIATIONS / 2.0;
+	double root = sqrt(drawn + half * half * lot) + sign * half * sqrt(lot);
 
-	return lot ? root * root : pages;
+	return lot ? pages - drawn + root * root : pages;
 }
 
 static const struct wset_cohort *cohort_at(const GArray *cohorts, size_t i)
@@ -109,7 +114,8 @@ static void move(struct builder *builder, const GArray *cohorts, uint32_t step)
 }
 
 static void count_returns(struct builder *builder,
-			  const struct wset_events *events, uint64_t lot_pages)
+			  const struct wset_events *events,
+			  const struct wset_replay *replay)
 {
 	const GArray *cohorts = events->touched;
 	double(*before)[WSET_POOLS], after[WSET_POOLS];
@@ -128,8 +134,8 @@ static void count_returns(struct builder *builder,
 		for (enum wset_pool i = 0; i < WSET_POOLS; i++) {
 			double least = MIN(before[n][i] + 1, after[i]);
 			struct wset_distance distance = {
-				least, after[i], widen(least, lot_pages, -1),
-				widen(after[i], lot_pages, 1)
+				least, after[i], widen(least, replay, i, -1),
+				widen(after[i], replay, i, 1)
 			};
 
 			if (cohort->pages[i])
@@ -177,7 +183,7 @@ static void take_step(const struct wset_replay *replay,
 
 	if (events->step == 1)
 		begin(builder, steps);
-	count_returns(builder, events, replay->lot_pages);
+	count_returns(builder, events, replay);
 	find_depths(builder, events->step - 1, step_pages);
 	find_depths(builder, 0, seen_pages);
 	move(builder, events->freed, 0);
@@ -185,7 +191,8 @@ static void take_step(const struct wset_replay *replay,
 	for (enum wset_pool i = 0; i < WSET_POOLS; i++) {
 		struct pool *pool = &builder->pools[i];
 
-		pool->step_pages = MAX(pool->step_pages, step_pages[i]);
+		pool->step_pages = MAX(pool->step_pages,
+				       widen(step_pages[i], replay, i, 1));
 		pool->seen_pages = seen_pages[i];
 		pool->discovered += events->discovered[i];
 		pool->discovered_late += is_late ? events->discovered[i] : 0;
@@ -227,8 +234,7 @@ static void lower_if(uint64_t *knee, const struct wset_curve_point *point,
 static void finish(struct wset_curve *curve, const struct pool *pool,
 		   const struct wset_curves *curves)
 {
-	size_t step_size =
-		wset_size_holding(widen(pool->step_pages, curves->sampling, 1));
+	size_t step_size = wset_size_holding(pool->step_pages);
 
 	curve->points =
 		g_array_new(false, false, sizeof(struct wset_curve_point));
@@ -277,6 +283,7 @@ static void describe(struct wset_curves *curves,
 		.unsure_ns = steps->unsure_ns,
 		.steps = steps->list->len,
 		.sampling = replay->lot_pages,
+		.sees_cache = steps->sees_cache,
 	};
 	for (uint32_t step = 1; step <= steps->list->len; step++) {
 		uint64_t end_ns = MAX(wset_step_end_ns(steps, step), start_ns);
@@ -327,7 +334,9 @@ bool wset_curves_compute(struct wset_curves *curves,
 void wset_curves_release(struct wset_curves *curves)
 {
 	for (enum wset_pool i = 0; i < WSET_POOLS; i++)
-		g_clear_pointer(&curves->pools[i].points, g_array_unref);
+		if (curves->pools[i].points)
+			g_array_unref(
+				g_steal_pointer(&curves->pools[i].points));
 }
 
 /* Refaults never rise with the limit, so the points on both sides bound them. */

@@ -112,6 +112,23 @@ static void add_mapped(const struct wset_piece *piece, void *context)
 	piece->chunk->marked |= piece->pages;
 }
 
+/* Nothing tells of an eviction, so all that was read is taken to be there still. */
+static void add_cached(const struct wset_piece *piece, void *context)
+{
+	struct survey *survey = context;
+	uint64_t left = piece->chunk->read & ~piece->chunk->marked;
+	const char *path = piece->object->path;
+	struct wset_idle_row *row;
+
+	if (!left)
+		return;
+	row = row_of(survey, *path ? path : "[unknown file]", WSET_IDLE_CACHE);
+	while (left)
+		add_page(survey, row,
+			 last_use_ns(survey, piece, wset_take_page(&left)),
+			 piece->weight);
+}
+
 static void add_census(struct survey *survey, const struct wset_census *census)
 {
 	const struct wset_replay *replay = survey->replay;
@@ -136,8 +153,8 @@ static void add_census(struct survey *survey, const struct wset_census *census)
 
 static void add_last_censuses(struct survey *survey)
 {
-	const struct wset_recording *recording = survey->replay->recording;
 	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+	const struct wset_recording *recording = survey->replay->recording;
 
 	for (size_t i = recording->census_count; i--;)
 		if (g_hash_table_add(seen, GINT_TO_POINTER(
@@ -173,6 +190,7 @@ static void describe(struct wset_idle *idle, const struct wset_replay *replay)
 		.covered_ns = steps->end_ns - steps->start_ns,
 		.unsure_ns = steps->unsure_ns,
 		.sampling = replay->lot_pages,
+		.sees_cache = steps->sees_cache,
 	};
 	while (idle->ages < WSET_AGES &&
 	       wset_ages_ns[idle->ages] <= idle->covered_ns)
@@ -197,6 +215,7 @@ bool wset_idle_compute(struct wset_idle *idle,
 			survey.rows[i] =
 				g_hash_table_new(g_str_hash, g_str_equal);
 		add_last_censuses(&survey);
+		wset_objects_sweep_files(replay.objects, add_cached, &survey);
 		for (size_t i = 0; i < WSET_IDLE_TYPES; i++)
 			g_hash_table_unref(survey.rows[i]);
 		g_ptr_array_sort(idle->rows, order_rows);

@@ -14,7 +14,7 @@ enum wset_idle_type {
 	WSET_IDLE_ANONYMOUS,
 	WSET_IDLE_SHARED,
 	WSET_IDLE_MAPPED_FILES,
-	WSET_IDLE_CACHE, /* read, and not mapped */
+	WSET_IDLE_CACHE, /* read or written, and not mapped */
 	WSET_IDLE_TYPES
 };
 

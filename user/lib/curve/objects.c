@@ -3,15 +3,19 @@
 
 #include <sys/mman.h>
 
+#include "lib/curve/identities.h"
 #include "lib/curve/sample.h"
 #include "lib/recording/thinning.h"
 #include "lib/util.h"
 
 #define CHUNK_BYTES ((uint64_t)WSET_CHUNK_PAGES * WSET_PAGE_SIZE)
 
+/* So that a word of addresses in which a file begins has a number in that file. */
+#define FILE_BIAS WSET_CHUNK_PAGES
+
 struct file {
-	uint64_t device, inode; /* 0 until a mapping tells them */
-	struct wset_object mapped;
+	struct wset_object whole;
+	struct wset_object sampled; /* its mapped pages, if they are */
 };
 
 struct tenancy {
@@ -27,8 +31,8 @@ struct wset_objects {
 	size_t chunks, max_chunks;
 	bool overflowed;
 	uint64_t serials;
-	GPtrArray *files;
-	GHashTable *by_inode, *by_path, *by_mapping; /* each gives a file */
+	struct wset_identities *identities;
+	GPtrArray *files; /* by the number of their identity; some are NULL */
 	GSequence *tenancies; /* by their end */
 	GHashTable *by_pid; /* the latest of those */
 	struct tenancy *ended;
@@ -36,12 +40,18 @@ struct wset_objects {
 
 static void clear_object(struct wset_object *object)
 {
-	g_clear_pointer(&object->chunks, g_hash_table_unref);
+	if (object->chunks)
+		g_hash_table_unref(object->chunks);
 }
 
-static void free_file(void *file)
+static void free_file(void *data)
 {
-	clear_object(&((struct file *)file)->mapped);
+	struct file *file = data;
+
+	if (!file)
+		return;
+	clear_object(&file->whole);
+	clear_object(&file->sampled);
 	g_free(file);
 }
 
@@ -56,18 +66,6 @@ static void free_tenancy(void *data, void *unused G_GNUC_UNUSED)
 	g_free(tenancy);
 }
 
-static unsigned int hash_inode(const void *file)
-{
-	return g_int64_hash(&((const struct file *)file)->inode);
-}
-
-static int is_same_inode(const void *left, const void *right)
-{
-	const struct file *a = left, *b = right;
-
-	return a->device == b->device && a->inode == b->inode;
-}
-
 struct wset_objects *wset_objects_new(const struct wset_recording *recording,
 				      const struct wset_steps *steps,
 				      unsigned int thinning, size_t max_chunks)
@@ -78,9 +76,7 @@ struct wset_objects *wset_objects_new(const struct wset_recording *recording,
 		.thinning = thinning,
 		.max_chunks = max_chunks,
 		.files = g_ptr_array_new_with_free_func(free_file),
-		.by_inode = g_hash_table_new(hash_inode, is_same_inode),
-		.by_path = g_hash_table_new(g_str_hash, g_str_equal),
-		.by_mapping = g_hash_table_new(NULL, NULL),
+		.identities = wset_identities_new(recording),
 		.tenancies = g_sequence_new(NULL),
 		.by_pid = g_hash_table_new(NULL, NULL),
 	};
@@ -92,9 +88,7 @@ void wset_objects_free(struct wset_objects *objects)
 {
 	if (!objects)
 		return;
-	g_hash_table_unref(objects->by_inode);
-	g_hash_table_unref(objects->by_path);
-	g_hash_table_unref(objects->by_mapping);
+	wset_identities_free(objects->identities);
 	g_hash_table_unref(objects->by_pid);
 	g_ptr_array_unref(objects->files);
 	g_sequence_foreach(objects->tenancies, free_tenancy, NULL);
@@ -112,7 +106,8 @@ static struct wset_object new_object(struct wset_objects *objects,
 				     enum wset_backing backing,
 				     unsigned int shift)
 {
-	return (struct wset_object){ backing, shift, objects->serials++, NULL };
+	return (struct wset_object){ backing, shift,
+				     .serial = objects->serials++ };
 }
 
 static int order_by_end(const void *a, const void *b,
@@ -188,33 +183,23 @@ static bool is_memory(const char *path)
 	return *path != '/';
 }
 
-/* A mapping that came with a build ID has no inode, and goes by its path. */
-static struct file *find_file(struct wset_objects *objects, const char *path,
-			      uint64_t device, uint64_t inode)
+static struct file *file_of(struct wset_objects *objects,
+			    const struct wset_identity *identity,
+			    enum wset_backing backing)
 {
-	struct file key = { device, .inode = inode };
-	struct file *file = g_hash_table_lookup(objects->by_inode, &key);
+	GPtrArray *files = objects->files;
+	struct file *file;
 
-	if (!file) {
-		file = g_hash_table_lookup(objects->by_path, path);
-		if (file && inode && file->inode)
-			file = NULL;
-	}
-	if (!file) {
-		file = g_new0(struct file, 1);
-		file->mapped = new_object(objects,
-					  is_memory(path) ?
-						  WSET_BACKING_SHARED :
-						  WSET_BACKING_FILE,
-					  objects->steps->file_shift);
-		g_ptr_array_add(objects->files, file);
-	}
-	if (inode && !file->inode) {
-		file->device = device;
-		file->inode = inode;
-		g_hash_table_add(objects->by_inode, file);
-	}
-	g_hash_table_insert(objects->by_path, (char *)path, file);
+	if (identity->number >= files->len)
+		g_ptr_array_set_size(files, (int)identity->number + 1);
+	if (files->pdata[identity->number])
+		return files->pdata[identity->number];
+	file = g_new(struct file, 1);
+	file->whole = new_object(objects, backing, 0);
+	file->whole.path = identity->path;
+	file->sampled =
+		new_object(objects, backing, objects->steps->file_shift);
+	files->pdata[identity->number] = file;
 	return file;
 }
 
@@ -230,13 +215,11 @@ static struct wset_object *object_of(struct wset_objects *objects,
 		return &tenant->anonymous;
 	if (!mapping->shared && mapping->prot & PROT_WRITE)
 		return &tenant->private;
-	file = g_hash_table_lookup(objects->by_mapping, mapping);
-	if (!file) {
-		file = find_file(objects, mapping->path, mapping->device,
-				 mapping->inode);
-		g_hash_table_insert(objects->by_mapping, (void *)mapping, file);
-	}
-	return &file->mapped;
+	file = file_of(objects,
+		       wset_identity_of_mapping(objects->identities, mapping),
+		       is_memory(mapping->path) ? WSET_BACKING_SHARED :
+						  WSET_BACKING_FILE);
+	return objects->steps->file_shift ? &file->sampled : &file->whole;
 }
 
 static struct wset_chunk *get_chunk(struct wset_objects *objects,
@@ -331,10 +314,9 @@ void wset_objects_split(struct wset_objects *objects,
 			left &= ~pages;
 			pages &= wset_sampled_pages(seed, address / CHUNK_BYTES,
 						    object->shift);
-			/* One chunk on, so that the file's start is no lower than 0. */
 			if (mapping && object != &tenant->anonymous &&
 			    object != &tenant->private)
-				first += WSET_CHUNK_PAGES +
+				first += FILE_BIAS +
 					 mapping->offset / WSET_PAGE_SIZE -
 					 mapping->start / WSET_PAGE_SIZE;
 			pass_on(objects,
@@ -343,6 +325,23 @@ void wset_objects_split(struct wset_objects *objects,
 				first, take, context);
 		}
 	}
+}
+
+void wset_objects_split_read(struct wset_objects *objects,
+			     const struct wset_range *range,
+			     wset_piece_fn *take, void *context)
+{
+	struct file *file =
+		file_of(objects,
+			wset_identity_of_read(objects->identities, range->file),
+			WSET_BACKING_FILE);
+	uint64_t first = FILE_BIAS + range->address / WSET_PAGE_SIZE;
+
+	for (size_t i = 0; i < WSET_RANGE_WORDS; i++)
+		pass_on(objects,
+			(struct wset_piece){ &file->whole,
+					     .pages = range->bitmap[i] },
+			first + i * WSET_CHUNK_PAGES, take, context);
 }
 
 void wset_objects_sweep(struct wset_objects *objects,
@@ -363,5 +362,17 @@ void wset_objects_sweep(struct wset_objects *objects,
 			g_hash_table_iter_remove(&next);
 			objects->chunks--;
 		}
+	}
+}
+
+void wset_objects_sweep_files(struct wset_objects *objects, wset_piece_fn *take,
+			      void *context)
+{
+	for (size_t i = 0; i < objects->files->len; i++) {
+		struct file *file = objects->files->pdata[i];
+
+		if (file)
+			wset_objects_sweep(objects, &file->whole, take,
+					   context);
 	}
 }

@@ -25,6 +25,7 @@ enum wset_backing {
 struct wset_chunk {
 	uint64_t number; /* first, as the key */
 	uint64_t known; /* touched, or seen resident */
+	uint64_t read; /* or written, by a system call */
 	uint64_t marked; /* for whoever walks the pages */
 	uint32_t steps[WSET_CHUNK_PAGES]; /* of the last touch, or 0 */
 	uint16_t returns[WSET_CHUNK_PAGES];
@@ -34,6 +35,7 @@ struct wset_object {
 	enum wset_backing backing;
 	unsigned int shift; /* one page in 2^@shift is watched */
 	uint64_t serial;
+	const char *path; /* if its pages can be read */
 	GHashTable *chunks; /* NULL until there is one */
 };
 
@@ -77,10 +79,17 @@ void wset_objects_split(struct wset_objects *objects,
 			struct wset_tenant *tenant,
 			const struct wset_range *range, wset_piece_fn *take,
 			void *context);
+/* The same for a @range of a file. */
+void wset_objects_split_read(struct wset_objects *objects,
+			     const struct wset_range *range,
+			     wset_piece_fn *take, void *context);
 /* Passes on every chunk's known pages, and frees those that then have none. */
 void wset_objects_sweep(struct wset_objects *objects,
 			struct wset_object *object, wset_piece_fn *take,
 			void *context);
+/* The same for every file. */
+void wset_objects_sweep_files(struct wset_objects *objects, wset_piece_fn *take,
+			      void *context);
 
 /* Takes the lowest page out of *@pages, which has one. */
 static inline unsigned int wset_take_page(uint64_t *pages)

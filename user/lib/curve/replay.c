@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "lib/curve/replay.h"
 
+#include <string.h>
+
 #include "lib/recording/ranges.h"
 
 #define THINNING_STEP 2
@@ -17,8 +19,9 @@ struct player {
 	const struct wset_replay_plan *plan;
 	struct cohorts touched, freed;
 	struct wset_events events;
+	bool writes; /* the pages at hand were only written */
 	size_t next_census;
-	uint64_t census_ns, held_pages;
+	uint64_t census_ns, held_pages, sampled_pages[WSET_POOLS];
 };
 
 static struct cohorts new_cohorts(uint32_t last_step)
@@ -68,14 +71,24 @@ static enum wset_pool last_pool(const struct wset_object *object)
 	return needs_swap(object) ? WSET_POOL_ALL : WSET_POOL_FILES;
 }
 
+static void count_known(struct player *player, const struct wset_piece *piece,
+			int count)
+{
+	uint64_t pages = count * piece->weight;
+
+	if (needs_swap(piece->object))
+		player->held_pages += pages;
+	for (enum wset_pool pool = 0; pool <= last_pool(piece->object); pool++)
+		player->sampled_pages[pool] += piece->weight > 1 ? pages : 0;
+}
+
 static void learn(struct player *player, const struct wset_piece *piece)
 {
 	uint64_t fresh = piece->pages & ~piece->chunk->known;
 
 	piece->chunk->known |= fresh;
-	if (fresh && needs_swap(piece->object))
-		player->held_pages += __builtin_popcountll(fresh) *
-				      piece->weight;
+	if (fresh)
+		count_known(player, piece, __builtin_popcountll(fresh));
 }
 
 static void touch(const struct wset_piece *piece, void *context)
@@ -87,10 +100,10 @@ static void touch(const struct wset_piece *piece, void *context)
 				(double)piece->weight *
 					(double)player->replay->lot_pages :
 				0;
-	/* An anonymous page that no census had is a new one. */
-	uint64_t old = piece->object->backing == WSET_BACKING_ANONYMOUS ?
-			       chunk->known :
-			       UINT64_MAX;
+	/* What is written, or anonymous and in no census, may well be new. */
+	bool makes_pages = player->writes ||
+			   piece->object->backing == WSET_BACKING_ANONYMOUS;
+	uint64_t old = makes_pages ? chunk->known : UINT64_MAX;
 
 	for (uint64_t left = piece->pages; left;) {
 		unsigned int page = wset_take_page(&left);
@@ -114,6 +127,12 @@ static void touch(const struct wset_piece *piece, void *context)
 		chunk->steps[page] = player->events.step;
 	}
 	learn(player, piece);
+}
+
+static void touch_by_call(const struct wset_piece *piece, void *context)
+{
+	piece->chunk->read |= piece->pages;
+	touch(piece, context);
 }
 
 static void mark_resident(const struct wset_piece *piece, void *context)
@@ -143,8 +162,7 @@ static void forget_unmarked(const struct wset_piece *piece, void *context)
 		for (enum wset_pool pool = 0; pool <= last; pool++)
 			cohort_of(&player->freed, step)->pages[pool] +=
 				piece->weight;
-		if (needs_swap(piece->object))
-			player->held_pages -= piece->weight;
+		count_known(player, piece, -1);
 		chunk->known &= ~(1ULL << page);
 		chunk->steps[page] = 0;
 		chunk->returns[page] = 0;
@@ -190,6 +208,25 @@ static void take_censuses(struct player *player, uint64_t until_ns)
 			    &recording->censuses[player->next_census++]);
 }
 
+static void drop_repeats(struct wset_range *range)
+{
+	for (unsigned int i = 0; i < WSET_RANGE_WORDS; i++)
+		range->bitmap[i] &= ~range->repeats[i];
+}
+
+static void take_reads(struct player *player, struct wset_ranges ranges)
+{
+	struct wset_unpacked next;
+
+	while (wset_ranges_next(&ranges, &next)) {
+		player->writes = next.range.flags & WSET_RANGE_WRITTEN;
+		drop_repeats(&next.range);
+		wset_objects_split_read(player->replay->objects, &next.range,
+					touch_by_call, player);
+	}
+	player->writes = false;
+}
+
 /* Returns the time of the window's last scan. */
 static uint64_t take_window(struct player *player,
 			    const struct wset_window *window)
@@ -204,9 +241,8 @@ static uint64_t take_window(struct player *player,
 		struct wset_tenant *tenant = wset_objects_tenant(
 			objects, range->pid, range->execs, range->time_ns);
 
-		for (unsigned int i = 0; i < WSET_RANGE_WORDS; i++)
-			if (!player->plan->keeps_repeats)
-				range->bitmap[i] &= ~range->repeats[i];
+		if (!player->plan->keeps_repeats)
+			drop_repeats(range);
 		if (tenant)
 			wset_objects_split(objects, tenant, range, touch,
 					   player);
@@ -215,10 +251,16 @@ static uint64_t take_window(struct player *player,
 	return end_ns;
 }
 
-static void note_peak(struct player *player)
+static void note_peaks(struct player *player)
 {
-	player->replay->peak_held_pages =
-		MAX(player->replay->peak_held_pages, player->held_pages);
+	struct wset_replay *replay = player->replay;
+
+	replay->peak_held_pages =
+		MAX(replay->peak_held_pages, player->held_pages);
+	for (enum wset_pool i = 0; i < WSET_POOLS; i++)
+		replay->peak_sampled_pages[i] =
+			MAX(replay->peak_sampled_pages[i],
+			    player->sampled_pages[i]);
 }
 
 static void take_step(struct player *player, uint32_t step)
@@ -232,9 +274,10 @@ static void take_step(struct player *player, uint32_t step)
 	player->events = (struct wset_events){ step, player->touched.list,
 					       .freed = player->freed.list };
 	end_ns = take_window(player, window);
-	note_peak(player);
+	take_reads(player, window->file_ranges);
+	note_peaks(player);
 	take_censuses(player, end_ns);
-	note_peak(player);
+	note_peaks(player);
 	/* Those that end with the recording are what it leaves behind. */
 	while (step < replay->steps.list->len &&
 	       (tenant = wset_objects_take_ended(replay->objects,
@@ -268,6 +311,8 @@ static bool play(struct wset_replay *replay,
 				 plan->max_chunks ?: WSET_REPLAY_CHUNKS);
 	replay->lot_pages = lot_pages(steps->shift, thinning);
 	replay->peak_held_pages = 0;
+	memset(replay->peak_sampled_pages, 0,
+	       sizeof(replay->peak_sampled_pages));
 	for (uint32_t step = 1;
 	     step <= last && !wset_objects_overflowed(replay->objects); step++)
 		take_step(&player, step);

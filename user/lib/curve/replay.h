@@ -5,6 +5,7 @@
 
 #include "lib/curve/objects.h"
 
+#define WSET_REPLAY_PARTS (WSET_LOAD_OWNERS | WSET_LOAD_FILES)
 /* About 200 MiB of records, for 128 GiB in dense use. More is sampled. */
 #define WSET_REPLAY_CHUNKS (1U << 19)
 
@@ -37,8 +38,8 @@ struct wset_replay {
 	struct wset_objects *objects;
 	/* Pages are drawn in lots that stand for this many; 1 if all count. */
 	uint64_t lot_pages;
-	/* The most anonymous and shared memory at one time. */
-	uint64_t peak_held_pages;
+	/* So far, the most at one time: anonymous and shared; drawn in lots. */
+	uint64_t peak_held_pages, peak_sampled_pages[WSET_POOLS];
 };
 
 struct wset_replay_plan {
@@ -52,7 +53,7 @@ struct wset_replay_plan {
 };
 
 /*
- * @recording needs WSET_LOAD_OWNERS. False if it has no pages. Either way, the
+ * @recording needs WSET_REPLAY_PARTS. False if it has no pages. Either way, the
  * caller ends with wset_replay_release().
  */
 bool wset_replay(struct wset_replay *replay,

@@ -14,6 +14,8 @@ static uint64_t length_ns(const struct wset_window *window)
 /* Whether a sampled window has lost ranges cannot be told from its size. */
 static bool has_pages(const struct wset_window *window, unsigned int shift)
 {
+	if (window->sample->has_cache && !window->has_all_file_ranges)
+		return false;
 	if (!window->sample->shift)
 		return window->has_all_ranges;
 	return window->lot != WSET_LOT_OMITTED &&
@@ -124,6 +126,7 @@ static bool is_sure(const struct wset_window *window,
 	const struct wset_sample *sample = window->sample;
 
 	return has_pages(window, WSET_SHIFT_MAX) &&
+	       sample->cache.high != WSET_UNBOUNDED &&
 	       !(sample->shift && target->ranges_lost) &&
 	       !(sample->flags &
 		 (WSET_SAMPLE_MAY_BE_LOW | WSET_SAMPLE_WIDENED)) &&
@@ -147,9 +150,12 @@ bool wset_steps_choose(struct wset_steps *steps,
 	steps->start_ns =
 		MIN(window_at(list, 0)->sample->start_ns, steps->end_ns);
 	steps->unsure_ns = steps->end_ns - steps->start_ns;
+	steps->sees_cache =
+		!(recording->report.target.unseen & WSET_UNSEEN_READS);
 	for (size_t i = 0; i < list->len; i++) {
 		const struct wset_window *window = window_at(list, i);
 
+		steps->sees_cache &= window->sample->has_cache;
 		any |= has_pages(window, WSET_SHIFT_MAX);
 		if (is_sure(window, &recording->report.target))
 			steps->unsure_ns -=

@@ -18,6 +18,7 @@ struct wset_steps {
 	GArray *list; /* struct wset_step, by time */
 	/* All have the sample at this shift; mapped files perhaps a denser one. */
 	unsigned int shift, file_shift;
+	bool sees_cache; /* all have what was read and written */
 	uint64_t start_ns, end_ns;
 	uint64_t unsure_ns; /* of that time, accesses may have been missed in */
 };
