@@ -14,17 +14,27 @@
 #define THINNED_FLUSH_PERIOD_NS (5 * NSEC_PER_SEC)
 
 const struct source *const sources[] = {
-	&mappings_source, &levels_source,  &rss_source,	  &heap_source,
-	&faults_source,	  &fields_source,  &sizes_source, &ticks_source,
-	&cgroup_source,	  &symbols_source, NULL,
+	&mappings_source, &files_source,  &levels_source,  &rss_source,
+	&heap_source,	  &faults_source, &fields_source,  &sizes_source,
+	&ticks_source,	  &cgroup_source, &symbols_source, NULL,
 };
 
-uint64_t recorder_clock(void)
+static uint64_t read_clock(clockid_t clock)
 {
 	struct timespec now;
 
-	clock_gettime(CLOCK_MONOTONIC, &now);
+	clock_gettime(clock, &now);
 	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
+}
+
+uint64_t recorder_clock(void)
+{
+	return read_clock(CLOCK_MONOTONIC);
+}
+
+uint64_t recorder_cpu_clock(void)
+{
+	return read_clock(CLOCK_THREAD_CPUTIME_ID);
 }
 
 bool recorder_flush_if_due(struct recorder *recorder)

@@ -63,15 +63,17 @@ struct source {
 };
 
 /* Called in this order. */
-extern const struct source mappings_source, levels_source, rss_source,
-	heap_source, faults_source, fields_source, sizes_source, ticks_source,
-	cgroup_source, symbols_source;
+extern const struct source mappings_source, files_source, levels_source,
+	rss_source, heap_source, faults_source, fields_source, sizes_source,
+	ticks_source, cgroup_source, symbols_source;
 
 /* In that order, and then NULL. */
 extern const struct source *const sources[];
 
 /* CLOCK_MONOTONIC. */
 uint64_t recorder_clock(void);
+/* The CPU time that this thread has used. */
+uint64_t recorder_cpu_clock(void);
 
 /* Writes what the sources have gathered, if it is time. False if that failed. */
 bool recorder_flush_if_due(struct recorder *recorder);

@@ -3,7 +3,6 @@
 
 #include <errno.h>
 #include <string.h>
-#include <time.h>
 
 #include "cli/record/procfs.h"
 #include "lib/util.h"
@@ -121,21 +120,13 @@ static bool start(struct recorder *recorder)
 	return true;
 }
 
-static uint64_t cpu_ns(void)
-{
-	struct timespec used;
-
-	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
-	return used.tv_sec * NSEC_PER_SEC + used.tv_nsec;
-}
-
 static void read_scan(struct recorder *recorder)
 {
 	uint64_t period_ns = events ? SCAN_PERIOD_NS : SCAN_PERIOD_ALONE_NS;
-	uint64_t before_ns = cpu_ns(), rest_ns;
+	uint64_t before_ns = recorder_cpu_clock(), rest_ns;
 
 	mapping_scan_read(scan);
-	rest_ns = (cpu_ns() - before_ns) * SCAN_SHARE;
+	rest_ns = (recorder_cpu_clock() - before_ns) * SCAN_SHARE;
 	recorder->now_ns = recorder_clock();
 	next_scan_ns = recorder->now_ns + MAX(period_ns, rest_ns);
 }

@@ -107,6 +107,16 @@ static struct wset_ranges take_ranges(const GArray *runs, size_t *next,
 			      *next - first);
 }
 
+/* A bound counts a page twice only if its ranges do. */
+static bool has_all_file_ranges(const struct wset_window *window)
+{
+	const struct wset_sample *sample = window->sample;
+
+	return sample->has_cache &&
+	       window->cache_pages >= sample->cache.value &&
+	       window->written_pages >= sample->written.value;
+}
+
 static void fill_window(struct wset_window *window, unsigned int level,
 			GArray *const runs[WSET_RUN_KINDS],
 			size_t next[WSET_RUN_KINDS])
@@ -126,10 +136,7 @@ static void fill_window(struct wset_window *window, unsigned int level,
 				 window->pages >= sample->pages.value;
 	window->complete = window->has_all_ranges &&
 			   window->lot == WSET_LOT_DRAWN;
-	window->has_all_file_ranges =
-		kept && sample->has_cache &&
-		window->cache_pages >= sample->cache.low &&
-		window->written_pages >= sample->written.low;
+	window->has_all_file_ranges = kept && has_all_file_ranges(window);
 }
 
 void wset_windows_build(struct wset_recording *recording,
