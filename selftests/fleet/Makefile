@@ -3,7 +3,7 @@
 
 NATIVE_TESTS := advice
 TEST_GEN_PROGS := groups
-SERVICE_TESTS := workloads.sh servers.sh
+SERVICE_TESTS := workloads.sh servers.sh databases.sh
 TEST_GEN_FILES := crew
 TEST_FILES := lib.sh database.tar.zst
 TEST_INCLUDES := ../producers/lib.sh ../cli/workload
@@ -30,3 +30,4 @@ database.tar.zst: make-database database.sql
 bench: database.tar.zst
 	$(MAKE) -C $(TOP)/user cli
 	../guest/run -w -t 600 '$(CURDIR)/bench-advice postgres redis'
+	../guest/run -w 'WSET_SLOW=1 $(CURDIR)/databases.sh'

@@ -5,9 +5,12 @@
 #                               of 10 times the processes, and of a thinned day
 # make run-fuzz [SECONDS=60]    libFuzzer, on the reader and every section
 
-NATIVE_TESTS := container spaces meaning record report long_runs fuzz_seeded
+NATIVE_TESTS := container spaces meaning record report long_runs fuzz_seeded \
+	files huge naming
 TEST_GEN_PROGS := live
-TEST_GEN_FILES := actor
+TEST_PROGS := names.sh split_huge.sh
+TEST_GEN_FILES := actor sparse
+TEST_INCLUDES := ../attribution/lib.sh ../producers/lib.sh
 PROGRAMS := bench_scale
 SECONDS ?= 60
 
@@ -26,8 +29,9 @@ FUZZ := $(TOP)/build/fuzz
 FUZZ_FLAGS := -O1 -g -fsanitize=fuzzer-no-link,address,undefined \
 	-fno-sanitize-recover=all
 
-$(filter-out $(OUT)spaces $(OUT)actor,$(BINARIES)): $(OUT)support.o \
+$(filter-out $(OUT)spaces $(OUT)actor $(OUT)sparse,$(BINARIES)): $(OUT)support.o \
 	$(OUT)invoke.o
+$(OUT)naming: $(LIBWSETCLI)
 $(OUT)fuzz_seeded: $(OUT)fuzz_target.o $(LIBWSETCLI)
 
 REQUESTS := track untrack target levels samples members ranges

@@ -68,9 +68,17 @@ FIXTURE(fuzz)
 	struct wset_recording *recording;
 };
 
+FIXTURE_VARIANT(fuzz)
+{
+	const char *path, *name;
+};
+
+FIXTURE_VARIANT_ADD(fuzz, released){ FIXTURE_FILE, "released" };
+FIXTURE_VARIANT_ADD(fuzz, files){ SOURCE_DIR "/files.wset", "files" };
+
 FIXTURE_SETUP(fuzz)
 {
-	self->recording = load(FIXTURE_FILE);
+	self->recording = load(variant->path);
 }
 
 FIXTURE_TEARDOWN(fuzz)
@@ -82,10 +90,10 @@ TEST_F_TIMEOUT(fuzz, the_unchanged_recording_is_reported_in_both_forms,
 	       TEST_SECONDS)
 {
 	GByteArray *plain = make_input(self->recording, 0, NULL);
-	GByteArray *packed = bytes_of(FIXTURE_FILE);
+	GByteArray *packed = bytes_of(variant->path);
 
-	keep_seed(plain, "plain");
-	keep_seed(packed, "packed");
+	keep_seed(plain, text_of("%s-plain", variant->name));
+	keep_seed(packed, text_of("%s-packed", variant->name));
 	EXPECT_EQ(FUZZ_REPORTED, fuzz_report(plain->data, plain->len));
 	EXPECT_EQ(FUZZ_NOT_LOADED, fuzz_report(plain->data, FUZZ_CHOICE_BYTES));
 	EXPECT_NE(FUZZ_NOT_LOADED, fuzz_report(packed->data, packed->len));

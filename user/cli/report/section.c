@@ -8,11 +8,9 @@
 #include "cli/render/format.h"
 
 const struct section *const sections[] = {
-	&maps_section,	 &stacks_section,
-	&fields_section, &sizes_section,
-	&idle_section,	 &curve_section,
-	&advise_section, &stats_section,
-	&html_section,	 NULL,
+	&maps_section,	 &files_section, &huge_section, &stacks_section,
+	&fields_section, &sizes_section, &idle_section, &curve_section,
+	&advise_section, &stats_section, &html_section, NULL,
 };
 
 static void explain_corruption(const char *path, const char *cause,

@@ -50,9 +50,9 @@ struct section {
 	void (*summary)(GPtrArray *lines, const struct view *view);
 };
 
-extern const struct section maps_section, stacks_section, fields_section,
-	sizes_section, idle_section, curve_section, advise_section,
-	stats_section, html_section;
+extern const struct section maps_section, files_section, huge_section,
+	stacks_section, fields_section, sizes_section, idle_section,
+	curve_section, advise_section, stats_section, html_section;
 
 /* Ends with NULL. */
 extern const struct section *const sections[];

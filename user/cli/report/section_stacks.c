@@ -27,7 +27,7 @@ static const struct option_spec options[] = {
 	  .flag = &table_request.folded },
 	{ "pprof", NULL, "print only the stacks, as a profile for pprof",
 	  .flag = &table_request.pprof },
-	{ "top", "N|all", "rows of text for --stacks and --maps (20)",
+	{ "top", "N|all", "rows of text for --stacks, --maps and --files (20)",
 	  .take = take_top },
 	{}
 };

@@ -150,7 +150,7 @@ struct wset_usage table_sum(const struct wset_table *table, size_t first)
 	return sum;
 }
 
-void table_print_notes(FILE *out, const struct wset_table *table)
+void table_print_omissions(FILE *out, const struct wset_table *table)
 {
 	if (table->sampled)
 		fprintf(out,
@@ -169,6 +169,11 @@ void table_print_notes(FILE *out, const struct wset_table *table)
 		fprintf(out,
 			"Left out, as partial or stretched: %zu windows of level %u.\n",
 			table->left_irregular, table->level);
+}
+
+void table_print_notes(FILE *out, const struct wset_table *table)
+{
+	table_print_omissions(out, table);
 	if (table_sum(table, 0).huge)
 		fputs("<= touched: a huge page has one accessed bit, so all of it counts.\n",
 		      out);

@@ -42,7 +42,9 @@ struct label table_scope(const struct wset_table *table,
 /* The sum of the rows from number @first on. It has no median or peak. */
 struct wset_usage table_sum(const struct wset_table *table, size_t first);
 
-/* Says which windows are left out, and what the marks mean. */
+/* Says which windows are left out. */
+void table_print_omissions(FILE *out, const struct wset_table *table);
+/* That, and what the marks mean. */
 void table_print_notes(FILE *out, const struct wset_table *table);
 void table_print_residence(FILE *out, const struct wset_table *table);
 
