@@ -310,4 +310,46 @@ TEST_F(diff, bad_command_lines)
 	}
 }
 
+TEST_F(diff, the_page_cache_is_compared_by_level_and_by_file)
+{
+	json_t *root;
+
+	FORGE("a", HOT(100),
+	      .files = { { "/old/table", 200 },
+			 { "/x/same", 10 },
+			 { "/y/same", 20 } });
+	FORGE("b", HOT(100),
+	      .files = { { "/new/table", 456 },
+			 { "/x/same", 10 },
+			 { "/y/same", 10 } });
+	root = DIFF_JSON("a b");
+	EXPECT_EQ(100 * PAGE, integer_at(root, "levels.0.b.mean"));
+	EXPECT_EQ(476 * PAGE, integer_at(root, "cache.0.b.mean"));
+	EXPECT_EQ(330 * PAGE, integer_at(root, "pages_and_cache.0.a.mean"));
+	EXPECT_TEXT("larger", root, "pages_and_cache.0.verdict");
+	ASSERT_EQ(3U, count_at(root, "files"));
+	EXPECT_EQ(MIB, integer_at(root, "files.0.difference"));
+	EXPECT_TEXT("/y/same", root, "files.1.name");
+	EXPECT_TEXT("smaller", root, "files.1.verdict");
+	EXPECT_SAYS("in the page cache (per window of 80 ms): +1.00 MiB in",
+		    DIFF("a b").out);
+}
+
+TEST_F(diff, a_page_cache_that_is_not_seen_is_not_zero)
+{
+	json_t *root;
+
+	FORGE("seen", HOT(100), .files = { { "/table", 200 } });
+	FORGE("blind", HOT(100), .unseen = WSET_UNSEEN_READS);
+	root = DIFF_JSON("seen blind");
+	EXPECT_EQ(0U, count_at(root, "cache") +
+			      count_at(root, "pages_and_cache") +
+			      count_at(root, "files"));
+	EXPECT_TEXT("within noise", root, "levels.0.verdict");
+	EXPECT_SAYS(
+		"The page cache is not compared, since blind does not see it",
+		DIFF("seen blind").out);
+	EXPECT_SAYS("The page cache is not compared", DIFF("blind blind").out);
+}
+
 TEST_HARNESS_MAIN

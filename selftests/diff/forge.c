@@ -48,6 +48,34 @@ static struct wset_sample sample_of(const struct smith *smith, uint64_t pages)
 	return sample;
 }
 
+static void write_reads(const struct smith *smith, struct wset_range range,
+			struct wset_sample *sample)
+{
+	uint64_t pages = 0;
+
+	for (size_t i = 0; i < FORGE_FILES && smith->run.files[i].path; i++) {
+		const struct forged_file *file = &smith->run.files[i];
+		struct wset_range read = { .flags = WSET_RANGE_READ,
+					   .level = range.level,
+					   .index = range.index,
+					   .file = i + 1 };
+
+		for (unsigned int page = 0; page < file->read; page++)
+			read.bitmap[page / 64] |= 1ULL << (page % 64);
+		if (range.level == WSET_LEVEL_TOTAL)
+			wset_write_file(smith->writer,
+					&(struct wset_file){
+						read.file, .inode = read.file,
+						.size = HUGE_PAGE,
+						.path = file->path });
+		else
+			wset_write_range(smith->writer, &read);
+		pages += file->read;
+		sample->has_cache = true;
+	}
+	sample->cache = sample_of(smith, pages).pages;
+}
+
 static void write_window(const struct smith *smith, unsigned int level,
 			 unsigned int from, unsigned int to)
 {
@@ -75,6 +103,7 @@ static void write_window(const struct smith *smith, unsigned int level,
 		sample.live = sample.pages;
 		sample.cold = sample_of(smith, cold).pages;
 	}
+	write_reads(smith, range, &sample);
 	sample.index = range.index;
 	sample.start_ns = time_of(smith, from);
 	sample.end_ns = range.time_ns;
@@ -104,6 +133,7 @@ static void write_levels(const struct smith *smith)
 		.start_ns = FORGE_START_NS,
 		.end_ns = time_of(smith, run->ticks),
 		.ticks = run->ticks,
+		.unseen = run->unseen,
 	};
 
 	for (size_t i = 0; i < smith->owners; i++)

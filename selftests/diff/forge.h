@@ -8,6 +8,7 @@
 #define FORGE_PID 4242
 #define FORGE_START_NS (1000 * MSEC)
 #define FORGE_OWNERS 4
+#define FORGE_FILES 4
 
 /* main() calls it, and it allocates one block of at most 512 pages. */
 struct forged_owner {
@@ -15,6 +16,12 @@ struct forged_owner {
 	uint32_t line;
 	unsigned int held,
 		hot; /* pages; the first @hot are touched in every window */
+};
+
+/* The first @read of its 512 pages are read in every window. */
+struct forged_file {
+	const char *path;
+	unsigned int read;
 };
 
 /* What is 0 has a default. */
@@ -27,6 +34,9 @@ struct forgery {
 	uint64_t address; /* of the heap */
 	const char *command, *heap_name; /* "program", "[heap]" */
 	struct forged_owner owners[FORGE_OWNERS];
+	/* Without any, the page cache is not seen. */
+	struct forged_file files[FORGE_FILES];
+	uint32_t unseen;
 	/* Pages that the first owner touches beyond its hot ones, in each tick. */
 	const unsigned int *extra;
 	/* Pages that it touches once, after the last whole window. */

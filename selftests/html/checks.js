@@ -104,6 +104,12 @@ async function checkReport() {
 	expect("live", curve["live, median"], [1.5, 1.5, 1.5, 2].map(size => size * MIB));
 	expect("cold", curve["cold, median"], [2.5, 2.5, 2.5, 2].map(size => size * MIB));
 	expect("marks", Object.keys(curve).slice(-3), ["peak RSS, 4 MiB", "L1 cache, 32 KiB", "L2 cache, 1 MiB"]);
+	expect("page cache", curve["page cache, median"], Array(5).fill(1.25 * MIB));
+	expect("sum", curve["pages + page cache, median"],
+		[2.75, 2.75, 2.75, 3.25, 3.25].map(size => size * MIB));
+	expect("file", textsOf("#files tr:nth-child(2) td").slice(0, 3), [`${MARKUP} `, "2 MiB", "1 MiB"]);
+	expect("burst with the cache", linesIn("timeline")["20 ms"].lastIndexOf(3.25 * MIB), 41);
+	pick("Count", "pages");
 	expect("burst", linesIn("timeline")["20 ms"].lastIndexOf(2 * MIB), 41);
 	expect("mapping", cells[0].tip()[0], MARKUP);
 	// Pages 128 to 255 of 1024 lie in these of 50 bands.
@@ -114,6 +120,10 @@ async function checkReport() {
 
 async function checkDiff() {
 	expect("medians", linesIn("curve")["B: pages, median"][0] - linesIn("curve")["A: pages, median"][0], MIB);
+	expect("sums", ["A", "B"].map(side => linesIn("curve")[`${side}: pages + page cache, median`][0]),
+		[2.75 * MIB, 4.25 * MIB]);
+	expect("grown file",
+		textsOf("#changes tr").some(row => /^\x3c!--.*\+512 KiB.*larger/.test(row || "")), true);
 	expect("grown stack", textsOf("tr").some(row => /^quarter .*\+1 MiB.*larger/.test(row || "")), true);
 	expect("name", textsOf("td.name").some(name => (name || "").startsWith(MARKUP)), true);
 	pick("Window", "20 ms (level 0)");
@@ -127,7 +137,7 @@ async function checkDiff() {
 
 function checkBare() {
 	expect("allocated", leaves(), [`${MARKUP}  1 MiB`, "idle  1 MiB", "quarter  2 MiB"]);
-	expect("charts that need the module", textsOf("#curve, #heat"), []);
+	expect("charts that need the module", textsOf("#curve, #heat, #files"), []);
 	checkCounts();
 }
 

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "cli/diff/comparison.h"
-#include "cli/render/format.h"
+#include "cli/report/files.h"
 
 /* From the 95% interval of a sampled figure to one of 99%. */
 #define INTERVAL_WIDENING 1.314
@@ -41,8 +41,32 @@ int level_like(const struct wset_recording *recording,
 	return -1;
 }
 
+static double size_of(enum table_id id)
+{
+	return wset_unit_bytes(id == TABLE_LINES ? WSET_UNIT_LINES :
+						   WSET_UNIT_PAGES);
+}
+
+/* What the table @id has of @sample. */
+static struct wset_figure figure_of(const struct wset_sample *sample,
+				    enum table_id id)
+{
+	if (id == TABLE_PAGES || id == TABLE_LINES)
+		return id == TABLE_PAGES ? sample->pages : sample->lines;
+	return wset_sample_part(sample, id == TABLE_SUM ? WSET_PART_SUM :
+							  WSET_PART_CACHE);
+}
+
+static uint32_t flags_of(const struct wset_sample *sample, enum table_id id)
+{
+	if (id == TABLE_PAGES || id == TABLE_LINES)
+		return sample->flags;
+	return wset_part_flags(sample, id == TABLE_SUM ? WSET_PART_SUM :
+							 WSET_PART_CACHE);
+}
+
 static void add_level(struct wset_pair *pair, const struct run *run,
-		      unsigned int level, enum wset_unit unit, enum end end)
+		      unsigned int level, enum table_id id, enum end end)
 {
 	const struct wset_series *series =
 		&run->recording->report.series[level];
@@ -50,29 +74,27 @@ static void add_level(struct wset_pair *pair, const struct run *run,
 	const struct wset_sample *samples = is_total ? &series->level.last :
 						       series->samples;
 	size_t count = is_total ? series->level.has_last : series->count;
-	double size = wset_unit_bytes(unit);
+	double size = size_of(id);
 	struct wset_pair_side *side = &pair->sides[run->side];
 	double *bytes = g_new(double, count + 1);
 	double intervals = 0;
 	size_t kept = 0;
 
 	for (size_t i = 0; i < count; i++) {
-		const struct wset_figure *figure =
-			wset_sample_figure(&samples[i], unit);
+		struct wset_figure figure = figure_of(&samples[i], id);
 
 		if (!is_total && (samples[i].flags & WSET_SAMPLE_IRREGULAR))
 			continue;
-		bytes[kept++] = size * (double)(end == END_LOW ? figure->low :
-								 figure->value);
-		side->flags |= samples[i].flags;
-		if (figure->kind != WSET_KIND_EXACT)
+		bytes[kept++] = size * (double)(end == END_LOW ? figure.low :
+								 figure.value);
+		side->flags |= flags_of(&samples[i], id);
+		if (figure.kind != WSET_KIND_EXACT)
 			side->kind = end == END_LOW ?
 					     WSET_KIND_LOW_END :
-					     MAX(side->kind, figure->kind);
-		if (samples[i].shift && figure->value > figure->low &&
-		    figure->kind == WSET_KIND_ESTIMATE)
-			intervals += size *
-				     (double)(figure->value - figure->low);
+					     MAX(side->kind, figure.kind);
+		if (samples[i].shift && figure.value > figure.low &&
+		    figure.kind == WSET_KIND_ESTIMATE)
+			intervals += size * (double)(figure.value - figure.low);
 	}
 	side->runs.digests[run->number] = wset_digest_of(bytes, kept);
 	g_free(bytes);
@@ -101,9 +123,9 @@ static int by_window(const void *left, const void *right)
 }
 
 static double baseline_total(const struct comparison *comparison,
-			     enum wset_unit unit)
+			     enum table_id id)
 {
-	double size = wset_unit_bytes(unit);
+	double size = size_of(id);
 	double sum = 0;
 
 	for_each_run(run, comparison) {
@@ -111,18 +133,18 @@ static double baseline_total(const struct comparison *comparison,
 			wset_report_total(&run->recording->report);
 
 		if (run->side == WSET_A)
-			sum += (double)wset_sample_figure(total, unit)->value;
+			sum += (double)figure_of(total, id).value;
 	}
 	return size * sum / (double)comparison->counts[WSET_A];
 }
 
 static struct wset_pairing *pair_levels(struct comparison *comparison,
-					enum wset_unit unit, enum end end_a,
+					enum table_id id, enum end end_a,
 					enum end end_b)
 {
 	/* Where its stack and heap happen to begin can cost a program a page. */
 	struct wset_pairing *table =
-		comparison_pairing(comparison, wset_unit_bytes(unit));
+		comparison_pairing(comparison, size_of(id));
 
 	for_each_run(run, comparison) {
 		const struct wset_target *target =
@@ -135,11 +157,11 @@ static struct wset_pairing *pair_levels(struct comparison *comparison,
 			add_level(
 				wset_pairing_row(table, run->side, key.text,
 						 format_window(target, k).text),
-				run, k, unit,
+				run, k, id,
 				run->side == WSET_A ? end_a : end_b);
 		}
 	}
-	wset_pairing_judge(table, baseline_total(comparison, unit));
+	wset_pairing_judge(table, baseline_total(comparison, id));
 	for (size_t i = table->pairs->len; i-- > 0;)
 		if (!has_samples(table->pairs->pdata[i]))
 			g_ptr_array_remove_index(table->pairs, i);
@@ -182,9 +204,9 @@ static const char *describe_lines(unsigned int figures)
 static struct wset_pairing *pair_unlike_lines(struct comparison *comparison)
 {
 	struct wset_pairing *table =
-		pair_levels(comparison, WSET_UNIT_LINES, END_VALUE, END_LOW);
+		pair_levels(comparison, TABLE_LINES, END_VALUE, END_LOW);
 	struct wset_pairing *other =
-		pair_levels(comparison, WSET_UNIT_LINES, END_LOW, END_VALUE);
+		pair_levels(comparison, TABLE_LINES, END_LOW, END_VALUE);
 
 	for (size_t i = table->pairs->len; i-- > 0;) {
 		struct wset_pair *pair = table->pairs->pdata[i];
@@ -212,7 +234,7 @@ static void compare_lines(struct comparison *comparison)
 		return;
 	if (a == b && (a == LINES_HINTED || a == LINES_PARTLY_HINTED)) {
 		comparison->tables[TABLE_LINES] = pair_levels(
-			comparison, WSET_UNIT_LINES, END_VALUE, END_VALUE);
+			comparison, TABLE_LINES, END_VALUE, END_VALUE);
 		return;
 	}
 	comparison->tables[TABLE_LINES] = pair_unlike_lines(comparison);
@@ -270,6 +292,40 @@ static void note_mismatches(struct comparison *comparison)
 	}
 }
 
+/* Not to see the page cache is not to have none. */
+static void compare_cache(struct comparison *comparison)
+{
+	const struct run *blind = NULL;
+	bool matters = false;
+
+	for_each_run(run, comparison) {
+		const struct wset_report *report = &run->recording->report;
+		const struct wset_sample *total = wset_report_total(report);
+
+		if (!total->has_cache && !blind)
+			blind = run;
+		matters |= total->has_cache ||
+			   wset_target_reads_unseen(&report->target);
+	}
+	if (blind && matters)
+		say_once(
+			comparison->summary,
+			"The page cache is not compared, since %s does not see it: %s.",
+			blind->path, file_blind_spot(blind->recording));
+	if (blind)
+		return;
+	for (enum table_id id = TABLE_CACHE; id <= TABLE_SUM; id++)
+		comparison->tables[id] =
+			pair_levels(comparison, id, END_VALUE, END_VALUE);
+	for_each_run(run, comparison)
+		if (file_blind_spot(run->recording))
+			say_once(
+				comparison->notes,
+				"The page cache of %c may be more than is shown: %s.",
+				"AB"[run->side],
+				file_blind_spot(run->recording));
+}
+
 static bool has_levels(const struct wset_recording *recording)
 {
 	return recording->has_levels;
@@ -281,7 +337,8 @@ void compare_levels(struct comparison *comparison)
 				 "the module loaded, as root"))
 		return;
 	comparison->tables[TABLE_PAGES] =
-		pair_levels(comparison, WSET_UNIT_PAGES, END_VALUE, END_VALUE);
+		pair_levels(comparison, TABLE_PAGES, END_VALUE, END_VALUE);
 	note_mismatches(comparison);
+	compare_cache(comparison);
 	compare_lines(comparison);
 }

@@ -255,6 +255,8 @@ bool compare_owners(struct comparison *comparison, int level)
 			tables[id] =
 				comparison_pairing(comparison, WSET_PAGE_SIZE);
 	}
+	if (comparison->window && tables[TABLE_CACHE])
+		compare_files(comparison, level);
 	if (!add_runs(comparison, level))
 		return false;
 	for (int id = TABLE_MAPS; id <= TABLE_ALLOCATED; id++)

@@ -13,7 +13,10 @@ enum table_id {
 	TABLE_TIMES,
 	TABLE_RESIDENT,
 	TABLE_PAGES,
+	TABLE_CACHE,
+	TABLE_SUM,
 	TABLE_LINES,
+	TABLE_FILES,
 	TABLE_MAPS,
 	TABLE_GLOBALS,
 	TABLE_STACKS,
@@ -90,6 +93,8 @@ void compare_runs(struct comparison *comparison);
 void compare_levels(struct comparison *comparison);
 /* @level is one of A's, or -1 for the best that both sides have. */
 bool compare_owners(struct comparison *comparison, int level);
+/* A part of that, with the level that it has chosen. */
+void compare_files(struct comparison *comparison, int level);
 bool compare_counts(struct comparison *comparison);
 void comparison_summarise(struct comparison *comparison);
 bool gate_judge(struct comparison *comparison, double percent);

@@ -6,6 +6,8 @@
 #include "cli/errors.h"
 #include "cli/options/parse.h"
 
+#define PARTS (WSET_LOAD_OWNERS | WSET_LOAD_FILES)
+
 static struct run *run_at(const struct comparison *comparison, size_t index)
 {
 	return &g_array_index(comparison->runs, struct run, index);
@@ -24,7 +26,7 @@ static void add_run(struct comparison *comparison, enum wset_side side,
 static bool load_file(struct comparison *comparison, enum wset_side side,
 		      const char *path)
 {
-	struct wset_recording *recording = report_load(path, WSET_LOAD_OWNERS);
+	struct wset_recording *recording = report_load(path, PARTS);
 
 	if (recording)
 		add_run(comparison, side, path, recording);
@@ -96,9 +98,7 @@ static void add_repeats(struct comparison *comparison, struct run first)
 	for (unsigned int number = 2; number <= info->runs; number++) {
 		g_autofree char *path = wset_run_path(first.path, number);
 		struct wset_recording *recording =
-			access(path, F_OK) ?
-				NULL :
-				report_load(path, WSET_LOAD_OWNERS);
+			access(path, F_OK) ? NULL : report_load(path, PARTS);
 
 		if (recording && same_series(info, &recording->info)) {
 			add_run(comparison, first.side, path, recording);

@@ -101,13 +101,12 @@ static void say_levels(struct comparison *comparison, enum table_id id,
 				"no window has enough samples on both sides to be judged");
 }
 
-static void say_owners(struct comparison *comparison)
+static void say_owners(struct comparison *comparison, enum table_id id,
+		       const char *where)
 {
 	g_autoptr(GString) list = g_string_new(NULL);
-	const struct wset_pairing *table = comparison->tables[TABLE_STACKS];
+	const struct wset_pairing *table = comparison->tables[id];
 
-	if (!table)
-		table = comparison->tables[TABLE_MAPS];
 	for (size_t i = 0; table && i < MIN(table->pairs->len, SUMMARY_OWNERS);
 	     i++) {
 		const struct wset_pair *pair = table->pairs->pdata[i];
@@ -124,8 +123,8 @@ static void say_owners(struct comparison *comparison)
 			pair->source.symbol ? pair->source.symbol : pair->name);
 	}
 	if (list->len)
-		say_once(comparison->summary, "The largest changes (%s): %s.",
-			 comparison->window, list->str);
+		say_once(comparison->summary, "The largest changes%s (%s): %s.",
+			 where, comparison->window, list->str);
 }
 
 static bool has_clock_windows(const struct comparison *comparison)
@@ -190,7 +189,11 @@ void comparison_summarise(struct comparison *comparison)
 			"Working sets are not compared: they need recordings that were made with the module.");
 	say_levels(comparison, TABLE_PAGES, "pages");
 	say_levels(comparison, TABLE_LINES, "cache lines");
-	say_owners(comparison);
+	say_levels(comparison, TABLE_SUM, "pages and page cache together");
+	say_owners(comparison,
+		   comparison->tables[TABLE_STACKS] ? TABLE_STACKS : TABLE_MAPS,
+		   "");
+	say_owners(comparison, TABLE_FILES, " in the page cache");
 	say_speed(comparison);
 	say_basis(comparison);
 }

@@ -3,11 +3,13 @@
 
 #include "cli/render/format.h"
 #include "cli/render/json.h"
+#include "cli/report/files.h"
 #include "cli/report/tables.h"
 #include "lib/util.h"
 
 /* About one for every two pixels, however long the recording is. */
 #define MAX_POINTS 500
+#define MAX_FILES 100
 
 struct point {
 	uint64_t time_ns, bytes;
@@ -52,14 +54,17 @@ static json_t *thinned(const struct wset_recording *recording,
 }
 
 static json_t *pages_over_time(const struct wset_recording *recording,
-			       const struct wset_series *series)
+			       const struct wset_series *series,
+			       bool with_cache)
 {
 	g_autoptr(GArray)
 		points = g_array_new(false, false, sizeof(struct point));
 
 	for (size_t i = 0; i < series->count; i++) {
 		const struct wset_sample *sample = &series->samples[i];
-		uint64_t bytes = sample->pages.value * WSET_PAGE_SIZE;
+		uint64_t bytes = (sample->pages.value +
+				  (with_cache ? sample->cache.value : 0)) *
+				 WSET_PAGE_SIZE;
 
 		/* A step is drawn back from its window's end, so it needs a start. */
 		if (!i)
@@ -105,8 +110,15 @@ static json_t *part_of(const struct wset_series *series, enum wset_part part)
 {
 	const struct wset_part_stats *residence = &series->stats.parts[part];
 	const struct wset_unit_stats *ranks = &residence->ranks;
+	bool total = series->level.number == WSET_LEVEL_TOTAL;
+	double last = WSET_PAGE_SIZE * (double)residence->last.value;
 
-	if (!residence->regular || series->level.number == WSET_LEVEL_TOTAL)
+	if (total && residence->known && part >= WSET_PART_CACHE)
+		return json_pack("{s:s, s:f, s:f}", "mark",
+				 format_mark(residence->last.kind,
+					     residence->last_flags),
+				 "median", last, "p95", last);
+	if (!residence->regular || total)
 		return json_null();
 	return json_pack("{s:s, s:f, s:f}", "mark",
 			 format_part_mark(residence, part, ranks->regular_kind,
@@ -130,32 +142,39 @@ static double window_length(const struct wset_recording *recording,
 	       NSEC_PER_MSEC;
 }
 
-static json_t *levels_of(const struct wset_recording *recording)
+static json_t *level_of(const struct wset_recording *recording, unsigned int k)
 {
 	const struct wset_report *report = &recording->report;
+	const struct wset_series *series = &report->series[k];
+	json_t *level = json_object();
+
+	json_put_integer(level, "level", k);
+	json_put(level, "window",
+		 json_text(format_window(&report->target, k).text));
+	json_put(level, "length", json_real(window_length(recording, k)));
+	json_put(level, "pages", figure_of(series, WSET_UNIT_PAGES));
+	json_put(level, "lines",
+		 wset_report_has_hints(report) ?
+			 figure_of(series, WSET_UNIT_LINES) :
+			 json_null());
+	for (enum wset_part part = 0; part < WSET_PARTS; part++)
+		json_put(level, format_part_name(part), part_of(series, part));
+	json_put(level, "series", pages_over_time(recording, series, false));
+	json_put(level, "sum_series",
+		 wset_report_total(report)->cache.value ?
+			 pages_over_time(recording, series, true) :
+			 json_null());
+	return level;
+}
+
+static json_t *levels_of(const struct wset_recording *recording)
+{
 	json_t *levels = json_array();
 
-	for (unsigned int k = 0; recording->has_levels && k < WSET_LEVELS;
-	     k++) {
-		const struct wset_series *series = &report->series[k];
-
-		if (k != WSET_LEVEL_TOTAL && !series->stats.regular)
-			continue;
-		json_push(levels,
-			  json_pack("{s:i, s:s, s:f, s:o, s:o, s:o, s:o, s:o}",
-				    "level", k, "window",
-				    format_window(&report->target, k).text,
-				    "length", window_length(recording, k),
-				    "pages", figure_of(series, WSET_UNIT_PAGES),
-				    "lines",
-				    wset_report_has_hints(report) ?
-					    figure_of(series, WSET_UNIT_LINES) :
-					    json_null(),
-				    "live", part_of(series, WSET_PART_LIVE),
-				    "cold", part_of(series, WSET_PART_COLD),
-				    "series",
-				    pages_over_time(recording, series)));
-	}
+	for (unsigned int k = 0; recording->has_levels && k < WSET_LEVELS; k++)
+		if (k == WSET_LEVEL_TOTAL ||
+		    recording->report.series[k].stats.regular)
+			json_push(levels, level_of(recording, k));
 	return levels;
 }
 
@@ -254,6 +273,21 @@ static bool put_owners(json_t *run, const struct view *view)
 	return true;
 }
 
+static bool put_files(json_t *run, const struct view *view)
+{
+	struct view every_level = *view;
+	struct file_list list;
+
+	if (!files_section.has_data(view->recording))
+		return true;
+	every_level.has_level = false;
+	if (!file_list_load(&list, &every_level, MAX_FILES))
+		return false;
+	json_put(run, "files", json_of_files(&list));
+	file_list_release(&list);
+	return true;
+}
+
 static bool put_section(json_t *run, const struct section *section,
 			const struct view *view)
 {
@@ -281,7 +315,8 @@ json_t *page_run(const struct view *view)
 	json_put(run, "rss", rss_over_time(recording));
 	json_put(run, "caches", caches_of(&recording->info));
 	json_put(run, "levels", levels_of(recording));
-	if (put_owners(run, view) && put_section(run, &fields_section, view) &&
+	if (put_owners(run, view) && put_files(run, view) &&
+	    put_section(run, &fields_section, view) &&
 	    put_section(run, &sizes_section, view))
 		return run;
 	json_decref(run);

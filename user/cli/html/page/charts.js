@@ -5,6 +5,7 @@ const INK = "#1f2933";
 const QUIET = "#66727f";
 const HOT = [217, 72, 30];
 const COLD = [52, 120, 190];
+const CACHED = [31, 158, 137];
 const PALE = [243, 240, 234];
 
 Chart.defaults.animation = false;

@@ -21,7 +21,8 @@ function lineOf(label, data, colour) {
  * @returns {LineSet[]}
  */
 function curvesOf(run, prefix, colour, withPeaks) {
-	/** @type {(unit: "pages" | "lines" | "live" | "cold", key: "median" | "p95") => Point[]} */
+	/** @type {(unit: "pages" | "lines" | "live" | "cold" | "cache" | "pages_and_cache" | "used",
+	 *	key: "median" | "p95") => Point[]} */
 	const points = (unit, key) => run.levels.flatMap(level => {
 		const figure = level[unit];
 
@@ -31,6 +32,8 @@ function curvesOf(run, prefix, colour, withPeaks) {
 			tip: `${level.window}: ${figure.mark}${formatBytes(figure[key])}`,
 		}] : [];
 	});
+	const cache = points("cache", "median");
+	const sum = cache.length ? points("pages_and_cache", "median") : [];
 
 	return [
 		lineOf(`${prefix}pages, median`, points("pages", "median"), shade(colour, 1)),
@@ -39,6 +42,12 @@ function curvesOf(run, prefix, colour, withPeaks) {
 			...lineOf(`${prefix}cache lines, median`, points("lines", "median"), shade(colour, 1)),
 			borderDash: [2, 3],
 		},
+		lineOf("page cache, median", withPeaks ? cache : [], shade(CACHED, 1)),
+		{
+			...lineOf(`${prefix}pages + page cache, median`, sum, withPeaks ? "#6b3fa0" : shade(colour, 1)),
+			borderDash: [9, 4],
+		},
+		lineOf("used, by split huge pages", withPeaks ? points("used", "median") : [], "#f2b134"),
 		lineOf("live, median", withPeaks ? points("live", "median") : [], INK),
 		lineOf("cold, median", withPeaks ? points("cold", "median") : [], shade(COLD, 1)),
 	].filter(curve => curve.data.length);
@@ -137,26 +146,28 @@ function addCurve(parent, runs) {
 }
 
 /**
- * @param {HTMLElement} parent
+ * @param {HTMLCanvasElement} canvas
  * @param {Run} run
+ * @param {boolean} withCache
  */
-function addTimeline(parent, run) {
+function drawTimeline(canvas, run, withCache) {
 	/** @type {LineSet[]} */
 	const lines = [
-		...run.levels.map(level => ({
-			...lineOf(level.window + (level.pages.mark && ` (${level.pages.mark})`), level.series,
-				LEVEL_COLOURS[level.level]),
-			stepped: /** @type {"after"} */ ("after"),
-		})),
+		...run.levels.map(level => {
+			const { mark } = withCache && level.pages_and_cache || level.pages;
+			const series = withCache && level.sum_series || level.series;
+
+			return {
+				...lineOf(level.window + (mark && ` (${mark})`), series, LEVEL_COLOURS[level.level]),
+				stepped: /** @type {"after"} */ ("after"),
+			};
+		}),
 		{ ...lineOf("RSS", run.rss, "#b8c2cc"), fill: true, backgroundColor: "#b8c2cc30" },
 	].filter(line => line.data.length).map(line => ({ ...line, borderWidth: 1.5, pointRadius: 0 }));
 	const most = Math.max(1, ...lines.flatMap(line => line.data.map(point => point.y)));
 	const stepSize = 2 ** Math.ceil(Math.log2(most / 7));
-	const title = run.levels.length ? "Levels over time" : "Resident size over time";
-	const section = addSection(parent, "timeline", title, run.levels.length ?
-		"Pages touched in each window, under the resident size. Click a name to hide its line." : "");
 
-	new Chart(addCanvas(section, title, 290), {
+	new Chart(canvas, {
 		type: "line",
 		data: { datasets: lines },
 		options: {
@@ -171,4 +182,27 @@ function addTimeline(parent, run) {
 			} } },
 		},
 	});
+}
+
+/**
+ * @param {HTMLElement} parent
+ * @param {Run} run
+ */
+function addTimeline(parent, run) {
+	const hasCache = run.levels.some(level => level.sum_series);
+	const title = run.levels.length ? "Levels over time" : "Resident size over time";
+	const section = addSection(parent, "timeline", title, run.levels.length ?
+		"Pages touched in each window, and the resident size. Click a name to hide its line." : "");
+	const holder = make("div", "");
+	/** @param {number} choice */
+	const draw = choice => {
+		clearCharts(holder);
+		drawTimeline(addCanvas(holder, title, hasCache ? 255 : 290), run, hasCache && !choice);
+	};
+
+	if (hasCache)
+		section.append(make("div", "controls",
+			makePicker("Count", ["pages + page cache", "pages"], 0, draw)));
+	section.append(holder);
+	draw(0);
 }

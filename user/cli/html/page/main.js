@@ -18,6 +18,7 @@ function describeRun(run) {
  * @param {Run | undefined} baseline
  */
 function addDetails(parent, run, baseline) {
+	addFiles(parent, run);
 	addHeat(parent, run.heat);
 	addFlame(parent, run.flames, baseline && baseline.flames);
 	addStructs(parent, run.structs || []);

@@ -27,7 +27,38 @@ interface Level {
 	lines: Figure | null;
 	live: Figure | null;
 	cold: Figure | null;
+	cache: Figure | null;
+	pages_and_cache: Figure | null;
+	used: Figure | null;
 	series: Point[];
+	/** Null if the run has no page cache, or does not see it. */
+	sum_series: Point[] | null;
+}
+
+interface FileLevel {
+	kind: string;
+	may_be_low: boolean;
+	touched_bytes: number;
+	mapped_bytes: number;
+	cache_bytes: number | null;
+	written_bytes: number | null;
+}
+
+interface FileRow {
+	path: string | null;
+	earlier_path: string | null;
+	state: string;
+	unmounted: boolean;
+	size_bytes: number | null;
+	/** By the level's number. */
+	levels: (FileLevel | null)[];
+}
+
+interface Files {
+	cache_seen: boolean;
+	count: number;
+	levels: (FileLevel | null)[];
+	rows: FileRow[];
 }
 
 interface Band {
@@ -114,6 +145,7 @@ interface Run {
 	levels: Level[];
 	heat: Heat | null;
 	flames: Flames;
+	files?: Files;
 	structs?: Struct[];
 	sizes?: Site[];
 }
