@@ -211,7 +211,10 @@ TEST_PUPPET(attributes_of_the_wrong_size)
 				    type != WSET_A_CGROUP &&
 				    size != attribute_size(type))
 					expect_refusal(_metadata, request,
-						       EINVAL, offset);
+						       attribute_size(type) ?
+							       EINVAL :
+							       ERANGE,
+						       offset);
 			}
 		}
 	}
