@@ -158,19 +158,22 @@ static unsigned long fill_tables(struct puppet *puppet, size_t span)
 	return start;
 }
 
+/* With $WSET_FULL_SIZE it keeps the default limits, and takes 3/4 of RAM. */
 TEST_PUPPET(a_bystander_is_exact_beside_targets_that_fill_the_module)
 {
 	struct puppet hogs[HOGS];
-	uint64_t hits, id;
+	uint64_t hits, id, span;
 
 	if (known_targets())
 		SKIP(return, IN_USE);
-	setting_change(WSET_PARAMETER("max_memory_mb"), "16");
+	if (!getenv("WSET_FULL_SIZE"))
+		setting_change(WSET_PARAMETER("max_memory_mb"), "16");
+	span = SPAN / 16 * (status_of_module().max_memory_bytes / MIB);
 	hits = status_of_module().limit_hits;
 	for (int i = 0; i < HOGS; i++) {
 		puppet_start(&hogs[i]);
 		id = track_manual(hogs[i].pid);
-		fill_tables(&hogs[i], SPAN);
+		fill_tables(&hogs[i], span);
 		tick(id);
 	}
 	EXPECT_LT(hits, status_of_module().limit_hits);
