@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* report --advise, on services for which a plain peak gives the wrong limit. */
-#include "common/harness.h"
+#include "kselftest_harness.h"
 #include "tape.h"
 
 #define EXPECT_MIB(mib, path) \

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* report --idle. The ages are 0, 1 s, 5 s, 10 s, a minute and so on. */
-#include "common/harness.h"
+#include "kselftest_harness.h"
 #include "tape.h"
 
 #define REGION PAGES(32)

@@ -2,7 +2,7 @@
 /* report --curve and --limit, on runs whose refaults are worked out by hand. */
 #include <math.h>
 
-#include "common/harness.h"
+#include "kselftest_harness.h"
 #include "tape.h"
 
 #define PART PAGES(2)

@@ -4,7 +4,7 @@
 #include <sys/mman.h>
 
 #include "cli/invoke.h"
-#include "common/harness.h"
+#include "kselftest_harness.h"
 #include "lib/cgroup/counters.h"
 
 #define SECOND (1000 * MSEC)
