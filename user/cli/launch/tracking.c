@@ -39,15 +39,15 @@ static bool track(struct wset_client *client, pid_t pid,
 	if (sent.cgroup)
 		sent.options &= ~(WSET_OPT_FROM_EXEC | WSET_OPT_CHILDREN);
 	err = wset_client_track(client, pid, &sent, id);
-	/* An older module has no page cache to give. */
+	/* An older module has no page cache to give, and no owned targets. */
 	if (err == -EINVAL && sent.options & WSET_OPT_FILE_RANGES) {
-		sent.options &= ~WSET_OPT_FILE_RANGES;
+		sent.options &= ~(WSET_OPT_FILE_RANGES | WSET_OPT_OWNED);
 		err = wset_client_track(client, pid, &sent, id);
 	}
 	if (explain_new_option(client, err, sent.options))
 		return false;
 	/* No kernel thread gets here, so the module does not know the option. */
-	if (err == -EINVAL && sent.options & WSET_OPT_OWNED)
+	if (err == -EINVAL && options->options & WSET_OPT_OWNED)
 		explain(client, -EPROTO, pid);
 	else if (err && sent.cgroup)
 		explain_track_cgroup(client, err, sent.cgroup);
