@@ -125,15 +125,15 @@ TEST_F(curve, a_page_that_is_both_read_and_mapped_counts_once)
 	EXPECT_EQ(32 * MIB, knee_of(tape, "without_swap"));
 }
 
-TEST_F(curve, two_files_of_one_name_count_apart)
+TEST_F(curve, two_objects_of_shared_memory_count_apart)
 {
 	struct tape *tape = &self->tape;
 
 	tape_begin(tape);
-	tape_map(tape, "/data", 7, 0, 0, PAGES(16));
-	tape_map(tape, "/data", 8, 0, PAGES(16), PAGES(16));
+	tape_map(tape, "/dev/zero (deleted)", 7, 0, 0, PAGES(16));
+	tape_map(tape, "/dev/zero (deleted)", 8, 0, PAGES(16), PAGES(16));
 	circle(tape, 160, 0, 32);
-	EXPECT_EQ(32 * MIB, knee_of(tape, "without_swap"));
+	EXPECT_EQ(32 * MIB, knee_of(tape, "with_swap"));
 }
 
 TEST_F(curve, an_address_that_was_freed_comes_back_as_a_new_page)

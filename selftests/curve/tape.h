@@ -38,7 +38,7 @@ void tape_begin(struct tape *tape);
 void tape_map(struct tape *tape, const char *path, uint64_t inode,
 	      uint64_t offset, uint64_t first, uint64_t count);
 void tape_touch(struct tape *tape, uint64_t first, uint64_t count);
-/* Of the one file that it reads, which is "/data" with inode 7. */
+/* Of the one file that it reads, which is "/data". */
 void tape_read(struct tape *tape, uint64_t first, uint64_t count);
 void tape_write(struct tape *tape, uint64_t first, uint64_t count);
 /* Pages that are there, and that nobody touches. */

@@ -37,6 +37,12 @@ struct survey {
 	const char *name;
 };
 
+static void free_row(void *row)
+{
+	g_free(((struct wset_idle_row *)row)->name);
+	g_free(row);
+}
+
 static struct wset_idle_row *row_of(struct survey *survey, const char *name,
 				    enum wset_idle_type type)
 {
@@ -45,8 +51,8 @@ static struct wset_idle_row *row_of(struct survey *survey, const char *name,
 
 	if (!row) {
 		row = g_new(struct wset_idle_row, 1);
-		*row = (struct wset_idle_row){ name, .type = type };
-		g_hash_table_insert(survey->rows[type], (char *)name, row);
+		*row = (struct wset_idle_row){ g_strdup(name), .type = type };
+		g_hash_table_insert(survey->rows[type], row->name, row);
 		g_ptr_array_add(survey->idle->rows, row);
 	}
 	return row;
@@ -186,7 +192,7 @@ static void describe(struct wset_idle *idle, const struct wset_replay *replay)
 	const struct wset_steps *steps = &replay->steps;
 
 	*idle = (struct wset_idle){
-		.rows = g_ptr_array_new_with_free_func(g_free),
+		.rows = g_ptr_array_new_with_free_func(free_row),
 		.covered_ns = steps->end_ns - steps->start_ns,
 		.unsure_ns = steps->unsure_ns,
 		.sampling = replay->lot_pages,

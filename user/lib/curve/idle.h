@@ -19,7 +19,7 @@ enum wset_idle_type {
 };
 
 struct wset_idle_row {
-	const char *name; /* a mapping's, or a file's path */
+	char *name; /* a mapping's, or a file's path */
 	enum wset_idle_type type;
 	uint64_t bytes[WSET_AGES]; /* untouched for at least that age */
 };
@@ -33,10 +33,7 @@ struct wset_idle {
 	bool has_huge_pages, sees_cache;
 };
 
-/*
- * As wset_replay(). It leaves nothing to release if it fails. Names last as long
- * as @recording and @globals.
- */
+/* As wset_replay(). It leaves nothing to release if it fails. */
 bool wset_idle_compute(struct wset_idle *idle,
 		       const struct wset_recording *recording,
 		       const struct wset_globals *globals);

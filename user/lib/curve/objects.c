@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "lib/curve/objects.h"
 
+#include <string.h>
 #include <sys/mman.h>
 
-#include "lib/curve/identities.h"
 #include "lib/curve/sample.h"
+#include "lib/recording/catalog.h"
 #include "lib/recording/thinning.h"
 #include "lib/util.h"
 
@@ -31,8 +32,9 @@ struct wset_objects {
 	size_t chunks, max_chunks;
 	bool overflowed;
 	uint64_t serials;
-	struct wset_identities *identities;
-	GPtrArray *files; /* by the number of their identity; some are NULL */
+	struct wset_catalog *catalog;
+	GPtrArray *files; /* in the order of their first use */
+	GHashTable *by_entry, *by_memory; /* each gives one of those */
 	GSequence *tenancies; /* by their end */
 	GHashTable *by_pid; /* the latest of those */
 	struct tenancy *ended;
@@ -48,8 +50,6 @@ static void free_file(void *data)
 {
 	struct file *file = data;
 
-	if (!file)
-		return;
 	clear_object(&file->whole);
 	clear_object(&file->sampled);
 	g_free(file);
@@ -66,6 +66,19 @@ static void free_tenancy(void *data, void *unused G_GNUC_UNUSED)
 	g_free(tenancy);
 }
 
+static unsigned int hash_memory(const void *mapping)
+{
+	return g_int64_hash(&((const struct wset_mapping *)mapping)->inode);
+}
+
+static int is_same_memory(const void *left, const void *right)
+{
+	const struct wset_mapping *a = left, *b = right;
+
+	return a->device == b->device && a->inode == b->inode &&
+	       !strcmp(a->path, b->path);
+}
+
 struct wset_objects *wset_objects_new(const struct wset_recording *recording,
 				      const struct wset_steps *steps,
 				      unsigned int thinning, size_t max_chunks)
@@ -76,7 +89,9 @@ struct wset_objects *wset_objects_new(const struct wset_recording *recording,
 		.thinning = thinning,
 		.max_chunks = max_chunks,
 		.files = g_ptr_array_new_with_free_func(free_file),
-		.identities = wset_identities_new(recording),
+		.catalog = wset_catalog_new(recording),
+		.by_entry = g_hash_table_new(NULL, NULL),
+		.by_memory = g_hash_table_new(hash_memory, is_same_memory),
 		.tenancies = g_sequence_new(NULL),
 		.by_pid = g_hash_table_new(NULL, NULL),
 	};
@@ -88,7 +103,9 @@ void wset_objects_free(struct wset_objects *objects)
 {
 	if (!objects)
 		return;
-	wset_identities_free(objects->identities);
+	wset_catalog_free(objects->catalog);
+	g_hash_table_unref(objects->by_entry);
+	g_hash_table_unref(objects->by_memory);
 	g_hash_table_unref(objects->by_pid);
 	g_ptr_array_unref(objects->files);
 	g_sequence_foreach(objects->tenancies, free_tenancy, NULL);
@@ -180,33 +197,40 @@ static bool is_memory(const char *path)
 	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++)
 		if (g_str_has_prefix(path, prefixes[i]))
 			return true;
-	return *path != '/';
+	return !*path || *path == '[';
 }
 
-static struct file *file_of(struct wset_objects *objects,
-			    const struct wset_identity *identity,
-			    enum wset_backing backing)
+static struct file *file_in(struct wset_objects *objects, GHashTable *table,
+			    const void *key, const char *path)
 {
-	GPtrArray *files = objects->files;
-	struct file *file;
+	struct file *file = g_hash_table_lookup(table, key);
+	enum wset_backing backing;
 
-	if (identity->number >= files->len)
-		g_ptr_array_set_size(files, (int)identity->number + 1);
-	if (files->pdata[identity->number])
-		return files->pdata[identity->number];
+	if (file)
+		return file;
+	backing = *path && is_memory(path) ? WSET_BACKING_SHARED :
+					     WSET_BACKING_FILE;
 	file = g_new(struct file, 1);
 	file->whole = new_object(objects, backing, 0);
-	file->whole.path = identity->path;
+	file->whole.path = path;
 	file->sampled =
 		new_object(objects, backing, objects->steps->file_shift);
-	files->pdata[identity->number] = file;
+	g_ptr_array_add(objects->files, file);
+	g_hash_table_insert(table, (void *)key, file);
 	return file;
+}
+
+static struct file *file_of_entry(struct wset_objects *objects,
+				  const struct wset_entry *entry)
+{
+	return file_in(objects, objects->by_entry, entry, entry->file.path);
 }
 
 static struct wset_object *object_of(struct wset_objects *objects,
 				     struct wset_tenant *tenant,
 				     const struct wset_mapping *mapping)
 {
+	const struct wset_entry *entry;
 	struct file *file;
 
 	if (!mapping)
@@ -215,10 +239,10 @@ static struct wset_object *object_of(struct wset_objects *objects,
 		return &tenant->anonymous;
 	if (!mapping->shared && mapping->prot & PROT_WRITE)
 		return &tenant->private;
-	file = file_of(objects,
-		       wset_identity_of_mapping(objects->identities, mapping),
-		       is_memory(mapping->path) ? WSET_BACKING_SHARED :
-						  WSET_BACKING_FILE);
+	entry = wset_catalog_find_mapped(objects->catalog, mapping);
+	file = entry ? file_of_entry(objects, entry) :
+		       file_in(objects, objects->by_memory, mapping,
+			       mapping->path);
 	return objects->steps->file_shift ? &file->sampled : &file->whole;
 }
 
@@ -331,10 +355,8 @@ void wset_objects_split_read(struct wset_objects *objects,
 			     const struct wset_range *range,
 			     wset_piece_fn *take, void *context)
 {
-	struct file *file =
-		file_of(objects,
-			wset_identity_of_read(objects->identities, range->file),
-			WSET_BACKING_FILE);
+	struct file *file = file_of_entry(
+		objects, wset_catalog_find(objects->catalog, range->file));
 	uint64_t first = FILE_BIAS + range->address / WSET_PAGE_SIZE;
 
 	for (size_t i = 0; i < WSET_RANGE_WORDS; i++)
@@ -371,8 +393,6 @@ void wset_objects_sweep_files(struct wset_objects *objects, wset_piece_fn *take,
 	for (size_t i = 0; i < objects->files->len; i++) {
 		struct file *file = objects->files->pdata[i];
 
-		if (file)
-			wset_objects_sweep(objects, &file->whole, take,
-					   context);
+		wset_objects_sweep(objects, &file->whole, take, context);
 	}
 }
