@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # The real wsetctl, or $WSETCTL, against the loaded module.
 
-TEST_GEN_PROGS := commands errors run
+TEST_GEN_PROGS := commands errors huge run
 TEST_GEN_FILES := workload
 
 include ../rules.mk

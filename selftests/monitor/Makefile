@@ -4,7 +4,7 @@
 
 NATIVE_TESTS := check top.sh serve.sh prometheus.sh packaging.sh building.sh
 TEST_GEN_PROGS := live
-TEST_PROGS := containers.sh
+TEST_PROGS := containers.sh page_cache.sh
 SERVICE_TESTS := services.sh
 TEST_GEN_FILES := loop
 TEST_FILES := lib.sh

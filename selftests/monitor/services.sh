@@ -11,7 +11,7 @@ dir=/sys/fs/cgroup$parent
 total_is() {
 	local bytes
 
-	bytes=$(scraped "^wset_$2\{.*\"$parent/$1\",level=\"7\"")
+	bytes=$(scraped "^wset_$2\{.*\"$parent/$1\",.*level=\"7\"")
 	echo "$bytes"
 	((${bytes##* } >= $3 * mib && ${bytes##* } < ($3 + 3) * mib))
 }

@@ -234,7 +234,9 @@ char *notes_of_report(const struct wset_report *report)
 		    sampled_interval);
 	note_levels(
 		out, report,
-		"Reclaim or another monitor, such as DAMON, took accessed bits. The most that a window can have missed, at",
+		report->target.options & WSET_OPT_SPLIT_HUGE ?
+			"Mapping a page huge again, reclaim or another monitor took accessed bits. The most that a window can have missed, at" :
+			"Reclaim or another monitor, such as DAMON, took accessed bits. The most that a window can have missed, at",
 		widened_by);
 	note_levels(
 		out, report,
