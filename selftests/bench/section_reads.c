@@ -89,6 +89,7 @@ void section_reads(void)
 		puts("Not run: it unloads the module, so needs WSET_DISPOSABLE=1 and WSET_KO.");
 		return;
 	}
+	undo_all();
 	fd = scratch_file(SIZE);
 	other = sleeper_start();
 	puppet_start(&reader);
