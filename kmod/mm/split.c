@@ -179,9 +179,9 @@ static bool is_whole(struct mm_struct *mm, pmd_t *pmdp)
 	if (!ptes)
 		return false;
 	for (i = 0; i < WSET_NODE_PAGES; i++) {
-		pte_t pte = ptep_get(ptes + i);
+		struct page *page = wset_walk_anon_page(ptep_get(ptes + i));
 
-		if (!pte_present(pte) || !pte_dirty(pte))
+		if (!page || !folio_test_swapbacked(page_folio(page)))
 			break;
 	}
 	wset_walk_unlock(lock);
