@@ -268,4 +268,12 @@ TEST_F_TIMEOUT(files, a_released_recording_has_its_mapped_files, TEST_SECONDS)
 	EXPECT_TRUE(json_is_null(json_at(files, "levels.7.cache_bytes")));
 }
 
+TEST_F_TIMEOUT(files, the_summary_owns_up_to_unseen_reads, TEST_SECONDS)
+{
+	self->draft.target.unseen = WSET_UNSEEN_READS;
+	draft_tick(&self->draft, (uint64_t[WSET_LEVEL_TOTAL]){ 1 });
+	EXPECT_SAYS("Page cache: it reads files, but that is not seen",
+		    wsetctl("report %s", draft_end(&self->draft)).out);
+}
+
 TEST_HARNESS_MAIN

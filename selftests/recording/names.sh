@@ -26,10 +26,10 @@ files_of() {
 		LC_ALL=C sort >files
 }
 
-# A kernel that hides reads must be said to; the caller then has no more to check.
+# Only a kernel before 6.12 may hide reads; the caller then has no more to check.
 sees_reads() {
 	[[ $(jq .files.cache_seen json) == false ]] || return 0
-	true_of json 'any(.summary[]; test("it reads files, but that is not seen"))' &&
+	true_of json '.files.levels[7].cache_bytes == null' &&
 		[[ $(printf '%s\n' 6.11.999 "$(uname -r)" | sort -V | tail -n 1) == 6.11.999 ]] ||
 		exit 1
 	echo 'this kernel does not show reads, so they are not checked'
