@@ -131,6 +131,18 @@ static inline u64 wset_task_read_bytes(const struct task_struct *task)
 #endif
 }
 
+/* By prctl(). Huge pages from before that stay, but none can be collapsed. */
+static inline bool wset_mm_thp_disabled(const struct mm_struct *mm)
+{
+	const unsigned long *flags = (const unsigned long *)&mm->flags;
+
+#ifdef MMF_DISABLE_THP_COMPLETELY
+	return test_bit(MMF_DISABLE_THP_COMPLETELY, flags);
+#else
+	return test_bit(MMF_DISABLE_THP, flags);
+#endif
+}
+
 /* Needs the mmap lock. Maps a huge page by small entries, and leaves it whole. */
 static inline void wset_split_pmd(struct mm_struct *mm, unsigned long addr)
 {

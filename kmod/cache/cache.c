@@ -42,17 +42,31 @@ static u32 bucket_of(const struct wset_cache *cache, u64 file, u64 index)
 	return hash_64(key ^ key >> 32, bucket_bits);
 }
 
-static struct wset_cache_node *find(const struct wset_cache *cache, u64 file,
-				    u64 index)
+/* Of the files of one stem, all but the first go elsewhere, under the same lock. */
+static u32 twins_bucket(u32 bucket, u64 file)
+{
+	return (bucket ^ (u32)file * LOCKS) & (BIT(bucket_bits) - 1);
+}
+
+static struct wset_cache_node *
+find_in(u32 bucket, const struct wset_cache *cache, u64 file, u64 index)
 {
 	struct wset_cache_node *node;
 
-	hlist_for_each_entry_rcu(node, &buckets[bucket_of(cache, file, index)],
-				 link)
+	hlist_for_each_entry_rcu(node, &buckets[bucket], link)
 		if (node->file == file && node->index == index &&
 		    node->cache == cache)
 			break;
 	return node;
+}
+
+static struct wset_cache_node *find(const struct wset_cache *cache, u64 file,
+				    u64 index)
+{
+	u32 bucket = bucket_of(cache, file, index);
+
+	return find_in(bucket, cache, file, index) ?:
+		       find_in(twins_bucket(bucket, file), cache, file, index);
 }
 
 static void uncharge(struct wset_cache *cache)
@@ -112,7 +126,10 @@ static struct wset_cache_node *create(struct wset_cache *cache, u64 file,
 	node = find(cache, file, index);
 	if (!node) {
 		new->levels.twin = has_twin(new, bucket);
-		hlist_add_head_rcu(&new->link, &buckets[bucket]);
+		hlist_add_head_rcu(
+			&new->link,
+			&buckets[new->levels.twin ? twins_bucket(bucket, file) :
+						    bucket]);
 	}
 	spin_unlock_irqrestore(&locks[bucket % LOCKS], flags);
 	if (!node)

@@ -73,7 +73,7 @@ static bool can_split(struct vm_area_struct *vma, pmd_t *pmdp)
 	pmd_t pmd;
 
 	if (!pmdp || vma->vm_flags & (VM_LOCKED | VM_NOHUGEPAGE) ||
-	    userfaultfd_armed(vma))
+	    userfaultfd_armed(vma) || wset_mm_thp_disabled(vma->vm_mm))
 		return false;
 	lock = pmd_lock(vma->vm_mm, pmdp);
 	pmd = READ_ONCE(*pmdp);
@@ -129,7 +129,8 @@ static unsigned long survey_step(void *context, struct vm_area_struct *vma,
 		return base + PMD_SIZE;
 
 	pmdp = find_pmd(vma, base);
-	if (node->table->split || !can_split(vma, pmdp)) {
+	if (node->table->split || !survey->can_collapse ||
+	    !can_split(vma, pmdp)) {
 		survey->unsplittable += node->table->split || !pmdp ||
 					wset_pmd_is_huge(READ_ONCE(*pmdp));
 		return base + PMD_SIZE;
@@ -179,9 +180,11 @@ static bool is_whole(struct mm_struct *mm, pmd_t *pmdp)
 	if (!ptes)
 		return false;
 	for (i = 0; i < WSET_NODE_PAGES; i++) {
-		struct page *page = wset_walk_anon_page(ptep_get(ptes + i));
+		pte_t pte = ptep_get(ptes + i);
+		struct page *page = wset_walk_anon_page(pte);
 
-		if (!page || !folio_test_swapbacked(page_folio(page)))
+		if (page ? !folio_test_swapbacked(page_folio(page)) :
+			   !wset_pte_is_migrating(pte))
 			break;
 	}
 	wset_walk_unlock(lock);

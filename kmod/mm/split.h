@@ -33,6 +33,7 @@ struct wset_survey {
 	unsigned long unsplittable;
 	unsigned long stride; /* or 0 to choose none */
 	unsigned long phase; /* those are chosen whose rank has this remainder */
+	bool can_collapse; /* user space can reach the address space in hand */
 	unsigned int room; /* for that many more */
 };
 

@@ -110,6 +110,9 @@ static bool survey_members(struct wset_target *target,
 		if (!member->space->levels.total.huge ||
 		    !lock_source(subscriber, &mmap))
 			continue;
+		/* process_madvise() goes by the main thread. */
+		survey->can_collapse =
+			wset_process_has_leader(&member->process);
 		whole &= !wset_split_survey(subscriber, &mmap, survey);
 		wset_source_unlock(subscriber->source);
 	}

@@ -77,6 +77,19 @@ const struct mm_struct *wset_process_mm(const struct wset_process *process)
 	return mm;
 }
 
+/* Does its main thread still run? */
+bool wset_process_has_leader(const struct wset_process *process)
+{
+	struct task_struct *leader;
+	bool runs;
+
+	rcu_read_lock();
+	leader = pid_task(process->pid, PIDTYPE_TGID);
+	runs = leader && READ_ONCE(leader->mm);
+	rcu_read_unlock();
+	return runs;
+}
+
 /* Is @mm its parent's too, as it is after vfork? */
 bool wset_process_borrows(const struct wset_process *process,
 			  const struct mm_struct *mm)

@@ -61,6 +61,7 @@ struct wset_process *wset_process_next(struct pid *pid,
 struct task_struct *wset_live_thread(struct task_struct *leader);
 
 const struct mm_struct *wset_process_mm(const struct wset_process *process);
+bool wset_process_has_leader(const struct wset_process *process);
 bool wset_process_borrows(const struct wset_process *process,
 			  const struct mm_struct *mm);
 void wset_process_comm(struct wset_process *process, char comm[TASK_COMM_LEN]);

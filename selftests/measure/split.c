@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Inside huge pages: an estimate from a sample that is mapped by small entries. */
 #include <linux/mman.h>
+#include <linux/prctl.h>
 
 #include "lib/huge/rotation.h"
 #include "measure.h"
@@ -249,6 +250,35 @@ TEST_PUPPET(pages_that_cannot_be_split_count_whole)
 		       SMALLER / PAGE * 33 / 32 + OWN_PAGES, window.used.value);
 	EXPECT_ENCLOSED(2 * SMALLER / PAGE / 32, OWN_PAGES, window.used);
 	EXPECT_EQ(SMALLER / HUGE_PAGE, huge_pages(puppet, locked));
+}
+
+static void expect_no_split(TEST_PARAMETERS, unsigned long start)
+{
+	struct wset_rotation rotation = track_split(puppet->pid, 8, 0);
+
+	puppet_run(puppet, step_one_in_32, start, SMALLER);
+	EXPECT_HUGE_PAGES(SMALLER / HUGE_PAGE, tick(rotation.target.id));
+	step(&rotation);
+	EXPECT_EQ(0U, rotation.splits.count);
+}
+
+TEST_PUPPET(nothing_is_split_once_huge_pages_are_turned_off)
+{
+	unsigned long start = fill_huge(puppet, SMALLER);
+
+	puppet_syscall(puppet, SYS_prctl, PR_SET_THP_DISABLE, 1);
+	expect_no_split(_metadata, puppet, start);
+}
+
+TEST_PUPPET(nothing_is_split_once_the_main_thread_has_exited)
+{
+	unsigned long start = fill_huge(puppet, SMALLER);
+	char path[32], size[8] = "";
+
+	puppet_hand_over(puppet, HEIR_LAST_THREAD);
+	snprintf(path, sizeof(path), "/proc/%d/statm", puppet->pid);
+	WAIT_UNTIL(file_read(path, size, sizeof(size)) && size[0] == '0');
+	expect_no_split(_metadata, puppet, start);
 }
 
 TEST_PUPPET(nothing_is_split_without_the_option)

@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <linux/kernel-page-flags.h>
 #include <linux/mman.h>
+#include <poll.h>
 #include <stdio.h>
 #include <sys/pidfd.h>
 #include <sys/syscall.h>
@@ -52,7 +53,9 @@ static bool has_freed_page(const uint64_t *entries)
 			if (!read_words("/proc/kpageflags", block, flags))
 				return false;
 		}
-		if (!(flags[place] >> KPF_SWAPBACKED & 1))
+		/* Older kernels give the flag for the head of a folio alone. */
+		if (!(flags[place] &
+		      (1ULL << KPF_SWAPBACKED | 1ULL << KPF_COMPOUND_TAIL)))
 			return true;
 	}
 	return false;
@@ -64,11 +67,8 @@ static enum mapping read_mapping(const struct wset_split *split)
 	char path[32];
 
 	snprintf(path, sizeof(path), "/proc/%d/pagemap", split->pid);
-	/* The file of a process that has exited is empty. */
-	errno = ESRCH;
 	if (!read_words(path, split->address / WSET_PAGE_SIZE, entries))
-		return errno == ESRCH || errno == ENOENT ? MAPPING_GONE :
-							   MAPPING_SHARED;
+		return MAPPING_SHARED;
 	for (size_t i = 0; i < WSET_RANGE_PAGES; i++)
 		common &= entries[i];
 	if (!(common & PAGEMAP_PRESENT) || has_freed_page(entries))
@@ -84,19 +84,19 @@ static enum mapping read_mapping(const struct wset_split *split)
 static bool collapse(const struct wset_split *split)
 {
 	struct iovec range = { (void *)split->address, HUGE_BYTES };
-	int pidfd = pidfd_open(split->pid, 0);
+	struct pollfd process = { pidfd_open(split->pid, 0), POLLIN, 0 };
 	enum mapping mapping;
 	bool done;
 
-	if (pidfd < 0)
+	if (process.fd < 0)
 		return errno == ESRCH;
 	mapping = read_mapping(split);
-	done = mapping == MAPPING_GONE;
-	if (mapping == MAPPING_FULL)
-		done = syscall(SYS_process_madvise, pidfd, &range, 1,
-			       MADV_COLLAPSE, 0) >= 0 ||
-		       errno == ESRCH;
-	close(pidfd);
+	done = mapping == MAPPING_GONE ||
+	       (mapping == MAPPING_FULL &&
+		syscall(SYS_process_madvise, process.fd, &range, 1,
+			MADV_COLLAPSE, 0) >= 0) ||
+	       poll(&process, 1, 0) == 1;
+	close(process.fd);
 	return done;
 }
 
