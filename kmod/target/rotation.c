@@ -37,10 +37,24 @@ static unsigned int level_of(unsigned long round)
 	return level;
 }
 
-#define for_each_counting(member, target)                    \
-	wset_for_each_member(member, target, WSET_RUNNING)   \
-		if (member->state != WSET_MEMBER_COUNTING) { \
-		} else
+/* The first member past number @after that has an address space, or NULL. */
+static struct wset_member *next_counting(struct wset_target *target,
+					 unsigned long after)
+{
+	unsigned long last = wset_target_processes(target);
+	struct wset_member *member;
+
+	do
+		member = xa_find_after(&target->members, &after, last,
+				       WSET_RUNNING);
+	while (member &&
+	       (!member->listed || member->state != WSET_MEMBER_COUNTING));
+	return member;
+}
+
+#define for_each_counting(member, target)               \
+	for (member = next_counting(target, 0); member; \
+	     member = next_counting(target, member->number))
 
 static struct list_head *splits_of(struct wset_member *member)
 {
@@ -91,7 +105,8 @@ static unsigned int check_members(struct wset_target *target)
 	struct wset_member *member;
 	unsigned int count = 0;
 
-	for_each_counting(member, target) count += check_member(member);
+	for_each_counting(member, target)
+		count += check_member(member);
 	return count;
 }
 
@@ -103,8 +118,7 @@ static bool survey_members(struct wset_target *target,
 	struct wset_mmap_ctl mmap;
 	bool whole = true;
 
-	for_each_counting(member, target)
-	{
+	for_each_counting(member, target) {
 		struct wset_subscriber *subscriber = &member->space->subscriber;
 
 		if (!member->space->levels.total.huge ||
@@ -166,10 +180,9 @@ static bool begin_round(struct wset_target *target, unsigned int left)
 		       survey.stride;
 	survey_members(target, &survey);
 	for_each_counting(member, target)
-		list_for_each_entry(split, splits_of(member),
-				    link) if (READ_ONCE(split->state) ==
-					      WSET_SPLIT_CHOSEN)
-			split_chosen(&member->space->subscriber, split);
+		list_for_each_entry(split, splits_of(member), link)
+			if (READ_ONCE(split->state) == WSET_SPLIT_CHOSEN)
+				split_chosen(&member->space->subscriber, split);
 	return survey.room < most - left;
 }
 
@@ -235,11 +248,13 @@ static int show_splits(struct wset_target *target, wset_split_fn *show,
 	int err = 0;
 
 	for_each_counting(member, target)
-		list_for_each_entry(split, splits_of(member), link) err =
-			err   ?:
-				show(context, pid_vnr(member->process.pid),
-				     wset_split_address(split),
-				     READ_ONCE(split->state) == WSET_SPLIT_DUE);
+		list_for_each_entry(split, splits_of(member), link)
+			err = err   ?:
+				      show(context,
+					   pid_vnr(member->process.pid),
+					   wset_split_address(split),
+					   READ_ONCE(split->state) ==
+						   WSET_SPLIT_DUE);
 	return err;
 }
 

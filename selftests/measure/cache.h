@@ -18,15 +18,20 @@ static inline bool cache_is_seen(void)
 	return seen;
 }
 
+static inline void run_if_seen(TEST_PARAMETERS, void (*test)(TEST_PARAMETERS))
+{
+	if (!cache_is_seen())
+		SKIP(return, NO_READ_TRACEPOINT);
+	test(_metadata, puppet);
+}
+
 /* As TEST_PUPPET(), where the page cache is seen. */
-#define TEST_CACHE(name)                                  \
-	static void name(TEST_PARAMETERS);                \
-	TEST_F_TIMEOUT(wset, name, TEST_SECONDS)          \
-	{                                                 \
-		if (!cache_is_seen())                     \
-			SKIP(return, NO_READ_TRACEPOINT); \
-		name(_metadata, &self->puppet);           \
-	}                                                 \
+#define TEST_CACHE(name)                                     \
+	static void name(TEST_PARAMETERS);                   \
+	TEST_F_TIMEOUT(wset, name, TEST_SECONDS)             \
+	{                                                    \
+		run_if_seen(_metadata, &self->puppet, name); \
+	}                                                    \
 	static void name(TEST_PARAMETERS)
 
 #define EXPECT_CACHE(count, sample) EXPECT_EXACT(count, 0, (sample).cache)
