@@ -245,6 +245,28 @@ TEST_F(curve, a_limit_is_taken_as_people_type_it)
 					     text_of("--limit=%s", bad[i])));
 }
 
+TEST_F(curve, diff_has_one_for_each_side)
+{
+	struct tape larger = { 0 }, empty = { 0 };
+	const char *a, *b;
+	json_t *root;
+
+	tape_begin(&self->tape);
+	circle(&self->tape, 80, 0, 16);
+	tape_begin(&larger);
+	circle(&larger, 160, 0, 32);
+	tape_begin(&empty);
+	a = tape_end(&self->tape);
+	b = tape_end(&larger);
+	root = parse_json(wsetctl("diff --curve --json %s %s", a, b).out);
+	EXPECT_EQ(16 * MIB, integer_at(root, "curves.a.with_swap.knee_bytes"));
+	EXPECT_EQ(32 * MIB, integer_at(root, "curves.b.with_swap.knee_bytes"));
+	EXPECT_SAYS(
+		"  19.2 MiB          0            0 to 0      ~4.6k      4.6k to 4.7k\n",
+		wsetctl("diff --curve %s %s", a, b).out);
+	EXPECT_STATUS(2, wsetctl("diff --curve %s %s", a, tape_end(&empty)));
+}
+
 TEST_F(curve, needs_a_window_with_its_pages)
 {
 	tape_begin(&self->tape);

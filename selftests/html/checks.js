@@ -112,6 +112,9 @@ async function checkReport() {
 	pick("Count", "pages");
 	expect("burst", linesIn("timeline")["20 ms"].lastIndexOf(2 * MIB), 41);
 	expect("mapping", cells[0].tip()[0], MARKUP);
+	// Each tick maps 1.5 MiB and reads 1.25, and the burst adds 0.5.
+	expect("knee", textsOf("#refaults_with_swap p"), ["They begin below about 3.25 MiB."]);
+	expect("refaults", linesIn("refaults_with_swap")["over the run"].map(Math.sign).slice(0, 1), [1]);
 	// Pages 128 to 255 of 1024 lie in these of 50 bands.
 	expect("burst's bands", burst.map(cell => cell.y), [6, 7, 8, 9, 10, 11, 12]);
 	checkCounts();
@@ -124,6 +127,8 @@ async function checkDiff() {
 		[2.75 * MIB, 4.25 * MIB]);
 	expect("grown file",
 		textsOf("#changes tr").some(row => /^\x3c!--.*\+512 KiB.*larger/.test(row || "")), true);
+	expect("knees", textsOf("#refaults_with_swap p"),
+		["A: They begin below about 3.25 MiB. B: They begin below about 4.75 MiB."]);
 	expect("grown stack", textsOf("tr").some(row => /^quarter .*\+1 MiB.*larger/.test(row || "")), true);
 	expect("name", textsOf("td.name").some(name => (name || "").startsWith(MARKUP)), true);
 	pick("Window", "20 ms (level 0)");
@@ -137,7 +142,7 @@ async function checkDiff() {
 
 function checkBare() {
 	expect("allocated", leaves(), [`${MARKUP}  1 MiB`, "idle  1 MiB", "quarter  2 MiB"]);
-	expect("charts that need the module", textsOf("#curve, #heat, #files"), []);
+	expect("charts that need the module", textsOf("#curve, #heat, #refaults_with_swap, #files"), []);
 	checkCounts();
 }
 

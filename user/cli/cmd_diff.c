@@ -2,6 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "cli/diff/curves.h"
 #include "cli/diff/render.h"
 #include "cli/errors.h"
 #include "cli/html/html.h"
@@ -14,7 +15,7 @@
 #define EXIT_TROUBLE 2
 
 static struct {
-	bool hist, all_rows, gated;
+	bool hist, curve, all_rows, gated;
 	double percent;
 	const char *html;
 } asked;
@@ -44,6 +45,8 @@ static const struct option_spec diff_options[] = {
 	  .take = take_level },
 	{ "all", NULL, "show every row, and stacks in full",
 	  .flag = &asked.all_rows },
+	{ "curve", NULL, "add both sides' refaults against the memory limit",
+	  .flag = &asked.curve },
 	{ "html", "FILE", "draw it all in one page, too", .text = &asked.html },
 	{},
 };
@@ -63,28 +66,45 @@ static bool compare(struct comparison *comparison,
 	return !asked.gated || gate_judge(comparison, asked.percent);
 }
 
-static bool show(const struct comparison *comparison, bool json)
+static void print_json(const struct comparison *comparison,
+		       const struct curve_pair *curves)
 {
+	json_t *document = json_of_comparison(comparison, asked.hist);
+
+	if (asked.curve)
+		json_put(document, "curves", json_of_curve_pair(curves));
+	json_document_print(stdout, document);
+}
+
+static bool show(const struct comparison *comparison, struct curve_pair *curves,
+		 bool json)
+{
+	if (asked.curve && !curve_pair_load(curves, comparison))
+		return false;
 	if (asked.html &&
 	    !html_save_comparison(asked.html, comparison, asked.hist))
 		return false;
 	if (json)
-		json_document_print(stdout,
-				    json_of_comparison(comparison, asked.hist));
+		print_json(comparison, curves);
 	else
 		text_comparison(stdout, comparison, asked.hist, asked.all_rows);
+	if (!json && asked.curve)
+		text_curve_pair(stdout, curves);
 	return true;
 }
 
 static int run_diff(struct wset_client *client G_GNUC_UNUSED,
 		    const struct request *request)
 {
+	struct curve_pair curves = { 0 };
 	struct comparison comparison;
 	int status = EXIT_TROUBLE;
 
 	comparison_init(&comparison);
-	if (compare(&comparison, request) && show(&comparison, request->json))
+	if (compare(&comparison, request) &&
+	    show(&comparison, &curves, request->json))
 		status = comparison.gate.failed ? EXIT_GROWTH : EXIT_SUCCESS;
+	curve_pair_release(&curves);
 	comparison_release(&comparison);
 	return status;
 }

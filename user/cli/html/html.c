@@ -20,10 +20,10 @@ extern const char chart_library[], page_style[], page_script[];
 
 EMBED(chart_library, ".incbin \"chart.min.js\"\n");
 EMBED(page_style, PART("page.css"));
-EMBED(page_script,
-      PART("elements.js") PART("charts.js") PART("levels.js") PART("files.js")
-	      PART("heat.js") PART("flame.js") PART("counts.js")
-		      PART("comparison.js") PART("main.js"));
+EMBED(page_script, PART("elements.js") PART("charts.js") PART("levels.js")
+			   PART("files.js") PART("heat.js") PART("flame.js")
+				   PART("counts.js") PART("comparison.js")
+					   PART("refaults.js") PART("main.js"));
 
 static const char *report_path;
 

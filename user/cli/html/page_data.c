@@ -316,6 +316,7 @@ json_t *page_run(const struct view *view)
 	json_put(run, "caches", caches_of(&recording->info));
 	json_put(run, "levels", levels_of(recording));
 	if (put_owners(run, view) && put_files(run, view) &&
+	    put_section(run, &curve_section, view) &&
 	    put_section(run, &fields_section, view) &&
 	    put_section(run, &sizes_section, view))
 		return run;

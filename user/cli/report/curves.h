@@ -16,12 +16,19 @@ struct curve_report {
 bool curve_report_load(struct curve_report *report, const struct view *view);
 GPtrArray *curve_notes(const struct curve_report *report);
 
+#define CURVE_ROWS 10
+
+extern const char *const curve_pool_names[WSET_POOLS];
+
+/* Rows are evenly spaced above @floor, and the last is at @top. */
+uint64_t curve_row_limit(uint64_t floor, uint64_t top, unsigned int row);
 void curve_print_charts(FILE *out, const struct curve_report *report);
 /* For g_free(). */
 char *curve_limit_sentence(const struct curve_report *report,
 			   uint64_t limit_bytes);
 /* "~120", "~12k" or "0": an estimate of refaults a second. */
 struct label format_refaults(double rate);
+struct label format_band(const struct wset_rate *rate);
 
 json_t *json_of_curves(const struct curve_report *report);
 json_t *json_of_limit(const struct curve_report *report, uint64_t limit_bytes);

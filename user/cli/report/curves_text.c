@@ -4,11 +4,10 @@
 #include "cli/report/curves.h"
 
 #define ROW "%10s %10s %17s %12s"
-#define ROWS 10
 #define BAR "########################"
 
-static const char *const pool_names[WSET_POOLS] = { "with swap",
-						    "without swap" };
+const char *const curve_pool_names[WSET_POOLS] = { "with swap",
+						   "without swap" };
 
 /* Two digits, as more would claim a precision that is not there. */
 static struct label format_rate(double rate, double (*rounded)(double))
@@ -32,7 +31,7 @@ struct label format_refaults(double rate)
 			    format_rate(rate, round).text);
 }
 
-static struct label format_band(const struct wset_rate *rate)
+struct label format_band(const struct wset_rate *rate)
 {
 	struct label low = format_rate(rate->low, floor);
 
@@ -40,6 +39,11 @@ static struct label format_band(const struct wset_rate *rate)
 		return format_label("%s or more", low.text);
 	return format_label("%s to %s", low.text,
 			    format_rate(rate->high, ceil).text);
+}
+
+uint64_t curve_row_limit(uint64_t floor, uint64_t top, unsigned int row)
+{
+	return top - (top - floor) / CURVE_ROWS * (CURVE_ROWS - 1 - row);
 }
 
 static void print_row(FILE *out, const struct wset_curve *curve,
@@ -63,11 +67,12 @@ static void print_chart(FILE *out, const struct wset_curves *curves,
 	g_autoptr(GString) heading = g_string_new(NULL);
 	const struct wset_curve *curve = &curves->pools[pool];
 	uint64_t floor = curve->floor_bytes;
-	uint64_t pace = (curve->safe_bytes - floor + ROWS - 1) / ROWS;
-	double top = wset_curve_at(curve, floor + pace).run.value;
+	uint64_t first = curve_row_limit(floor, curve->safe_bytes, 0);
+	double top = wset_curve_at(curve, first).run.value;
 
 	g_string_printf(heading, "Refaults %s begin below about %s",
-			pool_names[pool], format_bytes(curve->knee_bytes).text);
+			curve_pool_names[pool],
+			format_bytes(curve->knee_bytes).text);
 	if (floor)
 		g_string_append_printf(heading,
 				       ", of which %s cannot be reclaimed",
@@ -78,8 +83,9 @@ static void print_chart(FILE *out, const struct wset_curves *curves,
 		format_label("WORST %s",
 			     format_duration((double)curves->stretch_ns).text)
 			.text);
-	for (uint64_t row = 1; row <= ROWS; row++)
-		print_row(out, curve, floor + row * pace, top);
+	for (unsigned int row = 0; row < CURVE_ROWS; row++)
+		print_row(out, curve,
+			  curve_row_limit(floor, curve->safe_bytes, row), top);
 }
 
 void curve_print_charts(FILE *out, const struct curve_report *report)
@@ -96,7 +102,7 @@ static void describe_limit(GString *line, const struct wset_curves *curves,
 	const struct wset_curve *curve = &curves->pools[pool];
 	struct wset_curve_point point = wset_curve_at(curve, limit_bytes);
 
-	g_string_append_printf(line, "%s, ", pool_names[pool]);
+	g_string_append_printf(line, "%s, ", curve_pool_names[pool]);
 	if (limit_bytes < curve->floor_bytes)
 		g_string_append_printf(
 			line, "it would be killed, as %s cannot be reclaimed",

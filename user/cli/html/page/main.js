@@ -37,6 +37,7 @@ function drawReport(main, run) {
 		makeList(run.summary, "summary"), halves);
 	addCurve(halves, [run]);
 	addTimeline(halves, run);
+	addRefaults(main, [run]);
 	addDetails(main, run, undefined);
 }
 
@@ -62,6 +63,7 @@ function drawComparison(main, runs, comparison) {
 		`${"AB"[side]}: ${count} run${count > 1 ? "s" : ""} of ${runs[side].command} \u00b7 ` +
 		describeRun(runs[side]))));
 	addCurve(main, runs);
+	addRefaults(main, runs);
 	addTables(main, comparison);
 	main.append(make("div", "controls side",
 		makePicker("In detail", runs.map((run, side) => `${"AB"[side]}: ${run.path}`), 1, show)), details);

@@ -130,6 +130,24 @@ interface Site {
 	buckets: { label: string; count: number }[];
 }
 
+interface RefaultRate {
+	refaults_per_second: number;
+	low: number;
+	high: number | null;
+}
+
+interface RefaultPoint extends RefaultRate {
+	limit_bytes: number;
+	worst: RefaultRate;
+}
+
+interface RefaultCurve {
+	knee_bytes: number;
+	safe_bytes: number;
+	floor_bytes: number;
+	points: RefaultPoint[];
+}
+
 interface Run {
 	path: string;
 	command: string;
@@ -146,6 +164,7 @@ interface Run {
 	heat: Heat | null;
 	flames: Flames;
 	files?: Files;
+	curve?: { with_swap: RefaultCurve; without_swap: RefaultCurve; notes: string[] };
 	structs?: Struct[];
 	sizes?: Site[];
 }
