@@ -52,12 +52,15 @@ static bool take_cpu_offline(void)
 static bool squeeze_targets(void)
 {
 	const char *limit = WSET_PARAMETER("max_target_mb");
+	unsigned int epoch = board->module_epoch;
 	char before[32];
 	bool squeezed;
 
 	if (!board->disruptive)
 		return lacks(NOT_ASKED);
-	if (!file_read(limit, before, sizeof(before)))
+	/* While the module loads, the file is there and still says 0. */
+	if (!file_read(limit, before, sizeof(before)) || epoch % 2 ||
+	    epoch != board->module_epoch)
 		return false;
 	board->limit_epoch++;
 	squeezed = file_write(limit, "1");
