@@ -11,6 +11,7 @@
 #define UNWIND "/lib/libunwind.so.8.0.1"
 #define GCC "/lib/libgcc_s.so.1"
 #define LZMA "/lib/liblzma.so.5.4.1"
+#define DL "/lib/libdl.so.2"
 #define OTHER "/lib/libxml2.so.2"
 
 /* Two pages of code, one of data, one of bss. The first lies across two ranges. */
@@ -61,6 +62,12 @@ TEST(a_c_program_is_left_with_libc)
 	EXPECT_EQ(IMAGE, table->touched);
 	EXPECT_EQ(3 * PAGE, usage_of(table, LIBC)->touched);
 	EXPECT_EQ(WSET_KIND_EXACT, table->kind);
+}
+
+TEST(without_libunwind_only_libdl_is_the_librarys)
+{
+	EXPECT_EQ(2 * IMAGE, touch_all(LOAD(PRELOAD, LIBC, DL, GCC)));
+	EXPECT_EQ(0, usage_of(table, DL)->touched);
 }
 
 TEST(what_the_program_names_is_its_own)

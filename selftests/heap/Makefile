@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # The stack store, and both ways to capture stacks. "make bench" measures them.
 
-NATIVE_TESTS := store log ring preloaded attached races.sh
+NATIVE_TESTS := store log ring preloaded harmless attached races.sh
 TEST_GEN_PROGS := unseen
 TEST_FILES := churn
 PROGRAMS := bench_packing
@@ -13,11 +13,11 @@ endif
 include ../rules.mk
 
 CPPFLAGS += -DTOP='"$(TOP)"'
-$(addprefix $(OUT),preloaded attached unseen): $(OUT)capture.o
+$(addprefix $(OUT),preloaded harmless attached unseen): $(OUT)capture.o
 
 # What is recorded is the same in every variant, and has no frame pointers.
 SUBJECTS := subject subject-static subject-hinted operators operators.so \
-	small.so large.so hinted.so churn
+	small.so large.so hinted.so churn fragile on-musl
 SUBJECT_FLAGS := -O2 -g -Wall -Wextra -Werror -pthread -fomit-frame-pointer \
 	-D_GNU_SOURCE -I$(TOP)/user
 HINTS := $(TOP)/user/runtime/libwset.a
@@ -38,6 +38,13 @@ BALLAST_hinted := 200
 subject subject-static subject-hinted: subject.c
 	@$(CC) $(SUBJECT_FLAGS) -o $@ subject.c $(EXTRA)
 
+# It finds the libraries beside it only if the loader sees who calls dlopen().
+fragile: fragile.c
+	@$(CC) $(SUBJECT_FLAGS) -o $@ fragile.c -Wl,-z,now,-rpath,'$$ORIGIN'
+
+on-musl: churn.c
+	@musl-gcc $(SUBJECT_FLAGS) -o $@ churn.c
+
 churn: churn.c
 	@$(CC) $(SUBJECT_FLAGS) -o $@ churn.c
 
@@ -50,20 +57,20 @@ small.so large.so hinted.so: %.so: plugin.c
 
 # The runtime itself under TSan. That must stay the first malloc, so the
 # wrappers get other names, and the test calls those.
-RUNTIME := $(patsubst %,tsan-%.o,area channel events inside next session \
-	unwinder wrap_dlclose wrap_malloc wrap_mmap)
+RUNTIME := $(patsubst %,tsan-%.o,area channel events frame_rule inside next \
+	sandbox session unloading unwinder wrap_malloc wrap_mmap)
 WRAPPERS := malloc calloc realloc reallocarray free posix_memalign \
 	aligned_alloc memalign valloc pvalloc mmap mmap64 munmap mremap dlclose \
-	pipe2
+	prctl syscall
 
 races: $(RUNTIME)
 races races.o $(RUNTIME): private CFLAGS += -fsanitize=thread -fno-builtin
 races: private LDFLAGS += -fsanitize=thread
-races: private LDLIBS += -Wl,--no-as-needed -lgcc_s -lunwind
+races: private LDLIBS += -lgcc_eh
 
 $(RUNTIME): tsan-%.o: $(TOP)/user/preload/%.c
 	$(compile)
-	@$(if $(filter wrap_% unwinder,$*),objcopy $@ $(foreach name,$(WRAPPERS),\
+	@$(if $(filter wrap_% sandbox unloading,$*),objcopy $@ $(foreach name,$(WRAPPERS),\
 		--redefine-sym $(name)=wrapped_$(name)))
 
 bench: all

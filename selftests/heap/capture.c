@@ -134,6 +134,16 @@ void capture_release(struct capture *capture)
 	*capture = (struct capture){ 0 };
 }
 
+uint64_t capture_lost(const struct capture *capture, const char *what)
+{
+	const struct wset_recording *recording = capture->recording;
+
+	for (size_t i = 0; i < recording->gap_count; i++)
+		if (!strcmp(recording->gaps[i].what, what))
+			return recording->gaps[i].lost;
+	return 0;
+}
+
 size_t capture_count(const struct capture *capture, enum wset_heap_kind kind,
 		     uint64_t size)
 {

@@ -42,6 +42,9 @@ void capture_load(struct capture *capture);
 void capture_run(struct capture *capture, const char *const *command);
 void capture_release(struct capture *capture);
 
+/* How many of @what the recording says were lost. */
+uint64_t capture_lost(const struct capture *capture, const char *what);
+
 size_t capture_count(const struct capture *capture, enum wset_heap_kind kind,
 		     uint64_t size);
 /* The only such event; or else the test fails. */

@@ -143,6 +143,31 @@ TEST_RUN(a_cut_stack_is_marked)
 	EXPECT_STACK(ALLOCATION(2), "take;undescribed;cut");
 }
 
+TEST_RUN(odd_frames_are_passed)
+{
+	capture_run(&self->capture, WORDS(SUBJECT, "oddities"));
+	EXPECT_STACK(ALLOCATION(0), "take;framed;oddities;main;*;_start;");
+	EXPECT_STACK(ALLOCATION(1), "take;realigned;oddities;main;*;_start;");
+	EXPECT_STACK(ALLOCATION(2),
+		     "take;takes_in_handler;*;oddities;main;*;_start;");
+	EXPECT_STACK(ALLOCATION(3), "take;framed;cut");
+}
+
+TEST_RUN(sized_frees_count_once)
+{
+	capture_run(&self->capture, WORDS(SUBJECT, "sized"));
+	EXPECT_EQ(1U, capture_frees(&self->capture, ALLOCATION(0)));
+	EXPECT_EQ(1U, capture_frees(&self->capture, ALLOCATION(1)));
+}
+
+TEST_RUN(names_survive_a_chroot)
+{
+	if (geteuid())
+		SKIP(return, "only root can change its root");
+	capture_run(&self->capture, WORDS(SUBJECT, "chroots", BUILT("")));
+	EXPECT_STACK(ALLOCATION(0), "take;chroots;main;*;");
+}
+
 /* Events of one process that give out an address twice, or free it twice. */
 static size_t count_disorder(const struct capture *capture)
 {
@@ -282,12 +307,7 @@ TEST_RUN(the_program_outlives_the_recorder)
 
 static uint64_t count_absent(const struct capture *capture)
 {
-	const struct wset_recording *recording = capture->recording;
-
-	for (size_t i = 0; i < recording->gap_count; i++)
-		if (!strcmp(recording->gaps[i].what, "programs' stacks"))
-			return recording->gaps[i].lost;
-	return 0;
+	return capture_lost(capture, "programs' stacks");
 }
 
 TEST_RUN(a_process_with_no_buffer_is_counted)

@@ -19,20 +19,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "lib/util.h"
-
-#define CHECK(condition) check(condition, #condition)
-
 static char **arguments;
 static volatile size_t too_much = PTRDIFF_MAX;
-
-static void check(bool holds, const char *condition)
-{
-	if (holds)
-		return;
-	fprintf(stderr, "subject: failed: %s\n", condition);
-	_exit(1);
-}
 
 static KEPT void *take(size_t size)
 {
@@ -98,6 +86,72 @@ static KEPT void depths(void)
 	descend(SHALLOW_CALLS, MARK(0));
 	descend(DEEP_CALLS, MARK(1));
 	undescribed(MARK(2), take);
+}
+
+/* The same with a frame pointer, which is @wild if that is not 0. */
+void framed(size_t size, void *(*function)(size_t), uintptr_t wild);
+__asm__(".text\n.type framed, @function\nframed:\n"
+	"push %rbp\nmov %rsp, %rbp\ntest %rdx, %rdx\ncmovnz %rdx, %rbp\n"
+	"call *%rsi\npop %rbp\nret\n.size framed, . - framed\n");
+
+/* Its unwind table needs a DWARF expression. */
+static KEPT void realigned(size_t size)
+{
+	_Alignas(64) char aligned[64];
+
+	USE(aligned);
+	USE(alloca(size % 64));
+	USE(take(size));
+}
+
+static KEPT void takes_in_handler(int signal)
+{
+	USE(take(MARK(2)));
+	USE(signal);
+}
+
+static char *stack_end;
+
+static KEPT void points_past_its_stack(int signal)
+{
+	framed(MARK(3), take, (uintptr_t)stack_end);
+	USE(signal);
+}
+
+static KEPT void oddities(void)
+{
+	const struct sigaction on_stack = { .sa_handler = points_past_its_stack,
+					    .sa_flags = SA_ONSTACK };
+	stack_t stack = { .ss_sp = map(PAGES(17)), .ss_size = PAGES(16) };
+
+	framed(MARK(0), take, 0);
+	realigned(MARK(1));
+	signal(SIGUSR1, takes_in_handler);
+	raise(SIGUSR1);
+	stack_end = stack.ss_sp + stack.ss_size;
+	CHECK(!mprotect(stack_end, PAGES(1), PROT_NONE));
+	CHECK(!sigaltstack(&stack, NULL) &&
+	      !sigaction(SIGUSR1, &on_stack, NULL));
+	CHECK(!raise(SIGUSR1));
+}
+
+/* The C library may be older than C23. */
+static KEPT void sized(void)
+{
+	void (*plain)(void *, size_t) = dlsym(RTLD_DEFAULT, "free_sized");
+	void (*aligned)(void *, size_t, size_t) =
+		dlsym(RTLD_DEFAULT, "free_aligned_sized");
+
+	CHECK(plain && aligned);
+	plain(take(MARK(0)), MARK(0));
+	aligned(aligned_alloc(1, MARK(1)), 1, MARK(1));
+}
+
+static KEPT void chroots(void)
+{
+	CHECK(!chroot(arguments[0]) && !chdir("/"));
+	USE(take(MARK(0)));
+	usleep(300000);
 }
 
 /* Each frees what another took, so that addresses pass between threads. */
@@ -325,30 +379,17 @@ static KEPT void floods(void)
 	fill(0);
 }
 
-#define SCENE(name)         \
-	{                   \
-#name, name \
-	}
-
 int main(int argc, char **argv)
 {
-	static const struct {
-		const char *name;
-		void (*play)(void);
-	} scenes[] = {
+	static const struct scene scenes[] = {
 		SCENE(family),	SCENE(maps),	    SCENE(depths),
 		SCENE(threads), SCENE(forks),	    SCENE(execs),
 		SCENE(reloads), SCENE(opens),	    SCENE(signals),
 		SCENE(dies),	SCENE(descriptors), SCENE(outlives),
-		SCENE(touches), SCENE(floods),
+		SCENE(touches), SCENE(floods),	    SCENE(oddities),
+		SCENE(sized),	SCENE(chroots),	    {},
 	};
 
 	arguments = argv + 2;
-	for (size_t i = 0; argc > 1 && i < ARRAY_SIZE(scenes); i++) {
-		if (!strcmp(argv[1], scenes[i].name)) {
-			scenes[i].play();
-			return 0;
-		}
-	}
-	return 2;
+	return play(scenes, argc > 1 ? argv[1] : NULL);
 }

@@ -84,9 +84,8 @@ TEST_RECORDED(the_runtimes_code_is_left_out)
 		const struct wset_row *row = table->rows->pdata[i];
 
 		has_libc |= !!strstr(row->object, "/libc.so");
-		EXPECT_FALSE(g_regex_match_simple(
-			"/lib(wset-preload|unwind|lzma|gcc_s)\\.so",
-			row->object, 0, 0))
+		EXPECT_FALSE(g_regex_match_simple("/lib(wset-preload|dl)\\.so",
+						  row->object, 0, 0))
 		TH_LOG("%s", row->object);
 	}
 	EXPECT_TRUE(has_libc);

@@ -3,9 +3,9 @@
 #include <stdatomic.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
-#include <unistd.h>
 
 #include "preload/inside.h"
+#include "preload/sandbox.h"
 #include "uapi/wset_hints.h"
 
 #define FIRST (WSET_RUNTIME_AREA + PAGE_BYTES)
@@ -18,14 +18,14 @@ static atomic_ulong cursor;
 static void *map_at(unsigned long address, size_t size, int fd)
 {
 	int flags = fd < 0 ? MAP_PRIVATE | MAP_ANONYMOUS : MAP_SHARED;
-	long mapped = syscall(SYS_mmap, address, size, PROT_READ | PROT_WRITE,
-			      flags | MAP_NORESERVE |
-				      (address ? MAP_FIXED_NOREPLACE : 0),
-			      fd, 0L);
+	long mapped = own_syscall(
+		SYS_mmap, address, size, PROT_READ | PROT_WRITE,
+		flags | MAP_NORESERVE | (address ? MAP_FIXED_NOREPLACE : 0), fd,
+		0L);
 
 	if (mapped == -1)
 		return NULL;
-	syscall(SYS_madvise, mapped, size, MADV_DONTDUMP);
+	own_syscall(SYS_madvise, mapped, size, MADV_DONTDUMP);
 	return (void *)mapped;
 }
 
@@ -54,5 +54,5 @@ void *area_map(size_t size, int fd)
 
 void area_unmap(void *memory, size_t size)
 {
-	syscall(SYS_munmap, memory, size);
+	own_syscall(SYS_munmap, (long)memory, size);
 }

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-/* System calls are raw where libc's would let the thread be cancelled. */
 #include "preload/channel.h"
 
 #include <errno.h>
@@ -8,10 +7,10 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
-#include <unistd.h>
 
 #include "lib/util.h"
 #include "preload/inside.h"
+#include "preload/sandbox.h"
 
 /* How long a recorder that is alive may keep the program waiting. */
 #define PATIENCE_NS (30 * NSEC_PER_SEC)
@@ -29,10 +28,12 @@ bool channel_find_recorder(void)
 {
 	const char *value = getenv(RING_VARIABLE);
 
-	if (!value || strlen(value) != RING_NAME_SIZE + RING_SECRET_SIZE)
+	if (!value || strlen(value) != RING_KEY_SIZE)
 		return false;
 	recorder.address_size = ring_address(&recorder.address, value);
 	memcpy(recorder.secret, value + RING_NAME_SIZE, RING_SECRET_SIZE);
+	sandbox_inherit(
+		strtoul(value + RING_NAME_SIZE + RING_SECRET_SIZE, NULL, 16));
 	return true;
 }
 
@@ -53,23 +54,24 @@ static int send_ring(int socket_fd, int ring_fd)
 	rights->cmsg_level = SOL_SOCKET;
 	rights->cmsg_type = SCM_RIGHTS;
 	memcpy(CMSG_DATA(rights), &ring_fd, sizeof(int));
-	return syscall(SYS_sendmsg, socket_fd, &message, MSG_NOSIGNAL) < 0;
+	return own_syscall(SYS_sendmsg, socket_fd, (long)&message,
+			   MSG_NOSIGNAL) < 0;
 }
 
 /* With no @ring_fd, it only wakes the recorder. Returns 0 or an errno. */
 static int call_recorder(const int *ring_fd)
 {
-	int fd = syscall(SYS_socket, AF_UNIX,
-			 SOCK_SEQPACKET | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+	int fd = own_syscall(SYS_socket, AF_UNIX,
+			     SOCK_SEQPACKET | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
 	int err = 0;
 
 	if (fd < 0)
 		return errno;
-	if (syscall(SYS_connect, fd, &recorder.address,
-		    recorder.address_size) ||
+	if (own_syscall(SYS_connect, fd, (long)&recorder.address,
+			recorder.address_size) ||
 	    (ring_fd && send_ring(fd, *ring_fd)))
 		err = errno;
-	syscall(SYS_close, fd);
+	own_syscall(SYS_close, fd);
 	return err;
 }
 
@@ -89,13 +91,13 @@ static bool hand_over(int ring_fd)
 /* Sealed, so that the recorder can map it without fear of SIGBUS. */
 static struct ring *map_ring(int fd)
 {
-	struct rlimit limit;
+	struct rlimit limit = { 0 };
 
 	/* Growing a file past this limit would raise a signal. */
-	if (getrlimit(RLIMIT_FSIZE, &limit) ||
+	if (own_syscall(SYS_prlimit64, 0, RLIMIT_FSIZE, 0, (long)&limit) ||
 	    limit.rlim_cur < sizeof(struct ring) ||
-	    ftruncate(fd, sizeof(struct ring)) ||
-	    fcntl(fd, F_ADD_SEALS, F_SEAL_SHRINK))
+	    own_syscall(SYS_ftruncate, fd, sizeof(struct ring)) ||
+	    own_syscall(SYS_fcntl, fd, F_ADD_SEALS, F_SEAL_SHRINK))
 		return NULL;
 	return area_map(sizeof(struct ring), fd);
 }
@@ -103,13 +105,15 @@ static struct ring *map_ring(int fd)
 bool channel_open(struct channel *channel, uint64_t parent_id,
 		  uint64_t start_ns)
 {
-	int fd = memfd_create("wset-stacks", MFD_CLOEXEC | MFD_ALLOW_SEALING);
+	int fd = own_syscall(SYS_memfd_create, (long)"wset-stacks",
+			     MFD_CLOEXEC | MFD_ALLOW_SEALING);
 	struct ring *ring = map_ring(fd);
 
 	if (ring) {
 		ring->version = RING_VERSION;
 		ring->misplaced = !area_holds(ring);
-		ring->id = mix(mix(0, getpid()), now_ns()) | 1;
+		ring->id = mix(mix(0, own_syscall(SYS_getpid, 0)), now_ns()) |
+			   1;
 		ring->parent_id = parent_id;
 		ring->start_ns = start_ns;
 	}
@@ -117,7 +121,7 @@ bool channel_open(struct channel *channel, uint64_t parent_id,
 		channel->ring = ring;
 	else if (ring)
 		area_unmap(ring, sizeof(*ring));
-	syscall(SYS_close, fd);
+	own_syscall(SYS_close, fd);
 	return channel->ring;
 }
 
@@ -177,24 +181,53 @@ struct ticket channel_reserve(struct channel *channel, unsigned int count)
 	return (struct ticket){ ring, head };
 }
 
-/* Backwards, so that a record is whole by the time that its first slot shows. */
-void channel_fill(struct ticket ticket, enum ring_kind kind,
-		  const uint64_t *words, unsigned int count)
+/* In two parts, so that a path need not be copied to the program's stack. */
+struct record {
+	const uint64_t *words;
+	unsigned int count;
+	const char *text;
+	size_t length;
+	unsigned int total; /* words, with those of the text and its NUL */
+};
+
+static inline uint64_t word_of(const struct record *record, unsigned int index)
 {
-	for (unsigned int i = ring_slots_for(count); i--;) {
+	size_t at = (index - record->count) * sizeof(uint64_t);
+	uint64_t word = 0;
+
+	if (index < record->count)
+		return record->words[index];
+	if (at < record->length)
+		memcpy(&word, record->text + at,
+		       record->length - at < sizeof(word) ?
+			       record->length - at :
+			       sizeof(word));
+	return word;
+}
+
+/* Backwards, so that a record is whole by the time that its first slot shows. */
+static inline void fill(struct ticket ticket, enum ring_kind kind,
+			const struct record *record)
+{
+	for (unsigned int i = ring_slots_for(record->total); i--;) {
 		uint64_t position = ticket.position + i;
 		struct ring_slot *slot =
 			&ticket.ring->slots[position % RING_SLOTS];
-		unsigned int first = i * RING_SLOT_WORDS;
 
 		slot->kind = i ? RING_SKIP : kind;
-		slot->count = i ? 0 : count;
+		slot->count = i ? 0 : record->total;
 		for (unsigned int j = 0; j < RING_SLOT_WORDS; j++)
-			slot->words[j] = first + j < count ? words[first + j] :
-							     0;
+			slot->words[j] =
+				word_of(record, i * RING_SLOT_WORDS + j);
 		atomic_store_explicit(&slot->filled, position + 1,
 				      memory_order_release);
 	}
+}
+
+void channel_fill(struct ticket ticket, enum ring_kind kind,
+		  const uint64_t *words, unsigned int count)
+{
+	fill(ticket, kind, &(struct record){ words, count, .total = count });
 }
 
 bool channel_send(struct channel *channel, enum ring_kind kind,
@@ -204,5 +237,19 @@ bool channel_send(struct channel *channel, enum ring_kind kind,
 
 	if (ticket.ring)
 		channel_fill(ticket, kind, words, count);
+	return ticket.ring;
+}
+
+bool channel_send_text(struct channel *channel, enum ring_kind kind,
+		       const uint64_t *head, unsigned int count,
+		       const char *text)
+{
+	size_t length = strnlen(text, RING_PATH_SIZE - 1);
+	const struct record record = { head, count, text, length,
+				       count + length / sizeof(*head) + 1 };
+	struct ticket ticket = channel_reserve(channel, record.total);
+
+	if (ticket.ring)
+		fill(ticket, kind, &record);
 	return ticket.ring;
 }

@@ -37,4 +37,9 @@ void channel_fill(struct ticket ticket, enum ring_kind kind,
 bool channel_send(struct channel *channel, enum ring_kind kind,
 		  const uint64_t *words, unsigned int count);
 
+/* Its words are @head, and then a @text of less than RING_PATH_SIZE. */
+bool channel_send_text(struct channel *channel, enum ring_kind kind,
+		       const uint64_t *head, unsigned int count,
+		       const char *text);
+
 #endif /* WSET_PRELOAD_CHANNEL_H */

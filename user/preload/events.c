@@ -5,67 +5,71 @@
 #include <errno.h>
 #include <link.h>
 #include <sys/syscall.h>
-#include <unistd.h>
 
 #include "lib/util.h"
 #include "preload/inside.h"
+#include "preload/sandbox.h"
 #include "preload/session.h"
+#include "preload/unloading.h"
 #include "preload/unwinder.h"
 
 #define OBJECT_SEED 0x6f626a656374ULL
 #define STACK_SEED 0x737461636bULL
-
-/* It is part of every key. */
-static _Atomic uint64_t generation;
-
-void events_forget_code(void)
-{
-	generation++;
-}
 
 static _Atomic uint64_t *sent_entry(struct session *session, uint64_t key)
 {
 	return &session->sent[key % SENT_KEYS];
 }
 
-static void copy_path(char *path, const char *name)
+static bool send_path(struct session *session,
+		      const struct dl_find_object *object, const char *path)
 {
-	size_t length = strnlen(name, RING_PATH_SIZE - 1);
-	long used = 0;
-
-	if (!length) {
-		syscall(SYS_readlink, "/proc/self/exe", path,
-			RING_PATH_SIZE - 1);
-		return;
-	}
-	if (name[0] != '/' && strchr(name, '/'))
-		used = syscall(SYS_getcwd, path, RING_PATH_SIZE - 1 - length);
-	if (used > 0)
-		path[used - 1] = '/';
-	memcpy(path + (used > 0 ? used : 0), name, length);
-}
-
-static __attribute__((noinline)) bool
-send_object(struct session *session, const struct dl_find_object *object)
-{
-	uint64_t words[RING_MAX_WORDS] = {
+	const uint64_t head[RING_OBJECT_HEAD] = {
 		(uintptr_t)object->dlfo_map_start,
 		(uintptr_t)object->dlfo_map_end,
 		object->dlfo_link_map->l_addr,
 	};
-	char *path = (char *)(words + RING_OBJECT_HEAD);
 
-	copy_path(path, object->dlfo_link_map->l_name);
-	return channel_send(&session->channel, RING_OBJECT, words,
-			    RING_OBJECT_HEAD + strlen(path) / sizeof(*words) +
-				    1);
+	return channel_send_text(&session->channel, RING_OBJECT, head,
+				 ARRAY_SIZE(head), path);
+}
+
+static bool make_absolute(char *path, const char *name)
+{
+	size_t length = strnlen(name, RING_PATH_SIZE - 1);
+	long used = own_syscall(SYS_getcwd, (long)path,
+				RING_PATH_SIZE - 1 - length);
+
+	if (used <= 0)
+		return false;
+	path[used - 1] = '/';
+	memcpy(path + used, name, length);
+	return true;
+}
+
+static bool send_object(struct session *session,
+			const struct dl_find_object *object)
+{
+	const char *name = object->dlfo_link_map->l_name;
+	char *path = NULL;
+	bool sent;
+
+	if (!name[0])
+		name = session_program();
+	else if (name[0] != '/' && strchr(name, '/'))
+		path = area_map(RING_PATH_SIZE, -1);
+	sent = send_path(session, object,
+			 path && make_absolute(path, name) ? path : name);
+	if (path)
+		area_unmap(path, RING_PATH_SIZE);
+	return sent;
 }
 
 /* The process may be gone by the time that the recorder wants to know. */
 static bool introduce_object(struct session *session, void *frame)
 {
 	struct dl_find_object object;
-	uint64_t key = mix(OBJECT_SEED, generation);
+	uint64_t key = mix(OBJECT_SEED, unloading_count());
 
 	if (_dl_find_object(frame, &object))
 		return true;
@@ -79,40 +83,34 @@ static bool introduce_object(struct session *session, void *frame)
 	return true;
 }
 
-static __attribute__((noinline)) bool
-send_stack(struct session *session, const struct backtrace *trace, uint64_t key)
+static __attribute__((noinline)) bool send_stack(struct session *session,
+						 const struct backtrace *trace,
+						 unsigned int depth)
 {
-	uint64_t words[RING_STACK_HEAD + RING_STACK_DEPTH];
-
-	words[0] = key;
-	words[1] = trace->cut ||
-		   !unwinder_is_root(trace->frames[trace->depth - 1]);
-	for (unsigned int i = 0; i < trace->depth; i++) {
-		if (!introduce_object(session, trace->frames[i]))
+	for (unsigned int i = 0; i < depth; i++)
+		if (!introduce_object(session, (void *)(trace->frames[i] - 1)))
 			return false;
-		words[RING_STACK_HEAD + i] = (uintptr_t)trace->frames[i];
-	}
-	if (!channel_send(&session->channel, RING_STACK, words,
-			  RING_STACK_HEAD + trace->depth))
+	if (!channel_send(&session->channel, RING_STACK,
+			  (const uint64_t *)trace, RING_STACK_HEAD + depth))
 		return false;
-	*sent_entry(session, key) = key;
+	*sent_entry(session, trace->key) = trace->key;
 	return true;
 }
 
-static uint64_t key_of(const struct backtrace *trace)
+static uint64_t key_of(const struct backtrace *trace, unsigned int depth)
 {
-	uint64_t key = mix(STACK_SEED, generation * 2 + trace->cut);
+	uint64_t key = mix(STACK_SEED, unloading_count() * 2 + trace->cut);
 	uint64_t other = ~key;
 	unsigned int i = 0;
 
 	/* Two chains, so that their multiplications overlap. */
-	for (; i + 1 < trace->depth; i += 2) {
-		key = mix(key, (uintptr_t)trace->frames[i]);
-		other = mix(other, (uintptr_t)trace->frames[i + 1]);
+	for (; i + 1 < depth; i += 2) {
+		key = mix(key, trace->frames[i]);
+		other = mix(other, trace->frames[i + 1]);
 	}
-	if (i < trace->depth)
-		key = mix(key, (uintptr_t)trace->frames[i]);
-	return mix(mix(key, trace->depth), other);
+	if (i < depth)
+		key = mix(key, trace->frames[i]);
+	return mix(mix(key, depth), other);
 }
 
 static void log_taken(struct session *session, enum ring_kind kind,
@@ -120,14 +118,13 @@ static void log_taken(struct session *session, enum ring_kind kind,
 {
 	uint64_t words[] = { 0, (uintptr_t)memory, size, 0 };
 	struct backtrace trace;
-	uint64_t key;
+	unsigned int depth = unwinder_take(&trace, caller);
 
-	unwinder_take(&trace, caller);
-	key = key_of(&trace);
-	if (*sent_entry(session, key) == key ||
-	    send_stack(session, &trace, key)) {
+	trace.key = key_of(&trace, depth);
+	if (*sent_entry(session, trace.key) == trace.key ||
+	    send_stack(session, &trace, depth)) {
 		words[0] = now_ns();
-		words[3] = key;
+		words[3] = trace.key;
 		if (channel_send(&session->channel, kind, words,
 				 ARRAY_SIZE(words)))
 			return;

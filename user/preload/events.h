@@ -25,7 +25,4 @@ void event_release_end(struct release release, enum ring_kind kind,
 
 void event_free(const void *memory);
 
-/* Addresses that were sent before may now be of other code. */
-void events_forget_code(void);
-
 #endif /* WSET_PRELOAD_EVENTS_H */

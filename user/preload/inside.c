@@ -4,9 +4,9 @@
 #include <dlfcn.h>
 #include <sys/syscall.h>
 #include <time.h>
-#include <unistd.h>
 
 #include "lib/util.h"
+#include "preload/sandbox.h"
 
 #define NAP_NS (100 * NSEC_PER_USEC)
 
@@ -14,25 +14,35 @@ __thread volatile struct inside inside;
 
 bool preload_is_busy(void)
 {
-	return inside.allocator || inside.unwinder || inside.starting ||
-	       inside.rings;
+	return inside.allocator || inside.starting || inside.rings;
+}
+
+/* The Makefile makes every reference weak, so that any libc loads the library. */
+#pragma weak _dl_find_object
+
+bool libc_is_fit(void)
+{
+	return _dl_find_object;
 }
 
 struct extent extent_around(const void *address)
 {
 	struct dl_find_object found;
 
-	if (_dl_find_object((void *)address, &found))
+	if (!libc_is_fit() || _dl_find_object((void *)address, &found))
 		return (struct extent){ 0 };
 	return (struct extent){ (uintptr_t)found.dlfo_map_start,
 				(uintptr_t)found.dlfo_map_end };
 }
 
+/* The fine clock may need a system call, or the TSC, which strict mode forbids. */
 uint64_t now_ns(void)
 {
 	struct timespec now;
 
-	clock_gettime(CLOCK_MONOTONIC, &now);
+	clock_gettime(sandbox_is_closed() ? CLOCK_MONOTONIC_COARSE :
+					    CLOCK_MONOTONIC,
+		      &now);
 	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
 }
 
@@ -40,5 +50,6 @@ void nap(void)
 {
 	const struct timespec moment = { .tv_nsec = NAP_NS };
 
-	syscall(SYS_nanosleep, &moment, NULL);
+	if (own_syscall(SYS_nanosleep, (long)&moment))
+		__builtin_ia32_pause();
 }

@@ -12,7 +12,6 @@
 /* A signal handler sees all of this, and leaves it as it was. */
 struct inside {
 	bool allocator; /* what it calls meanwhile is not the program's doing */
-	bool unwinder;
 	bool starting;
 	unsigned int rings; /* records being written */
 	const void *freed; /* logged by operator delete, on its way to free() */

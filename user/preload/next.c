@@ -3,18 +3,27 @@
 
 #include "preload/events.h"
 
-static struct next functions;
+static void *no_memory(size_t count, size_t size)
+{
+	(void)count;
+	(void)size;
+	return NULL;
+}
+
+/* The dlsym() of an old glibc asks for memory, and can do without. */
+static struct next functions = { .calloc = no_memory };
 static atomic_bool found;
 
 #define FIND(name) (functions.name = dlsym(RTLD_NEXT, #name))
 
 /*
  * No thread can be made without an allocation, so there is but one the first
- * time. A dlsym() that succeeds allocates nothing.
+ * time. A dlsym() that fails may allocate, so the allocator comes first.
  */
 const struct next *next(void)
 {
 	if (!found) {
+		found = true;
 		FIND(malloc);
 		FIND(calloc);
 		FIND(realloc);
@@ -27,9 +36,12 @@ const struct next *next(void)
 		FIND(mmap);
 		FIND(munmap);
 		FIND(mremap);
+		FIND(dlopen);
+		FIND(dlmopen);
 		FIND(dlclose);
+		FIND(prctl);
+		FIND(syscall);
 		functions.allocator = extent_around(functions.malloc);
-		found = true;
 	}
 	return &functions;
 }

@@ -8,6 +8,8 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
+#include <unistd.h>
 
 #include "preload/inside.h"
 
@@ -24,7 +26,11 @@ struct next {
 	typeof(&mmap) mmap;
 	typeof(&munmap) munmap;
 	typeof(&mremap) mremap;
+	typeof(&dlopen) dlopen;
+	typeof(&dlmopen) dlmopen;
 	typeof(&dlclose) dlclose;
+	typeof(&prctl) prctl;
+	typeof(&syscall) syscall;
 	struct extent allocator; /* the object that has malloc */
 };
 

@@ -23,6 +23,9 @@ enum allocator_call {
 void sizes_allocation(enum allocator_call call, size_t size,
 		      const void *caller);
 
+/* Whether it is glibc 2.35 or later. If not, the wrappers only pass calls on. */
+bool libc_is_fit(void);
+
 /* Whether this thread is in the allocator, or busy taking a stack. */
 bool preload_is_busy(void);
 

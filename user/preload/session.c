@@ -4,9 +4,12 @@
 #include <errno.h>
 #include <pthread.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "preload/inside.h"
+#include "preload/sandbox.h"
+#include "preload/unloading.h"
 #include "preload/unwinder.h"
 
 enum state {
@@ -19,7 +22,8 @@ enum state {
 static atomic_int program_state;
 /* Wiped by a fork, even by one that runs no handlers. */
 static struct session *session;
-/* These two are not. */
+/* These are not. */
+static char *program;
 static struct ring *last_ring;
 static uint64_t last_ring_id;
 
@@ -51,16 +55,33 @@ static bool is_on(atomic_int *state, bool (*start)(void))
 
 static bool start_program(void)
 {
-	if (!channel_find_recorder())
+	if (!libc_is_fit() || !channel_find_recorder())
 		return false;
 	session = area_map(sizeof(*session), -1);
-	return session &&
-	       !madvise(session, sizeof(*session), MADV_WIPEONFORK) &&
-	       unwinder_start();
+	program = area_map(RING_PATH_SIZE, -1);
+	if (!session || !program ||
+	    own_syscall(SYS_madvise, (long)session, sizeof(*session),
+			MADV_WIPEONFORK))
+		return false;
+	/* Later on there may be no /proc, as after a chroot. */
+	own_syscall(SYS_readlink, (long)"/proc/self/exe", (long)program,
+		    RING_PATH_SIZE - 1);
+	unloading_start();
+	return unwinder_start();
+}
+
+const char *session_program(void)
+{
+	return program;
 }
 
 static bool start_process(void)
 {
+	if (sandbox_is_closed()) {
+		if (last_ring)
+			last_ring->gaps[RING_GAP_SANDBOX]++;
+		return false;
+	}
 	/* A signal handler that forks returns to a record in the parent's ring. */
 	if (last_ring && !inside.rings)
 		area_unmap(last_ring, sizeof(*last_ring));
@@ -83,14 +104,12 @@ struct session *session_get(void)
 
 static void before_fork(void)
 {
-	unwinder_pause();
 	inside.fork_ns = now_ns();
 }
 
 static void in_parent(void)
 {
 	inside.fork_ns = 0;
-	unwinder_resume();
 }
 
 /* At once: a child that never allocates still uses what it has inherited. */

@@ -14,6 +14,9 @@ struct session {
 	_Atomic uint64_t sent[SENT_KEYS];
 };
 
+/* The path that the program had when it began. Only once there is a session. */
+const char *session_program(void);
+
 /* Starts it if need be. NULL: this process is not being recorded. */
 struct session *session_get(void);
 

@@ -41,7 +41,7 @@ static void *(*next_memset)(void *, int, size_t) = set_bytes;
 
 static struct ledger *counting_ledger(void)
 {
-	struct ledger *ledger = tally_ledger();
+	struct ledger *ledger = libc_is_fit() ? tally_ledger() : NULL;
 
 	return ledger && ledger->header.counts_calls ? ledger : NULL;
 }

@@ -3,218 +3,163 @@
 
 #include <errno.h>
 #include <gnu/libc-version.h>
-#define UNW_LOCAL_ONLY
-#include <libunwind.h>
 #include <sys/auxv.h>
-#include <sys/mman.h>
 #include <sys/syscall.h>
-#include <unistd.h>
+#include <ucontext.h>
 
-#include "lib/util.h"
+#include "preload/frame_rule.h"
 #include "preload/inside.h"
+#include "preload/sandbox.h"
+#include "preload/unloading.h"
 
-/* Either side of a fork may hold a lock that the other needs, so both give up. */
-#define FORK_WAITS_NS (2 * NSEC_PER_SEC)
-#define THREAD_WAITS_NS NSEC_PER_SEC
-
+#define WORD sizeof(uintptr_t)
+#define CACHE_BITS 16
 #define ENTRY_CODE_BYTES 64
-#define NO_PAGE UINTPTR_MAX
+#define MAX_OWN_FRAMES 16
+/* A frame pointer that is further off is taken for some other value. */
+#define MAX_GUESSED_BYTES (16 * 1024UL)
 
-/* A child finds it zeroed. */
-struct gate {
-	atomic_int unwinding, forking;
+/* One word, so that threads and signal handlers share it without a lock. */
+union cached {
+	uint64_t word;
+	struct {
+		struct frame_rule rule;
+		uint32_t tag;
+	};
 };
 
-/* A function, but only whether it exists matters. */
-extern const char __tsan_init[] __attribute__((weak));
+struct walk {
+	struct frame at;
+	uint64_t salt; /* hides the rules of code that has been unloaded */
+	bool interrupted; /* the pc is no return address */
+	/* Past a guess or a signal, an address may be wild. */
+	bool wary;
+	uintptr_t readable_page;
+};
 
-static struct gate *gate;
-static struct extent libc, loader, libunwind, entry;
-static atomic_int doubts;
-/* A fork has gone ahead of an unwinding thread. The child never resets this. */
-static atomic_bool lock_may_be_held;
+static _Atomic uint64_t *cache;
+static struct extent libc, entry;
 
-/* The stack is in use up to the first, so it need not be probed. */
-static __thread uintptr_t stack_in_use, readable_page = NO_PAGE;
+bool unwinder_start(void)
+{
+	cache = area_map(sizeof(*cache) << CACHE_BITS, -1);
+	libc = extent_around(gnu_get_libc_version());
+	entry.start = getauxval(AT_ENTRY);
+	entry.end = entry.start + ENTRY_CODE_BYTES;
+	frame_rules_start();
+	return cache;
+}
+
+/* libc and the loader describe all their code, so only a real end is in them. */
+static bool is_root(uintptr_t pc)
+{
+	const void *code = (const void *)pc;
+
+	return extent_holds(&entry, code) || extent_holds(&libc, code) ||
+	       loader_holds(code);
+}
+
+static struct frame_rule rule_of(const struct walk *walk)
+{
+	uintptr_t instruction = walk->at.pc - !walk->interrupted;
+	uint64_t key = instruction ^ walk->salt;
+	_Atomic uint64_t *slot = &cache[key % (1U << CACHE_BITS)];
+	union cached cached = { atomic_load_explicit(slot,
+						     memory_order_relaxed) };
+
+	if (cached.tag == (uint32_t)(key >> CACHE_BITS))
+		return cached.rule;
+	if (!unloading_watch((void *)instruction))
+		return (struct frame_rule){ .kind = RULE_NO_TABLE };
+	cached.rule = frame_rule_at(instruction);
+	cached.tag = key >> CACHE_BITS;
+	atomic_store_explicit(slot, cached.word, memory_order_relaxed);
+	return cached.rule;
+}
 
 /* The kernel reads the mask before it looks at what to do with it. */
 static bool is_readable(uintptr_t address)
 {
-	if (address >= (uintptr_t)&address && address < stack_in_use)
-		return true;
-	if (address / PAGE_BYTES == readable_page &&
-	    address % PAGE_BYTES <= PAGE_BYTES - sizeof(unw_word_t))
-		return true;
-	if (!syscall(SYS_rt_sigprocmask, -1, address, NULL, sizeof(uint64_t)) ||
-	    errno != EINVAL)
-		return false;
-	readable_page = address / PAGE_BYTES;
-	return true;
+	return own_syscall(SYS_rt_sigprocmask, -1, address, 0, WORD) &&
+	       errno == EINVAL;
 }
 
-/*
- * libunwind's own checks an address by writing it to a pipe, whose descriptors
- * the program may have closed, and used again for files.
- */
-static int access_memory(unw_addr_space_t space, unw_word_t address,
-			 unw_word_t *value, int write, void *context)
+static inline bool load(struct walk *walk, uintptr_t address, uintptr_t *value)
 {
-	(void)space;
-	(void)context;
-	if (write)
-		*(unw_word_t *)address = *value;
-	else if (is_readable(address))
-		*value = *(unw_word_t *)address;
-	else
-		return -UNW_EINVAL;
-	return 0;
-}
-
-/* Here only to deny libunwind that pipe. */
-EXPORT int pipe2(int ends[2], int flags)
-{
-	if (!inside.starting)
-		return syscall(SYS_pipe2, ends, flags);
-	errno = EMFILE;
-	return -1;
-}
-
-bool unwinder_start(void)
-{
-	gate = area_map(sizeof(*gate), -1);
-	if (!gate || madvise(gate, sizeof(*gate), MADV_WIPEONFORK))
-		return false;
-	libc = extent_around(gnu_get_libc_version());
-	loader = extent_around((void *)getauxval(AT_BASE));
-	libunwind = extent_around(unw_backtrace);
-	entry.start = getauxval(AT_ENTRY);
-	entry.end = entry.start + ENTRY_CODE_BYTES;
-	/*
-	 * The lock of the shared cache is taken before the loader's, which a
-	 * thread may hold as it allocates. Each thread's own cache remains.
-	 */
-	unw_set_caching_policy(unw_local_addr_space, UNW_CACHE_NONE);
-	unw_get_accessors(unw_local_addr_space)->access_mem = access_memory;
-	/* libunwind would free a thread's cache after TSan has buried the thread. */
-	if (__tsan_init)
-		unwinder_doubt();
-	return true;
-}
-
-/* libc and the loader describe all their code, so only a real end is in them. */
-bool unwinder_is_root(const void *frame)
-{
-	return extent_holds(&entry, frame) || extent_holds(&libc, frame) ||
-	       extent_holds(&loader, frame);
-}
-
-bool unwinder_holds(const void *code)
-{
-	return extent_holds(&libunwind, code);
-}
-
-static bool gate_enter(void)
-{
-	uint64_t since_ns = 0;
-
-	for (;;) {
-		gate->unwinding++;
-		if (!gate->forking || inside.fork_ns)
-			return true;
-		gate->unwinding--;
-		if (!since_ns)
-			since_ns = now_ns();
-		else if (now_ns() - since_ns > THREAD_WAITS_NS)
+	if (walk->wary) {
+		if (address % WORD || address < PAGE_BYTES ||
+		    (address / PAGE_BYTES != walk->readable_page &&
+		     !is_readable(address)))
 			return false;
-		nap();
+		walk->readable_page = address / PAGE_BYTES;
 	}
+	*value = *(const uintptr_t *)address;
+	return true;
 }
 
-void unwinder_pause(void)
+static inline bool leave(struct walk *walk, uintptr_t top,
+			 unsigned int saved_bp)
 {
-	uint64_t since_ns = now_ns();
+	walk->at.sp = top;
+	walk->interrupted = false;
+	return (!saved_bp || load(walk, top - saved_bp * WORD, &walk->at.bp)) &&
+	       load(walk, top - WORD, &walk->at.pc);
+}
 
-	gate->forking++;
-	while (gate->unwinding > inside.unwinder) {
-		if (now_ns() - since_ns > FORK_WAITS_NS) {
-			lock_may_be_held = true;
-			return;
-		}
-		nap();
+static inline bool leave_handler(struct walk *walk)
+{
+	uintptr_t saved = walk->at.sp + offsetof(ucontext_t, uc_mcontext.gregs);
+
+	walk->interrupted = true;
+	walk->wary = true;
+	return load(walk, saved + REG_RIP * WORD, &walk->at.pc) &&
+	       load(walk, saved + REG_RSP * WORD, &walk->at.sp) &&
+	       load(walk, saved + REG_RBP * WORD, &walk->at.bp);
+}
+
+static inline bool step(struct walk *walk, struct frame_rule rule)
+{
+	struct frame at = walk->at;
+
+	if (rule.kind == RULE_FROM_SP)
+		return leave(walk, at.sp + rule.top * WORD, rule.saved_bp);
+	if (rule.kind == RULE_FROM_BP)
+		return leave(walk, at.bp + rule.top * WORD, rule.saved_bp);
+	if (rule.kind == RULE_SIGNAL)
+		return leave_handler(walk);
+	if (rule.kind == RULE_NO_TABLE) {
+		walk->wary = true;
+		return !is_root(at.pc) && at.bp - at.sp <= MAX_GUESSED_BYTES &&
+		       leave(walk, at.bp + 2 * WORD, 2);
 	}
+	if (rule.kind != RULE_INTRICATE || walk->wary ||
+	    !frame_step_intricate(&at))
+		return false;
+	walk->at = at;
+	return true;
 }
 
-void unwinder_resume(void)
+__attribute__((noinline)) unsigned int unwinder_take(struct backtrace *trace,
+						     const void *caller)
 {
-	if (!--gate->forking)
-		lock_may_be_held = false;
-}
+	const uintptr_t *own = __builtin_frame_address(0);
+	struct walk walk = {
+		.at = { (uintptr_t)CALLER, (uintptr_t)(own + 2), own[0] },
+		.salt = mix(1, unloading_count() + 2),
+		.readable_page = (uintptr_t)own / PAGE_BYTES,
+	};
+	unsigned int depth = 0, skipped = 0;
+	bool more;
 
-void unwinder_doubt(void)
-{
-	doubts++;
-}
-
-void unwinder_trust(void)
-{
-	doubts--;
-}
-
-static __attribute__((noinline)) int walk_uncached(void **frames, int room)
-{
-	unw_context_t context;
-	unw_cursor_t cursor;
-	unw_word_t address;
-	int depth = 0;
-
-	if (unw_getcontext(&context) || unw_init_local(&cursor, &context))
-		return 0;
-	while (depth < room && unw_step(&cursor) > 0 &&
-	       !unw_get_reg(&cursor, UNW_REG_IP, &address))
-		frames[depth++] = (void *)address;
+	do {
+		if (depth || walk.at.pc == (uintptr_t)caller)
+			trace->frames[depth++] = walk.at.pc + walk.interrupted;
+		else
+			skipped++;
+		more = step(&walk, rule_of(&walk)) && walk.at.pc;
+	} while (more && depth < RING_STACK_DEPTH && skipped < MAX_OWN_FRAMES);
+	trace->cut = more || !depth || !is_root(trace->frames[depth - 1]);
+	if (!depth)
+		trace->frames[depth++] = (uintptr_t)caller;
 	return depth;
-}
-
-/*
- * The loader allocates while it resizes a thread's table of TLS, and libunwind
- * would have it start that again.
- */
-static int walk(void **frames, int room, const void *caller)
-{
-	int depth = 0;
-
-	if (inside.unwinder || extent_holds(&loader, caller))
-		return 0;
-	inside.unwinder = true;
-	if (gate_enter()) {
-		stack_in_use = (uintptr_t)frames;
-		readable_page = stack_in_use / PAGE_BYTES;
-		if (!lock_may_be_held)
-			depth = doubts ? walk_uncached(frames, room) :
-					 unw_backtrace(frames, room);
-		stack_in_use = 0;
-		readable_page = NO_PAGE;
-		gate->unwinding--;
-	}
-	inside.unwinder = false;
-	return depth;
-}
-
-void unwinder_take(struct backtrace *trace, const void *caller)
-{
-	int depth = walk(trace->buffer, ARRAY_SIZE(trace->buffer), caller);
-	int own = 0;
-
-	while (own < depth && trace->buffer[own] != caller)
-		own++;
-	if (own == depth) {
-		trace->buffer[0] = (void *)caller;
-		trace->frames = trace->buffer;
-		trace->depth = 1;
-		trace->cut = true;
-		return;
-	}
-	trace->frames = trace->buffer + own;
-	trace->cut = depth - own > RING_STACK_DEPTH;
-	trace->depth = trace->cut ? RING_STACK_DEPTH : depth - own;
 }

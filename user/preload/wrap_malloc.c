@@ -2,6 +2,7 @@
 /* The malloc family. */
 #include "preload/events.h"
 #include "preload/next.h"
+#include "preload/unloading.h"
 
 static size_t product_or_max(size_t count, size_t size)
 {
@@ -52,9 +53,23 @@ EXPORT void *reallocarray(void *old, size_t count, size_t size)
 
 EXPORT void free(void *memory)
 {
+	unloading_note_free(memory, CALLER);
 	if (memory && memory != inside.freed)
 		event_free(memory);
 	next()->free(memory);
+}
+
+/* C23's. The allocator may be too old to have them, and the sizes are hints. */
+EXPORT void free_sized(void *memory, size_t size)
+{
+	(void)size;
+	free(memory);
+}
+
+EXPORT void free_aligned_sized(void *memory, size_t alignment, size_t size)
+{
+	(void)alignment;
+	free_sized(memory, size);
 }
 
 EXPORT int posix_memalign(void **memory, size_t alignment, size_t size)

@@ -4,24 +4,18 @@
 
 #include "preload/events.h"
 #include "preload/next.h"
-#include "preload/unwinder.h"
 
 static bool is_programs(const void *memory, const void *caller)
 {
-	return !extent_holds(&next()->allocator, caller) &&
-	       !unwinder_holds(caller) && !area_holds(memory);
+	return !extent_holds(&next()->allocator, caller) && !area_holds(memory);
 }
 
 EXPORT void *mmap(void *address, size_t size, int protection, int flags, int fd,
 		  off_t offset)
 {
-	void *memory;
+	void *memory =
+		next()->mmap(address, size, protection, flags, fd, offset);
 
-	if (preload_is_busy() && unwinder_holds(CALLER) && fd < 0) {
-		memory = area_map(size, -1);
-		return memory ? memory : MAP_FAILED;
-	}
-	memory = next()->mmap(address, size, protection, flags, fd, offset);
 	if (memory != MAP_FAILED && is_programs(memory, CALLER))
 		event_take(RING_MAP, memory, whole_pages(size), CALLER);
 	return memory;

@@ -7,6 +7,7 @@
 #include <limits.h>
 #include <link.h>
 #include <stdio.h>
+#include <unwind.h>
 
 #include "preload/events.h"
 #include "preload/next.h"
@@ -21,7 +22,9 @@ struct next_operator {
 
 /* The linker gathers them from the wrappers below. */
 #define GATHERED __attribute__((section("operators")))
+#pragma GCC visibility push(hidden)
 extern struct next_operator __start_operators[], __stop_operators[];
+#pragma GCC visibility pop
 
 struct nth_object {
 	unsigned int left;
@@ -103,20 +106,34 @@ static void *function_of(struct next_operator *op)
 	return op->function;
 }
 
-static void leave_allocator(const bool *own)
+/* A cleanup would do the same, but needs libgcc_s, which a program may lack. */
+static __attribute__((used)) _Unwind_Reason_Code
+leave_allocator(int version, _Unwind_Action actions)
 {
-	if (*own)
+	(void)version;
+	if (actions & _UA_CLEANUP_PHASE)
 		inside.allocator = false;
+	return _URC_CONTINUE_UNWIND;
 }
 
-/* The cleanup is for when the operator throws. */
+/* An exception that passes this frame calls its personality routine. */
+static __attribute__((noipa)) void *
+call_own_new(new_fn *function, size_t size, uintptr_t second, uintptr_t third)
+{
+	void *memory = function(size, second, third);
+
+	/* 0x1b: as a 32-bit offset. */
+	__asm__ volatile(".cfi_personality 0x1b, leave_allocator");
+	return memory;
+}
+
 static void *call_new(new_fn *function, size_t size, uintptr_t second,
 		      uintptr_t third, const void *caller)
 {
-	__attribute__((cleanup(leave_allocator))) bool own = false;
-
-	own = request_begin(CALL_NEW, size, caller);
-	return request_end(own, function(size, second, third), size, caller);
+	if (!request_begin(CALL_NEW, size, caller))
+		return function(size, second, third);
+	return request_end(true, call_own_new(function, size, second, third),
+			   size, caller);
 }
 
 static void call_delete(delete_fn *function, void *memory, uintptr_t second,

@@ -105,7 +105,7 @@ bool preload_into(const char *program, const char *option)
 
 	if (access(library.text, R_OK)) {
 		complain(
-			"%s needs %s, which is missing; install libunwind-dev, and run make again",
+			"%s needs %s, which is missing; run make again, or reinstall wset",
 			option, library.text);
 		return false;
 	}

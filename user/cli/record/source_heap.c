@@ -21,6 +21,7 @@ struct process {
 	struct wset_ring_reader reader;
 	struct wset_ring_decoder decoder;
 	uint64_t dropped; /* by the library, as of the last upkeep */
+	uint32_t gaps[RING_GAPS]; /* likewise */
 };
 
 static bool wanted;
@@ -32,7 +33,7 @@ static struct {
 	GHashTable *processes; /* by PID */
 	GHashTable *pids; /* by ring id, while a child may yet name it */
 	struct absentees *absentees;
-	uint64_t upkeep_ns, lost, ringless;
+	uint64_t upkeep_ns, lost, ringless, gaps[RING_GAPS];
 } heap;
 
 static void process_free(void *data)
@@ -60,6 +61,12 @@ static void process_count_dropped(struct process *process)
 
 	heap.lost += dropped - process->dropped;
 	process->dropped = dropped;
+	for (int i = 0; i < RING_GAPS; i++) {
+		uint32_t count = process->reader.ring->gaps[i];
+
+		heap.gaps[i] += MAX(count, process->gaps[i]) - process->gaps[i];
+		process->gaps[i] = MAX(count, process->gaps[i]);
+	}
 }
 
 static void process_end(struct process *process,
@@ -91,10 +98,15 @@ static void process_begin(pid_t pid, const struct wset_ring_reader *reader)
 	heap.misplaced |= ring->misplaced != 0;
 }
 
+static bool follows_children(const struct recorder *recorder)
+{
+	return recorder->track.cgroup ||
+	       (recorder->track.options & WSET_OPT_CHILDREN);
+}
+
 static bool is_followed(const struct recorder *recorder, pid_t pid)
 {
-	return pid == recorder->pid || recorder->track.cgroup ||
-	       (recorder->track.options & WSET_OPT_CHILDREN);
+	return pid == recorder->pid || follows_children(recorder);
 }
 
 /* A second ring from one PID means an exec, or that the PID is another's now. */
@@ -160,6 +172,14 @@ static void write_pending(struct recorder *recorder)
 	recorder_lost(
 		recorder, "processes' stacks", heap.ringless,
 		"they could not make the preloaded library's buffer; raise ulimit -n, -f and -v");
+	recorder_lost(
+		recorder, "sandboxed processes' stacks",
+		follows_children(recorder) ? heap.gaps[RING_GAP_SANDBOX] : 0,
+		"they were forked under a seccomp filter, which might have killed them for calling the recorder; turn the program's sandbox off, or use 'record --stacks -p PID'");
+	recorder_lost(
+		recorder, "libraries' allocations", heap.gaps[RING_GAP_BYPASS],
+		"they were asked for with RTLD_DEEPBIND or dlmopen, so what they allocate has no stack, and what they free seems to be held; use 'record --stacks -p PID'");
+	memset(heap.gaps, 0, sizeof(heap.gaps));
 	heap.lost = 0;
 	heap.ringless = 0;
 }
@@ -255,7 +275,7 @@ static void heap_finish(struct recorder *recorder)
 	else
 		recorder_missing(
 			recorder, "stacks",
-			"the program did not load the preloaded library, as when a script's interpreter is static or setuid; start it yourself, and use 'record --stacks -p PID'");
+			"the program did not load the preloaded library, as when it needs musl or a glibc before 2.35, or a script's interpreter is static or setuid; start it yourself, and use 'record --stacks -p PID'");
 	if (heap.misplaced)
 		recorder_missing(
 			recorder, "place for the preloaded library's memory",

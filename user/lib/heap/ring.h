@@ -16,14 +16,17 @@
 
 /*
  * Its value is a name for the recorder's abstract socket, which anyone can see,
- * and then a secret. A process connects, sends the secret with its ring, and
- * hangs up. To connect and send nothing only wakes the recorder.
+ * a secret, and in hexadecimal how many seccomp filters the recorder has. A
+ * process connects, sends the secret with its ring, and hangs up. To connect and
+ * send nothing only wakes the recorder.
  */
 #define RING_VARIABLE "WSET_STACKS"
 #define RING_NAME_SIZE 32
 #define RING_SECRET_SIZE 32
+#define RING_FILTERS_SIZE 4
+#define RING_KEY_SIZE (RING_NAME_SIZE + RING_SECRET_SIZE + RING_FILTERS_SIZE)
 
-#define RING_VERSION 1
+#define RING_VERSION 2
 #define RING_SLOTS (1U << 16)
 #define RING_SLOT_WORDS 4
 #define RING_STACK_DEPTH 128
@@ -52,6 +55,13 @@ struct ring_slot {
 	uint64_t words[RING_SLOT_WORDS];
 };
 
+/* What a process counts because it cannot log it. */
+enum ring_gap {
+	RING_GAP_SANDBOX, /* descendants forked under a seccomp filter */
+	RING_GAP_BYPASS, /* libraries that will not call the wrappers */
+	RING_GAPS
+};
+
 struct ring {
 	uint32_t version;
 	uint32_t misplaced; /* it lies where the module counts it */
@@ -64,6 +74,7 @@ struct ring {
 
 	_Alignas(RING_CACHE_LINE) _Atomic uint64_t head;
 	_Atomic uint64_t lost;
+	_Atomic uint32_t gaps[RING_GAPS];
 
 	_Alignas(RING_CACHE_LINE) struct ring_slot slots[RING_SLOTS];
 };

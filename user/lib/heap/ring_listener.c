@@ -5,6 +5,8 @@
 #include <sys/random.h>
 #include <unistd.h>
 
+#include "lib/heap/seccomp_filters.h"
+
 /* Anyone may connect, and must not use up the recorder's descriptors. */
 #define MAX_SILENT 128
 #define ACCEPT_AT_ONCE 128
@@ -20,6 +22,8 @@ int wset_ring_listen(struct wset_ring_listener *listener)
 		return -errno;
 	for (size_t i = 0; i < sizeof(random); i++)
 		listener->key[i] = "0123456789abcdef"[random[i] % 16];
+	g_snprintf(listener->key + sizeof(random), RING_FILTERS_SIZE + 1,
+		   "%0*lx", RING_FILTERS_SIZE, seccomp_filters());
 	listener->fd = socket(AF_UNIX,
 			      SOCK_SEQPACKET | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
 	if (listener->fd < 0)

@@ -10,7 +10,7 @@
 
 struct wset_ring_listener {
 	int fd; /* readable when someone calls */
-	char key[RING_NAME_SIZE + RING_SECRET_SIZE + 1]; /* for RING_VARIABLE */
+	char key[RING_KEY_SIZE + 1]; /* for RING_VARIABLE */
 	GQueue callers; /* descriptors of those who have yet to speak */
 };
 

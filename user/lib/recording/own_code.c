@@ -8,6 +8,7 @@
 
 enum library {
 	PRELOAD,
+	DL,
 	UNWIND,
 	GCC,
 	LZMA,
@@ -17,11 +18,9 @@ enum library {
 };
 
 static const char *const names[OTHER] = {
-	[PRELOAD] = "/libwset-preload.so",
-	[UNWIND] = "/libunwind.so.8",
-	[GCC] = "/libgcc_s.so.",
-	[LZMA] = "/liblzma.so.",
-	[LIBC] = "/libc.so.",
+	[PRELOAD] = "/libwset-preload.so", [DL] = "/libdl.so.2",
+	[UNWIND] = "/libunwind.so.8",	   [GCC] = "/libgcc_s.so.",
+	[LZMA] = "/liblzma.so.",	   [LIBC] = "/libc.so.",
 	[LOADER] = "/ld-linux-",
 };
 
@@ -83,16 +82,22 @@ static void note_mapping(struct loaded *loaded,
 
 /*
  * The loader takes what a program names before what a preloaded library does,
- * and a program names libc last. Another library may need the same ones; but
- * libunwind runs at each allocation, so its pages could not be told from ours.
+ * and a program names libc last. Ours needs only libdl, which is an empty shell.
+ *
+ * In older recordings it needed libunwind and two more. Another library may need
+ * those too; but libunwind ran at each allocation, so its pages are taken as ours.
  */
 static bool is_own(const struct loaded *loaded, enum library library)
 {
 	if (!loaded->runs[PRELOAD] || !loaded->runs[library])
 		return false;
-	return library == PRELOAD ||
-	       (loaded->times_ns[library] > loaded->times_ns[LIBC] &&
-		(library == UNWIND || !loaded->runs[OTHER]));
+	if (library == PRELOAD)
+		return true;
+	if (loaded->times_ns[library] <= loaded->times_ns[LIBC])
+		return false;
+	if (!loaded->runs[UNWIND] || !loaded->runs[GCC])
+		return library == DL;
+	return library == UNWIND || !loaded->runs[OTHER];
 }
 
 static bool choose(struct loaded *loaded)

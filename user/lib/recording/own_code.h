@@ -5,7 +5,7 @@
 
 #include "lib/recording/recording.h"
 
-#define WSET_OWN_LIBRARIES 4
+#define WSET_OWN_LIBRARIES 5
 
 /* From @data on, its pages are taken to have been written. */
 struct wset_own_library {
