@@ -65,6 +65,13 @@ ways: atomic=2 cast=2 lent=0 bytes=2 copied=1 nested=1'
 		'packet_t: <int> <short int> <short int> <union {...}> <int (*)()> <const char *[2]> <long int[]>'
 }
 
+test_an_openmp_atomic_is_one_access() {
+	counting cc -O2 -fopenmp "$samples/openmp.c"
+	record -- ./a.out
+	same "$(counts)" 'tally: added=10 real=10 read=10 written=10 lent=0'
+	same "$(structs .address_taken)" 'tally: 0 0 0 0 1'
+}
+
 test_bases_and_templates() {
 	counting c++ -O1 "$samples/classes.cc"
 	record -- ./a.out

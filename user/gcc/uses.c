@@ -210,6 +210,29 @@ static bool call_accesses(const gcall *call, unsigned int n)
 	return false;
 }
 
+/* For "omp atomic", an address goes to its built-in through nameless variables. */
+static bool feeds_atomic(const gimple *statement)
+{
+	tree pointer = is_gimple_assign(statement) ?
+			       gimple_assign_lhs(statement) :
+			       NULL;
+
+	if (!pointer || !VAR_P(pointer) || DECL_NAME(pointer))
+		return false;
+	for (const gimple *next = statement->next; next; next = next->next) {
+		const gcall *call = dyn_cast<const gcall *>(next);
+
+		if (call)
+			return gimple_call_num_args(call) &&
+			       gimple_call_arg(call, 0) == pointer &&
+			       call_accesses(call, 0);
+		if (is_gimple_assign(next) &&
+		    gimple_assign_rhs1(next) == pointer)
+			pointer = gimple_assign_lhs(next);
+	}
+	return false;
+}
+
 static void count_operand(struct use *use, unsigned int n)
 {
 	const gcall *call = dyn_cast<const gcall *>(use->statement);
@@ -220,7 +243,8 @@ static void count_operand(struct use *use, unsigned int n)
 	if (!operand)
 		return;
 	target = target_of(use, operand);
-	use->counter = target ? ADDRESS : ACCESS;
+	use->counter = target && !feeds_atomic(use->statement) ? ADDRESS :
+								 ACCESS;
 	if (target && call) {
 		/* The arguments are the last operands. */
 		unsigned int first = gimple_num_ops(call) -
