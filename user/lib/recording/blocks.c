@@ -87,7 +87,9 @@ static bool copy_stream(FILE *in, FILE *out)
 
 FILE *wset_blocks_open(const char *path)
 {
-	FILE *in = fopen(path, "re"), *copy;
+	FILE *in = strcmp(path, "-") ? fopen(path, "re") :
+				       fdopen(dup(STDIN_FILENO), "r"),
+	     *copy;
 	int fd, err;
 
 	if (!in || lseek(fileno(in), 0, SEEK_CUR) >= 0)

@@ -2,6 +2,7 @@
 #include "lib/recording/writer.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <unistd.h>
 
 #include "lib/recording/blocks.h"
@@ -14,6 +15,8 @@
 struct wset_writer {
 	int fd, err;
 	bool held;
+	int (*await)(void *context);
+	void *context;
 	uint64_t bytes;
 	ZSTD_CCtx *zstd;
 	GByteArray *packed; /* not yet written */
@@ -40,6 +43,13 @@ void wset_writer_hold(struct wset_writer *writer, bool held)
 	writer->held = held;
 }
 
+void wset_writer_pace(struct wset_writer *writer, int (*await)(void *context),
+		      void *context)
+{
+	writer->await = await;
+	writer->context = context;
+}
+
 static void write_packed(struct wset_writer *writer)
 {
 	GByteArray *packed = writer->packed;
@@ -48,9 +58,16 @@ static void write_packed(struct wset_writer *writer)
 	if (writer->held)
 		return;
 	while (!writer->err && done < packed->len) {
-		ssize_t written = write(writer->fd, packed->data + done,
-					packed->len - done);
+		size_t size = packed->len - done;
+		ssize_t written;
 
+		if (writer->await) {
+			size = MIN(size, PIPE_BUF);
+			writer->err = writer->await(writer->context);
+			if (writer->err)
+				break;
+		}
+		written = write(writer->fd, packed->data + done, size);
 		if (written >= 0)
 			done += written;
 		else if (errno != EINTR)

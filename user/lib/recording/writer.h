@@ -16,6 +16,13 @@ struct wset_writer *wset_writer_new(int fd);
 /* While it is held, blocks wait in memory; closing it then drops them. */
 void wset_writer_hold(struct wset_writer *writer, bool held);
 
+/*
+ * For a pipe, whose reader may stall: @await comes before each write, which is
+ * then too small to block. It returns 0 if there is room, or a negative errno.
+ */
+void wset_writer_pace(struct wset_writer *writer, int (*await)(void *context),
+		      void *context);
+
 /* One block of at most WSET_BLOCK_MAX_BYTES, now. */
 void wset_writer_block(struct wset_writer *writer, enum wset_block_type type,
 		       const void *data, size_t size);
