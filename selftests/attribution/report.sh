@@ -31,6 +31,15 @@ test_cold_puts_the_untouched_first() {
 	same "main;none;xmalloc $((64 * mib))" "$(report known --cold --folded | sed 1q)"
 }
 
+test_cold_memory_must_be_resident() {
+	report reserved --cold >text
+	has text 'resident but not touched' '^100.0% +0 B +0 B +64.0 MiB +64.0 MiB +64.0 MiB  load_archive$' \
+		'^  0.0% +4.00 KiB +4.00 KiB +0 B +256 MiB +256 MiB  reserves$'
+	report reserved --cold --json >json
+	true_of json '[.stacks.rows[] | [.symbol, .cold_bytes, .resident_cold_bytes]] ==
+		[["load_archive", (64, 64 | mib)], ["reserves", (256 | mib) - 4096, 0]]'
+}
+
 test_the_summary_names_cold_stacks() {
 	report known --json | jq -r '.summary[]' >summary
 	has summary 'largest cold stack.* 64.0 MiB from none \(program.c:40\) < main\.$' \

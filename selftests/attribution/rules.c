@@ -287,6 +287,43 @@ TEST(a_site_is_outside_the_wrappers)
 	EXPECT_STREQ("alloc_table", row->frames[wset_row_site(row)]->function);
 }
 
+/* The names are as rustc and libiberty spell them. */
+TEST(a_site_is_outside_the_standard_library)
+{
+	static const struct {
+		const char *function, *file;
+		bool standard;
+	} cases[] = {
+		{ "alloc::alloc::alloc", "", true },
+		{ "__rustc::__rdl_alloc", "", true },
+		{ "<alloc::vec::Vec<T> as core::clone::Clone>::clone", "",
+		  true },
+		{ "<u8 as alloc::vec::spec_from_elem::SpecFromElem>::from_elem",
+		  "", true },
+		{ "{closure#0}", "/rustc/4d91de4e/library/core/src/option.rs",
+		  true },
+		{ "<shop::Basket as core::clone::Clone>::clone", "", false },
+		{ "<T as shop::Fill>::fill", "", false },
+		{ "shop::Cache<alloc::string::String>::fill", "/src/shop.rs",
+		  false },
+		{ "core::Engine::load(int)", "/src/engine.cc", false },
+	};
+
+	for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+		const struct wset_frame inner = { .function = cases[i].function,
+						  .file = cases[i].file,
+						  .object = "" };
+		const struct wset_frame outer = { .function = "main",
+						  .file = "",
+						  .object = "" };
+		const struct wset_frame *frames[] = { &inner, &outer };
+		const struct wset_row row = { .frames = frames, .depth = 2 };
+
+		EXPECT_EQ(cases[i].standard, wset_row_site(&row))
+		TH_LOG("%s", inner.function);
+	}
+}
+
 TEST(cold_is_not_resident_less_touched)
 {
 	script_begin(s, WSET_HEAP_NONE, NULL);

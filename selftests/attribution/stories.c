@@ -43,6 +43,19 @@ static void odd_names(void)
 	}
 }
 
+/* The larger block is address space that was never used. */
+static void reserve(void)
+{
+	script_malloc(s, "main;reserves", ARENA, 4 * BLOCK);
+	script_malloc(s, "main;load_archive", ARENA + 4 * BLOCK, BLOCK);
+	for (int i = 0; i < 2; i++) {
+		script_touch(s, ARENA, PAGE);
+		script_resident(s, ARENA, PAGE);
+		script_resident(s, ARENA + 4 * BLOCK, BLOCK);
+		script_tick(s);
+	}
+}
+
 static void make_object(GRand *random, const uint32_t *stacks, int number)
 {
 	script_event(s, WSET_HEAP_ALLOC, ARENA + number * OBJECT, OBJECT - 16,
@@ -107,6 +120,8 @@ int main(int argc, char **argv)
 		loop_over_three(2);
 	else if (!strcmp(argv[1], "moduleless"))
 		allocate_three();
+	else if (!strcmp(argv[1], "reserved"))
+		reserve();
 	else if (!strcmp(argv[1], "odd"))
 		odd_names();
 	else if (!strcmp(argv[1], "server") && argc > 3)

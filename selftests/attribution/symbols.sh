@@ -25,6 +25,7 @@ line_in() {
 }
 
 has_every_name() {
+	same 0 "$(grep -c 'missing debug' said)"
 	same 'innermost middle host main' "$(frames .function)"
 	same 'true true false false' "$(frames .inlined)"
 	same "$(line_in innermost) $(line_in middle) $(line_in host) $(line_in main)" \
@@ -79,6 +80,34 @@ test_symbols_without_dwarf() {
 	true_of row '.name | endswith(";main;host")' '.frames[0].line == null'
 }
 
+test_symbols_from_minidebuginfo() {
+	gcc -O2 -o program "$source"
+	objcopy --only-keep-debug program symbols
+	xz -0 symbols
+	objcopy --strip-all --add-section .gnu_debugdata=symbols.xz program
+	record ./program
+	true_of row '.name | endswith(";main;host")'
+}
+
+# Which formats can be read depends on the version of libdw.
+is_read_or_said() {
+	record ./program
+	if grep -q "missing debug information of $PWD/program" said; then
+		same 'host main' "$(jq -r '[.frames[].function | select(IN("host", "main"))] | join(" ")' row)"
+	else
+		has_every_name
+	fi
+}
+
+test_debug_information_is_not_dropped_silently() {
+	gcc -O2 -g -o program "$source"
+	objcopy --compress-debug-sections=zstd program
+	is_read_or_said
+	gcc -O2 -g -gsplit-dwarf -o program "$source"
+	rm ./*.dwo
+	is_read_or_said
+}
+
 test_cxx_is_demangled() {
 	g++ -O2 -g -o program "$here/samples/mangled.cc"
 	record ./program
@@ -86,6 +115,12 @@ test_cxx_is_demangled() {
 		'.name | contains(";main;shop::open(int);shop::Basket<char>::fill")' \
 		'any(.frames[]; .inlined and .function ==
 			"std::vector<char, std::allocator<char> >::resize(unsigned long)")'
+	"$wsetctl" report recording --stacks --top 1 --frames 2 >text
+	has text '^ +\.\.\. [0-9]+ frames of the standard library$' '^ +shop::open' ' more frames '
+	same 0 "$(grep -cE '^ +(std::|main )' text)"
+	"$wsetctl" report recording --stacks --top 1 --frames all >text
+	has text '^ +std::vector.*::resize' '^ +_start '
+	fails_with 'frames' "$wsetctl" report recording --stacks --frames 0
 }
 
 # The client library would make its cache before it asked any server.

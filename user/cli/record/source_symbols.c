@@ -41,7 +41,19 @@ static void flush(struct recorder *recorder)
 
 static void finish(struct recorder *recorder)
 {
+	g_autoptr(GPtrArray) unread = NULL;
+
 	wset_symbolizer_finish(recorder_symbolizer(), recorder->writer);
+	unread = wset_symbolizer_unread(symbolizer);
+	for (unsigned int i = 0; i < unread->len; i++) {
+		g_autofree char *path = g_strescape(unread->pdata[i], NULL);
+		g_autofree char *what =
+			g_strconcat("debug information of ", path, NULL);
+
+		recorder_missing(
+			recorder, what,
+			"libdw cannot read or find all of it, so frames may lack lines and inlined calls; build without -gsplit-dwarf, -gz=zstd and dwz -5");
+	}
 }
 
 static void release(void)

@@ -11,6 +11,15 @@
 
 #define KEPT_KEY "stacks"
 
+static uint32_t callers = 8;
+
+static bool take_frames(struct request *request G_GNUC_UNUSED, const char *text)
+{
+	callers = STACKS_ALL_FRAMES;
+	return parse_is_word(text, "all") ||
+	       take_u32("frames", text, 1, STACKS_ALL_FRAMES - 1, &callers);
+}
+
 static bool take_top(struct request *request G_GNUC_UNUSED, const char *text)
 {
 	table_request.top = UINT32_MAX;
@@ -21,7 +30,7 @@ static bool take_top(struct request *request G_GNUC_UNUSED, const char *text)
 static const struct option_spec options[] = {
 	{ "stacks", NULL, "rank call stacks by bytes touched per window",
 	  .flag = &table_request.stacks },
-	{ "cold", NULL, "rank by bytes held but not touched instead",
+	{ "cold", NULL, "rank by bytes resident but not touched instead",
 	  .flag = &table_request.cold },
 	{ "folded", NULL, "print only the stacks, as flame graphs take them",
 	  .flag = &table_request.folded },
@@ -29,6 +38,9 @@ static const struct option_spec options[] = {
 	  .flag = &table_request.pprof },
 	{ "top", "N|all", "rows of text for --stacks, --maps and --files (20)",
 	  .take = take_top },
+	{ "frames", "N|all",
+	  "frames of text for each stack (8); all folds none",
+	  .take = take_frames },
 	{}
 };
 
@@ -67,10 +79,13 @@ static struct stacks *stacks_new(const struct view *view)
 		return NULL;
 	}
 	stacks->view = view;
+	stacks->callers = callers;
 	stacks->table =
 		wset_table_of_stacks(&stacks->owners, table_level(view));
 	if (!stacks->table->windows->len)
 		stacks->figure = WSET_USAGE(allocated);
+	else if (table_request.cold && stacks->table->has_resident)
+		stacks->figure = WSET_USAGE(resident_cold);
 	else if (table_request.cold)
 		stacks->figure = WSET_USAGE(cold);
 	else

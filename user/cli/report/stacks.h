@@ -5,11 +5,15 @@
 
 #include "cli/report/tables.h"
 
+/* As many callers as there are, and none of them folded. */
+#define STACKS_ALL_FRAMES UINT32_MAX
+
 struct stacks {
 	const struct view *view;
 	struct wset_owners owners;
 	struct wset_table *table;
 	size_t figure; /* WSET_USAGE() of what the rows are ranked by */
+	uint32_t callers; /* in the text of a row, from the one that names it */
 };
 
 void stacks_print_text(FILE *out, const struct stacks *stacks);

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "cli/report/stacks.h"
+#include "lib/symbols/standard.h"
 
-#define CALLERS_SHOWN 8
 #define SUMMARY_STACKS 3
 #define SUMMARY_FRAMES 3
 #define SUMMARY_MIN_PERCENT 2
@@ -13,6 +13,11 @@
 static bool is_of_faults(const struct stacks *stacks)
 {
 	return stacks->owners.heap.origin == WSET_HEAP_FAULTS;
+}
+
+static bool ranks_resident(const struct stacks *stacks)
+{
+	return stacks->figure == WSET_USAGE(resident_cold);
 }
 
 static void print_frame(FILE *out, const struct wset_frame *frame)
@@ -44,15 +49,36 @@ static size_t count_alike(const struct wset_row *row, size_t first)
 	return next > first ? next - first - 1 : 0;
 }
 
-static void print_frames(FILE *out, const struct wset_row *row)
+/* How many from number @first on are the standard library's. The site is not. */
+static size_t count_standard(const struct wset_row *row, size_t first,
+			     size_t site)
+{
+	size_t next = first;
+
+	while (next < row->depth && next != site &&
+	       wset_frame_is_standard(row->frames[next]))
+		next++;
+	return next - first;
+}
+
+static void print_frames(FILE *out, const struct wset_row *row, uint32_t shown)
 {
 	size_t site = wset_row_site(row), callers = 0, i;
+	bool folds = shown != STACKS_ALL_FRAMES;
 
 	for (i = 0; i < row->depth; i++) {
-		size_t alike = count_alike(row, i);
+		size_t alike = folds ? count_alike(row, i) : 0;
+		size_t standard = folds ? count_standard(row, i, site) : 0;
 
-		if (callers >= CALLERS_SHOWN && i + 1 < row->depth)
+		if (callers >= shown && i + 1 < row->depth)
 			break;
+		if (standard > 1) {
+			fprintf(out,
+				"      ... %zu frames of the standard library\n",
+				standard);
+			i += standard - 1;
+			continue;
+		}
 		callers += i >= site;
 		print_frame(out, row->frames[i]);
 		/* In a wholly stripped program, they are all that tells rows apart. */
@@ -63,12 +89,14 @@ static void print_frames(FILE *out, const struct wset_row *row)
 		fputc('\n', out);
 	}
 	if (i < row->depth)
-		fprintf(out, "      ... %zu more frames\n", row->depth - i);
+		fprintf(out, "      ... %zu more frames (see --frames)\n",
+			row->depth - i);
 	if (row->cut)
 		fputs("      [cut] the outermost frames are missing\n", out);
 }
 
-static void print_owner(FILE *out, const struct wset_row *row)
+static void print_owner(FILE *out, const struct stacks *stacks,
+			const struct wset_row *row)
 {
 	g_autoptr(GString) name = g_string_new(NULL);
 
@@ -80,17 +108,21 @@ static void print_owner(FILE *out, const struct wset_row *row)
 				wset_base_name(row->object));
 	print_escaped(out, name->str);
 	fputc('\n', out);
-	print_frames(out, row);
+	print_frames(out, row, stacks->callers);
 }
 
 static void print_cell(FILE *out, const struct stacks *stacks,
 		       const struct wset_row *row, size_t figure)
 {
 	bool from_census = row->kind != WSET_ROW_STACK || is_of_faults(stacks);
+	struct wset_usage usage = row->usage;
 
+	if (figure == WSET_USAGE(cold) && ranks_resident(stacks)) {
+		usage.cold = usage.resident_cold;
+		from_census = true;
+	}
 	fprintf(out, TABLE_CELL,
-		table_cell(stacks->table, &row->usage, figure, from_census)
-			.text);
+		table_cell(stacks->table, &usage, figure, from_census).text);
 }
 
 /* A row that is a @sum of others has no median or peak. */
@@ -124,6 +156,13 @@ static void print_figures(FILE *out, const struct stacks *stacks,
 	fputs("  ", out);
 }
 
+static const char *ranking_of(const struct stacks *stacks)
+{
+	if (ranks_resident(stacks))
+		return "resident but not touched";
+	return table_request.cold ? "held but not touched" : "touched";
+}
+
 static void print_heading(FILE *out, const struct stacks *stacks)
 {
 	const struct wset_table *table = stacks->table;
@@ -136,7 +175,7 @@ static void print_heading(FILE *out, const struct stacks *stacks)
 	} else {
 		fprintf(out,
 			"Stacks by bytes %s %s\n SHARE" TABLE_CELL TABLE_CELL,
-			table_request.cold ? "held but not touched" : "touched",
+			ranking_of(stacks),
 			table_scope(table, stacks->view).text, "TOUCHED",
 			"MEDIAN");
 		if (table->has_hints)
@@ -193,8 +232,9 @@ void stacks_print_text(FILE *out, const struct stacks *stacks)
 		const struct wset_row *row = table->rows->pdata[i];
 
 		print_figures(out, stacks, row, whole, false);
-		print_owner(out, row);
-		print_reservation(out, table, &row->usage);
+		print_owner(out, stacks, row);
+		if (!ranks_resident(stacks))
+			print_reservation(out, table, &row->usage);
 	}
 	if (shown < count) {
 		print_figures(out, stacks, &rest, whole, true);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "lib/symbols/globals.h"
+#include "lib/symbols/standard.h"
 #include "lib/util.h"
 
 int wset_owners_load(struct wset_owners *owners,
@@ -128,9 +129,7 @@ static bool is_wrapper(const struct wset_frame *frame)
 	if (!strcmp(frame->function, "main"))
 		return false;
 	if (g_str_has_suffix(frame->file, "malloc.c") ||
-	    g_str_has_prefix(frame->function, "std::") ||
-	    g_str_has_prefix(frame->function, "__gnu_cxx::") ||
-	    strstr(frame->file, "/include/c++/"))
+	    wset_frame_is_standard(frame))
 		return true;
 	for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
 		if (strcasestr(frame->function, words[i]))

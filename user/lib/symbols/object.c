@@ -3,6 +3,7 @@
 
 #include <elfutils/libdwelf.h>
 #include <fcntl.h>
+#include <lzma.h>
 #include <string.h>
 #include <unistd.h>
 #include <zlib.h>
@@ -12,6 +13,7 @@
 #include "uapi/wset_netlink.h"
 
 #define DEBUG_DIRECTORY "/usr/lib/debug"
+#define MAX_UNPACKED_BYTES (256UL << 20)
 #define PAGE_MASK (~(uint64_t)(WSET_PAGE_SIZE - 1))
 
 /* A debug file is told by its build ID or, if that is empty, by its CRC. */
@@ -142,6 +144,38 @@ static Elf *open_shared(Elf *debug, int root, const char *directory)
 				   path);
 }
 
+/* MiniDebugInfo: the symbols that were stripped, as an ELF file packed by xz. */
+static Elf *open_embedded(struct wset_object *object)
+{
+	Elf_Data *packed = section_data(object->elf, ".gnu_debugdata");
+
+	if (!packed || !packed->d_buf || !packed->d_size)
+		return NULL;
+	for (size_t room = 4 * packed->d_size; room <= MAX_UNPACKED_BYTES;
+	     room *= 4) {
+		uint64_t memory = MAX_UNPACKED_BYTES;
+		size_t taken = 0, size = 0;
+		lzma_ret result;
+
+		object->unpacked = g_realloc(object->unpacked, room);
+		result = lzma_stream_buffer_decode(
+			&memory, 0, NULL, packed->d_buf, &taken, packed->d_size,
+			object->unpacked, &size, room);
+		if (result == LZMA_OK)
+			return elf_memory(object->unpacked, size);
+		if (result != LZMA_BUF_ERROR)
+			break;
+	}
+	g_clear_pointer(&object->unpacked, g_free);
+	return NULL;
+}
+
+bool wset_object_has_dwarf(const struct wset_object *object)
+{
+	return section_data(object->debug, ".debug_info") ||
+	       section_data(object->elf, ".debug_info");
+}
+
 static void read_segments(struct wset_object *object)
 {
 	GElf_Phdr segment;
@@ -167,6 +201,8 @@ struct wset_object *wset_object_open(int fd, int root, const char *path)
 	object->debug = open_debug(object, root, directory);
 	object->shared =
 		open_shared(object->debug ?: object->elf, root, directory);
+	if (!object->debug)
+		object->debug = open_embedded(object);
 	return object;
 }
 
@@ -179,6 +215,7 @@ void wset_object_close(struct wset_object *object)
 	elf_end(object->shared);
 	elf_end(object->debug);
 	elf_end(object->elf);
+	g_free(object->unpacked);
 	g_hash_table_unref(object->places);
 	g_bytes_unref(object->build_id);
 	g_array_unref(object->segments);

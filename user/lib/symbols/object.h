@@ -12,6 +12,7 @@ struct wset_object {
 	char *path;
 	/* Each may be NULL. @shared is what dwz has factored out of @debug. */
 	Elf *elf, *debug, *shared;
+	void *unpacked; /* what @debug lies in, if that was inside @elf */
 	GArray *segments; /* GElf_Phdr, the loadable ones */
 	GBytes *build_id; /* perhaps empty */
 
@@ -31,6 +32,8 @@ struct wset_object {
  */
 struct wset_object *wset_object_open(int fd, int root, const char *path);
 void wset_object_close(struct wset_object *object);
+
+bool wset_object_has_dwarf(const struct wset_object *object);
 
 /* The ELF address of the byte at @offset in a segment of code, else @offset. */
 uint64_t wset_object_address(const struct wset_object *object, uint64_t offset);

@@ -14,6 +14,7 @@ struct unit {
 	Dwarf_Die die;
 	Dwarf_Die entries; /* differs from @die if they are in a .dwo file */
 	GArray *functions; /* spans of Dwarf_Die, made on first use */
+	bool bare; /* that file was not found */
 };
 
 struct wset_sources {
@@ -21,6 +22,7 @@ struct wset_sources {
 	GArray *units; /* spans of struct unit */
 	GPtrArray *blocks, *indexes; /* only to be freed */
 	GStringChunk *paths;
+	bool fell_short;
 };
 
 /* The spans point to a copy of @data. */
@@ -43,14 +45,17 @@ static void index_units(struct wset_sources *sources)
 	struct unit unit = { 0 };
 	Dwarf_CU *at = NULL;
 	uint8_t type;
+	int result;
 
-	while (!dwarf_get_units(sources->dwarf, at, &at, NULL, &type, &unit.die,
-				&unit.entries)) {
+	while (!(result = dwarf_get_units(sources->dwarf, at, &at, NULL, &type,
+					  &unit.die, &unit.entries))) {
+		unit.bare = type == DW_UT_skeleton && !unit.entries.addr;
 		if (type != DW_UT_skeleton || !unit.entries.addr)
 			unit.entries = unit.die;
 		add_ranges(sources, sources->units, &unit.die, &unit,
 			   sizeof(unit));
 	}
+	sources->fell_short = result < 0;
 	wset_spans_settle(sources->units);
 }
 
@@ -69,8 +74,10 @@ struct wset_sources *wset_sources_new(const struct wset_object *object)
 		g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
 	sources->paths = g_string_chunk_new(4096);
 	sources->dwarf = begin(object->debug) ?: begin(object->elf);
-	if (!sources->dwarf)
+	if (!sources->dwarf) {
+		sources->fell_short = wset_object_has_dwarf(object);
 		return sources;
+	}
 	sources->shared = begin(object->shared);
 	if (sources->shared)
 		dwarf_setalt(sources->dwarf, sources->shared);
@@ -87,6 +94,11 @@ void wset_sources_free(struct wset_sources *sources)
 	g_ptr_array_unref(sources->blocks);
 	g_array_unref(sources->units);
 	g_free(sources);
+}
+
+bool wset_sources_fell_short(const struct wset_sources *sources)
+{
+	return sources->fell_short;
 }
 
 struct indexing {
@@ -200,6 +212,7 @@ size_t wset_sources_find(struct wset_sources *sources, uint64_t address,
 	frames[0] = (struct wset_frame){ .function = "", .file = "" };
 	if (!unit)
 		return 1;
+	sources->fell_short |= unit->bare;
 	locate_instruction(sources, unit, address, &frames[0]);
 	function = function_at(sources, unit, address);
 	if (!function)
@@ -214,6 +227,7 @@ size_t wset_sources_find(struct wset_sources *sources, uint64_t address,
 	}
 	for (size_t i = 0; i < count; i++) {
 		frames[i].function = name_of(&scopes[count - 1 - i]);
+		sources->fell_short |= i + 1 < count && !*frames[i].function;
 		if (i)
 			locate_call(sources, unit, &scopes[count - i],
 				    &frames[i]);

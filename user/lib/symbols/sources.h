@@ -16,4 +16,7 @@ void wset_sources_free(struct wset_sources *sources);
 size_t wset_sources_find(struct wset_sources *sources, uint64_t address,
 			 struct wset_frame frames[WSET_PLACE_MAX_FRAMES]);
 
+/* Whether debug information that was needed so far could not be read. */
+bool wset_sources_fell_short(const struct wset_sources *sources);
+
 #endif /* WSET_LIB_SYMBOLS_SOURCES_H */

@@ -11,6 +11,7 @@
 #include "lib/symbols/globals.h"
 #include "lib/symbols/namer.h"
 #include "lib/symbols/roots.h"
+#include "lib/symbols/sources.h"
 
 /* What one process was seen to map. */
 struct user {
@@ -335,4 +336,17 @@ void wset_symbolizer_finish(struct wset_symbolizer *symbolizer,
 {
 	wset_symbolizer_flush(symbolizer, writer);
 	wset_namer_write(symbolizer->namer, writer, true);
+}
+
+GPtrArray *wset_symbolizer_unread(struct wset_symbolizer *symbolizer)
+{
+	GPtrArray *paths = g_ptr_array_new();
+	struct wset_object *object;
+	GHashTableIter iter;
+
+	g_hash_table_iter_init(&iter, symbolizer->objects);
+	while (g_hash_table_iter_next(&iter, NULL, (void **)&object))
+		if (object->sources && wset_sources_fell_short(object->sources))
+			g_ptr_array_add(paths, object->path);
+	return paths;
 }

@@ -50,4 +50,7 @@ void wset_symbolizer_flush(struct wset_symbolizer *symbolizer,
 void wset_symbolizer_finish(struct wset_symbolizer *symbolizer,
 			    struct wset_writer *writer);
 
+/* After that: the paths of those whose debug information could not all be read. */
+GPtrArray *wset_symbolizer_unread(struct wset_symbolizer *symbolizer);
+
 #endif /* WSET_LIB_SYMBOLS_SYMBOLIZER_H */
