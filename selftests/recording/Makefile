@@ -6,7 +6,7 @@
 # make run-fuzz [SECONDS=60]    libFuzzer, on the reader and every section
 
 NATIVE_TESTS := container spaces meaning record report long_runs fuzz_seeded \
-	files huge naming
+	files huge naming streams.sh
 TEST_GEN_PROGS := live
 TEST_PROGS := names.sh split_huge.sh
 TEST_GEN_FILES := actor sparse

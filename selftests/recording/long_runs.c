@@ -70,6 +70,24 @@ TEST(the_draw_is_that_of_the_format)
 	EXPECT_EQ(WSET_LOT_DRAWN, wset_thinning_lot(&thinning, 1, 6, 0));
 }
 
+TEST_F_TIMEOUT(runs, a_target_that_outlives_it_has_not_exited, TEST_SECONDS)
+{
+	const struct wset_recording *recording;
+	unsigned int running = 0;
+
+	self->service.ticks = 4;
+	self->service.spawns = 1;
+	self->service.outlives = true;
+	recording = load(record_service(&self->service));
+	EXPECT_EQ(WSET_STATE_RUNNING, recording->report.target.state);
+	EXPECT_EQ(1U, recording->report.target.running);
+	ASSERT_EQ(5U, recording->member_count);
+	for (size_t i = 0; i < recording->member_count; i++)
+		if (recording->members[i].target.state == WSET_STATE_RUNNING)
+			running += recording->members[i].target.pid;
+	EXPECT_EQ(DRAFT_PID, running);
+}
+
 TEST_F_TIMEOUT(runs, a_periodic_load_keeps_its_mean, TEST_SECONDS)
 {
 	const char *path = record_service(&self->service);

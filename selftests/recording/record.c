@@ -361,6 +361,24 @@ TEST_F_TIMEOUT(record, a_killed_recorder_leaves_a_file_that_opens, TEST_SECONDS)
 	EXPECT_SAYS("The file is truncated", done.out);
 }
 
+static struct invocation in_pid_namespace(const char *command)
+{
+	return invoke_end(invoke_begin("/usr/bin/unshare", NULL,
+				       text_of("-r --pid --fork %s", command)));
+}
+
+TEST_F_TIMEOUT(record, the_proc_of_another_namespace_is_refused, TEST_SECONDS)
+{
+	struct invocation refused;
+
+	if (in_pid_namespace("true").status)
+		SKIP(return, "needs user namespaces");
+	refused = in_pid_namespace(
+		text_of("%s record -o %s -- true", wsetctl_path(), self->path));
+	EXPECT_EQ(125, refused.status);
+	EXPECT_SAYS("/proc is of another PID namespace", refused.err);
+}
+
 static void shrink_disk(void)
 {
 	setrlimit(RLIMIT_FSIZE,

@@ -345,6 +345,15 @@ static void begin(struct recorder *recorder, const struct service *service)
 						   .path = "[heap]" });
 }
 
+/* The module says the same of a target that was stopped as of one that exited. */
+static void stop_early(struct recorder *recorder)
+{
+	module.target.state = WSET_STATE_EXITED;
+	module.target.running = 0;
+	recorder->outlived_ns = module.target.end_ns;
+	g_hash_table_add(recorder->family, GINT_TO_POINTER(DRAFT_PID));
+}
+
 const char *record_service(const struct service *service)
 {
 	uint64_t rounds = service->ticks * (STAND_IN_PERIOD_NS / ROUND_NS);
@@ -356,6 +365,7 @@ const char *record_service(const struct service *service)
 		.request = &request,
 		.client = (struct wset_client *)&module,
 		.writer = wset_writer_new(fd),
+		.family = g_hash_table_new(NULL, NULL),
 		.losses = g_array_new(false, false, sizeof(struct wset_gap)),
 	};
 
@@ -363,6 +373,8 @@ const char *record_service(const struct service *service)
 	begin(&recorder, service);
 	for (uint64_t round = 0; round <= rounds; round++) {
 		recorder.last = round == rounds && !service->killed;
+		if (recorder.last && service->outlives)
+			stop_early(&recorder);
 		run_round(&recorder, round);
 	}
 	if (!service->killed)
@@ -370,6 +382,7 @@ const char *record_service(const struct service *service)
 	levels_source.release();
 	rss_source.release();
 	g_array_unref(recorder.losses);
+	g_hash_table_unref(recorder.family);
 	for (unsigned int k = 0; k < WSET_LEVELS; k++)
 		g_free(module.bitmaps[k]);
 	if (wset_writer_close(recorder.writer,

@@ -21,6 +21,7 @@ struct service {
 	bool has_live; /* samples have it, and so cold needs no census */
 	/* After @ticks; if NULL, at random in the top quarter of @bytes. */
 	uint64_t (*rss_bytes)(uint64_t ticks);
+	bool outlives; /* the service does, the recording */
 	bool killed; /* the recorder is, at the end */
 };
 

@@ -8,6 +8,7 @@
 #include "cli/launch/producers.h"
 #include "cli/options/options.h"
 #include "cli/record/machine.h"
+#include "cli/record/output.h"
 #include "cli/record/procfs.h"
 #include "cli/record/take.h"
 #include "lib/cgroup/cgroup.h"
@@ -31,8 +32,8 @@ static bool take_runs(struct request *request G_GNUC_UNUSED, const char *text)
 }
 
 static const struct option_spec record_options[] = {
-	{ "output", "FILE", "write the recording to FILE", 'o',
-	  .take = take_output },
+	{ "output", "FILE", "write the recording to FILE; - is standard output",
+	  'o', .take = take_output },
 	{ "pid", "PID", "record a process that is running", 'p',
 	  .take = take_pids },
 	{ "duration", "T", "stop after this long, as in 30s or 5min",
@@ -60,8 +61,8 @@ static const char *usage_problem(const struct request *request)
 {
 	if (!request->output)
 		return "record needs a file to write; add -o FILE";
-	if (!strcmp(request->output, "-"))
-		return "-o - is ambiguous; give /dev/stdout, or ./- for a file of that name";
+	if (runs > 1 && !strcmp(request->output, OUTPUT_STDOUT))
+		return "--repeat makes several files; give -o a name for them, not -";
 	if (runs > 1 && !request->program && !duration_ns)
 		return "--repeat needs to know when a run ends; add --duration, or give a command to run";
 	if (wants_lines && !request->program)
@@ -209,9 +210,15 @@ static int record(struct wset_client *client G_GNUC_UNUSED,
 		.info.runs = runs,
 		.info.series = (uint64_t)g_random_int() << 32 | g_random_int(),
 	};
-	g_autofree char *command = find_target(&plan);
+	g_autofree char *command = NULL;
 	int status;
 
+	if (procfs_is_foreign()) {
+		complain(
+			"/proc is of another PID namespace, and would describe the wrong processes; mount this one's, as with 'unshare --mount-proc'");
+		return EXIT_OWN_FAILURE;
+	}
+	command = find_target(&plan);
 	if (!command)
 		return EXIT_OWN_FAILURE;
 	plan.info.command = command;

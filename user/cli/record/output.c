@@ -19,16 +19,43 @@ static bool is_regular(int fd)
 	return !fstat(fd, &file) && S_ISREG(file.st_mode);
 }
 
+/* Whether what is written to @other would land in the recording. */
+static bool is_shared(int fd, int other)
+{
+	struct stat ours, theirs;
+
+	return fd != other && !fstat(fd, &ours) && !fstat(other, &theirs) &&
+	       !S_ISCHR(ours.st_mode) && ours.st_dev == theirs.st_dev &&
+	       ours.st_ino == theirs.st_ino;
+}
+
+static bool is_inherited(const struct output *output)
+{
+	return !strcmp(output->path, OUTPUT_STDOUT);
+}
+
+static int open_path(struct output *output)
+{
+	int fd = open(output->path, OPEN_FLAGS | O_EXCL, DEFFILEMODE);
+
+	output->created = fd >= 0;
+	if (fd < 0 && errno == EEXIST)
+		fd = open(output->path, OPEN_FLAGS, DEFFILEMODE);
+	return fd;
+}
+
 static const char *open_problem(struct output *output)
 {
-	output->fd = open(output->path, OPEN_FLAGS | O_EXCL, DEFFILEMODE);
-	output->created = output->fd >= 0;
-	if (output->fd < 0 && errno == EEXIST)
-		output->fd = open(output->path, OPEN_FLAGS, DEFFILEMODE);
+	output->fd = is_inherited(output) ?
+			     fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC,
+				   STDERR_FILENO + 1) :
+			     open_path(output);
 	if (output->fd < 0)
 		return strerror(errno);
 	if (isatty(output->fd))
 		return "it is a terminal";
+	if (is_shared(output->fd, STDERR_FILENO))
+		return "standard error goes there too";
 	if (is_regular(output->fd) && flock(output->fd, LOCK_EX | LOCK_NB) &&
 	    errno == EWOULDBLOCK)
 		return "another recording is being written to it";
@@ -49,6 +76,8 @@ bool output_open(struct output *output, const char *path)
 			close(output->fd);
 		return false;
 	}
+	output->is_stream = lseek(output->fd, 0, SEEK_CUR) < 0;
+	output->is_stdout = is_shared(output->fd, STDOUT_FILENO);
 	output->writer = wset_writer_new(output->fd);
 	wset_writer_hold(output->writer, true);
 	return true;
@@ -56,7 +85,8 @@ bool output_open(struct output *output, const char *path)
 
 bool output_begin(struct output *output)
 {
-	if (is_regular(output->fd) && ftruncate(output->fd, 0)) {
+	if (!is_inherited(output) && is_regular(output->fd) &&
+	    ftruncate(output->fd, 0)) {
 		complain("cannot replace '%s': %s; give -o another file",
 			 output->path, strerror(errno));
 		return false;
@@ -80,7 +110,11 @@ bool output_close(struct output *output, const struct wset_ending *ending)
 		err = -errno;
 	if (!output->begun && output->created)
 		unlink(output->path);
-	if (err)
+	if (err == -ETIMEDOUT)
+		complain(
+			"nothing reads '%s' any more, so the recording is cut short; keep its reader going, or give -o a file",
+			output->path);
+	else if (err)
 		complain(
 			"cannot write to '%s': %s; %s. Make room, or give -o a file elsewhere",
 			output->path, strerror(-err),

@@ -9,9 +9,13 @@ struct output {
 	const char *path;
 	int fd;
 	bool created, begun;
+	bool is_stream; /* its reader may stall */
+	bool is_stdout; /* so the program must not write there */
 	struct wset_writer *writer;
 	uint64_t bytes; /* once it is closed */
 };
+
+#define OUTPUT_STDOUT "-"
 
 /* All three complain and return false on failure. */
 bool output_open(struct output *output, const char *path);

@@ -217,3 +217,14 @@ GArray *procfs_family(struct recorder *recorder)
 	}
 	return living;
 }
+
+/* The line has our PID in each namespace, from that of /proc down to ours. */
+bool procfs_is_foreign(void)
+{
+	g_autofree char *status = NULL;
+
+	if (!g_file_get_contents("/proc/self/status", &status, NULL, NULL))
+		return g_file_test("/proc/self", G_FILE_TEST_IS_SYMLINK);
+	return g_regex_match_simple("^NSpid:\\t\\d+\\t", status,
+				    G_REGEX_MULTILINE, 0);
+}

@@ -29,4 +29,7 @@ GArray *procfs_tree(pid_t pid);
 /* Brings recorder->family up to date, and lists it. */
 GArray *procfs_family(struct recorder *recorder);
 
+/* Whether /proc numbers processes otherwise than we do. */
+bool procfs_is_foreign(void);
+
 #endif /* WSET_CLI_RECORD_PROCFS_H */

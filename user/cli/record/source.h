@@ -26,6 +26,7 @@ struct recorder {
 	struct wset_level levels[WSET_LEVELS];
 
 	uint64_t exit_ns; /* when a thread of @pid last exited, or 0 */
+	uint64_t outlived_ns; /* when it was stopped with the target alive, or 0 */
 	bool last; /* this round of poll() is the last; tracking has stopped */
 	bool failed; /* a source has complained: end the file now, and fail */
 	int epoll_fd;

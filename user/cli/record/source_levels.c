@@ -120,6 +120,22 @@ static int copy_samples(struct recorder *recorder, unsigned int level)
 	return 0;
 }
 
+/* To the module, what is no longer tracked has exited. */
+static void revive(const struct recorder *recorder, struct wset_target *target)
+{
+	if (!recorder->outlived_ns)
+		return;
+	if (target->is_group) {
+		target->running = MIN(g_hash_table_size(recorder->family),
+				      target->processes);
+		target->state = WSET_STATE_RUNNING;
+	} else if (target->end_ns >= recorder->outlived_ns &&
+		   g_hash_table_contains(recorder->family,
+					 GINT_TO_POINTER(target->pid))) {
+		target->state = WSET_STATE_RUNNING;
+	}
+}
+
 static int copy_member(struct recorder *recorder, uint64_t number)
 {
 	struct wset_report member;
@@ -131,6 +147,7 @@ static int copy_member(struct recorder *recorder, uint64_t number)
 	/* It has just made room for one that exited later. */
 	if (err)
 		return err == -ENOENT ? 0 : err;
+	revive(recorder, &member.target);
 	wset_write_member(recorder->writer, &member);
 	wset_report_free(&member);
 	stream.members_written++;
@@ -189,6 +206,7 @@ static int copy_all(struct recorder *recorder)
 		err = copy_samples(recorder, k);
 	if (!err)
 		err = copy_members(recorder);
+	revive(recorder, &target);
 	if (!err)
 		wset_write_target(recorder->writer, &target, recorder->levels);
 	return err;

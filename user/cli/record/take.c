@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/epoll.h>
@@ -23,6 +24,8 @@
 #define PROGRESS_PERIOD_NS (500 * NSEC_PER_MSEC)
 /* How long an interrupted program has to exit while it is still recorded. */
 #define GRACE_NS NSEC_PER_SEC
+/* How long a pipe may stay full once the recording should be over. */
+#define STALL_NS (2 * NSEC_PER_SEC)
 
 struct take {
 	const struct plan *plan;
@@ -33,7 +36,7 @@ struct take {
 	struct wset_ending ending;
 	int signal_fd;
 	uint64_t deadline_ns, next_progress_ns;
-	bool interrupted, unwritable;
+	bool interrupted, unwritable, stalled;
 };
 
 static uint64_t ns_of(struct timeval time)
@@ -87,6 +90,29 @@ static void take_signals(struct take *take)
 		else if (!is_ignored_hangup((int)signal.ssi_signo))
 			interrupt(take, (int)signal.ssi_signo, signal.ssi_code);
 	}
+}
+
+/* Signals and the deadline hold even while the reader of a pipe stands still. */
+static int await_output(void *context)
+{
+	struct take *take = context;
+	struct pollfd awaited[] = { { take->output.fd, POLLOUT, 0 },
+				    { take->signal_fd, POLLIN, 0 } };
+	uint64_t since_ns = recorder_clock();
+
+	while (!take->stalled) {
+		uint64_t now_ns;
+
+		poll(awaited, ARRAY_SIZE(awaited), ROUND_MS);
+		if (awaited[1].revents)
+			take_signals(take);
+		if (awaited[0].revents)
+			return 0;
+		now_ns = recorder_clock();
+		take->stalled = now_ns >= take->deadline_ns &&
+				now_ns - since_ns >= STALL_NS;
+	}
+	return -ETIMEDOUT;
 }
 
 static void poll_sources(struct recorder *recorder)
@@ -152,6 +178,8 @@ static void finish(struct take *take)
 	uint64_t end_ns = recorder_clock();
 
 	progress_clear();
+	if (!target_is_gone(take))
+		recorder->outlived_ns = end_ns;
 	if (recorder->client) {
 		tracking_stop(recorder->client, recorder->id);
 		tracking_finish(recorder->client, recorder->id);
@@ -169,11 +197,15 @@ static void finish(struct take *take)
 			sources[i]->finish(recorder);
 }
 
-static void set_up_child(void *recorder)
+static void set_up_child(void *context)
 {
+	const struct take *take = context;
+
+	if (take->output.is_stdout)
+		dup2(STDERR_FILENO, STDOUT_FILENO);
 	for (size_t i = 0; sources[i]; i++)
 		if (sources[i]->in_child)
-			sources[i]->in_child(recorder);
+			sources[i]->in_child(&take->recorder);
 }
 
 static bool fork_program(struct take *take)
@@ -183,7 +215,7 @@ static bool fork_program(struct take *take)
 
 	take->child.no_huge_pages = recorder->request->no_huge_pages;
 	take->child.before_exec = set_up_child;
-	take->child.context = recorder;
+	take->child.context = take;
 	err = child_fork(&take->child, recorder->request->program,
 			 take->plan->under_valgrind);
 	if (err) {
@@ -207,6 +239,8 @@ static bool open_descriptors(struct take *take)
 		return false;
 	}
 	recorder_watch(&take->recorder, take->signal_fd);
+	if (take->output.is_stream)
+		wset_writer_pace(take->output.writer, await_output, take);
 	return true;
 }
 
@@ -334,7 +368,9 @@ static int record(struct take *take, bool *final)
 		sum_up(take);
 		return take->child.pid ? status_of_program(take) : 0;
 	}
-	if (begun && take->child.pid)
+	if (begun && take->child.pid && take->stalled)
+		status_of_program(take);
+	else if (begun && take->child.pid)
 		child_wait(&take->child);
 	return status;
 }
