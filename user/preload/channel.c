@@ -24,6 +24,16 @@ static struct {
 	char secret[RING_SECRET_SIZE];
 } recorder;
 
+/* A new glibc's headers turn strtoul() into a name that an older one lacks. */
+static unsigned long number_in(const char *text)
+{
+	unsigned long number = 0;
+
+	for (; *text; text++)
+		number = number * 10 + (*text - '0');
+	return number;
+}
+
 bool channel_find_recorder(void)
 {
 	const char *value = getenv(RING_VARIABLE);
@@ -32,8 +42,7 @@ bool channel_find_recorder(void)
 		return false;
 	recorder.address_size = ring_address(&recorder.address, value);
 	memcpy(recorder.secret, value + RING_NAME_SIZE, RING_SECRET_SIZE);
-	sandbox_inherit(
-		strtoul(value + RING_NAME_SIZE + RING_SECRET_SIZE, NULL, 16));
+	sandbox_inherit(number_in(value + RING_NAME_SIZE + RING_SECRET_SIZE));
 	return true;
 }
 

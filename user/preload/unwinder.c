@@ -117,26 +117,33 @@ static inline bool leave_handler(struct walk *walk)
 	       load(walk, saved + REG_RBP * WORD, &walk->at.bp);
 }
 
-static inline bool step(struct walk *walk, struct frame_rule rule)
+/* On a copy, so that @walk can stay in registers. */
+static inline bool leave_intricate(struct walk *walk)
 {
 	struct frame at = walk->at;
 
+	if (walk->wary || !frame_step_intricate(&at))
+		return false;
+	walk->at = at;
+	return true;
+}
+
+static inline bool step(struct walk *walk, struct frame_rule rule)
+{
+	uintptr_t sp = walk->at.sp, bp = walk->at.bp;
+
 	if (rule.kind == RULE_FROM_SP)
-		return leave(walk, at.sp + rule.top * WORD, rule.saved_bp);
+		return leave(walk, sp + rule.top * WORD, rule.saved_bp);
 	if (rule.kind == RULE_FROM_BP)
-		return leave(walk, at.bp + rule.top * WORD, rule.saved_bp);
+		return leave(walk, bp + rule.top * WORD, rule.saved_bp);
 	if (rule.kind == RULE_SIGNAL)
 		return leave_handler(walk);
 	if (rule.kind == RULE_NO_TABLE) {
 		walk->wary = true;
-		return !is_root(at.pc) && at.bp - at.sp <= MAX_GUESSED_BYTES &&
-		       leave(walk, at.bp + 2 * WORD, 2);
+		return !is_root(walk->at.pc) && bp - sp <= MAX_GUESSED_BYTES &&
+		       leave(walk, bp + 2 * WORD, 2);
 	}
-	if (rule.kind != RULE_INTRICATE || walk->wary ||
-	    !frame_step_intricate(&at))
-		return false;
-	walk->at = at;
-	return true;
+	return rule.kind == RULE_INTRICATE && leave_intricate(walk);
 }
 
 __attribute__((noinline)) unsigned int unwinder_take(struct backtrace *trace,

@@ -16,7 +16,7 @@
 
 /*
  * Its value is a name for the recorder's abstract socket, which anyone can see,
- * a secret, and in hexadecimal how many seccomp filters the recorder has. A
+ * a secret, and in four digits how many seccomp filters the recorder has. A
  * process connects, sends the secret with its ring, and hangs up. To connect and
  * send nothing only wakes the recorder.
  */

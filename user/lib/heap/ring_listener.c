@@ -23,7 +23,7 @@ int wset_ring_listen(struct wset_ring_listener *listener)
 	for (size_t i = 0; i < sizeof(random); i++)
 		listener->key[i] = "0123456789abcdef"[random[i] % 16];
 	g_snprintf(listener->key + sizeof(random), RING_FILTERS_SIZE + 1,
-		   "%0*lx", RING_FILTERS_SIZE, seccomp_filters());
+		   "%0*lu", RING_FILTERS_SIZE, seccomp_filters());
 	listener->fd = socket(AF_UNIX,
 			      SOCK_SEQPACKET | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
 	if (listener->fd < 0)
