@@ -138,10 +138,11 @@ static KEPT void oddities(void)
 /* The C library may be older than C23. */
 static KEPT void sized(void)
 {
-	void (*plain)(void *, size_t) = dlsym(RTLD_DEFAULT, "free_sized");
-	void (*aligned)(void *, size_t, size_t) =
-		dlsym(RTLD_DEFAULT, "free_aligned_sized");
+	void (*plain)(void *memory, size_t size);
+	void (*aligned)(void *memory, size_t alignment, size_t size);
 
+	plain = dlsym(RTLD_DEFAULT, "free_sized");
+	aligned = dlsym(RTLD_DEFAULT, "free_aligned_sized");
 	CHECK(plain && aligned);
 	plain(take(MARK(0)), MARK(0));
 	aligned(aligned_alloc(1, MARK(1)), 1, MARK(1));
