@@ -137,4 +137,24 @@ TEST_ATTACHED(faults_that_find_no_room_are_counted)
 	EXPECT_GT(faults + 100, seen + lost);
 }
 
+TEST_ATTACHED(a_static_command_is_watched_from_its_start)
+{
+	const struct talker *program = &self->capture.recorder;
+	char word;
+
+	capture_start(&self->capture,
+		      WORDS("--stacks", "--", BUILT("subject-static"),
+			    "touches"));
+	talker_hear(program, &self->memory, sizeof(self->memory));
+	talker_hear(program, &word, 1);
+	talker_nudge(program);
+	capture_wait(&self->capture);
+	capture_load(&self->capture);
+	EXPECT_EQ(0, self->capture.status);
+	EXPECT_EQ(WSET_HEAP_FAULTS, self->capture.heap.origin);
+	EXPECT_EQ(TOUCHED_PAGES,
+		  touches(self, 0, "*fill;fills_early;touches;main;*"));
+	EXPECT_EQ(TOUCHED_PAGES, touches(self, 3, "*fill;fills_in_child;*"));
+}
+
 TEST_HARNESS_MAIN

@@ -375,10 +375,13 @@ static bool is_refused(struct capture *capture, const char *program,
 	       strstr(capture->errors, "-p PID") && access(capture->path, F_OK);
 }
 
-TEST_RUN(a_static_program_is_refused)
+TEST_RUN(a_static_program_is_refused_what_needs_the_library)
 {
-	EXPECT_TRUE(is_refused(&self->capture, BUILT("subject-static"),
-			       "statically linked"));
+	capture_start(&self->capture, WORDS("--sizes", "--",
+					    BUILT("subject-static"), "family"));
+	capture_wait(&self->capture);
+	EXPECT_EQ(125, self->capture.status);
+	EXPECT_NE(NULL, strstr(self->capture.errors, "statically linked"));
 }
 
 /* It is empty, and so would do nothing if it were run. */

@@ -16,6 +16,8 @@
 #define LIBRARY "preload/libwset-preload.so"
 #define ASAN_ANY_ORDER "verify_asan_link_order=0"
 
+static const char linked_statically[] = "is statically linked";
+
 static bool is_static(Elf *elf)
 {
 	GElf_Phdr segment;
@@ -42,10 +44,17 @@ static const char *obstacle_in_contents(const char *path)
 	if (gelf_getclass(elf) == ELFCLASS32)
 		obstacle = "is a 32-bit program";
 	else if (is_static(elf))
-		obstacle = "is statically linked";
+		obstacle = linked_statically;
 	elf_end(elf);
 	close(fd);
 	return obstacle;
+}
+
+bool program_is_static(const char *program)
+{
+	g_autofree char *path = g_find_program_in_path(program);
+
+	return path && obstacle_in_contents(path) == linked_statically;
 }
 
 /* The loader ignores LD_PRELOAD in a program that gains privilege. */

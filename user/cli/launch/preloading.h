@@ -11,4 +11,7 @@
  */
 bool preload_into(const char *program, const char *option);
 
+/* Whether it is a 64-bit program that no loader will run. */
+bool program_is_static(const char *program);
+
 #endif /* WSET_CLI_LAUNCH_PRELOADING_H */

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-/* record --stacks -p PID: the stack of each page fault, from perf events. */
+/* record --stacks, of a PID or a static program: the stack of each page fault. */
+#include "cli/record/source_faults.h"
+
 #include <asm/perf_regs.h>
 #include <errno.h>
 #include <string.h>
@@ -7,6 +9,7 @@
 #include <unistd.h>
 
 #include "cli/errors.h"
+#include "cli/launch/preloading.h"
 #include "cli/record/perf.h"
 #include "cli/record/source_symbols.h"
 #include "lib/heap/toucher.h"
@@ -150,12 +153,21 @@ static int open_both(struct recorder *recorder, bool user_only)
 			 MAX(ring / MAJOR_RING_SHARE, RING_MIN_BYTES));
 }
 
+bool stacks_come_from_faults(const struct recorder *recorder)
+{
+	char *const *program = recorder->request->program;
+
+	/* With --lines, the faults would be Valgrind's. */
+	return !program || (program_is_static(program[0]) &&
+			    !(recorder->track.options & WSET_OPT_HINTED_ONLY));
+}
+
 static bool faults_start(struct recorder *recorder)
 {
 	bool user_only;
 	int err;
 
-	if (!wanted || recorder->request->program)
+	if (!wanted || !stacks_come_from_faults(recorder))
 		return true;
 	err = open_both(recorder, false);
 	user_only = err == -EACCES && !faults.minor;
@@ -187,7 +199,7 @@ static void write_pending(struct recorder *recorder)
 		recorder, WSET_HEAP_GAP,
 		faults.lost + perf_take_lost(faults.minor) +
 			perf_take_lost(faults.major),
-		"page faults came faster than they could be read, and their pages count as touched before the attach; 'record --stacks -- CMD' loses none");
+		"page faults came faster than they could be read, and their pages count as touched before the attach; 'record --stacks -- CMD' loses none if CMD is linked dynamically");
 	faults.lost = 0;
 	faults.upkeep_ns = recorder->now_ns;
 }

@@ -7,7 +7,7 @@
 #include "cli/errors.h"
 #include "cli/launch/preloading.h"
 #include "cli/record/absentees.h"
-#include "cli/record/source.h"
+#include "cli/record/source_faults.h"
 #include "cli/record/source_symbols.h"
 #include "lib/heap/ring_decoder.h"
 #include "lib/heap/ring_listener.h"
@@ -196,7 +196,7 @@ static bool heap_prepare(struct recorder *recorder)
 		recorder->track.has_budget = true;
 		recorder->track.budget_ppm = WSET_BUDGET_EXACT;
 	}
-	if (!program)
+	if (stacks_come_from_faults(recorder))
 		return true;
 	if (!preload_into(program[0], "--stacks"))
 		return false;
