@@ -25,14 +25,15 @@ all_have() {
 }
 
 flags_arrive() {
-	compilers "$@" >commands
+	# What is linked without a library only goes into another link.
+	compilers "$@" | grep -ve ' -shared -nostdlib ' -e ' -r -nostdlib ' >commands
 	grep -e ' -c ' commands | all_have our_cppflags -std=gnu -Wall -I../
 	grep -ve ' -c ' commands | all_have our_ldflags
 	grep -v '^g++' commands | grep -e ' -c ' | all_have our_cc our_cflags
 	grep -v '^g++' commands | all_have our_cc
 	grep '^g++' commands | all_have our_cxx our_cxxflags
-	# wsetctl, the exporter, the preloaded library, the plugin and the tool
-	same 5 "$(grep -cve ' -c ' commands)"
+	# wsetctl, the exporter, the preloaded library twice, the plugin and the tool
+	same 6 "$(grep -cve ' -c ' commands)"
 }
 
 test_flags_from_the_environment() {
