@@ -283,9 +283,12 @@ TEST_FAULTS(hint_lines)
 }
 
 /* A series that cannot grow drops its oldest sample, and says so. */
+/* Without the cache a ring fits in a page, so vmalloc() cannot step in. */
 TEST_FAULTS(series_growth)
 {
-	uint64_t id = track_manual(trial->puppet.pid), bytes, full = 0;
+	pid_t pid = trial->puppet.pid;
+	uint64_t id = track_manual(pid, .options = WSET_OPT_NO_CACHE);
+	uint64_t bytes, full = 0;
 	struct wset_sample *samples;
 	struct wset_level level;
 	size_t count;
@@ -294,7 +297,7 @@ TEST_FAULTS(series_growth)
 	     target_of(id).series_bytes == bytes; full++)
 		tick(id);
 	untrack(id);
-	id = track_manual(trial->puppet.pid);
+	id = track_manual(pid, .options = WSET_OPT_NO_CACHE);
 	ticks(id, full - 1);
 	tick_failing(trial, id);
 
