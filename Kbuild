@@ -4,8 +4,8 @@ obj-m := wset.o
 # In layers: an object calls only those before it, which scripts/lint checks.
 wset-y := $(addprefix kmod/, \
 	quota.o resched.o work.o probe.o \
-	$(addprefix count/, sample_mask.o retired.o levels.o figure.o \
-		sample_ext.o file_levels.o series.o windows.o budget.o) \
+	$(addprefix count/, sample_mask.o retired.o generations.o levels.o \
+		figure.o sample_ext.o file_levels.o series.o windows.o budget.o) \
 	subscriber.o \
 	$(addprefix arch/, x86.o x86_tlb.o) \
 	$(addprefix mm/, walk.o mmap_lock.o anon.o tables.o invalidate.o \
@@ -14,8 +14,9 @@ wset-y := $(addprefix kmod/, \
 	$(addprefix task/, process.o idle.o reads.o) \
 	$(addprefix cache/, name.o cache.o probes.o) \
 	$(addprefix target/, clock.o stream.o vacancy.o shared_set.o shares.o \
-		files.o splits.o collect.o space.o member.o membership.o update.o \
-		thinning.o rotation.o tick.o target.o snapshot.o registry.o) \
+		files.o splits.o aging.o collect.o space.o member.o membership.o \
+		update.o thinning.o rotation.o idle_ages.o tick.o target.o \
+		snapshot.o registry.o) \
 	$(addprefix abi/, request.o message.o dump.o netlink.o debugfs.o) \
 	main.o)
 

@@ -48,6 +48,7 @@ void wset_subscriber_erase(struct wset_subscriber *subscriber,
 	wset_pool_free(pool, node->unsure, sizeof(*node->unsure));
 	wset_pool_free(pool, node->zero, sizeof(*node->zero));
 	wset_pool_free(pool, node->replaced, sizeof(*node->replaced));
+	wset_generations_free(&node->generations, pool);
 	subscriber->node_count--;
 	wset_pool_erase(pool, &subscriber->nodes, node->index, node_cache,
 			node);
@@ -170,7 +171,7 @@ bool wset_subscriber_get_block(struct wset_subscriber *subscriber,
 
 int __init wset_subscriber_cache_init(void)
 {
-	node_cache = KMEM_CACHE(wset_node, SLAB_HWCACHE_ALIGN);
+	node_cache = KMEM_CACHE(wset_node, 0);
 	return node_cache ? 0 : -ENOMEM;
 }
 

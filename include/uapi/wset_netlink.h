@@ -32,6 +32,10 @@
 #define WSET_RANGE_PAGES 512
 #define WSET_PATH_SIZE 4096 /* with the NUL */
 #define WSET_MAX_SPLITS 96
+#define WSET_IDLE_AGES 8
+/* clang-format off */
+#define WSET_IDLE_SECONDS { 0, 1, 5, 10, 60, 600, 3600, 86400 }
+/* clang-format on */
 
 #define WSET_PERIOD_MANUAL 0
 #define WSET_PERIOD_MIN_NS 1000000ULL
@@ -120,6 +124,13 @@ enum wset_cmd {
 	 * ESRCH: it has ended; those of the last reply are still split.
 	 */
 	WSET_CMD_SPLIT_HUGE,
+	/*
+	 * do: a selector. Replies with an IDLE for each of WSET_IDLE_SECONDS, and
+	 * with END_NS, the time of the tick that they are of: the last, unless
+	 * counting anew would take over 0.5% of a CPU. EINVAL: the target has no
+	 * snapshots. ENODATA: it has had no tick. ESRCH: it has ended.
+	 */
+	WSET_CMD_GET_IDLE,
 };
 
 /*
@@ -208,6 +219,7 @@ enum wset_attr {
 	/* clang-format on */
 	WSET_A_FINAL, /* flag, in a request */
 	WSET_A_SPLIT, /* nest: enum wset_split_attr; it can be repeated */
+	WSET_A_IDLE, /* nest: enum wset_idle_attr; it is repeated */
 	__WSET_A_COUNT,
 	WSET_A_MAX = __WSET_A_COUNT - 1
 };
@@ -433,6 +445,20 @@ enum wset_split_attr {
 	WSET_A_SPLIT_DUE, /* flag: it has been watched for long enough */
 	__WSET_A_SPLIT_COUNT,
 	WSET_A_SPLIT_MAX = __WSET_A_SPLIT_COUNT - 1
+};
+
+/*
+ * The mapped and resident pages that the target has not touched for so long. VALUE
+ * and LOW have those that are known to be so; HIGH also has those that may be, such
+ * as the small pages of a touched huge one, and all from before the tracking.
+ */
+enum wset_idle_attr {
+	WSET_A_IDLE_UNSPEC,
+	WSET_A_IDLE_PAD,
+	WSET_A_IDLE_SECONDS, /* u32: at least; with 0, it is all of them */
+	WSET_A_IDLE_PAGES, /* nest: enum wset_figure_attr */
+	__WSET_A_IDLE_COUNT,
+	WSET_A_IDLE_MAX = __WSET_A_IDLE_COUNT - 1
 };
 
 enum wset_status_attr {

@@ -228,6 +228,23 @@ int wset_message_sample(struct sk_buff *skb, const struct wset_level_view *view)
 	return put_sample(skb, view, view->sample);
 }
 
+int wset_message_idle(struct sk_buff *skb, const struct wset_idle_ages *ages)
+{
+	unsigned int i;
+
+	for (i = 0; i < WSET_IDLE_AGES; i++) {
+		struct nlattr *nest = nla_nest_start(skb, WSET_A_IDLE);
+
+		if (!nest ||
+		    nla_put_u32(skb, WSET_A_IDLE_SECONDS,
+				wset_idle_seconds[i]) ||
+		    put_figure(skb, WSET_A_IDLE_PAGES, ages->pages[i]))
+			return -EMSGSIZE;
+		nla_nest_end(skb, nest);
+	}
+	return nla_put_u64_64bit(skb, WSET_A_END_NS, ages->time_ns, PAD);
+}
+
 static int put_words(struct sk_buff *skb, int type, const u64 *words,
 		     size_t count)
 {

@@ -13,6 +13,7 @@ int wset_message_target(struct sk_buff *skb,
 int wset_message_level(struct sk_buff *skb, const struct wset_level_view *view);
 int wset_message_sample(struct sk_buff *skb,
 			const struct wset_level_view *view);
+int wset_message_idle(struct sk_buff *skb, const struct wset_idle_ages *ages);
 int wset_message_split(void *skb, pid_t pid, unsigned long address, bool due);
 
 /* A path takes no more than the lines do. */

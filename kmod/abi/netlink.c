@@ -252,7 +252,27 @@ static int split_and_reply(struct genl_info *info, struct wset_target *target)
 					     wset_message_split, reply));
 }
 
-static int do_split(struct sk_buff *request, struct genl_info *info)
+static int reply_with_idle(struct genl_info *info, struct wset_target *target)
+{
+	struct wset_idle_ages ages;
+	struct sk_buff *reply;
+	void *header;
+	int err = wset_snapshot_idle(target, &ages);
+
+	if (err == -EINVAL)
+		GENL_SET_ERR_MSG(info, "idle ages need snapshots");
+	if (err == -ENODATA)
+		GENL_SET_ERR_MSG(info, "the target has had no tick yet");
+	if (err)
+		return wset_request_explain(err, info->extack);
+	reply = new_reply(info, &header);
+	if (!reply)
+		return wset_request_explain(-ENOMEM, info->extack);
+	return send_reply(info, reply, header, wset_message_idle(reply, &ages));
+}
+
+/* For the commands that have one reply about a target. */
+static int do_ask(struct sk_buff *request, struct genl_info *info)
 {
 	struct wset_target *target;
 	int err;
@@ -260,7 +280,10 @@ static int do_split(struct sk_buff *request, struct genl_info *info)
 	target = wset_request_target(request, info->attrs, info->extack);
 	if (IS_ERR(target))
 		return PTR_ERR(target);
-	err = split_and_reply(info, target);
+	if (info->genlhdr->cmd == WSET_CMD_GET_IDLE)
+		err = reply_with_idle(info, target);
+	else
+		err = split_and_reply(info, target);
 	wset_target_put(target);
 	return err;
 }
@@ -339,7 +362,8 @@ static const struct genl_ops ops[] = {
 	{ .cmd = WSET_CMD_GET_MEMBERS, DUMP, POLICY(from_policy) },
 	{ .cmd = WSET_CMD_GET_RANGES, DUMP, POLICY(from_policy) },
 	{ .cmd = WSET_CMD_DISOWN, .doit = do_act, POLICY(selector_policy) },
-	{ .cmd = WSET_CMD_SPLIT_HUGE, .doit = do_split, POLICY(split_policy) },
+	{ .cmd = WSET_CMD_SPLIT_HUGE, .doit = do_ask, POLICY(split_policy) },
+	{ .cmd = WSET_CMD_GET_IDLE, .doit = do_ask, POLICY(selector_policy) },
 };
 
 static struct genl_family family __ro_after_init = {

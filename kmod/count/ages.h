@@ -18,29 +18,15 @@ struct wset_ages {
 static inline void wset_ages_set(struct wset_ages *ages, unsigned int level,
 				 const struct wset_plane *pages)
 {
-	unsigned int bit;
-
-	for (bit = 0; bit < WSET_AGE_BITS; bit++) {
-		if ((level + 1) & BIT(bit))
-			wset_plane_or(&ages->bits[bit], pages);
-		else
-			wset_plane_andnot(&ages->bits[bit], pages);
-	}
+	wset_planes_set(ages->bits, WSET_AGE_BITS, level + 1, pages);
 }
 
 /* All that @level has, once those below it have closed. */
 static inline void wset_ages_at(const struct wset_ages *ages,
 				unsigned int level, struct wset_plane *pages)
 {
-	unsigned int bit;
-
 	wset_plane_fill(pages);
-	for (bit = 0; bit < WSET_AGE_BITS; bit++) {
-		if ((level + 1) & BIT(bit))
-			wset_plane_and(pages, &ages->bits[bit]);
-		else
-			wset_plane_andnot(pages, &ages->bits[bit]);
-	}
+	wset_planes_keep(ages->bits, WSET_AGE_BITS, level + 1, pages);
 }
 
 /* The same, and they go on to the next level. */

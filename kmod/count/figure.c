@@ -32,6 +32,12 @@ static struct wset_figure interval(u64 value, unsigned int shift, u64 unit)
 	return figure;
 }
 
+/* What @pages in the sample at @shift stand for. */
+struct wset_figure wset_figure_scaled(u64 pages, unsigned int shift)
+{
+	return interval(pages << shift, shift, 1);
+}
+
 static struct wset_figure seen_pages(const struct wset_sample *sample)
 {
 	u64 huge = wset_sample_huge(sample);
@@ -171,9 +177,7 @@ struct wset_figure wset_figure_cold(const struct wset_sample *sample)
 		.high = resident.high - live.low,
 	};
 
-	/* What was missed may have been resident too. */
-	if (sample->lags ||
-	    sample->flags & (WSET_SAMPLE_INCOMPLETE | WSET_SAMPLE_LIMITED))
+	if (wset_sample_may_lack_resident(sample))
 		cold.high = WSET_FIGURE_UNBOUNDED;
 	cold.kind = cold.low == cold.high ? WSET_KIND_EXACT :
 					    WSET_KIND_ESTIMATE;

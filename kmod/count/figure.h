@@ -53,6 +53,14 @@ static inline u64 wset_sample_live(const struct wset_sample *sample)
 	return min(sample->live, sample->resident);
 }
 
+/* What was missed may have been resident too. */
+static inline bool
+wset_sample_may_lack_resident(const struct wset_sample *sample)
+{
+	return sample->lags ||
+	       sample->flags & (WSET_SAMPLE_INCOMPLETE | WSET_SAMPLE_LIMITED);
+}
+
 /* The lines, taking each page without hints as full. */
 static inline u64 wset_sample_most_lines(const struct wset_sample *sample)
 {
@@ -60,6 +68,7 @@ static inline u64 wset_sample_most_lines(const struct wset_sample *sample)
 	       (sample->pages - sample->hinted) * WSET_PAGE_LINES;
 }
 
+struct wset_figure wset_figure_scaled(u64 pages, unsigned int shift);
 struct wset_figure wset_figure_pages(const struct wset_sample *sample);
 struct wset_figure wset_figure_lines(const struct wset_sample *sample);
 struct wset_figure wset_figure_live(const struct wset_sample *sample);

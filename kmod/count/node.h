@@ -7,6 +7,7 @@
 #include <uapi/wset_netlink.h>
 
 #include "count/ages.h"
+#include "count/generations.h"
 
 #define WSET_WINDOWS WSET_LEVEL_TOTAL /* the levels that close */
 #define WSET_PAGE_LINES (WSET_PAGE_SIZE / WSET_LINE_SIZE)
@@ -69,6 +70,7 @@ struct wset_node {
 	struct wset_ages ages;
 	struct wset_plane total;
 	struct wset_plane resident; /* as of the last scan */
+	struct wset_generations generations; /* of those */
 };
 
 /* The lines of page @slot of word @w. */

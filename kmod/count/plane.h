@@ -137,6 +137,36 @@ static inline bool wset_plane_equal(const struct wset_plane *a,
 	return wset_plane_subset(a, b) && wset_plane_subset(b, a);
 }
 
+/* Where @planes hold a number for each page, a plane for each of its @bits. */
+static inline void wset_planes_set(struct wset_plane *planes, unsigned int bits,
+				   unsigned int number,
+				   const struct wset_plane *pages)
+{
+	unsigned int bit;
+
+	for (bit = 0; bit < bits; bit++) {
+		if (number & BIT(bit))
+			wset_plane_or(&planes[bit], pages);
+		else
+			wset_plane_andnot(&planes[bit], pages);
+	}
+}
+
+/* Leaves in @pages those that have @number. */
+static inline void wset_planes_keep(const struct wset_plane *planes,
+				    unsigned int bits, unsigned int number,
+				    struct wset_plane *pages)
+{
+	unsigned int bit;
+
+	for (bit = 0; bit < bits; bit++) {
+		if (number & BIT(bit))
+			wset_plane_and(pages, &planes[bit]);
+		else
+			wset_plane_andnot(pages, &planes[bit]);
+	}
+}
+
 /* Page p of @from becomes page p + @by of @to, if there is such a page. */
 static inline void wset_plane_shift(struct wset_plane *to,
 				    const struct wset_plane *from, int by)

@@ -217,6 +217,8 @@ static void close_window(struct wset_windows *windows,
 	time_ns = max(time_ns, window->start_ns);
 	window->flags |= length_flags(time_ns - window->start_ns,
 				      wset_windows_length(windows, level));
+	if (!level && window->flags & WSET_SAMPLE_MAY_BE_LOW)
+		windows->missed_ns = time_ns;
 	sample = make_sample(windows, window, time_ns);
 	wset_series_add(series, &sample);
 	if (windows->ext)

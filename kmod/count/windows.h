@@ -34,6 +34,7 @@ struct wset_windows {
 	u8 thinning; /* it is that of one table in 2^thinning */
 	struct wset_residence residence;
 	u64 tick; /* the number of the last one */
+	u64 missed_ns; /* the end of the last window that may be low, or 0 */
 	struct wset_window open[WSET_WINDOWS];
 	struct wset_window lifetime; /* level 7's, which never closes */
 	struct wset_sample total; /* as of the last look at every page */

@@ -6,6 +6,7 @@
  */
 #include "compat.h"
 #include "mm/resident.h"
+#include "target/aging.h"
 #include "target/collect.h"
 #include "target/files.h"
 #include "target/shares.h"
@@ -203,10 +204,8 @@ static void add_pending(struct wset_space *space, struct wset_node *node)
 
 	if (node->pending_lines)
 		collect_lines(space, node);
-	if (node->unsure && wset_plane_any(&node->unsure->pending)) {
+	if (node->unsure && wset_plane_any(&node->unsure->pending))
 		wset_levels_add_unsure(levels, node, &node->unsure->pending);
-		node->unsure->pending = (struct wset_plane){};
-	}
 	if (!wset_plane_any(&node->pending))
 		return;
 	if (!wset_plane_any(&node->total) &&
@@ -236,12 +235,15 @@ static bool is_steady(const struct wset_node *node,
 }
 
 static void change_node(struct wset_space *space, struct wset_node *node,
-			const struct wset_plane *resident, bool remapped)
+			const struct wset_plane *resident, bool remapped,
+			u32 now)
 {
 	struct wset_subscriber *subscriber = &space->subscriber;
 	struct wset_target *target = space->member->target;
 	struct wset_count *total = &target->row.windows.lifetime.carry;
 
+	if (remapped && space->levels.snapshots)
+		wset_shares_fetch_ages(&subscriber->pool, node);
 	reside(space, node, -1);
 	add_private(total, node, WSET_LEVEL_TOTAL, node->private_total, -1);
 	if (remapped)
@@ -251,13 +253,15 @@ static void change_node(struct wset_space *space, struct wset_node *node,
 	    (node->lacks_shares || node->pending_unidentified))
 		node->unidentified |= BIT(0) | BIT(WSET_LEVEL_TOTAL);
 	add_pending(space, node);
+	wset_aging_arrive(space, node, resident, remapped, now);
 	node->resident = *resident;
 	count_private_total(node);
 	add_private(total, node, WSET_LEVEL_TOTAL, node->private_total, 1);
 	reside(space, node, 1);
 }
 
-static void collect_node(struct wset_space *space, struct wset_node *node)
+static void collect_node(struct wset_space *space, struct wset_node *node,
+			 u32 now)
 {
 	struct wset_subscriber *subscriber = &space->subscriber;
 	struct wset_plane resident = node->table->resident, touched;
@@ -265,6 +269,7 @@ static void collect_node(struct wset_space *space, struct wset_node *node)
 	bool remapped = subscriber->observer->shares_pages &&
 			(node->pending_remapped || node->pending_unidentified ||
 			 node->lacks_shares);
+	bool lacked_shares = node->lacks_shares;
 
 	if (node->pending_huge)
 		wset_plane_fill(&node->pending);
@@ -276,7 +281,8 @@ static void collect_node(struct wset_space *space, struct wset_node *node)
 	if (is_steady(node, &resident))
 		add_pending(space, node);
 	else
-		change_node(space, node, &resident, remapped);
+		change_node(space, node, &resident, remapped, now);
+	wset_aging_touch(space, node, lacked_shares, now);
 	if (node->shares)
 		wset_shares_add_total(&space->member->target->shared, node,
 				      remapped);
@@ -284,6 +290,8 @@ static void collect_node(struct wset_space *space, struct wset_node *node)
 	if (vacant || node->vacant.link.next)
 		wset_vacancy_set(&space->vacancy, &node->vacant, vacant);
 
+	if (node->unsure)
+		node->unsure->pending = (struct wset_plane){};
 	node->pending = (struct wset_plane){};
 	node->pending_huge = false;
 	node->pending_remapped = false;
@@ -327,7 +335,7 @@ void wset_collect(struct wset_space *space, struct wset_cost *cost)
 	lockdep_assert_held(&member->target->lock);
 	lockdep_assert_held(&subscriber->source->lock);
 	for (; node; node = node->next_pending) {
-		collect_node(space, node);
+		collect_node(space, node, wset_stamp(start_ns));
 		if (++nodes % WSET_NODES_PER_RESCHED == 0)
 			wset_cond_resched(&slice);
 	}

@@ -570,3 +570,19 @@ void wset_member_free(struct wset_member *member)
 	wset_quota_uncharge(&target->observer.account, WSET_USE_NODES,
 			    sizeof(*member));
 }
+
+/* The first member past number @after that has an address space, or NULL. */
+struct wset_member *wset_member_next_counting(struct wset_target *target,
+					      unsigned long after)
+{
+	unsigned long last = wset_target_processes(target);
+	struct wset_member *member;
+
+	lockdep_assert_held(&target->lock);
+	do
+		member = xa_find_after(&target->members, &after, last,
+				       WSET_RUNNING);
+	while (member &&
+	       (!member->listed || member->state != WSET_MEMBER_COUNTING));
+	return member;
+}

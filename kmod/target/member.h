@@ -20,6 +20,12 @@ void wset_member_update(struct wset_member *member, bool ending);
 int wset_member_join(struct wset_member *member, bool requested);
 void wset_member_refresh(struct wset_member *member);
 void wset_member_free(struct wset_member *member);
+struct wset_member *wset_member_next_counting(struct wset_target *target,
+					      unsigned long after);
+
+#define wset_for_each_counting(member, target)                      \
+	for (member = wset_member_next_counting(target, 0); member; \
+	     member = wset_member_next_counting(target, member->number))
 
 static inline struct wset_member *wset_member_of(struct wset_process *process)
 {

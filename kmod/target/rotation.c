@@ -11,6 +11,7 @@
 #include "compat.h"
 #include "mm/read.h"
 #include "mm/split.h"
+#include "target/member.h"
 #include "target/rotation.h"
 #include "target/splits.h"
 #include "target/update.h"
@@ -36,25 +37,6 @@ static unsigned int level_of(unsigned long round)
 		level--;
 	return level;
 }
-
-/* The first member past number @after that has an address space, or NULL. */
-static struct wset_member *next_counting(struct wset_target *target,
-					 unsigned long after)
-{
-	unsigned long last = wset_target_processes(target);
-	struct wset_member *member;
-
-	do
-		member = xa_find_after(&target->members, &after, last,
-				       WSET_RUNNING);
-	while (member &&
-	       (!member->listed || member->state != WSET_MEMBER_COUNTING));
-	return member;
-}
-
-#define for_each_counting(member, target)               \
-	for (member = next_counting(target, 0); member; \
-	     member = next_counting(target, member->number))
 
 static struct list_head *splits_of(struct wset_member *member)
 {
@@ -105,7 +87,7 @@ static unsigned int check_members(struct wset_target *target)
 	struct wset_member *member;
 	unsigned int count = 0;
 
-	for_each_counting(member, target)
+	wset_for_each_counting(member, target)
 		count += check_member(member);
 	return count;
 }
@@ -118,7 +100,7 @@ static bool survey_members(struct wset_target *target,
 	struct wset_mmap_ctl mmap;
 	bool whole = true;
 
-	for_each_counting(member, target) {
+	wset_for_each_counting(member, target) {
 		struct wset_subscriber *subscriber = &member->space->subscriber;
 
 		if (!member->space->levels.total.huge ||
@@ -179,7 +161,7 @@ static bool begin_round(struct wset_target *target, unsigned int left)
 	survey.phase = (target->config.seed % survey.stride + rotation->round) %
 		       survey.stride;
 	survey_members(target, &survey);
-	for_each_counting(member, target)
+	wset_for_each_counting(member, target)
 		list_for_each_entry(split, splits_of(member), link)
 			if (READ_ONCE(split->state) == WSET_SPLIT_CHOSEN)
 				split_chosen(&member->space->subscriber, split);
@@ -247,7 +229,7 @@ static int show_splits(struct wset_target *target, wset_split_fn *show,
 	struct wset_split *split;
 	int err = 0;
 
-	for_each_counting(member, target)
+	wset_for_each_counting(member, target)
 		list_for_each_entry(split, splits_of(member), link)
 			err = err   ?:
 				      show(context,

@@ -29,15 +29,19 @@ struct wset_shared_node {
 	u64 scaled[WSET_LEVELS]; /* what its pages added to each level */
 	struct wset_plane seen[WSET_LEVELS];
 	struct wset_plane resident;
+	struct wset_generations generations; /* of those, and of the total */
+	struct wset_plane sampled; /* empty, but while idle ages are counted */
 };
 
 static struct kmem_cache *shared_cache;
 
 void wset_shared_set_init(struct wset_shared_set *set,
 			  struct wset_windows *windows,
-			  struct wset_account *account)
+			  struct wset_account *account,
+			  const struct mutex *lock)
 {
 	*set = (struct wset_shared_set){ .windows = windows,
+					 .lock = lock,
 					 .pool.account = account };
 	wset_vacancy_init(&set->anon, LEAST_ANON_NODES);
 	wset_vacancy_init(&set->files, LEAST_FILE_NODES);
@@ -79,6 +83,7 @@ static void free_node(struct wset_shared_set *set,
 			       sizeof(**node->blocks));
 	wset_pool_free(&set->pool, node->counts,
 		       node->count_bits * sizeof(*node->counts));
+	wset_generations_free(&node->generations, &set->pool);
 	wset_pool_erase(&set->pool, NULL, 0, shared_cache, node);
 }
 
@@ -191,6 +196,7 @@ struct wset_shared_node *wset_shared_get(struct wset_shared_set *set,
 	struct wset_shared_node *node = find_or_create(set, object, index);
 	bool fits = node && widen_counts(set, node);
 
+	lockdep_assert_held(set->lock);
 	if (node) {
 		node->shares += fits;
 		wset_vacancy_set(vacancy_of(set, node), &node->vacant,
@@ -227,6 +233,7 @@ void wset_shared_map(struct wset_shared_set *set, struct wset_shared_node *node,
 {
 	unsigned int w, bit;
 
+	lockdep_assert_held(set->lock);
 	reside(set, node, -1);
 	for (w = 0; w < WSET_NODE_WORDS; w++) {
 		u64 carry = pages->words[w], any = 0;
@@ -274,6 +281,7 @@ void wset_shared_add(struct wset_shared_set *set, struct wset_shared_node *node,
 	struct wset_plane first_time = sharing->pages;
 	u64 pages, scaled;
 
+	lockdep_assert_held(set->lock);
 	wset_plane_andnot(&first_time, &node->seen[level]);
 	wset_plane_andnot(&sharing->pages, &first_time);
 	pages = wset_plane_weight(&first_time);
@@ -354,6 +362,7 @@ void wset_shared_set_close(struct wset_shared_set *set, u64 tick)
 	struct wset_shared_node *node;
 	struct hlist_node *next;
 
+	lockdep_assert_held(set->lock);
 	for (level = 0; level <= top; level++) {
 		hlist_for_each_entry_safe(node, next, &set->levels[level],
 					  link) {
@@ -361,6 +370,63 @@ void wset_shared_set_close(struct wset_shared_set *set, u64 tick)
 			cond_resched();
 		}
 		set->retired.pages[level] = 0;
+	}
+}
+
+const struct wset_generations *
+wset_shared_generations(const struct wset_shared_node *node)
+{
+	return &node->generations;
+}
+
+/* Those that are @coming have a date, or will, but are not yet resident. */
+void wset_shared_date(struct wset_shared_set *set,
+		      struct wset_shared_node *node,
+		      const struct wset_plane *pages,
+		      const struct wset_plane *coming, struct wset_span span)
+{
+	struct wset_plane kept = *coming;
+
+	lockdep_assert_held(set->lock);
+	wset_plane_or(&kept, &node->resident);
+	wset_plane_or(&kept, &node->seen[WSET_LEVEL_TOTAL]);
+	wset_generations_add(&node->generations, &set->pool, pages, &kept,
+			     span);
+}
+
+void wset_shared_keep_undated(const struct wset_shared_node *node,
+			      struct wset_plane *pages)
+{
+	wset_plane_andnot(pages, &node->resident);
+	wset_plane_andnot(pages, &node->seen[WSET_LEVEL_TOTAL]);
+}
+
+/* The last tick visited @pages. wset_shared_set_count_idle() is to follow. */
+void wset_shared_sample(struct wset_shared_node *node,
+			const struct wset_plane *pages)
+{
+	wset_plane_or(&node->sampled, pages);
+}
+
+void wset_shared_set_count_idle(struct wset_shared_set *set,
+				struct wset_idle_counts *counts)
+{
+	struct wset_shared_node *node, *next;
+
+	lockdep_assert_held(set->lock);
+	rbtree_postorder_for_each_entry_safe(node, next, &set->nodes, tree) {
+		struct wset_idle_count *count = &counts->sampled;
+
+		if (set->files_whole && node->object.kind != WSET_OBJECT_ANON)
+			count = set->windows->thinning ? &counts->doubtful :
+							 &counts->whole;
+		wset_generations_count(&node->generations,
+				       count == &counts->whole ?
+					       &node->resident :
+					       &node->sampled,
+				       counts->now, count);
+		node->sampled = (struct wset_plane){};
+		cond_resched();
 	}
 }
 

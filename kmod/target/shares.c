@@ -16,6 +16,25 @@ struct wset_share {
 	for (half = 0, by = (share)->first; half < 2; \
 	     half++, by -= WSET_NODE_PAGES)
 
+/* Sets @part to what @share has of @pages, moved @by. Returns whether that is any. */
+static bool take_part(const struct wset_share *share,
+		      const struct wset_plane *pages, int by,
+		      struct wset_plane *part)
+{
+	struct wset_plane own = share->pages;
+
+	wset_plane_and(&own, pages);
+	wset_plane_shift(part, &own, by);
+	return wset_plane_any(part);
+}
+
+/* Runs with @part at those of a @node's @pages that each of its shared nodes has. */
+#define for_each_part(part, share, half, by, node, pages)        \
+	for (share = (node)->shares; share; share = share->next) \
+		for_each_half(half, by, share)                   \
+			if (share->nodes[half] &&                \
+			    take_part(share, pages, by, part))
+
 void wset_shares_free(struct wset_shared_set *set, struct wset_pool *pool,
 		      struct wset_share *shares)
 {
@@ -132,19 +151,11 @@ void wset_shares_map(struct wset_shared_set *set, const struct wset_node *node,
 		     int sign)
 {
 	const struct wset_share *share;
-	struct wset_plane pages, part;
+	struct wset_plane part;
 	int half, by;
 
-	for (share = node->shares; share; share = share->next) {
-		pages = share->pages;
-		wset_plane_and(&pages, &node->resident);
-		for_each_half(half, by, share) {
-			wset_plane_shift(&part, &pages, by);
-			if (wset_plane_any(&part))
-				wset_shared_map(set, share->nodes[half], &part,
-						sign);
-		}
-	}
+	for_each_part(&part, share, half, by, node, &node->resident)
+		wset_shared_map(set, share->nodes[half], &part, sign);
 }
 
 static void add_lines(struct wset_shared_set *set, const struct wset_node *node,
@@ -235,4 +246,90 @@ void wset_shares_add_window(struct wset_shared_set *set,
 		add_share(set, node, share, whole ? all : sampled, &sharing,
 			  pages);
 	}
+}
+
+static void fetch_part(struct wset_pool *pool, struct wset_node *node,
+		       const struct wset_generations *from,
+		       const struct wset_plane *part, int by)
+{
+	struct wset_plane pages = *part, own;
+	struct wset_span span;
+	unsigned int number;
+
+	for (number = 0; wset_generations_get(from, number, &pages, &span);
+	     number++, pages = *part) {
+		wset_plane_shift(&own, &pages, -by);
+		wset_generations_add(&node->generations, pool, &own,
+				     &node->resident, span);
+	}
+}
+
+/* Before its shares change, @node learns when any member touched their pages. */
+void wset_shares_fetch_ages(struct wset_pool *pool, struct wset_node *node)
+{
+	const struct wset_share *share;
+	struct wset_plane part;
+	int half, by;
+
+	for_each_part(&part, share, half, by, node, &node->resident)
+		fetch_part(pool, node,
+			   wset_shared_generations(share->nodes[half]), &part,
+			   by);
+}
+
+static void give_part(struct wset_shared_set *set, const struct wset_node *node,
+		      struct wset_shared_node *to, struct wset_plane *part,
+		      int by)
+{
+	struct wset_plane all, own, pages;
+	struct wset_span span;
+	unsigned int number;
+
+	wset_shared_keep_undated(to, part);
+	wset_plane_shift(&all, part, -by);
+	for (number = 0, own = all;
+	     wset_generations_get(&node->generations, number, &own, &span);
+	     number++, own = all) {
+		wset_plane_shift(&pages, &own, by);
+		wset_shared_date(set, to, &pages, part, span);
+	}
+}
+
+/* Those of @pages that are new to the shared set bring their dates, as at a fork. */
+void wset_shares_give_ages(struct wset_shared_set *set,
+			   const struct wset_node *node,
+			   const struct wset_plane *pages)
+{
+	const struct wset_share *share;
+	struct wset_plane part;
+	int half, by;
+
+	for_each_part(&part, share, half, by, node, pages)
+		give_part(set, node, share->nodes[half], &part, by);
+}
+
+/* The shared ones among @pages were last touched in one of these two spans. */
+void wset_shares_date(struct wset_shared_set *set, const struct wset_node *node,
+		      const struct wset_plane *pages, struct wset_span anon,
+		      struct wset_span files)
+{
+	const struct wset_share *share;
+	struct wset_plane part;
+	int half, by;
+
+	for_each_part(&part, share, half, by, node, pages)
+		wset_shared_date(set, share->nodes[half], &part, &part,
+				 share->anon ? anon : files);
+}
+
+/* As wset_shared_sample(), for the shared ones among @pages. */
+void wset_shares_sample(const struct wset_node *node,
+			const struct wset_plane *pages)
+{
+	const struct wset_share *share;
+	struct wset_plane part;
+	int half, by;
+
+	for_each_part(&part, share, half, by, node, pages)
+		wset_shared_sample(share->nodes[half], &part);
 }

@@ -19,4 +19,14 @@ void wset_shares_add_window(struct wset_shared_set *set,
 			    unsigned int shift, const struct wset_plane *sample,
 			    struct wset_plane *pages);
 
+void wset_shares_fetch_ages(struct wset_pool *pool, struct wset_node *node);
+void wset_shares_give_ages(struct wset_shared_set *set,
+			   const struct wset_node *node,
+			   const struct wset_plane *pages);
+void wset_shares_date(struct wset_shared_set *set, const struct wset_node *node,
+		      const struct wset_plane *pages, struct wset_span anon,
+		      struct wset_span files);
+void wset_shares_sample(const struct wset_node *node,
+			const struct wset_plane *pages);
+
 #endif /* _WSET_SHARES_H */

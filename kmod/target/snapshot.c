@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What readers get of a target: up to date, and with no lock left in their hands. */
 
+#include "target/idle_ages.h"
 #include "target/member.h"
 #include "target/snapshot.h"
 #include "target/target.h"
@@ -192,6 +193,20 @@ int wset_snapshot_samples(struct wset_target *target, u64 member,
 			view.ext = wset_series_ext_at(series, *next);
 		err = show(context, &view);
 	}
+	mutex_unlock(&target->lock);
+	return err;
+}
+
+/* Fails as WSET_CMD_GET_IDLE does. */
+int wset_snapshot_idle(struct wset_target *target, struct wset_idle_ages *ages)
+{
+	struct wset_row *row = lock_row(target, 0, 0, false);
+	int err;
+
+	if (IS_ERR(row))
+		return PTR_ERR(row);
+	err = wset_idle_ages_update(target);
+	*ages = target->idle;
 	mutex_unlock(&target->lock);
 	return err;
 }

@@ -61,5 +61,6 @@ int wset_snapshot_levels(struct wset_target *target, u64 member, u64 *next,
 int wset_snapshot_samples(struct wset_target *target, u64 member,
 			  unsigned int level, u64 *next, u64 *end,
 			  wset_view_fn *show, void *context);
+int wset_snapshot_idle(struct wset_target *target, struct wset_idle_ages *ages);
 
 #endif /* _WSET_SNAPSHOT_H */

@@ -88,7 +88,8 @@ struct wset_target *wset_target_create(struct pid *pid,
 	INIT_WORK(&target->tick_work, tick_work);
 	INIT_DELAYED_WORK(&target->update_work, update_work);
 	wset_stream_init(&target->stream, account);
-	wset_shared_set_init(&target->shared, &target->row.windows, account);
+	wset_shared_set_init(&target->shared, &target->row.windows, account,
+			     &target->lock);
 	target->config = *config;
 	target->pid = get_pid(pid);
 	target->budget.ppm = config->budget_ppm;

@@ -2,6 +2,7 @@
 /* One tick: each member is read, and then all their windows close together. */
 
 #include "mm/read.h"
+#include "target/aging.h"
 #include "target/collect.h"
 #include "target/files.h"
 #include "target/member.h"
@@ -93,6 +94,7 @@ static bool plan_tick(struct tick *tick)
 	if (period_ns &&
 	    (plan->tick <= windows->tick || now < target->rest_until_ns))
 		return false;
+	wset_aging_note_visit(target);
 	wset_thinning_adjust(target);
 	tick->top = wset_windows_top(windows, plan->tick);
 	tick->reads = !total_can_wait(tick);
@@ -340,6 +342,7 @@ static void run_tick(struct tick *tick)
 	u64 ticks = tick->plan.tick - target->row.windows.tick;
 	struct wset_member *member;
 
+	target->aging.shift = tick->plan.shift;
 	wset_for_each_member(member, target, WSET_RUNNING) {
 		if (member->listed && member->state == WSET_MEMBER_COUNTING) {
 			wset_thinning_apply(member);
@@ -347,6 +350,7 @@ static void run_tick(struct tick *tick)
 		}
 		cond_resched();
 	}
+	target->aging.shift = 0;
 	if (!tick->err)
 		close_windows(tick);
 	pay(tick, tick->err ? 0 : ticks);

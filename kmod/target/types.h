@@ -64,6 +64,19 @@ struct wset_rotation {
 	u64 huge_pages; /* in the total */
 };
 
+/* What dates the pages that a tick finds. All but the last are stamps. */
+struct wset_aging {
+	u32 visited[WSET_SHIFT_MAX + 1]; /* the sample at each shift, last */
+	u32 files_visited; /* all file and shared memory */
+	unsigned int shift; /* of the tick that runs; 0 between ticks */
+};
+
+/* How many pages had been idle for each of WSET_IDLE_SECONDS at least. */
+struct wset_idle_ages {
+	u64 time_ns; /* of a tick */
+	struct wset_figure pages[WSET_IDLE_AGES];
+};
+
 /* Marks in a target's members. */
 #define WSET_RUNNING XA_MARK_0
 #define WSET_CHANGED XA_MARK_1 /* it has news for wset_member_update() */
@@ -110,6 +123,9 @@ struct wset_target {
 	struct wset_windows_ext ext;
 	struct wset_file_levels files;
 	struct wset_rotation rotation;
+	struct wset_aging aging;
+	struct wset_idle_ages idle; /* as last counted */
+	u64 idle_due_ns; /* until then, that will do */
 	unsigned long largest_peak; /* of any one member's RSS */
 	u64 most_node_bytes; /* since it was last thinned */
 	struct wset_clock_entry clock;

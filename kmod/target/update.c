@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Between ticks: who has come and gone, and whether the target is over. */
 
+#include "target/aging.h"
 #include "target/files.h"
 #include "target/member.h"
 #include "target/membership.h"
@@ -33,6 +34,7 @@ static void catch_up(struct wset_target *target)
 					  target->clock.origin_ns);
 	wset_update_close(target, tick, 0);
 	wset_windows_idle(windows, NULL, tick, target->clock.origin_ns);
+	wset_aging_note_visit(target);
 }
 
 void wset_update_wake(struct wset_target *target)
