@@ -96,6 +96,18 @@ struct wset_sample total_of(uint64_t id)
 	return last_of(id, WSET_LEVEL_TOTAL);
 }
 
+struct wset_figure idle_for(uint64_t id, uint32_t seconds)
+{
+	struct wset_idle_ages idle;
+
+	if (wset_client_idle(client(), WSET_BY_ID(id), &idle))
+		fatal("get idle: %s", wset_client_message(client()));
+	for (size_t i = 0; i < idle.count; i++)
+		if (idle.ages[i].seconds == seconds)
+			return idle.ages[i].pages;
+	fatal("%u s is no idle age", seconds);
+}
+
 struct wset_sample *samples_of(uint64_t id, unsigned int level, size_t *count)
 {
 	struct wset_sample *samples;

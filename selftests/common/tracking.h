@@ -32,6 +32,8 @@ struct wset_level level_of(uint64_t id, unsigned int level);
 /* Fails if the level has no sample. */
 struct wset_sample last_of(uint64_t id, unsigned int level);
 struct wset_sample total_of(uint64_t id);
+/* The pages that are idle for @seconds, one of WSET_IDLE_SECONDS, at least. */
+struct wset_figure idle_for(uint64_t id, uint32_t seconds);
 /* The caller frees the result. */
 struct wset_sample *samples_of(uint64_t id, unsigned int level, size_t *count);
 

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 
-TEST_GEN_PROGS := unions residence members ranges overlap owned events files
+TEST_GEN_PROGS := unions residence members ranges overlap owned events files idle_ages
 
 include ../rules.mk
 

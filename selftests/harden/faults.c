@@ -731,4 +731,21 @@ TEST_FAULTS(splitting_huge_pages)
 		  smaps_pages(puppet->pid, start, "AnonHugePages:"));
 }
 
+/* Half of a table's pages are touched again, which needs a second generation. */
+TEST_FAULTS(idle_ages)
+{
+	struct puppet *puppet = &trial->puppet;
+	uint64_t id = track_manual(puppet->pid), half = HUGE_PAGE / PAGE / 2;
+	unsigned long start = fill(puppet, HUGE_PAGE);
+	struct wset_figure idle;
+
+	tick(id);
+	sleep_ns(1300 * MSEC);
+	puppet_write(puppet, start, HUGE_PAGE / 2, PAGE);
+	tick_failing(trial, id);
+	idle = idle_for(id, 1);
+	EXPECT_ENCLOSED(half, EXEC_PAGES, idle);
+	trial->felt = idle.low + half + OWN_PAGES < idle_for(id, 0).value;
+}
+
 TEST_HARNESS_MAIN

@@ -10,7 +10,7 @@
 
 #define BIT(n) (1ULL << (n))
 
-#define LAST_COMMAND WSET_CMD_SPLIT_HUGE
+#define LAST_COMMAND WSET_CMD_GET_IDLE
 #define for_each_command(command)                                       \
 	for (uint8_t command = WSET_CMD_TRACK; command <= LAST_COMMAND; \
 	     command++)

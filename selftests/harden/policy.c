@@ -25,6 +25,7 @@ static const uint64_t takes[] = {
 	[WSET_CMD_GET_RANGES] = SELECTOR | BIT(WSET_A_FROM),
 	[WSET_CMD_DISOWN] = SELECTOR,
 	[WSET_CMD_SPLIT_HUGE] = SELECTOR | BIT(WSET_A_FINAL),
+	[WSET_CMD_GET_IDLE] = SELECTOR,
 };
 
 static struct raw_reply ask(struct raw_request request)

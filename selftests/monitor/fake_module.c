@@ -14,6 +14,9 @@
  * (50 at the peak, and 60 in the sum) and has written 5; "tmpfs" is a reader
  * with no high end; "blind" reads unseen. A "huge" one has all in huge pages, and
  * a "split" one uses 4 MiB of those. Tracking is refused as an option unknown.
+ *
+ * Each has been tracked for 100 s. At each next idle age, 10 MiB less than its RSS
+ * are idle. A "blind" one has a module that is too old to say.
  */
 #include <errno.h>
 #include <glib.h>
@@ -217,6 +220,28 @@ static void send_samples(const struct target *target)
 	}
 }
 
+static int send_idle(const struct target *target)
+{
+	const uint32_t seconds[] = WSET_IDLE_SECONDS;
+	struct nl_msg *message;
+
+	if (is(target, "blind"))
+		return -EOPNOTSUPP;
+	message = begin();
+	for (unsigned int i = 0; i < WSET_IDLE_AGES; i++) {
+		struct nlattr *nest = nla_nest_start(message, WSET_A_IDLE);
+		uint64_t mib = target->rss - MIN(target->rss, 10 * i);
+
+		nla_put_u32(message, WSET_A_IDLE_SECONDS, seconds[i]);
+		put_interval(message, WSET_A_IDLE_PAGES, mib,
+			     mib && is(target, "sampled"), false);
+		nla_nest_end(message, nest);
+	}
+	nla_put_u64(message, WSET_A_END_NS, 100000000000);
+	end(message);
+	return 0;
+}
+
 static void send_status(void)
 {
 	struct nl_msg *message = begin();
@@ -236,6 +261,8 @@ static int answer_module(struct nlmsghdr *request)
 		return -ENOENT;
 	if (command == WSET_CMD_TRACK)
 		return -EINVAL;
+	if (command == WSET_CMD_GET_IDLE)
+		return send_idle(&target);
 	if (command == WSET_CMD_GET_STATUS) {
 		send_status();
 	} else if (!id) {

@@ -83,6 +83,29 @@ test_the_page_cache_and_split_huge_pages() {
 	fails_with '' grep -E 'cache.*bytes.*"blind"|used.*"reader"' metrics
 }
 
+test_idle_ages_are_a_histogram_of_bytes() {
+	local db='kind="process",pid="10",comm="db"' thin='kind="process",pid="20",comm="thin"'
+
+	use_fake_module
+	fake_target 1 10 process 100 29 exact db
+	fake_target 2 20 process 100 29 sampled thin
+	fake_target 3 30 process 100 29 blind old
+	once
+	check_metrics metrics
+	has "wset_idle_age_seconds_bucket{$db,le=\"1\"} $((10 * mib))" \
+		"wset_idle_age_seconds_bucket{$db,le=\"86400\"} $((70 * mib))" \
+		"wset_idle_age_seconds_bucket{$db,le=\"+Inf\"} $((100 * mib))" \
+		"wset_idle_age_seconds_count{$db} $((100 * mib))" \
+		"wset_idle_lower_bound_bytes{$db,age_seconds=\"60\"} $((60 * mib))" \
+		"wset_idle_lower_bound_bytes{$thin,age_seconds=\"60\"} $((59 * mib))" \
+		'wset_processes{kind="process",pid="30",comm="old"} 1'
+	fails_with '' grep -E 'age_seconds="600"|idle.*"old"' metrics
+
+	"${wsetctl[@]}" levels 10 | grep -E '^ +1 min +60.0 MiB +60.0 MiB$'
+	same "$("${wsetctl[@]}" levels --json 20 | jq -c '.targets[0].idle.ages[4:]')" \
+		'[{"age_ns":60000000000,"pages":{"kind":"estimate","value":15360,"low":15104,"high":15616}}]'
+}
+
 test_an_older_module_refuses_the_new_options() {
 	use_fake_module
 	fails_with 'older than wsetctl, and has no --no-cache' "${wsetctl[@]}" track --no-cache 1

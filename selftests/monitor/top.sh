@@ -102,6 +102,7 @@ test_an_opened_target_shows_its_mappings() {
 	await shows looper
 	press Down Down Enter
 	await shows 'Tree of 1 running, RSS 24\.\d MiB: looper.*\n 1 80 ms 16.0 MiB 26.0 MiB '
+	await shows 'Idle for 1 min: 959 MiB; for 10 s: 969 MiB; for 5 s: 979 MiB; for 1 s: 989 MiB\n'
 	await shows "MAPPING\n ?$pid [0-9a-f]{12} rw-p 24.0 MiB 24.0 MiB 24.0 MiB 0 B \[anonymous\]\n.*libc"
 	press End
 	await shows 'MAPPING\n(?![^\n]*24.0 MiB)'

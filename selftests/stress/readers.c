@@ -41,6 +41,26 @@ static void check_sample(const struct wset_sample *sample)
 		     sample->cold.value, sample->cold.high);
 }
 
+static void check_idle_ages(struct wset_client *link,
+			    struct wset_selector which)
+{
+	struct wset_idle_ages idle;
+	int err = wset_client_idle(link, which, &idle);
+
+	if (err == -ENODATA ||
+	    !succeeded(err, MAY(ENOENT) | MAY(ESRCH) | MAY(EINVAL), "get idle"))
+		return;
+	for (size_t i = 0; i < idle.count; i++) {
+		const struct wset_figure *pages = &idle.ages[i].pages;
+
+		if (!in_order(pages) || pages->value > UINT32_MAX ||
+		    (i && pages->value > idle.ages[i - 1].pages.value))
+			fail("impossible idle age: %u s, %lu <= %lu <= %lu",
+			     idle.ages[i].seconds, pages->low, pages->value,
+			     pages->high);
+	}
+}
+
 bool dump_levels(struct wset_client *link, struct wset_selector which)
 {
 	struct wset_level levels[WSET_LEVELS];
@@ -50,6 +70,8 @@ bool dump_levels(struct wset_client *link, struct wset_selector which)
 		return false;
 	for (int k = 0; k < WSET_LEVELS; k++)
 		check_sample(&levels[k].last);
+	if (!which.member)
+		check_idle_ages(link, which);
 	return true;
 }
 

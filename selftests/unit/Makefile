@@ -11,8 +11,8 @@ include ../rules.mk
 LIBWSETCLI := $(PRODUCTS)/user/libwsetcli.a
 RIG := $(OUT)rig.o $(OUT)fake_kernel.o
 ARITHMETIC := $(patsubst %,$(OUT)module-%.o, \
-	budget figure file_levels levels retired sample_ext sample_mask series \
-	windows)
+	budget figure file_levels generations levels retired sample_ext \
+	sample_mask series windows)
 
 $(addprefix $(OUT),$(USER_TESTS)): $(LIBWSETCLI)
 $(addprefix $(OUT),$(KMOD_TESTS)): $(ARITHMETIC) $(RIG)

@@ -2,6 +2,8 @@
 /* Stands in for kmod/quota.c and kmod/resched.c. */
 
 #include <stdlib.h>
+#include <string.h>
+#include <uapi/wset_netlink.h>
 
 #include "fake_kernel.h"
 #include "quota.h"
@@ -27,6 +29,20 @@ void wset_quota_free_series(struct wset_account *account, void *series,
 	(void)account;
 	fake_memory_bytes -= bytes;
 	free(series);
+}
+
+void *wset_pool_alloc(struct wset_pool *pool, size_t bytes)
+{
+	void *memory = wset_quota_alloc_series(pool->account, bytes, false);
+
+	pool->flags |= memory ? 0 : WSET_SAMPLE_LIMITED;
+	return memory ? memset(memory, 0, bytes) : NULL;
+}
+
+void wset_pool_free(struct wset_pool *pool, void *memory, size_t bytes)
+{
+	if (memory)
+		wset_quota_free_series(pool->account, memory, bytes);
 }
 
 void wset_cond_resched(struct wset_slice *slice)

@@ -4,7 +4,7 @@
 
 #include <stddef.h>
 
-/* What the series hold, and the most that they may. */
+/* What the series and the pools hold, and the most that they may. */
 extern size_t fake_memory_bytes;
 extern size_t fake_memory_limit;
 

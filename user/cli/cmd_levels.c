@@ -9,6 +9,7 @@
 #include "cli/render/json.h"
 #include "cli/render/members.h"
 #include "cli/render/text.h"
+#include "lib/levels/idle_ages.h"
 
 /* Reports are rendered one by one, since each can hold 10 MiB of samples. */
 struct rendering {
@@ -56,6 +57,9 @@ static int levels(struct wset_client *client, const struct request *request)
 		int err = wset_report_fetch(&report, client, targets[i].id,
 					    WSET_ALL_LEVELS);
 
+		if (!err)
+			err = wset_idle_ages_fetch(&report.idle, client,
+						   targets[i].id);
 		if (!err)
 			err = render(&rendering, client, &report);
 		wset_report_free(&report);

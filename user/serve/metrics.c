@@ -5,6 +5,7 @@
 
 #include "cli/options/options_serve.h"
 #include "lib/levels/cost.h"
+#include "lib/levels/idle_ages.h"
 #include "lib/levels/live.h"
 #include "lib/levels/report.h"
 #include "lib/util.h"
@@ -22,6 +23,8 @@ enum metric {
 	LIVE_LOWER_BOUND,
 	LIVE_UPPER_BOUND,
 	COLD,
+	IDLE_AGE,
+	IDLE,
 	CACHE,
 	CACHE_LOWER_BOUND,
 	CACHE_UPPER_BOUND,
@@ -48,7 +51,7 @@ enum metric {
 	METRICS = COUNTERS + WSET_COUNTER_COUNT,
 };
 
-/* Those that end in _total are counters, and the others gauges. */
+/* Those that end in _total are counters, and all others but IDLE_AGE gauges. */
 static const struct {
 	const char *name, *help;
 } metrics[COUNTERS] = {
@@ -71,6 +74,10 @@ static const struct {
 			       "The most that live memory can be; +Inf if accesses may have been missed." },
 	[COLD] = { "wset_cold_lower_bound_bytes",
 		   "At least this much was resident at the end of the last window, and not touched in it." },
+	[IDLE_AGE] = { "wset_idle_age_seconds",
+		       "Bytes that are mapped and resident now, by how long they are known to have gone untouched." },
+	[IDLE] = { "wset_idle_lower_bound_bytes",
+		   "At least this much is mapped and resident, and has gone untouched for that age." },
 	[CACHE] = { "wset_cache_bytes",
 		    "Page cache used through read() and its kin in the last window, and not in the working set." },
 	[CACHE_LOWER_BOUND] = { "wset_cache_lower_bound_bytes",
@@ -133,18 +140,25 @@ static void append_name(GString *out, enum metric metric)
 			       wset_counter_stem(counter), counter->key);
 }
 
-static void add(struct page *page, enum metric metric, const char *labels,
-		double value)
+static void add_suffixed(struct page *page, enum metric metric,
+			 const char *suffix, const char *labels, double value)
 {
 	GString *out = page->series[metric];
 
 	append_name(out, metric);
+	g_string_append(out, suffix);
 	if (labels)
 		g_string_append_printf(out, "{%s}", labels);
 	if (isinf(value))
 		g_string_append(out, " +Inf\n");
 	else
 		g_string_append_printf(out, " %.16g\n", value);
+}
+
+static void add(struct page *page, enum metric metric, const char *labels,
+		double value)
+{
+	add_suffixed(page, metric, "", labels, value);
 }
 
 static double bytes_of(uint64_t pages)
@@ -214,6 +228,40 @@ static void add_level(struct page *page, const struct wset_live *live,
 		add(page, COLD, labels, (double)cold);
 }
 
+static void add_bucket(struct page *page, const char *labels, double seconds,
+		       uint64_t pages)
+{
+	g_autofree char *bounded =
+		isinf(seconds) ?
+			g_strdup_printf("%s,le=\"+Inf\"", labels) :
+			g_strdup_printf("%s,le=\"%g\"", labels, seconds);
+
+	add_suffixed(page, IDLE_AGE, "_bucket", bounded, bytes_of(pages));
+}
+
+/* Every target has every bucket, or a sum over targets would be no histogram. */
+static void add_idle(struct page *page, const struct wset_live *live,
+		     const char *labels)
+{
+	size_t covered = wset_idle_ages_covered(&live->idle, &live->target);
+	const struct wset_idle_age *ages = live->idle.ages;
+	uint64_t all = ages->pages.value;
+
+	if (!live->idle.count)
+		return;
+	for (size_t i = 1; i < live->idle.count; i++) {
+		g_autofree char *aged = g_strdup_printf(
+			"%s,age_seconds=\"%u\"", labels, ages[i].seconds);
+
+		add_bucket(page, labels, ages[i].seconds,
+			   all - ages[i].pages.value);
+		if (i < covered)
+			add(page, IDLE, aged, bytes_of(ages[i].pages.low));
+	}
+	add_bucket(page, labels, INFINITY, all);
+	add_suffixed(page, IDLE_AGE, "_count", labels, bytes_of(all));
+}
+
 static void add_costs(struct page *page, const struct wset_target *target,
 		      const char *labels)
 {
@@ -234,6 +282,7 @@ static void add_target(struct page *page, const struct wset_live *live,
 	for (unsigned int level = 0; level < WSET_LEVELS; level++)
 		if (live->levels[level].has_last)
 			add_level(page, live, level, labels);
+	add_idle(page, live, labels);
 	add(page, CACHE_UNSEEN, labels, wset_target_reads_unseen(target));
 	add(page, RESIDENT, labels, (double)live->resident_bytes);
 	add(page, EXCLUDED, labels, (double)target->excluded_bytes);
@@ -293,6 +342,13 @@ static bool add_module(struct page *page)
 	return answered;
 }
 
+static const char *type_of(enum metric metric, const char *name)
+{
+	if (metric == IDLE_AGE)
+		return "histogram";
+	return g_str_has_suffix(name, "_total") ? "counter" : "gauge";
+}
+
 static void append_metric(GString *text, enum metric metric,
 			  const GString *series)
 {
@@ -309,10 +365,8 @@ static void append_metric(GString *text, enum metric metric,
 		g_string_append_printf(
 			text, "A cost of tracking: %s.",
 			wset_counters[metric - COUNTERS].description);
-	g_string_append_printf(
-		text, "\n# TYPE %s %s\n%s", name->str,
-		g_str_has_suffix(name->str, "_total") ? "counter" : "gauge",
-		series->str);
+	g_string_append_printf(text, "\n# TYPE %s %s\n%s", name->str,
+			       type_of(metric, name->str), series->str);
 }
 
 GString *metrics_collect(void)

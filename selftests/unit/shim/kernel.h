@@ -18,6 +18,7 @@ typedef long atomic_long_t;
 #define BIT_ULL(n) (1ULL << (n))
 #define hweight64(word) ((unsigned int)__builtin_popcountll(word))
 #define __ffs64(word) ((unsigned int)__builtin_ctzll(word))
+#define fls64(word) (64 - __builtin_clzll(word))
 
 #define min(a, b) ((a) < (b) ? (a) : (b))
 #define max(a, b) ((a) > (b) ? (a) : (b))

@@ -128,6 +128,26 @@ const char *format_part_mark(const struct wset_part_stats *stats,
 	return stats->are_lows ? ">=" : "~";
 }
 
+struct label format_age(uint32_t seconds)
+{
+	if (seconds < 60)
+		return format_label("%u s", seconds);
+	if (seconds < 3600)
+		return format_label("%u min", seconds / 60);
+	if (seconds < 86400)
+		return format_label("%u h", seconds / 3600);
+	return format_count(seconds / 86400, "day");
+}
+
+const char *format_idle_mark(const struct wset_figure *pages)
+{
+	if (pages->kind == WSET_KIND_EXACT)
+		return "";
+	if (pages->low == pages->value)
+		return ">=";
+	return pages->low ? "~" : "<~";
+}
+
 struct label format_touched(const struct wset_sample *sample)
 {
 	return format_label(

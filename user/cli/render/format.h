@@ -32,6 +32,10 @@ struct label format_units(uint64_t count, enum wset_unit unit);
 struct label format_duration(double ns);
 struct label format_window(const struct wset_target *target,
 			   unsigned int level);
+/* One of WSET_IDLE_SECONDS: "10 s", "1 min", "1 day". */
+struct label format_age(uint32_t seconds);
+/* What goes before the pages of an idle age. */
+const char *format_idle_mark(const struct wset_figure *pages);
 /* "1 tick", "2 ticks". */
 struct label format_count(uint64_t count, const char *noun);
 

@@ -8,6 +8,7 @@
 #include "cli/render/json.h"
 #include "cli/render/notes.h"
 #include "lib/levels/cost.h"
+#include "lib/levels/idle_ages.h"
 #include "lib/util.h"
 
 static json_t *ratio(uint64_t dividend, uint64_t divisor)
@@ -378,6 +379,27 @@ static json_t *note_array(const struct wset_report *report)
 	return array;
 }
 
+static json_t *idle_object(const struct wset_report *report)
+{
+	const struct wset_idle_ages *idle = &report->idle;
+	size_t count = wset_idle_ages_covered(idle, &report->target);
+	json_t *object = json_object(), *ages = json_array();
+
+	for (size_t i = 0; i < count; i++) {
+		const struct wset_figure *pages = &idle->ages[i].pages;
+		json_t *age = json_object();
+
+		json_put_integer(age, "age_ns",
+				 idle->ages[i].seconds * NSEC_PER_SEC);
+		json_put(age, "pages",
+			 json_figure(pages, flags_of_part(pages)));
+		json_push(ages, age);
+	}
+	json_put_integer(object, "time_ns", idle->time_ns);
+	json_put(object, "ages", ages);
+	return object;
+}
+
 json_t *json_of_report(const struct wset_report *report, bool samples)
 {
 	json_t *object = json_of_target(&report->target);
@@ -391,6 +413,8 @@ json_t *json_of_report(const struct wset_report *report, bool samples)
 		json_push(levels, level);
 	}
 	json_put(object, "levels", levels);
+	if (report->idle.count)
+		json_put(object, "idle", idle_object(report));
 	json_put(object, "notes", note_array(report));
 	return object;
 }

@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cli/render/text_parts.h"
 
+#include "lib/levels/idle_ages.h"
 #include "lib/util.h"
 
 /* So many fit the screen beside the longest name of a window. */
 #define MAX_COLUMNS 5
 /* Nearly any program reads and writes a few pages; the total has those. */
 #define MINOR_PERCENT 1
+#define AGE_COLUMNS 15
 
 enum statistic {
 	LAST,
@@ -144,11 +146,38 @@ static void print_table(struct table *table, const struct layout *layout)
 			print_row(table, layout, k);
 }
 
+static void print_idle(struct table *table)
+{
+	const struct wset_idle_ages *idle = &table->report->idle;
+	size_t count = wset_idle_ages_covered(idle, &table->report->target);
+
+	if (count < 2)
+		return;
+	fprintf(table->out,
+		"\nMapped and resident now, by how long it has gone untouched:\n%*s" CELL
+			CELL "\n",
+		AGE_COLUMNS, "AT LEAST", "IDLE", "UP TO");
+	for (size_t i = 0; i < count; i++) {
+		const struct wset_figure *pages = &idle->ages[i].pages;
+
+		fprintf(table->out, "%*s", AGE_COLUMNS,
+			i ? format_age(idle->ages[i].seconds).text : "all");
+		table_size(table, format_idle_mark(pages), pages->value,
+			   WSET_UNIT_PAGES);
+		if (pages->high == WSET_UNBOUNDED)
+			fprintf(table->out, CELL, "-");
+		else
+			table_size(table, "", pages->high, WSET_UNIT_PAGES);
+		fputc('\n', table->out);
+	}
+}
+
 void text_parts(struct table *table)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(layouts); i++)
 		if (says_something(&layouts[i], table->report))
 			print_table(table, &layouts[i]);
+	print_idle(table);
 }
 
 void text_cache_total(FILE *out, const struct wset_report *report)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What goes with a level's pages: live and cold, the page cache, and used. */
+/* What goes with a level's pages: live and cold, the page cache, used, and idle. */
 #ifndef WSET_CLI_RENDER_TEXT_PARTS_H
 #define WSET_CLI_RENDER_TEXT_PARTS_H
 

@@ -6,10 +6,7 @@
 #include "cli/report/sizing.h"
 #include "cli/report/tables.h"
 #include "lib/curve/idle.h"
-
-static const char *const age_names[WSET_AGES] = {
-	"ALL", "1 s", "5 s", "10 s", "1 min", "10 min", "1 h", "1 day",
-};
+#include "lib/util.h"
 
 static const struct {
 	const char *key, *title;
@@ -90,7 +87,8 @@ static void print_head(FILE *out, const struct wset_idle *idle,
 		       const char *title)
 {
 	for (size_t i = 0; i < idle->ages; i++)
-		fprintf(out, TABLE_CELL, age_names[i]);
+		fprintf(out, TABLE_CELL,
+			i ? format_age(wset_age_seconds[i]).text : "ALL");
 	fprintf(out, "  %s\n", title);
 }
 
@@ -125,7 +123,7 @@ static json_t *bytes_array(const struct wset_idle *idle,
 {
 	json_t *array = json_array();
 
-	for (size_t i = 0; i < WSET_AGES; i++)
+	for (size_t i = 0; i < WSET_IDLE_AGES; i++)
 		json_push(array,
 			  json_integer_if(i < idle->ages, row->bytes[i]));
 	return array;
@@ -153,8 +151,9 @@ static json_t *idle_object(const struct wset_idle *idle)
 	json_t *object = json_object(), *ages = json_array();
 	json_t *by_type = json_object();
 
-	for (size_t i = 0; i < WSET_AGES; i++)
-		json_push(ages, json_integer((json_int_t)wset_ages_ns[i]));
+	for (size_t i = 0; i < WSET_IDLE_AGES; i++)
+		json_push(ages, json_integer((json_int_t)(wset_age_seconds[i] *
+							  NSEC_PER_SEC)));
 	for (size_t i = 0; i < WSET_IDLE_TYPES; i++)
 		json_put(by_type, types[i].key,
 			 i == WSET_IDLE_CACHE && !idle->sees_cache &&

@@ -4,10 +4,11 @@
 
 #include "cli/top/cells.h"
 #include "cli/top/views.h"
+#include "lib/levels/idle_ages.h"
 #include "lib/levels/smaps.h"
 
 #define LEVELS_ROW 1
-#define MAPPINGS_ROW (LEVELS_ROW + WSET_LEVELS + 2)
+#define MAPPINGS_ROW (LEVELS_ROW + WSET_LEVELS + 3)
 #define LEVEL_WIDTH 5
 #define WINDOW_WIDTH 10
 #define ADDRESS_WIDTH 12
@@ -27,6 +28,25 @@ static void draw_title(const struct wset_live *live)
 	cells_begin(0, A_BOLD);
 	cell_left((int)strlen(who.text), who.text);
 	cell_name(cells_left(), board_name_of(target));
+}
+
+/* The longest ages come first, since the screen may not hold them all. */
+static void draw_idle(const struct wset_live *live)
+{
+	size_t count = wset_idle_ages_covered(&live->idle, &live->target);
+
+	if (count > 1)
+		cell_left((int)strlen("Idle"), "Idle");
+	while (count-- > 1) {
+		const struct wset_idle_age *age = &live->idle.ages[count];
+		struct label cell = format_label(
+			"for %s: %s%s%s", format_age(age->seconds).text,
+			format_idle_mark(&age->pages),
+			format_units(age->pages.value, WSET_UNIT_PAGES).text,
+			count > 1 ? ";" : "");
+
+		cell_right((int)strlen(cell.text), cell.text);
+	}
 }
 
 static void draw_levels(const struct board *board, const struct wset_live *live)
@@ -60,8 +80,10 @@ static void draw_levels(const struct board *board, const struct wset_live *live)
 		if (cells_left() >= (int)strlen("HISTORY"))
 			cell_history(cells_left(), board->client, live, number);
 	}
-	cells_begin(MAPPINGS_ROW - 1, A_NORMAL);
+	cells_begin(MAPPINGS_ROW - 2, A_NORMAL);
 	cell_remarks(live, board->level);
+	cells_begin(MAPPINGS_ROW - 1, A_NORMAL);
+	draw_idle(live);
 }
 
 static void draw_mapping(const struct wset_smap *smap)

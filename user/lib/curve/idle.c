@@ -7,16 +7,7 @@
 #include "lib/curve/replay.h"
 #include "lib/util.h"
 
-const uint64_t wset_ages_ns[WSET_AGES] = {
-	0,
-	NSEC_PER_SEC,
-	5 * NSEC_PER_SEC,
-	10 * NSEC_PER_SEC,
-	60 * NSEC_PER_SEC,
-	600 * NSEC_PER_SEC,
-	3600 * NSEC_PER_SEC,
-	86400 * NSEC_PER_SEC,
-};
+const uint32_t wset_age_seconds[WSET_IDLE_AGES] = WSET_IDLE_SECONDS;
 
 static const enum wset_idle_type types[] = {
 	[WSET_BACKING_ANONYMOUS] = WSET_IDLE_ANONYMOUS,
@@ -64,7 +55,9 @@ static void add_page(struct survey *survey, struct wset_idle_row *row,
 	uint64_t end_ns = survey->replay->steps.end_ns;
 	uint64_t age_ns = end_ns - MIN(used_ns, end_ns);
 
-	for (size_t i = 0; i < WSET_AGES && wset_ages_ns[i] <= age_ns; i++) {
+	for (size_t i = 0;
+	     i < WSET_IDLE_AGES && wset_age_seconds[i] * NSEC_PER_SEC <= age_ns;
+	     i++) {
 		row->bytes[i] += weight * WSET_PAGE_SIZE;
 		survey->idle->types[row->type].bytes[i] += weight *
 							   WSET_PAGE_SIZE;
@@ -172,7 +165,7 @@ static uint64_t idleness(const struct wset_idle_row *row)
 {
 	uint64_t sum = 0;
 
-	for (size_t i = 0; i < WSET_AGES; i++)
+	for (size_t i = 0; i < WSET_IDLE_AGES; i++)
 		sum += row->bytes[i];
 	return sum;
 }
@@ -198,8 +191,8 @@ static void describe(struct wset_idle *idle, const struct wset_replay *replay)
 		.sampling = replay->lot_pages,
 		.sees_cache = steps->sees_cache,
 	};
-	while (idle->ages < WSET_AGES &&
-	       wset_ages_ns[idle->ages] <= idle->covered_ns)
+	while (idle->ages < WSET_IDLE_AGES &&
+	       wset_age_seconds[idle->ages] * NSEC_PER_SEC <= idle->covered_ns)
 		idle->ages++;
 	for (uint32_t step = 1; step <= steps->list->len; step++)
 		if (wset_step(steps, step)->window->sample->huge_pages)

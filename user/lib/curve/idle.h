@@ -5,10 +5,8 @@
 
 #include "lib/symbols/globals.h"
 
-#define WSET_AGES 8
-
-/* Rising from 0. */
-extern const uint64_t wset_ages_ns[WSET_AGES];
+/* WSET_IDLE_SECONDS, as the module has them. */
+extern const uint32_t wset_age_seconds[WSET_IDLE_AGES];
 
 enum wset_idle_type {
 	WSET_IDLE_ANONYMOUS,
@@ -21,7 +19,7 @@ enum wset_idle_type {
 struct wset_idle_row {
 	char *name; /* a mapping's, or a file's path */
 	enum wset_idle_type type;
-	uint64_t bytes[WSET_AGES]; /* untouched for at least that age */
+	uint64_t bytes[WSET_IDLE_AGES]; /* untouched for at least that age */
 };
 
 struct wset_idle {

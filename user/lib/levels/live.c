@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 #include "lib/cgroup/cgroup.h"
+#include "lib/levels/idle_ages.h"
 #include "lib/levels/smaps.h"
 
 GArray *wset_live_pids(struct wset_client *client,
@@ -69,6 +70,8 @@ static int add_live(struct wset_client *client,
 	int err =
 		wset_client_levels(client, WSET_BY_ID(target->id), live.levels);
 
+	if (!err)
+		err = wset_idle_ages_fetch(&live.idle, client, target->id);
 	/* It may have been untracked since it was listed. */
 	if (err)
 		return err == -ENOENT ? 0 : err;

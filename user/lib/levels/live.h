@@ -10,6 +10,7 @@
 struct wset_live {
 	struct wset_target target;
 	struct wset_level levels[WSET_LEVELS];
+	struct wset_idle_ages idle;
 	/* Unlike a group's rss_bytes, this has a shared page once at most. */
 	uint64_t resident_bytes;
 };

@@ -15,6 +15,8 @@ struct wset_series {
 struct wset_report {
 	struct wset_target target;
 	struct wset_series series[WSET_LEVELS];
+	struct wset_idle_ages
+		idle; /* only if asked for: wset_idle_ages_fetch() */
 };
 
 #define WSET_ALL_LEVELS ((1U << WSET_LEVELS) - 1)

@@ -123,6 +123,17 @@ int wset_client_split_huge(struct wset_client *client,
 	return wset_replies_take(err, &replies, splits, 1);
 }
 
+int wset_client_idle(struct wset_client *client, struct wset_selector which,
+		     struct wset_idle_ages *idle)
+{
+	struct nl_msg *request =
+		new_selection(client, WSET_CMD_GET_IDLE, 0, which);
+	struct replies replies = REPLIES(wset_decode_idle, *idle);
+	int err = wset_request_send(client, request, &replies);
+
+	return wset_replies_take(err, &replies, idle, 1);
+}
+
 int wset_client_status(struct wset_client *client, struct wset_status *status)
 {
 	struct nl_msg *request =

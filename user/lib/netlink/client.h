@@ -137,6 +137,18 @@ struct wset_splits {
 	struct wset_split pages[WSET_MAX_SPLITS];
 };
 
+/* The mapped and resident pages that have gone untouched for so long, at least. */
+struct wset_idle_age {
+	uint32_t seconds;
+	struct wset_figure pages;
+};
+
+struct wset_idle_ages {
+	uint64_t time_ns;
+	size_t count;
+	struct wset_idle_age ages[WSET_IDLE_AGES]; /* rising from 0 */
+};
+
 struct wset_level {
 	uint32_t number;
 	uint64_t taken, dropped, peak_live, peak_cache, peak_sum;
@@ -169,6 +181,8 @@ int wset_client_disown(struct wset_client *client, struct wset_selector which);
 int wset_client_split_huge(struct wset_client *client,
 			   struct wset_selector which, bool final,
 			   struct wset_splits *splits);
+int wset_client_idle(struct wset_client *client, struct wset_selector which,
+		     struct wset_idle_ages *idle);
 int wset_client_status(struct wset_client *client, struct wset_status *status);
 int wset_client_target(struct wset_client *client, struct wset_selector which,
 		       struct wset_target *target);

@@ -97,6 +97,14 @@ static const struct field split_fields[] = {
 	[WSET_A_SPLIT_ADDRESS] = FIELD(wset_split, address),
 };
 
+static const struct field idle_fields[] = {
+	[WSET_A_END_NS] = FIELD(wset_idle_ages, time_ns),
+};
+
+static const struct field age_fields[] = {
+	[WSET_A_IDLE_SECONDS] = FIELD(wset_idle_age, seconds),
+};
+
 static const struct field figure_fields[] = {
 	[WSET_A_FIGURE_KIND] = FIELD(wset_figure, kind),
 	[WSET_A_FIGURE_VALUE] = FIELD(wset_figure, value),
@@ -194,6 +202,27 @@ static bool find_figure(const struct nlattr *head, int length, int type,
 	decode_integers(nla_data(nest), nla_len(nest), figure_fields,
 			ARRAY_SIZE(figure_fields), figure);
 	return true;
+}
+
+void wset_decode_idle(const struct nlattr *head, int length, void *idle)
+{
+	struct wset_idle_ages *out = idle;
+	const struct nlattr *nest;
+	int left;
+
+	decode_integers(head, length, idle_fields, ARRAY_SIZE(idle_fields),
+			out);
+	nla_for_each_attr(nest, head, length, left) {
+		struct wset_idle_age *age = &out->ages[out->count];
+
+		if (nla_type(nest) != WSET_A_IDLE ||
+		    out->count == WSET_IDLE_AGES)
+			continue;
+		decode_integers(nla_data(nest), nla_len(nest), age_fields,
+				ARRAY_SIZE(age_fields), age);
+		out->count += find_figure(nla_data(nest), nla_len(nest),
+					  WSET_A_IDLE_PAGES, &age->pages);
+	}
 }
 
 void wset_decode_sample(const struct nlattr *head, int length, void *sample)

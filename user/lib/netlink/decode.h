@@ -16,6 +16,7 @@ void wset_decode_level(const struct nlattr *head, int length, void *level);
 void wset_decode_sample(const struct nlattr *head, int length, void *sample);
 void wset_decode_status(const struct nlattr *head, int length, void *status);
 void wset_decode_splits(const struct nlattr *head, int length, void *splits);
+void wset_decode_idle(const struct nlattr *head, int length, void *idle);
 /* @lines is room for those of WSET_RANGE_PAGES pages. */
 void wset_decode_range(const struct nlattr *head, int length,
 		       struct wset_range *range, uint64_t *lines);
