@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* report --advise, on services for which a plain peak gives the wrong limit. */
 #include "kselftest_harness.h"
+#include "lib/cgroup/advice.h"
 #include "tape.h"
 
 #define EXPECT_MIB(mib, path) \
@@ -267,6 +268,37 @@ TEST(each_format_is_the_setting_alone)
 	EXPECT_STATUS(2, tape_report(&tape, "--format podman"));
 	EXPECT_STATUS(2, tape_report(&tape, "--format docker --json"));
 	EXPECT_STATUS(2, tape_report(&tape, "--format docker --container db"));
+}
+
+/* It is charged for 157 MiB of cache, of which each window reads 24. */
+static struct wset_advice advise_by_windows(uint64_t seconds, uint64_t high)
+{
+	struct wset_series series = {
+		.level = { .peak_cache = PAGES(24),
+			   .has_last = true,
+			   .last = { .end_ns = seconds * 1000000000,
+				     .has_cache = true,
+				     .cache = { .value = PAGES(24),
+						.high = high } } },
+		.stats.parts[WSET_PART_CACHE].unbounded = high ==
+							  WSET_UNBOUNDED,
+	};
+	struct wset_evidence evidence = {
+		.charges = { .page_cache = 157 * MIB, .kernel = MIB },
+		.series = &series,
+	};
+	struct wset_advice advice;
+
+	wset_advise(&advice, &evidence);
+	return advice;
+}
+
+TEST(without_a_curve_long_windows_weigh_the_cache)
+{
+	EXPECT_EQ(25 * MIB, advise_by_windows(82, PAGES(24)).without_swap.sum);
+	EXPECT_EQ(158 * MIB, advise_by_windows(5, PAGES(24)).without_swap.sum);
+	EXPECT_EQ(158 * MIB,
+		  advise_by_windows(82, WSET_UNBOUNDED).without_swap.sum);
 }
 
 TEST_HARNESS_MAIN

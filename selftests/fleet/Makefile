@@ -26,8 +26,15 @@ EXTRA_CLEAN += database.tar.zst
 database.tar.zst: make-database database.sql
 	@./make-database $@
 
+EXTRA_CLEAN += Heap.class
+
+Heap.class: Heap.java
+	javac -Xlint:all -Werror $<
+
 .PHONY: bench
-bench: database.tar.zst
+bench: database.tar.zst crew Heap.class
 	$(MAKE) -C $(TOP)/user cli
-	../guest/run -w -t 600 '$(CURDIR)/bench-advice postgres redis'
+	../guest/run -w -t 1200 '$(CURDIR)/bench-advice postgres redis sqlite copied \
+		spike lazy burst jvm hugetlb'
+	../guest/run -w -t 1200 '$(CURDIR)/bench-curve sqlite rows keys'
 	../guest/run -w 'WSET_SLOW=1 $(CURDIR)/databases.sh'

@@ -5,6 +5,13 @@
  * crew inherited  the same, but the 128 MiB are private and come through fork
  * crew named      for each line of input: writes an array of 4 MiB and a new
  *                 mapping of 8 MiB, then prints a line
+ *
+ * These loop over 8 MiB for a second at each line of input, and answer with one:
+ *
+ * crew spike         has needed 96 MiB to start
+ * crew lazy          has filled 88 MiB more, and freed each MiB with MADV_FREE
+ * crew lazy-at-once  the same, but freed them only when all were filled
+ * crew hugetlb       has 32 MiB of hugetlb pages too
  */
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,6 +19,7 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "common/check.h"
@@ -62,7 +70,7 @@ static void lead_workers(int sharing)
 			abort();
 }
 
-static void serve_lines(void)
+static void serve_lines(void (*serve)(void))
 {
 	char line[8];
 
@@ -71,9 +79,36 @@ static void serve_lines(void)
 		fflush(stdout);
 		if (!fgets(line, sizeof(line), stdin))
 			return;
-		crew_write(crew_table, sizeof(crew_table));
-		crew_write(map(8 * MIB, MAP_PRIVATE), 8 * MIB);
+		serve();
 	} while (true);
+}
+
+static void write_named(void)
+{
+	crew_write(crew_table, sizeof(crew_table));
+	crew_write(map(8 * MIB, MAP_PRIVATE), 8 * MIB);
+}
+
+static void loop_for_a_second(void)
+{
+	static volatile char *hot;
+	clock_t end = clock() + CLOCKS_PER_SEC;
+
+	hot = hot ?: map(8 * MIB, MAP_PRIVATE);
+	while (clock() < end)
+		crew_write(hot, 8 * MIB);
+}
+
+static void serve_after_freeing(size_t size, size_t piece, int advice)
+{
+	volatile char *memory = map(size, MAP_PRIVATE);
+
+	for (size_t at = 0; at < size; at += piece) {
+		crew_write(memory + at, piece);
+		if (madvise((void *)(memory + at), piece, advice))
+			abort();
+	}
+	serve_lines(loop_for_a_second);
 }
 
 int main(int argc, char **argv)
@@ -92,7 +127,16 @@ int main(int argc, char **argv)
 	} else if (!strcmp(job, "inherited")) {
 		lead_workers(MAP_PRIVATE);
 	} else if (!strcmp(job, "named")) {
-		serve_lines();
+		serve_lines(write_named);
+	} else if (!strcmp(job, "spike")) {
+		serve_after_freeing(96 * MIB, 96 * MIB, MADV_DONTNEED);
+	} else if (!strcmp(job, "lazy")) {
+		serve_after_freeing(88 * MIB, MIB, MADV_FREE);
+	} else if (!strcmp(job, "lazy-at-once")) {
+		serve_after_freeing(88 * MIB, 88 * MIB, MADV_FREE);
+	} else if (!strcmp(job, "hugetlb")) {
+		crew_write(map(32 * MIB, MAP_PRIVATE | MAP_HUGETLB), 32 * MIB);
+		serve_lines(loop_for_a_second);
 	} else {
 		return EXIT_FAILURE;
 	}

@@ -95,6 +95,25 @@ test_namespaces_change_neither_size_nor_symbols() {
 	cmp outside inside
 }
 
+test_a_tracked_cgroup_gets_advice_without_a_recording() {
+	local cgroup=wset-advise max
+
+	mkdir "$cgroups/$cgroup"
+	trap '"$wsetctl" untrack /wset-advise; remove_cgroup wset-advise' EXIT
+	"$wsetctl" track --period manual --cgroup $cgroup
+	"$wsetctl" tick /$cgroup
+	"$wsetctl" advise /$cgroup 2>&1 | grep 'ask while the service runs'
+	coproc crew { echo 0 >"$cgroups/$cgroup/cgroup.procs" && exec "$fleet/crew" spike; }
+	read -r -t $wait_seconds -u "${crew[0]}"
+	one_pass
+	"$wsetctl" tick /$cgroup
+	"$wsetctl" advise /$cgroup
+	max=$("$wsetctl" advise --json /$cgroup | jq .advice.without_swap.memory_max_bytes)
+	# It has 8 MiB now, and needed 96 to start.
+	((max >= 96 << 20 && max <= 128 << 20))
+	"$wsetctl" advise --format systemd /$cgroup | grep -x "MemoryMax=$((max >> 20))M"
+}
+
 test_every_compiler_of_a_parallel_make_counts() {
 	echo 'int a(void), b(void); int main(void) { return a() + b(); }' >main.c
 	echo 'int a(void) { return 1; }' >a.c

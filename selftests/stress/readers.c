@@ -45,10 +45,10 @@ static void check_idle_ages(struct wset_client *link,
 			    struct wset_selector which)
 {
 	struct wset_idle_ages idle;
-	int err = wset_client_idle(link, which, &idle);
 
-	if (err == -ENODATA ||
-	    !succeeded(err, MAY(ENOENT) | MAY(ESRCH) | MAY(EINVAL), "get idle"))
+	if (!succeeded(wset_client_idle(link, which, &idle),
+		       MAY(ENOENT) | MAY(ESRCH) | MAY(EINVAL) | MAY(ENODATA),
+		       "get idle"))
 		return;
 	for (size_t i = 0; i < idle.count; i++) {
 		const struct wset_figure *pages = &idle.ages[i].pages;

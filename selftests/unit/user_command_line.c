@@ -83,6 +83,7 @@ TEST(bad_command_lines)
 		{ "track|--cgroup| ", "' ' is not a cgroup" },
 		{ "track|--cgroup|x|--no-children", "contradicts" },
 		{ "series|1|/x", "takes one PID or one cgroup" },
+		{ "advise|1", "limits are set on a cgroup" },
 		{ "series|1|2", "takes one PID" },
 		{ "series|1|--level|8", "from 0 to 7" },
 	};

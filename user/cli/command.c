@@ -11,13 +11,10 @@
 #define WSETCTL_VERSION "0.1.0"
 
 const struct command *const commands[] = {
-	&track_command,	 &untrack_command,
-	&list_command,	 &levels_command,
-	&series_command, &tick_command,
-	&run_command,	 &record_command,
-	&report_command, &diff_command,
-	&top_command,	 &serve_command,
-	&check_command,	 NULL,
+	&track_command,	 &untrack_command, &list_command, &levels_command,
+	&series_command, &advise_command,  &tick_command, &run_command,
+	&record_command, &report_command,  &diff_command, &top_command,
+	&serve_command,	 &check_command,   NULL,
 };
 
 static void print_overview(FILE *out)

@@ -79,8 +79,8 @@ struct command {
 };
 
 extern const struct command track_command, untrack_command, list_command,
-	levels_command, series_command, tick_command, run_command,
-	record_command, report_command, diff_command, top_command,
+	levels_command, series_command, advise_command, tick_command,
+	run_command, record_command, report_command, diff_command, top_command,
 	serve_command, check_command;
 
 /* Ends with NULL. */

@@ -7,9 +7,7 @@
 #include "lib/util.h"
 
 #define READING_INTERVAL_NS (250 * NSEC_PER_MSEC)
-/* Less than this is not worth a walk of the page tables. */
-#define MIN_LAZY_BYTES (1U << 20)
-/* Those walks get one part in this of a CPU. */
+/* Walks of the page tables get one part in this of a CPU. */
 #define WALK_SHARE 200
 
 static char *directory; /* NULL if there is nothing to read */
@@ -31,7 +29,7 @@ static uint64_t find_lazy_bytes(struct recorder *recorder, uint64_t bound)
 {
 	uint64_t start_ns = recorder_clock();
 
-	if (bound >= MIN_LAZY_BYTES && start_ns >= next_walk_ns) {
+	if (bound >= WSET_MIN_LAZY_BYTES && start_ns >= next_walk_ns) {
 		lazy_bytes = sum_over_family(recorder, wset_lazy_free_bytes);
 		next_walk_ns = start_ns +
 			       WALK_SHARE * (recorder_clock() - start_ns);

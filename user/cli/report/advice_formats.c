@@ -1,17 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
-/* report --format: the advised limits, as systemd, Docker and Kubernetes take them. */
+/* --format: the advised limits, as systemd, Docker and Kubernetes take them. */
 #include <inttypes.h>
 
 #include "cli/errors.h"
+#include "cli/options/parse.h"
 #include "cli/render/json.h"
 #include "cli/report/sizing.h"
 
 /* Docker refuses less. */
 #define DOCKER_MIN_BYTES (6ULL << 20)
 
+const char *advice_container;
+
 /* Lines of a unit file, and so also arguments of "systemctl set-property". */
-static void print_systemd(FILE *out, const struct wset_limits *limits,
-			  const char *container G_GNUC_UNUSED)
+static void print_systemd(FILE *out, const struct wset_limits *limits)
 {
 	fprintf(out, "MemoryHigh=%s\nMemoryMax=%s\n",
 		format_limit(limits->high).text,
@@ -19,8 +21,7 @@ static void print_systemd(FILE *out, const struct wset_limits *limits,
 }
 
 /* "docker update" refuses a limit above the container's --memory-swap. */
-static void print_docker(FILE *out, const struct wset_limits *limits,
-			 const char *container G_GNUC_UNUSED)
+static void print_docker(FILE *out, const struct wset_limits *limits)
 {
 	struct label max = format_limit(MAX(limits->max, DOCKER_MIN_BYTES));
 
@@ -29,28 +30,66 @@ static void print_docker(FILE *out, const struct wset_limits *limits,
 		format_limit(MAX(limits->high, DOCKER_MIN_BYTES)).text);
 }
 
-static void print_kubernetes(FILE *out, const struct wset_limits *limits,
-			     const char *container)
+static void print_kubernetes(FILE *out, const struct wset_limits *limits)
 {
 	struct label request =
 		format_label("%" PRIu64 "Mi", limits->high >> 20);
 	struct label limit = format_label("%" PRIu64 "Mi", limits->max >> 20);
 
-	if (!container)
+	if (!advice_container)
 		complain(
 			"the patch has CONTAINER in the place of a name; give it with --container");
-	json_document_print(out, or_out_of_memory(json_pack(
-					 "{s:{s:[{s:o,s:{s:{s:s},s:{s:s}}}]}}",
-					 "spec", "containers", "name",
-					 json_text(container ?: "CONTAINER"),
-					 "resources", "requests", "memory",
-					 request.text, "limits", "memory",
-					 limit.text)));
+	json_document_print(
+		out, or_out_of_memory(json_pack(
+			     "{s:{s:[{s:o,s:{s:{s:s},s:{s:s}}}]}}", "spec",
+			     "containers", "name",
+			     json_text(advice_container ?: "CONTAINER"),
+			     "resources", "requests", "memory", request.text,
+			     "limits", "memory", limit.text)));
 }
 
-const struct advice_format advice_formats[] = {
-	{ "systemd", print_systemd, false },
-	{ "docker", print_docker, false },
-	{ "kubernetes", print_kubernetes, true },
+static const struct advice_format {
+	const char *name;
+	void (*print)(FILE *out, const struct wset_limits *limits);
+} formats[] = {
+	{ "systemd", print_systemd },
+	{ "docker", print_docker },
+	{ "kubernetes", print_kubernetes },
 	{},
 };
+
+static const struct advice_format *format;
+
+bool advice_take_format(struct request *request G_GNUC_UNUSED, const char *text)
+{
+	for (format = formats; format->name; format++)
+		if (parse_is_word(text, format->name))
+			return true;
+	format = NULL;
+	complain("--format takes systemd, docker or kubernetes, not '%s'%s",
+		 text, parse_is_word(text, "json") ? "; use --json" : "");
+	return false;
+}
+
+bool advice_check_format(const struct request *request)
+{
+	if (advice_container && !(format && format->print == print_kubernetes))
+		complain(
+			"--container is for --format kubernetes; give both, or leave it out");
+	else if (format && request->json)
+		complain(
+			"--format and --json each choose the output; leave one out");
+	else
+		return true;
+	return false;
+}
+
+bool advice_has_format(void)
+{
+	return format;
+}
+
+void advice_print_formatted(FILE *out, const struct wset_limits *limits)
+{
+	format->print(out, limits);
+}

@@ -3,13 +3,16 @@
 #include "cli/report/sizing.h"
 #include "lib/util.h"
 
-#define SHORT_RECORDING_NS (60 * NSEC_PER_SEC)
+static const char *source_of(const struct sizing *sizing)
+{
+	return sizing->is_recorded ? "recording" : "tracking";
+}
 
 static void note_sight(GPtrArray *notes, const struct sizing *sizing)
 {
 	const struct wset_series *series = sizing->evidence.series;
 
-	if (sizing->recording->report.target.unseen & WSET_UNSEEN_GUEST)
+	if (sizing->target->unseen & WSET_UNSEEN_GUEST)
 		notes_add(
 			notes,
 			"A virtual machine's guest is not seen, so all that was mapped counts as touched.");
@@ -24,14 +27,17 @@ static void note_sight(GPtrArray *notes, const struct sizing *sizing)
 			"May be low: some windows missed accesses, as the notes on the levels say.");
 }
 
-static void note_pressure(GPtrArray *notes, const struct wset_charges *charges)
+static void note_pressure(GPtrArray *notes, const struct sizing *sizing)
 {
+	const struct wset_charges *charges = &sizing->evidence.charges;
+
 	if (charges->limit_hits || charges->oom_kills)
 		notes_add(
 			notes,
-			"May be low: the cgroup met its present limit %s, with %s. Lift the limit and record again.",
+			"May be low: the cgroup met its present limit %s, with %s. Lift the limit and %s.",
 			format_count(charges->limit_hits, "time").text,
-			format_count(charges->oom_kills, "OOM kill").text);
+			format_count(charges->oom_kills, "OOM kill").text,
+			sizing->is_recorded ? "record again" : "record it");
 	else if (charges->refaults)
 		notes_add(
 			notes,
@@ -51,7 +57,7 @@ static void note_start(GPtrArray *notes, const struct sizing *sizing)
 	if (steady < limits->high)
 		notes_add(
 			notes,
-			"Before the recording, memory.peak reached %s, which the next start may need again. What was recorded needs a memory.max of only %s without swap. To see what a start needs, record one in a new cgroup.",
+			"Earlier, memory.peak reached %s, which the next start may need again. What was seen needs a memory.max of only %s without swap. To see what a start needs, record one in a new cgroup.",
 			format_bytes(peak).text, format_limit(steady).text);
 	if (limits->sum + lazy > limits->high)
 		notes_add(
@@ -62,20 +68,18 @@ static void note_start(GPtrArray *notes, const struct sizing *sizing)
 	else if (peak > limits->max)
 		notes_add(
 			notes,
-			"This is below the %s that memory.peak had reached before the recording. The rest is taken to have been page cache. To be sure that a start needs no more, record one.",
+			"This is below the %s that memory.peak had reached earlier. The rest is taken to have been page cache. To be sure that a start needs no more, record one.",
 			format_bytes(peak).text);
 }
 
 static void note_cache(GPtrArray *notes, const struct sizing *sizing)
 {
-	const struct wset_curves *curves = sizing->evidence.curves;
 	const struct wset_limits *limits = &sizing->advice.without_swap;
 
-	if (!curves || !curves->sees_cache)
+	if (!sizing->advice.weighs_cache)
 		notes_add(
 			notes,
-			"The use of the page cache %s, so all that this cgroup pays for counts.%s May be low if the service reads files that another cgroup read or wrote first.",
-			curves ? "could not be seen" : "is not weighed",
+			"The use of the page cache could not be seen, so all that this cgroup pays for counts.%s May be low if the service reads files that another cgroup read or wrote first.",
 			limits->terms[WSET_TERM_PAGE_CACHE] > limits->sum / 4 ?
 				" If much of it is used only once, as logs are, less will do." :
 				"");
@@ -107,20 +111,26 @@ static void note_swap(GPtrArray *notes, const struct sizing *sizing)
 static void note_length(GPtrArray *notes, const struct sizing *sizing)
 {
 	const enum wset_doubt *doubts = sizing->advice.doubts;
-	uint64_t run_ns = wset_recording_run_ns(sizing->recording);
-	struct label run = format_duration((double)run_ns);
+	struct label run = format_duration((double)sizing->run_ns);
 
 	if (doubts[WSET_POOL_ALL] == WSET_DOUBT_TOO_SHORT ||
 	    doubts[WSET_POOL_FILES] == WSET_DOUBT_TOO_SHORT)
 		notes_add(
 			notes,
-			"May be low: at %s, the recording is too short to show what is used again, so all that it saw in use counts. Record for longer.",
-			run.text);
-	else if (run_ns < SHORT_RECORDING_NS)
+			"May be low: at %s, the %s is too short to show what is used again, so all that it saw in use counts. %s.",
+			run.text, source_of(sizing),
+			sizing->is_recorded ?
+				"Record for longer" :
+				"Ask again after a minute or more of its heaviest load");
+	else if (sizing->run_ns < WSET_SHORT_RUN_NS)
 		notes_add(
 			notes,
-			"The recording is only %s long. The limits hold for the load that it saw.",
-			run.text);
+			"The %s is only %s long. The limits hold for the load that it saw.",
+			source_of(sizing), run.text);
+	if (!sizing->is_recorded)
+		notes_add(
+			notes,
+			"The cgroup's counters were read only now. A recording has their peaks, and a refault curve.");
 }
 
 GPtrArray *advice_notes(const struct sizing *sizing)
@@ -129,7 +139,7 @@ GPtrArray *advice_notes(const struct sizing *sizing)
 	GPtrArray *notes = notes_new();
 
 	note_sight(notes, sizing);
-	note_pressure(notes, &sizing->evidence.charges);
+	note_pressure(notes, sizing);
 	note_start(notes, sizing);
 	if (sizing->advice.touched_bytes >
 	    terms[WSET_TERM_TOUCHED_MEMORY] + terms[WSET_TERM_TOUCHED_FILES])

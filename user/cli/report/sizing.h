@@ -20,7 +20,9 @@ void notes_print(FILE *out, const GPtrArray *notes);
 
 /* The advice, and what it rests on. */
 struct sizing {
-	const struct wset_recording *recording;
+	const struct wset_target *target;
+	uint64_t run_ns;
+	bool is_recorded; /* or else tracked, and its counters were read once */
 	struct wset_evidence evidence;
 	struct wset_curves curves; /* without their points */
 	unsigned int level; /* of the evidence's series */
@@ -28,20 +30,27 @@ struct sizing {
 };
 
 GPtrArray *advice_notes(const struct sizing *sizing);
+/* The table and the notes; with --format, the setting, and the notes on stderr. */
+void advice_print(FILE *out, const struct sizing *sizing);
+json_t *advice_object(const struct sizing *sizing);
 
 /* As cgroupfs, systemd and Docker all read it. */
 struct label format_limit(uint64_t bytes);
 
-/* A way to write the limits for whoever is to set them. */
-struct advice_format {
-	const char *name;
-	/* @container is NULL unless it was given. */
-	void (*print)(FILE *out, const struct wset_limits *limits,
-		      const char *container);
-	bool names_container;
-};
+/* Ways to write the limits for whoever is to set them. */
+extern const char *advice_container;
+bool advice_take_format(struct request *request, const char *text);
+bool advice_check_format(const struct request *request);
+bool advice_has_format(void);
+void advice_print_formatted(FILE *out, const struct wset_limits *limits);
 
-/* Ends with an empty row. */
-extern const struct advice_format advice_formats[];
+/* Rows for a table of options. */
+/* clang-format off */
+#define ADVICE_FORMAT_OPTIONS                                                \
+	{ "format", "TOOL", "only the limits, for systemd, docker or kubernetes", \
+	  .take = advice_take_format },                                      \
+	{ "container", "NAME", "the container that a Kubernetes patch is for", \
+	  .text = &advice_container }
+/* clang-format on */
 
 #endif /* WSET_CLI_REPORT_SIZING_H */

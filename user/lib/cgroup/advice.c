@@ -11,7 +11,7 @@
 #define PEAK_SHARE 10
 
 struct touched {
-	uint64_t memory, files;
+	uint64_t memory, files, cache;
 };
 
 /* Of an estimate, the high end counts. */
@@ -26,12 +26,18 @@ static void add_sample(struct touched *peaks, const struct wset_sample *sample)
 	files = MIN(pages, sample->file_pages);
 	peaks->memory = MAX(peaks->memory, (pages - files) * WSET_PAGE_SIZE);
 	peaks->files = MAX(peaks->files, files * WSET_PAGE_SIZE);
+	if (sample->cache.high <= PAGES_LIMIT)
+		peaks->cache =
+			MAX(peaks->cache, sample->cache.high * WSET_PAGE_SIZE);
 }
 
 static struct touched touched_in(const struct wset_series *series)
 {
-	struct touched peaks = { 0 };
+	struct touched peaks = { .cache = MIN(series->level.peak_cache,
+					      PAGES_LIMIT) *
+					  WSET_PAGE_SIZE };
 
+	add_sample(&peaks, &series->level.last);
 	add_sample(&peaks, &series->level.peak_pages);
 	for (size_t i = 0; i < series->count; i++)
 		add_sample(&peaks, &series->samples[i]);
@@ -77,20 +83,48 @@ static void fill_terms(uint64_t *terms, const struct wset_charges *charges,
 	terms[WSET_TERM_OTHER] = charges->other;
 }
 
+static bool has_cache(const struct wset_series *series)
+{
+	return series && series->level.last.has_cache;
+}
+
+static enum wset_doubt doubt_of_windows(const struct wset_series *series)
+{
+	const struct wset_sample *last = &series->level.last;
+	const struct wset_sample *first = series->count ? series->samples :
+							  last;
+
+	if (series->stats.parts[WSET_PART_CACHE].unbounded)
+		return WSET_DOUBT_MISSED;
+	if (wset_excess(last->end_ns, first->start_ns) < WSET_SHORT_RUN_NS)
+		return WSET_DOUBT_TOO_SHORT;
+	return WSET_DOUBT_NONE;
+}
+
 static enum wset_doubt doubt_of(const struct wset_evidence *evidence,
 				enum wset_pool pool)
 {
 	const struct wset_curves *curves = evidence->curves;
 
-	if (!curves)
-		return WSET_DOUBT_NO_CURVE;
+	if (!curves && !has_cache(evidence->series))
+		return WSET_DOUBT_UNSEEN;
 	if (evidence->charges.limit_hits || evidence->charges.oom_kills)
 		return WSET_DOUBT_PRESSURE;
+	if (!curves)
+		return doubt_of_windows(evidence->series);
 	if (curves->unsure_ns > curves->covered_ns / UNSURE_SHARE)
 		return WSET_DOUBT_MISSED;
 	if (curves->steps < MIN_STEPS || curves->pools[pool].unsettled)
 		return WSET_DOUBT_TOO_SHORT;
 	return WSET_DOUBT_NONE;
+}
+
+/* What is @needed takes the place of what was @counted. */
+static void replace(uint64_t *terms, uint64_t counted, uint64_t needed,
+		    enum wset_doubt doubt)
+{
+	terms[WSET_TERM_REUSED] = wset_excess(needed, counted);
+	terms[WSET_TERM_SPARE] = doubt ? 0 : wset_excess(counted, needed);
 }
 
 /* Puts what the curve needs in the place of the terms whose use it sees. */
@@ -107,8 +141,7 @@ static void apply_curve(uint64_t *terms, const struct wset_curves *curves,
 		counted += terms[WSET_TERM_TOUCHED_MEMORY];
 	if (curves->sees_cache)
 		counted += terms[WSET_TERM_PAGE_CACHE];
-	terms[WSET_TERM_REUSED] = wset_excess(needed, counted);
-	terms[WSET_TERM_SPARE] = doubt ? 0 : wset_excess(counted, needed);
+	replace(terms, counted, needed, doubt);
 }
 
 /*
@@ -131,8 +164,8 @@ void wset_advise(struct wset_advice *advice,
 	const struct wset_charges *charges = &evidence->charges;
 	struct wset_limits *with = &advice->with_swap;
 	struct wset_limits *without = &advice->without_swap;
-	struct touched touched = { charges->held - charges->tmpfs,
-				   charges->mapped_files };
+	struct touched touched = { .memory = charges->held - charges->tmpfs,
+				   .files = charges->mapped_files };
 
 	*advice = (struct wset_advice){ 0 };
 	if (evidence->series) {
@@ -147,12 +180,19 @@ void wset_advise(struct wset_advice *advice,
 	/* What a window touched was in use, whatever became of it by a reading. */
 	without->terms[WSET_TERM_LAZY_FREE] = MIN(
 		charges->held - charges->kept, without->terms[WSET_TERM_COLD]);
+	advice->weighs_cache = evidence->curves ? evidence->curves->sees_cache :
+						  has_cache(evidence->series);
 	for (enum wset_pool pool = 0; pool < WSET_POOLS; pool++) {
-		advice->doubts[pool] = doubt_of(evidence, pool);
+		uint64_t *terms =
+			(pool == WSET_POOL_ALL ? with : without)->terms;
+		enum wset_doubt doubt = doubt_of(evidence, pool);
+
+		advice->doubts[pool] = doubt;
 		if (evidence->curves)
-			apply_curve(
-				(pool == WSET_POOL_ALL ? with : without)->terms,
-				evidence->curves, pool, advice->doubts[pool]);
+			apply_curve(terms, evidence->curves, pool, doubt);
+		else if (advice->weighs_cache)
+			replace(terms, charges->page_cache, touched.cache,
+				doubt);
 	}
 	add_up(without);
 	without->terms[WSET_TERM_START] = start_bytes(charges, without->sum);

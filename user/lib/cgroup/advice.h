@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The memory limits that a cgroup needs, from its curve and its counters. */
+/* The memory limits that a cgroup needs, from what it used and its counters. */
 #ifndef WSET_LIB_CGROUP_ADVICE_H
 #define WSET_LIB_CGROUP_ADVICE_H
 
@@ -8,6 +8,9 @@
 /* What memory.high and memory.max have beyond the sum. */
 #define WSET_HIGH_MARGIN_PERCENT 10
 #define WSET_MAX_MARGIN_PERCENT 25
+
+/* A shorter run says little of what a service uses now and then. */
+#define WSET_SHORT_RUN_NS 60000000000ULL
 
 /* Each is its own peak, so their sum holds even if they all come at once. */
 enum wset_term {
@@ -21,10 +24,10 @@ enum wset_term {
 	WSET_TERM_HUGETLB,
 	WSET_TERM_LOCKED,
 	WSET_TERM_OTHER, /* in memory.current, and not explained */
-	WSET_TERM_REUSED, /* the curve needs it, and no term above has it */
+	WSET_TERM_REUSED, /* it was seen in use, and no term above has it */
 	WSET_TERM_START, /* held before the recording, perhaps to start */
 	/* The terms from here on are taken off. */
-	WSET_TERM_SPARE, /* in the terms above, and the curve does without it */
+	WSET_TERM_SPARE, /* in the terms above, and it was seen to do without */
 	WSET_TERM_LAZY_FREE,
 	WSET_TERMS
 };
@@ -35,10 +38,10 @@ struct wset_limits {
 	uint64_t sum, high, max;
 };
 
-/* Why the curve may only raise the sum. */
+/* Why what was seen in use may only raise the sum. */
 enum wset_doubt {
 	WSET_DOUBT_NONE,
-	WSET_DOUBT_NO_CURVE,
+	WSET_DOUBT_UNSEEN, /* there is no curve, and no window has the cache */
 	WSET_DOUBT_PRESSURE, /* reclaim took pages, which seem freed */
 	WSET_DOUBT_MISSED, /* accesses were */
 	WSET_DOUBT_TOO_SHORT,
@@ -55,6 +58,7 @@ struct wset_evidence {
 struct wset_advice {
 	struct wset_limits with_swap, without_swap;
 	enum wset_doubt doubts[WSET_POOLS];
+	bool weighs_cache; /* by its use, not by what is charged */
 	/* Our peak before it is cut to what the cgroup held; 0 if not known. */
 	uint64_t touched_bytes;
 };

@@ -58,17 +58,11 @@ static uint64_t growth(const GArray *readings, enum wset_counter counter)
 			   first->values[counter]);
 }
 
-bool wset_charges_load(struct wset_charges *charges,
-		       const struct wset_recording *recording)
+static void sum_up(struct wset_charges *charges, const GArray *readings)
 {
-	g_autoptr(GArray) readings = wset_counters_load(recording);
-	const struct wset_counters *first;
+	const struct wset_counters *first = (void *)readings->data;
 	uint64_t rise;
 
-	*charges = (struct wset_charges){ 0 };
-	if (!readings || !readings->len)
-		return readings;
-	first = (void *)readings->data;
 	*charges = (struct wset_charges){
 		.readings = readings->len,
 		.earlier_peak = first->values[WSET_COUNTER_PEAK],
@@ -87,6 +81,43 @@ bool wset_charges_load(struct wset_charges *charges,
 		charges->spike = wset_excess(charges->earlier_peak + rise,
 					     charges->current);
 	charges->current += charges->spike;
+}
+
+bool wset_charges_load(struct wset_charges *charges,
+		       const struct wset_recording *recording)
+{
+	g_autoptr(GArray) readings = wset_counters_load(recording);
+
+	*charges = (struct wset_charges){ 0 };
+	if (readings && readings->len)
+		sum_up(charges, readings);
+	return readings;
+}
+
+bool wset_charges_read(struct wset_charges *charges, const char *directory,
+		       const GArray *pids)
+{
+	g_autoptr(GArray) readings =
+		g_array_new(false, false, sizeof(struct wset_counters));
+	struct wset_counters now = { 0 };
+	uint64_t bound, lazy = 0;
+
+	if (!wset_counters_read(&now, directory))
+		return false;
+	bound = wset_counters_lazy_bound(&now);
+	for (size_t i = 0; i < pids->len; i++) {
+		pid_t pid = g_array_index(pids, pid_t, i);
+
+		lazy += bound >= WSET_MIN_LAZY_BYTES ?
+				wset_lazy_free_bytes(pid) :
+				0;
+		now.values[WSET_COUNTER_RELEASED] += wset_released_bytes(pid);
+	}
+	now.values[WSET_COUNTER_LAZY_FREE] = MIN(lazy, bound);
+	sum_up(charges, g_array_append_val(readings, now));
+	charges->limit_hits = now.values[WSET_COUNTER_HIGH] +
+			      now.values[WSET_COUNTER_MAX];
+	charges->oom_kills = now.values[WSET_COUNTER_OOM_KILL];
 	return true;
 }
 

@@ -26,6 +26,13 @@ struct wset_charges {
 bool wset_charges_load(struct wset_charges *charges,
 		       const struct wset_recording *recording);
 
+/*
+ * From one reading of a cgroup's @directory and of its @pids, with the events of
+ * all its life. False if it is gone, or has no memory controller.
+ */
+bool wset_charges_read(struct wset_charges *charges, const char *directory,
+		       const GArray *pids);
+
 struct wset_curve_basis wset_charges_basis(const struct wset_charges *charges);
 
 #endif /* WSET_LIB_CGROUP_CHARGES_H */

@@ -4,6 +4,7 @@
 #include <glib.h>
 #include <string.h>
 
+#include "lib/levels/smaps.h"
 #include "lib/util.h"
 
 /* Go is linked statically, but asks for its first arena at this address. */
@@ -38,10 +39,30 @@ static const char *runtime_of(const char *path)
 	return NULL;
 }
 
-static bool is_go_heap(const struct wset_mapping *mapping)
+static bool is_go_heap(uint64_t start, const char *path)
 {
-	return g_str_has_prefix(mapping->path, "[anon: Go") ||
-	       (mapping->start == GO_ARENA && !*mapping->path);
+	return g_str_has_prefix(path, "[anon: Go") ||
+	       (start == GO_ARENA && !*path);
+}
+
+const char *wset_find_running_collector(const GArray *pids)
+{
+	g_autoptr(GArray) smaps = wset_smaps_new();
+	const char *name = NULL;
+
+	for (size_t i = 0; !name && i < pids->len; i++) {
+		g_array_set_size(smaps, 0);
+		wset_smaps_add(smaps, g_array_index(pids, pid_t, i));
+		for (size_t n = 0; !name && n < smaps->len; n++) {
+			const struct wset_smap *smap =
+				&g_array_index(smaps, struct wset_smap, n);
+
+			name = is_go_heap(smap->start, smap->name) ?
+				       "Go" :
+				       runtime_of(smap->name);
+		}
+	}
+	return name;
 }
 
 const char *wset_find_collector(const struct wset_spaces *spaces)
@@ -57,7 +78,7 @@ const char *wset_find_collector(const struct wset_spaces *spaces)
 		for (size_t n = 0; !name && n < count; n++) {
 			const struct wset_mapping *mapping = mappings[n];
 
-			if (is_go_heap(mapping))
+			if (is_go_heap(mapping->start, mapping->path))
 				name = "Go";
 			else if (g_hash_table_add(seen, (char *)mapping->path))
 				name = runtime_of(mapping->path);

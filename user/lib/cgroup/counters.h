@@ -51,6 +51,9 @@ struct wset_counters {
  */
 bool wset_counters_read(struct wset_counters *counters, const char *directory);
 
+/* Less than this is not worth a walk of the page tables. */
+#define WSET_MIN_LAZY_BYTES (1U << 20)
+
 /* The most that can have been freed lazily, by the cgroup's own files. */
 uint64_t wset_counters_lazy_bound(const struct wset_counters *counters);
 
