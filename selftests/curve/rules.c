@@ -53,6 +53,7 @@ TEST_F(curve, a_loop_refaults_whole_below_its_size_and_not_at_all_from_there)
 	EXPECT_EQ(4608, lround(number_at(under, "refaults_per_second")));
 	EXPECT_EQ(4608, lround(number_at(under, "low")));
 	EXPECT_EQ(4608, lround(number_at(under, "high")));
+	EXPECT_EQ(4608, lround(number_at(under, "with_read_ahead")));
 	EXPECT_EQ(5120, lround(number_at(under, "worst.refaults_per_second")));
 	EXPECT_SAYS(
 		"limit of 32.0 MiB, 100% of the 32.0 MiB that it had: with swap, no page that was seen would refault",

@@ -16,6 +16,8 @@ struct curve_report {
 bool curve_report_load(struct curve_report *report, const struct view *view);
 GPtrArray *curve_notes(const struct curve_report *report);
 
+/* Read-ahead that adds less than this goes unsaid. */
+#define NOTABLE_SHARE 0.1
 #define CURVE_ROWS 10
 
 extern const char *const curve_pool_names[WSET_POOLS];

@@ -29,6 +29,8 @@ static json_t *point_object(const struct wset_curve_point *point)
 
 	json_put_integer(object, "limit_bytes", point->limit_bytes);
 	put_rate(object, &point->run);
+	json_put(object, "with_read_ahead",
+		 rate_number(point->with_read_ahead, round));
 	put_rate(worst, &point->worst);
 	json_put(object, "worst", worst);
 	return object;

@@ -117,6 +117,12 @@ static void describe_limit(GString *line, const struct wset_curves *curves,
 			format_band(&point.run).text,
 			format_rate(point.worst.value, round).text,
 			format_duration((double)curves->stretch_ns).text);
+	if (limit_bytes >= curve->floor_bytes &&
+	    point.with_read_ahead > (1 + NOTABLE_SHARE) * point.run.value)
+		g_string_append_printf(
+			line,
+			", or about %s over the run with what Linux reads ahead",
+			format_rate(point.with_read_ahead, round).text);
 }
 
 char *curve_limit_sentence(const struct curve_report *report,

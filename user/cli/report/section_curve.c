@@ -101,7 +101,7 @@ GPtrArray *curve_notes(const struct curve_report *report)
 
 	notes_add(
 		notes,
-		"These are the refaults of an exact LRU memory, over %s in steps of up to %s%s. Linux's own reclaim may have more or fewer.",
+		"These are the refaults of an exact LRU memory, over %s in steps of up to %s%s.",
 		format_duration((double)curves->covered_ns).text,
 		format_duration((double)curves->longest_step_ns).text,
 		curves->sampling > 1 ?
@@ -109,6 +109,10 @@ GPtrArray *curve_notes(const struct curve_report *report)
 				     curves->sampling)
 				.text :
 			"");
+	if (curves->pools[WSET_POOL_ALL].file_share > NOTABLE_SHARE)
+		notes_add(
+			notes,
+			"Linux reads ahead when it misses a file's page, and counts those pages as refaults too: expect two or three times as many just under the knee.");
 	if (curves->unsure_ns)
 		notes_add(
 			notes,

@@ -262,6 +262,30 @@ static void finish(struct wset_curve *curve, const struct pool *pool,
 				LATE_SHARE;
 }
 
+/*
+ * At a miss, Linux takes the cached pages before it for a stream, and reads as many
+ * ahead. With a share p of them cached at random, p / (1 - p) are, and of so many
+ * 1 - p are missing. So each miss of a file's page brings p more refaults.
+ */
+static void add_read_ahead(struct wset_curve *curve, const struct pool *pool,
+			   const struct pool *files)
+{
+	double room = (double)(curve->knee_bytes - curve->floor_bytes);
+
+	if (pool->run[0].level)
+		curve->file_share =
+			MIN(files->run[0].level / pool->run[0].level, 1);
+	for (size_t i = 0; i < curve->points->len; i++) {
+		struct wset_curve_point *point = &g_array_index(
+			curve->points, struct wset_curve_point, i);
+		double held = (double)(point->limit_bytes - curve->floor_bytes);
+		double cached = held < room ? held / room : 1;
+
+		point->with_read_ahead = point->run.value *
+					 (1 + cached * curve->file_share);
+	}
+}
+
 /* 0 if it is not known. */
 static uint64_t peak_rss(const struct wset_recording *recording)
 {
@@ -322,6 +346,8 @@ bool wset_curves_compute(struct wset_curves *curves,
 		if (has_pages) {
 			curves->pools[i].floor_bytes += basis->fixed_bytes;
 			finish(&curves->pools[i], &builder->pools[i], curves);
+			add_read_ahead(&curves->pools[i], &builder->pools[i],
+				       &builder->pools[WSET_POOL_FILES]);
 		}
 		g_free(builder->pools[i].depths);
 	}
@@ -369,6 +395,8 @@ struct wset_curve_point wset_curve_at(const struct wset_curve *curve,
 			(double)(over->limit_bytes - point.limit_bytes);
 		point.run = between(point.run, over->run, share);
 		point.worst = between(point.worst, over->worst, share);
+		point.with_read_ahead +=
+			share * (over->with_read_ahead - point.with_read_ahead);
 	}
 	point.limit_bytes = limit_bytes;
 	return point;

@@ -16,6 +16,7 @@ struct wset_rate {
 struct wset_curve_point {
 	uint64_t limit_bytes;
 	struct wset_rate run, worst; /* the worst stretch at this limit */
+	double with_read_ahead; /* the run's, as Linux would count them */
 };
 
 struct wset_curve {
@@ -27,6 +28,7 @@ struct wset_curve {
 	uint64_t safe_bytes; /* there, even at the band's high end */
 	/* Under this, a step's own pages do not fit, and may refault unseen. */
 	uint64_t step_bytes;
+	double file_share; /* of all returns, from 0 to 1 */
 	uint64_t seen_bytes; /* holds every page that was touched */
 	/*
 	 * Near its end, the recording still met pages that it had not seen. They
