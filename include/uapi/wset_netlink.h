@@ -127,8 +127,9 @@ enum wset_cmd {
 	/*
 	 * do: a selector. Replies with an IDLE for each of WSET_IDLE_SECONDS, and
 	 * with END_NS, the time of the tick that they are of: the last, unless
-	 * counting anew would take over 0.5% of a CPU. EINVAL: the target has no
-	 * snapshots. ENODATA: it has had no tick. ESRCH: it has ended.
+	 * counting anew would take over 0.5% of a CPU. An address space that has
+	 * ended since is left out. EINVAL: the target has no snapshots.
+	 * ENODATA: it has had no tick. ESRCH: it has ended.
 	 */
 	WSET_CMD_GET_IDLE,
 };

@@ -72,10 +72,11 @@ static u32 distance(u32 a, u32 b)
 	return max(a, b) - min(a, b);
 }
 
+/* Only its oldest stamp keeps a span from creeping along with the clock. */
 static bool is_near(struct wset_span a, struct wset_span b)
 {
 	return distance(a.oldest, b.oldest) <= NEAR_STAMPS &&
-	       distance(a.newest, b.newest) <= NEAR_STAMPS;
+	       distance(a.newest, b.newest) <= (a.oldest ? NEAR_STAMPS : 0);
 }
 
 static bool grow(struct wset_generations *generations, struct wset_pool *pool)

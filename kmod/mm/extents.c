@@ -43,16 +43,6 @@ void wset_extents_pages(const struct wset_table *table,
 		wset_plane_or(pages, &extent->pages);
 }
 
-bool wset_extents_have_files(const struct wset_table *table)
-{
-	const struct wset_extent *extent;
-
-	for (extent = table->extents; extent; extent = extent->next)
-		if (extent->object.kind != WSET_OBJECT_ANON)
-			return true;
-	return false;
-}
-
 static bool is_extent(const struct wset_extent *extent,
 		      struct wset_object object, long offset)
 {

@@ -37,6 +37,5 @@ void wset_extents_note(struct wset_tables *tables, struct wset_table *table,
 		       const struct wset_plane *pages);
 void wset_extents_pages(const struct wset_table *table,
 			struct wset_plane *pages);
-bool wset_extents_have_files(const struct wset_table *table);
 
 #endif /* _WSET_EXTENTS_H */

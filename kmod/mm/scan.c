@@ -52,6 +52,17 @@ static bool find_due(const struct wset_scan *scan, struct region *region)
 	return busy;
 }
 
+/* Is @vma a file's, or any that follows it and begins before @end? */
+static bool can_map_files(struct vm_area_struct *vma, unsigned long end)
+{
+	while (vma && vma_is_anonymous(vma))
+		vma = vma->vm_end < end ?
+			      find_vma_intersection(vma->vm_mm, vma->vm_end,
+						    end) :
+			      NULL;
+	return vma;
+}
+
 /*
  * Scans from @addr, which lies in @vma, to the end of its gigabyte or until it
  * should yield. Returns where to go on.
@@ -87,6 +98,8 @@ static unsigned long scan_pmds(struct wset_scan *scan,
 			scan->anonymous = vma_is_anonymous(vma) &&
 					  vma->vm_start <= addr &&
 					  vma->vm_end >= addr + PMD_SIZE;
+			scan->has_files = scan->shift && scan->files_whole &&
+					  can_map_files(vma, addr + PMD_SIZE);
 			wset_scan_pmd(scan, region->pmds + slot,
 				      region->first + slot,
 				      wset_plane_test(&region->rechecks, slot),

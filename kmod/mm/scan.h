@@ -36,6 +36,7 @@ struct wset_scan {
 	bool files_whole; /* tables with file or shared memory are not sampled */
 
 	bool anonymous; /* the table in hand maps only anonymous memory */
+	bool has_files; /* it can map a file; known if that matters */
 
 	struct wset_cost cost;
 	bool out_of_memory; /* so some bits were left where they are */

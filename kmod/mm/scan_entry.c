@@ -274,16 +274,15 @@ static bool get_table(struct entry *entry, unsigned long index)
 
 	entry->table = wset_tables_find(tables, index);
 	/* A split page is a sample already. */
-	entry->shift = entry->table && entry->table->split ? 0 : scan->shift;
-	if (entry->table && !scan->thinned &&
-	    !(scan->shift && scan->files_whole))
+	entry->shift = scan->has_files ||
+				       (entry->table && entry->table->split) ?
+			       0 :
+			       scan->shift;
+	if (entry->table && !scan->thinned)
 		return true;
 	xa_lock(&tables->tree);
 	entry->table = wset_tables_get(tables, index);
 	wanted = wset_tables_wanted(tables, index);
-	if (entry->table && scan->files_whole &&
-	    wset_extents_have_files(entry->table))
-		entry->shift = 0;
 	/* The end of the scan then takes it for unmapped. */
 	if (entry->table && !wanted)
 		__xa_set_mark(&tables->tree, index, WSET_RECOUNT);

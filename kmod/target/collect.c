@@ -242,8 +242,7 @@ static void change_node(struct wset_space *space, struct wset_node *node,
 	struct wset_target *target = space->member->target;
 	struct wset_count *total = &target->row.windows.lifetime.carry;
 
-	if (remapped && space->levels.snapshots)
-		wset_shares_fetch_ages(&subscriber->pool, node);
+	wset_aging_arrive(space, node, resident, remapped, now);
 	reside(space, node, -1);
 	add_private(total, node, WSET_LEVEL_TOTAL, node->private_total, -1);
 	if (remapped)
@@ -252,8 +251,9 @@ static void change_node(struct wset_space *space, struct wset_node *node,
 	if (target->observer.shares_pages &&
 	    (node->lacks_shares || node->pending_unidentified))
 		node->unidentified |= BIT(0) | BIT(WSET_LEVEL_TOTAL);
+	if (remapped && space->levels.snapshots)
+		wset_shares_give_ages(&target->shared, node, resident);
 	add_pending(space, node);
-	wset_aging_arrive(space, node, resident, remapped, now);
 	node->resident = *resident;
 	count_private_total(node);
 	add_private(total, node, WSET_LEVEL_TOTAL, node->private_total, 1);

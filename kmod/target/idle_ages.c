@@ -5,6 +5,7 @@
  * Only of a page that the last tick visited is it known that nothing has touched it
  * since it was dated. So this counts that tick's sample, and scales it up.
  */
+#include "target/aging.h"
 #include "target/idle_ages.h"
 #include "target/member.h"
 #include "target/shares.h"
@@ -40,10 +41,14 @@ static u64 count_space(struct wset_space *space, unsigned int shift,
 }
 
 /* For age number @i. Its value is what the spans are sure of. */
-static struct wset_figure make_figure(const struct wset_windows *windows,
+static struct wset_figure make_figure(const struct wset_target *target,
 				      const struct wset_idle_counts *counts,
 				      unsigned int i)
 {
+	const struct wset_windows *windows = &target->row.windows;
+	u32 missed =
+		max(target->aging.hidden,
+		    windows->missed_ns ? wset_stamp(windows->missed_ns) : 0);
 	const struct wset_sample *last = wset_windows_last(windows, 0);
 	unsigned int shift = windows->open[0].shift;
 	u64 perhaps = counts->sampled.perhaps[i] + counts->doubtful.perhaps[i];
@@ -56,9 +61,7 @@ static struct wset_figure make_figure(const struct wset_windows *windows,
 	figure.high = wset_figure_scaled(perhaps, shift).high +
 		      counts->whole.perhaps[i];
 	/* Until then, any page may have been touched unseen. */
-	if (windows->missed_ns &&
-	    !wset_stamp_has_age(wset_stamp(windows->missed_ns), counts->now,
-				wset_idle_seconds[i]))
+	if (!wset_stamp_has_age(missed, counts->now, wset_idle_seconds[i]))
 		figure.low = 0;
 	if (wset_sample_may_lack_resident(last))
 		figure.high = WSET_FIGURE_UNBOUNDED;
@@ -71,7 +74,7 @@ static struct wset_figure make_figure(const struct wset_windows *windows,
 int wset_idle_ages_update(struct wset_target *target)
 {
 	const struct wset_windows *windows = &target->row.windows;
-	u64 start_ns = ktime_get_ns(), time_ns = windows->open[0].start_ns;
+	u64 start_ns = ktime_get_ns(), time_ns = wset_aging_visit_ns(target);
 	struct wset_idle_counts counts = { .now = wset_stamp(time_ns) };
 	struct wset_member *member;
 	u64 spent_ns;
@@ -88,6 +91,7 @@ int wset_idle_ages_update(struct wset_target *target)
 	if (target->idle.time_ns == time_ns ||
 	    (target->config.period_ns && start_ns < target->idle_due_ns))
 		return 0;
+	wset_aging_note_visit(target);
 	wset_for_each_counting(member, target) {
 		start_ns += count_space(member->space, windows->open[0].shift,
 					&counts);
@@ -96,7 +100,7 @@ int wset_idle_ages_update(struct wset_target *target)
 	wset_shared_set_count_idle(&target->shared, &counts);
 	target->idle.time_ns = time_ns;
 	for (i = 0; i < WSET_IDLE_AGES; i++)
-		target->idle.pages[i] = make_figure(windows, &counts, i);
+		target->idle.pages[i] = make_figure(target, &counts, i);
 	spent_ns = ktime_get_ns() - start_ns;
 	target->idle_due_ns = start_ns + COUNT_SHARE * spent_ns;
 	target->row.cost.scan_ns += spent_ns;

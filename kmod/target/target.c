@@ -5,6 +5,7 @@
 #include <linux/slab.h>
 #include <net/sock.h>
 
+#include "target/aging.h"
 #include "target/files.h"
 #include "target/member.h"
 #include "target/membership.h"
@@ -166,6 +167,7 @@ int wset_target_start(struct wset_target *target)
 	observer->wants_extents = observer->shares_pages || target->sees_cache;
 
 	mutex_lock(&target->lock);
+	wset_aging_start(&target->aging);
 	err = wset_membership_open(target);
 	if (!err) {
 		wset_thinning_start(target);

@@ -68,6 +68,7 @@ struct wset_rotation {
 struct wset_aging {
 	u32 visited[WSET_SHIFT_MAX + 1]; /* the sample at each shift, last */
 	u32 files_visited; /* all file and shared memory */
+	u32 hidden; /* the last touch of a page that others may have by another name */
 	unsigned int shift; /* of the tick that runs; 0 between ticks */
 };
 

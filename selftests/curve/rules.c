@@ -126,6 +126,22 @@ TEST_F(curve, a_page_that_is_both_read_and_mapped_counts_once)
 	EXPECT_EQ(32 * MIB, knee_of(tape, "without_swap"));
 }
 
+TEST_F(curve, read_ahead_adds_the_share_of_a_file_that_fits)
+{
+	struct tape *tape = &self->tape;
+	json_t *half;
+
+	tape_begin(tape);
+	for (unsigned int i = 0; i < 160; i++) {
+		tape_read(tape, i % 16 * PART, PART);
+		tape_tick(tape);
+	}
+	half = json_at(tape_json(tape, "--limit 50%"), "limit.without_swap");
+	EXPECT_LT(0, number_at(half, "refaults_per_second"));
+	EXPECT_EQ(lround(1.5 * number_at(half, "refaults_per_second")),
+		  lround(number_at(half, "with_read_ahead")));
+}
+
 TEST_F(curve, two_objects_of_shared_memory_count_apart)
 {
 	struct tape *tape = &self->tape;

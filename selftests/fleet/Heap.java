@@ -24,8 +24,8 @@ public final class Heap {
             if (line.equals("collect")) {
                 System.gc();
             }
-            for (int i = 0; System.nanoTime() < end; i += 1024) {
-                HOT[i % HOT.length]++;
+            for (int i = 0; System.nanoTime() < end; i = (i + 1024) % HOT.length) {
+                HOT[i]++;
             }
             System.out.println("ready");
         }

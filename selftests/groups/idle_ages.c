@@ -119,6 +119,48 @@ TEST_PUPPET(pages_keep_their_ages_through_a_fork)
 	expect_younger(_metadata, id, 1, PAGES / 2, HEIR_PAGES);
 }
 
+/* No page of the new mapping has been seen, and a sample would find few. */
+TEST_CREW(a_sampled_tick_sees_every_touch_of_a_new_mapping)
+{
+	int fd = memory_file(REGION);
+	unsigned long start;
+	struct crew crew;
+	uint64_t id;
+
+	if (!cgroups_available())
+		SKIP(return, NO_CGROUPS);
+	crew_start(&crew);
+	start = puppet_map_file(&crew.workers[0], REGION, MAP_SHARED, fd);
+	puppet_write(&crew.workers[0], start, REGION, PAGE);
+	id = track_cgroup(&crew.group, .has_shift = true, .shift = 4);
+	let_age(id);
+	start = puppet_map_file(&crew.workers[1], REGION, MAP_SHARED, fd);
+	puppet_write(&crew.workers[1], start, REGION, PAGE);
+	tick(id);
+	EXPECT_GE(2 * EXEC_PAGES, idle_for(id, 1).low);
+}
+
+TEST_CREW(a_new_page_of_a_file_leaves_its_neighbours_their_ages)
+{
+	int fd = memory_file(REGION);
+	struct puppet *puppet;
+	unsigned long start;
+	struct crew crew;
+	uint64_t id;
+
+	if (!cgroups_available())
+		SKIP(return, NO_CGROUPS);
+	crew_start(&crew);
+	puppet = crew.workers;
+	start = puppet_map_file(puppet, REGION, MAP_SHARED, fd);
+	puppet_write(puppet, start, REGION, 2 * PAGE);
+	id = track_cgroup(&crew.group);
+	let_age(id);
+	puppet_write(puppet, start + PAGE, REGION - PAGE, HUGE_PAGE);
+	tick(id);
+	expect_younger(_metadata, id, 1, REGION / HUGE_PAGE, HEIR_PAGES);
+}
+
 TEST_PUPPET(a_sample_encloses_the_truth)
 {
 	unsigned long start = fill(puppet, 2 * REGION);

@@ -113,6 +113,22 @@ TEST(the_truth_is_enclosed_with_any_memory)
 	}
 }
 
+TEST(pages_of_unknown_age_grow_older_while_others_arrive)
+{
+	struct wset_plane pages;
+	struct model model;
+
+	begin(&model);
+	for (unsigned int step = 0; step < 20 * SECOND; step++, model.now++) {
+		wset_plane_range(&pages, step, step ? step : PAGES - 1);
+		wset_generations_add(&model.generations, &model.pool, &pages,
+				     &model.all,
+				     (struct wset_span){ 0, model.now });
+	}
+	EXPECT_LE(PAGES - 20 * SECOND, count_of(&model).surely[3]);
+	wset_generations_free(&model.generations, &model.pool);
+}
+
 /* The worst case: each stamp has a page of its own, and all compete. */
 TEST(an_age_is_known_within_a_factor_of_three)
 {
