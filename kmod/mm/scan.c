@@ -16,6 +16,8 @@
 #include "mm/scan_entry.h"
 #include "mm/walk.h"
 
+#define MOST_VMAS_ASKED 32
+
 /* The gigabyte being scanned. */
 struct region {
 	pmd_t *pmds;
@@ -52,15 +54,18 @@ static bool find_due(const struct wset_scan *scan, struct region *region)
 	return busy;
 }
 
-/* Is @vma a file's, or any that follows it and begins before @end? */
+/* Can a file be mapped between @vma's start and @end? Many VMAs are not worth a look. */
 static bool can_map_files(struct vm_area_struct *vma, unsigned long end)
 {
-	while (vma && vma_is_anonymous(vma))
-		vma = vma->vm_end < end ?
-			      find_vma_intersection(vma->vm_mm, vma->vm_end,
-						    end) :
-			      NULL;
-	return vma;
+	VMA_ITERATOR(iterator, vma->vm_mm, vma->vm_end);
+	unsigned int count = 0;
+
+	if (!vma_is_anonymous(vma) || vma->vm_end >= end)
+		return !vma_is_anonymous(vma);
+	for_each_vma_range(iterator, vma, end)
+		if (!vma_is_anonymous(vma) || ++count == MOST_VMAS_ASKED)
+			return true;
+	return false;
 }
 
 /*

@@ -16,24 +16,39 @@ struct wset_share {
 	for (half = 0, by = (share)->first; half < 2; \
 	     half++, by -= WSET_NODE_PAGES)
 
-/* Sets @part to what @share has of @pages, moved @by. Returns whether that is any. */
-static bool take_part(const struct wset_share *share,
-		      const struct wset_plane *pages, int by,
-		      struct wset_plane *part)
+/* What one shared node has of some pages of a member's. It begins as @next alone. */
+struct part {
+	const struct wset_share *next;
+	int next_half;
+	struct wset_shared_node *node;
+	struct wset_plane pages; /* the member's, moved @by */
+	int by;
+	bool anon;
+};
+
+/* Goes on to the next that has any of @pages. */
+static bool next_part(struct part *part, const struct wset_plane *pages)
 {
-	struct wset_plane own = share->pages;
+	while (part->next) {
+		const struct wset_share *share = part->next;
+		struct wset_plane own = share->pages;
+		int half = part->next_half;
 
-	wset_plane_and(&own, pages);
-	wset_plane_shift(part, &own, by);
-	return wset_plane_any(part);
+		part->next_half = !half;
+		if (half)
+			part->next = share->next;
+		part->node = share->nodes[half];
+		if (!part->node)
+			continue;
+		part->by = share->first - half * (int)WSET_NODE_PAGES;
+		part->anon = share->anon;
+		wset_plane_and(&own, pages);
+		wset_plane_shift(&part->pages, &own, part->by);
+		if (wset_plane_any(&part->pages))
+			return true;
+	}
+	return false;
 }
-
-/* Runs with @part at those of a @node's @pages that each of its shared nodes has. */
-#define for_each_part(part, share, half, by, node, pages)        \
-	for (share = (node)->shares; share; share = share->next) \
-		for_each_half(half, by, share)                   \
-			if (share->nodes[half] &&                \
-			    take_part(share, pages, by, part))
 
 void wset_shares_free(struct wset_shared_set *set, struct wset_pool *pool,
 		      struct wset_share *shares)
@@ -150,12 +165,10 @@ void wset_shares_update(struct wset_shared_set *set, struct wset_pool *pool,
 void wset_shares_map(struct wset_shared_set *set, const struct wset_node *node,
 		     int sign)
 {
-	const struct wset_share *share;
-	struct wset_plane part;
-	int half, by;
+	struct part part = { .next = node->shares };
 
-	for_each_part(&part, share, half, by, node, &node->resident)
-		wset_shared_map(set, share->nodes[half], &part, sign);
+	while (next_part(&part, &node->resident))
+		wset_shared_map(set, part.node, &part.pages, sign);
 }
 
 static void add_lines(struct wset_shared_set *set, const struct wset_node *node,
@@ -249,16 +262,17 @@ void wset_shares_add_window(struct wset_shared_set *set,
 }
 
 static void fetch_part(struct wset_pool *pool, struct wset_node *node,
-		       const struct wset_generations *from,
-		       const struct wset_plane *part, int by)
+		       const struct part *part)
 {
-	struct wset_plane pages = *part, own;
+	const struct wset_generations *from =
+		wset_shared_generations(part->node);
+	struct wset_plane pages = part->pages, own;
 	struct wset_span span;
 	unsigned int number;
 
 	for (number = 0; wset_generations_get(from, number, &pages, &span);
-	     number++, pages = *part) {
-		wset_plane_shift(&own, &pages, -by);
+	     number++, pages = part->pages) {
+		wset_plane_shift(&own, &pages, -part->by);
 		wset_generations_add(&node->generations, pool, &own,
 				     &node->resident, span);
 	}
@@ -267,31 +281,26 @@ static void fetch_part(struct wset_pool *pool, struct wset_node *node,
 /* Before its shares change, @node learns when any member touched their pages. */
 void wset_shares_fetch_ages(struct wset_pool *pool, struct wset_node *node)
 {
-	const struct wset_share *share;
-	struct wset_plane part;
-	int half, by;
+	struct part part = { .next = node->shares };
 
-	for_each_part(&part, share, half, by, node, &node->resident)
-		fetch_part(pool, node,
-			   wset_shared_generations(share->nodes[half]), &part,
-			   by);
+	while (next_part(&part, &node->resident))
+		fetch_part(pool, node, &part);
 }
 
 static void give_part(struct wset_shared_set *set, const struct wset_node *node,
-		      struct wset_shared_node *to, struct wset_plane *part,
-		      int by)
+		      struct part *part)
 {
 	struct wset_plane all, own, pages;
 	struct wset_span span;
 	unsigned int number;
 
-	wset_shared_keep_undated(to, part);
-	wset_plane_shift(&all, part, -by);
+	wset_shared_keep_undated(part->node, &part->pages);
+	wset_plane_shift(&all, &part->pages, -part->by);
 	for (number = 0, own = all;
 	     wset_generations_get(&node->generations, number, &own, &span);
 	     number++, own = all) {
-		wset_plane_shift(&pages, &own, by);
-		wset_shared_date(set, to, &pages, part, span);
+		wset_plane_shift(&pages, &own, part->by);
+		wset_shared_date(set, part->node, &pages, &part->pages, span);
 	}
 }
 
@@ -300,12 +309,10 @@ void wset_shares_give_ages(struct wset_shared_set *set,
 			   const struct wset_node *node,
 			   const struct wset_plane *pages)
 {
-	const struct wset_share *share;
-	struct wset_plane part;
-	int half, by;
+	struct part part = { .next = node->shares };
 
-	for_each_part(&part, share, half, by, node, pages)
-		give_part(set, node, share->nodes[half], &part, by);
+	while (next_part(&part, pages))
+		give_part(set, node, &part);
 }
 
 /* The shared ones among @pages were last touched in one of these two spans. */
@@ -313,23 +320,19 @@ void wset_shares_date(struct wset_shared_set *set, const struct wset_node *node,
 		      const struct wset_plane *pages, struct wset_span anon,
 		      struct wset_span files)
 {
-	const struct wset_share *share;
-	struct wset_plane part;
-	int half, by;
+	struct part part = { .next = node->shares };
 
-	for_each_part(&part, share, half, by, node, pages)
-		wset_shared_date(set, share->nodes[half], &part, &part,
-				 share->anon ? anon : files);
+	while (next_part(&part, pages))
+		wset_shared_date(set, part.node, &part.pages, &part.pages,
+				 part.anon ? anon : files);
 }
 
 /* As wset_shared_sample(), for the shared ones among @pages. */
 void wset_shares_sample(const struct wset_node *node,
 			const struct wset_plane *pages)
 {
-	const struct wset_share *share;
-	struct wset_plane part;
-	int half, by;
+	struct part part = { .next = node->shares };
 
-	for_each_part(&part, share, half, by, node, pages)
-		wset_shared_sample(share->nodes[half], &part);
+	while (next_part(&part, pages))
+		wset_shared_sample(part.node, &part.pages);
 }

@@ -43,8 +43,8 @@ static bool read_cgroup(struct wset_evidence *evidence,
 			struct wset_client *client,
 			const struct wset_target *target)
 {
-	g_autofree char *directory = wset_cgroup_file(target->cgroup, NULL);
 	g_autoptr(GArray) pids = wset_live_pids(client, target);
+	g_autofree char *directory = wset_cgroup_file(target->cgroup, NULL);
 
 	if (target->state != WSET_STATE_RUNNING || !pids->len) {
 		complain(
@@ -122,7 +122,6 @@ static bool check(const struct request *request)
 static const struct option_spec advise_options[] = {
 	{ "level", "K", "go by this window: 0 to 6, or 7 or 'total'",
 	  .take = take_level },
-	ADVICE_FORMAT_OPTIONS,
 	{},
 };
 
@@ -134,7 +133,8 @@ const struct command advise_command = {
 		"The limits hold the most that the longest window has used, and what the cgroup\n"
 		"has now that cannot be reclaimed. Track it through its heaviest load first. For\n"
 		"what a smaller limit would cost, use 'record' and 'report --curve'.\n",
-	.options = OPTION_TABLES(advise_options, cgroup_options, json_options),
+	.options = OPTION_TABLES(advise_options, advice_format_options,
+				 cgroup_options, json_options),
 	.operands = OPERANDS_ONE_TARGET,
 	.check = check,
 	.run = advise,

@@ -5,6 +5,7 @@
 #include "cli/render/json.h"
 #include "cli/render/text.h"
 #include "cli/report/parts.h"
+#include "cli/report/sizing.h"
 
 static bool wants_samples;
 
@@ -18,8 +19,11 @@ static const struct option_spec report_options[] = {
 
 static void add_options(GPtrArray *tables)
 {
-	for (size_t i = 0; sections[i]; i++)
+	for (size_t i = 0; sections[i]; i++) {
 		g_ptr_array_add(tables, (void *)sections[i]->options);
+		if (sections[i] == &advise_section)
+			g_ptr_array_add(tables, (void *)advice_format_options);
+	}
 	g_ptr_array_add(tables, (void *)json_options);
 }
 

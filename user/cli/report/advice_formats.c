@@ -10,7 +10,7 @@
 /* Docker refuses less. */
 #define DOCKER_MIN_BYTES (6ULL << 20)
 
-const char *advice_container;
+static const char *container;
 
 /* Lines of a unit file, and so also arguments of "systemctl set-property". */
 static void print_systemd(FILE *out, const struct wset_limits *limits)
@@ -36,16 +36,16 @@ static void print_kubernetes(FILE *out, const struct wset_limits *limits)
 		format_label("%" PRIu64 "Mi", limits->high >> 20);
 	struct label limit = format_label("%" PRIu64 "Mi", limits->max >> 20);
 
-	if (!advice_container)
+	if (!container)
 		complain(
 			"the patch has CONTAINER in the place of a name; give it with --container");
-	json_document_print(
-		out, or_out_of_memory(json_pack(
-			     "{s:{s:[{s:o,s:{s:{s:s},s:{s:s}}}]}}", "spec",
-			     "containers", "name",
-			     json_text(advice_container ?: "CONTAINER"),
-			     "resources", "requests", "memory", request.text,
-			     "limits", "memory", limit.text)));
+	json_document_print(out, or_out_of_memory(json_pack(
+					 "{s:{s:[{s:o,s:{s:{s:s},s:{s:s}}}]}}",
+					 "spec", "containers", "name",
+					 json_text(container ?: "CONTAINER"),
+					 "resources", "requests", "memory",
+					 request.text, "limits", "memory",
+					 limit.text)));
 }
 
 static const struct advice_format {
@@ -60,7 +60,7 @@ static const struct advice_format {
 
 static const struct advice_format *format;
 
-bool advice_take_format(struct request *request G_GNUC_UNUSED, const char *text)
+static bool take_format(struct request *request G_GNUC_UNUSED, const char *text)
 {
 	for (format = formats; format->name; format++)
 		if (parse_is_word(text, format->name))
@@ -71,9 +71,18 @@ bool advice_take_format(struct request *request G_GNUC_UNUSED, const char *text)
 	return false;
 }
 
+const struct option_spec advice_format_options[] = {
+	{ "format", "TOOL",
+	  "only the limits, for systemd, docker or kubernetes",
+	  .take = take_format },
+	{ "container", "NAME", "the container that a Kubernetes patch is for",
+	  .text = &container },
+	{},
+};
+
 bool advice_check_format(const struct request *request)
 {
-	if (advice_container && !(format && format->print == print_kubernetes))
+	if (container && !(format && format->print == print_kubernetes))
 		complain(
 			"--container is for --format kubernetes; give both, or leave it out");
 	else if (format && request->json)

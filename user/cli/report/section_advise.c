@@ -10,7 +10,6 @@ static bool wanted;
 static const struct option_spec options[] = {
 	{ "advise", NULL, "recommend memory.high and memory.max for a cgroup",
 	  .flag = &wanted },
-	ADVICE_FORMAT_OPTIONS,
 	{},
 };
 

@@ -38,19 +38,9 @@ json_t *advice_object(const struct sizing *sizing);
 struct label format_limit(uint64_t bytes);
 
 /* Ways to write the limits for whoever is to set them. */
-extern const char *advice_container;
-bool advice_take_format(struct request *request, const char *text);
+extern const struct option_spec advice_format_options[];
 bool advice_check_format(const struct request *request);
 bool advice_has_format(void);
 void advice_print_formatted(FILE *out, const struct wset_limits *limits);
-
-/* Rows for a table of options. */
-/* clang-format off */
-#define ADVICE_FORMAT_OPTIONS                                                \
-	{ "format", "TOOL", "only the limits, for systemd, docker or kubernetes", \
-	  .take = advice_take_format },                                      \
-	{ "container", "NAME", "the container that a Kubernetes patch is for", \
-	  .text = &advice_container }
-/* clang-format on */
 
 #endif /* WSET_CLI_REPORT_SIZING_H */
