@@ -68,6 +68,9 @@ static void print_json(void)
 			json_push(levels, level_entry(live, level));
 		json_put_integer(entry, "resident_bytes", live->resident_bytes);
 		json_put(entry, "levels", levels);
+		if (live->idle.count)
+			json_put(entry, "idle",
+				 json_of_idle_ages(&live->idle, &live->target));
 		json_push(targets, entry);
 	}
 	json_print_reports(stdout, targets);

@@ -35,6 +35,9 @@ json_t *json_kind(uint32_t kind);
 json_t *json_figure(const struct wset_figure *figure, uint32_t flags);
 /* Adds a sample's "live", "cache" and other parts, which may be null. */
 void json_put_parts(json_t *object, const struct wset_sample *sample);
+/* Those that @target has been tracked for. */
+json_t *json_of_idle_ages(const struct wset_idle_ages *idle,
+			  const struct wset_target *target);
 /* An entry of "targets", without its levels. */
 json_t *json_of_target(const struct wset_target *target);
 /* One entry of "targets"; with @samples, each level has its "series". */

@@ -379,10 +379,10 @@ static json_t *note_array(const struct wset_report *report)
 	return array;
 }
 
-static json_t *idle_object(const struct wset_report *report)
+json_t *json_of_idle_ages(const struct wset_idle_ages *idle,
+			  const struct wset_target *target)
 {
-	const struct wset_idle_ages *idle = &report->idle;
-	size_t count = wset_idle_ages_covered(idle, &report->target);
+	size_t count = wset_idle_ages_covered(idle, target);
 	json_t *object = json_object(), *ages = json_array();
 
 	for (size_t i = 0; i < count; i++) {
@@ -414,7 +414,8 @@ json_t *json_of_report(const struct wset_report *report, bool samples)
 	}
 	json_put(object, "levels", levels);
 	if (report->idle.count)
-		json_put(object, "idle", idle_object(report));
+		json_put(object, "idle",
+			 json_of_idle_ages(&report->idle, &report->target));
 	json_put(object, "notes", note_array(report));
 	return object;
 }
