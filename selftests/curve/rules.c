@@ -131,6 +131,7 @@ TEST_F(curve, read_ahead_adds_the_share_of_a_file_that_fits)
 	struct tape *tape = &self->tape;
 	json_t *half;
 
+	tape->sees_cache = true;
 	tape_begin(tape);
 	for (unsigned int i = 0; i < 160; i++) {
 		tape_read(tape, i % 16 * PART, PART);

@@ -101,8 +101,8 @@ test_idle_ages_are_a_histogram_of_bytes() {
 		'wset_processes{kind="process",pid="30",comm="old"} 1'
 	fails_with '' grep -E 'age_seconds="600"|idle.*"old"' metrics
 
-	"${wsetctl[@]}" levels 10 | grep -E '^ +1 min +60.0 MiB +60.0 MiB$'
-	same "$("${wsetctl[@]}" levels --json 20 | jq -c '.targets[0].idle.ages[4:]')" \
+	"${wsetctl[@]}" levels | grep -E '^ +1 min +60.0 MiB +60.0 MiB$'
+	same "$("${wsetctl[@]}" levels --json | jq -c '.targets[1].idle.ages[4:]')" \
 		'[{"age_ns":60000000000,"pages":{"kind":"estimate","value":15360,"low":15104,"high":15616}}]'
 }
 
