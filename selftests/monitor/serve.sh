@@ -103,7 +103,7 @@ test_idle_ages_are_a_histogram_of_bytes() {
 
 	"${wsetctl[@]}" levels | grep -E '^ +1 min +60.0 MiB +60.0 MiB$'
 	same "$("${wsetctl[@]}" levels --json | jq -c '.targets[1].idle.ages[4:]')" \
-		'[{"age_ns":60000000000,"pages":{"kind":"estimate","value":15360,"low":15104,"high":15616}}]'
+		'[{"age_ns":60000000000,"pages":{"kind":"estimate","value":15360,"low":15104,"high":15616,"may_be_low":false}}]'
 }
 
 test_an_older_module_refuses_the_new_options() {
