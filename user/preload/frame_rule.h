@@ -21,6 +21,7 @@ enum rule_kind {
 	RULE_SIGNAL, /* the kernel's context is at the stack pointer */
 	RULE_INTRICATE, /* only frame_step_intricate() can follow it */
 	RULE_OUTERMOST,
+	RULE_TRAMPOLINE, /* Python's: no table, and a frame of two words */
 };
 
 #define RULE_TOP_BITS 21

@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <gnu/libc-version.h>
+#include <string.h>
 #include <sys/auxv.h>
 #include <sys/syscall.h>
 #include <ucontext.h>
@@ -59,6 +60,28 @@ static bool is_root(uintptr_t pc)
 	       loader_holds(code);
 }
 
+/* The kernel reads the mask before it looks at what to do with it. */
+static bool is_readable(uintptr_t address)
+{
+	return own_syscall(SYS_rt_sigprocmask, -1, address, 0, WORD) &&
+	       errno == EINVAL;
+}
+
+/* Whether all that is left to do there is "add $8, %rsp; ret". */
+static bool ends_trampoline(uintptr_t pc)
+{
+	static const char code[] = "\x48\x83\xc4\x08\xc3";
+
+	return !memcmp((const char *)pc, code, sizeof(code) - 1);
+}
+
+/* Generated code can go without a word, so it is looked at each time. */
+static bool still_holds(const struct walk *walk, struct frame_rule rule)
+{
+	return rule.kind != RULE_TRAMPOLINE ||
+	       (!walk->wary && ends_trampoline(walk->at.pc));
+}
+
 static struct frame_rule rule_of(const struct walk *walk)
 {
 	uintptr_t instruction = walk->at.pc - !walk->interrupted;
@@ -67,21 +90,19 @@ static struct frame_rule rule_of(const struct walk *walk)
 	union cached cached = { atomic_load_explicit(slot,
 						     memory_order_relaxed) };
 
-	if (cached.tag == (uint32_t)(key >> CACHE_BITS))
+	if (cached.tag == (uint32_t)(key >> CACHE_BITS) &&
+	    still_holds(walk, cached.rule))
 		return cached.rule;
-	if (!unloading_watch((void *)instruction))
+	if (unloading_watch((void *)instruction))
+		cached.rule = frame_rule_at(instruction);
+	else if (!walk->wary && is_readable(walk->at.pc) &&
+		 ends_trampoline(walk->at.pc))
+		cached.rule = (struct frame_rule){ .kind = RULE_TRAMPOLINE };
+	else
 		return (struct frame_rule){ .kind = RULE_NO_TABLE };
-	cached.rule = frame_rule_at(instruction);
 	cached.tag = key >> CACHE_BITS;
 	atomic_store_explicit(slot, cached.word, memory_order_relaxed);
 	return cached.rule;
-}
-
-/* The kernel reads the mask before it looks at what to do with it. */
-static bool is_readable(uintptr_t address)
-{
-	return own_syscall(SYS_rt_sigprocmask, -1, address, 0, WORD) &&
-	       errno == EINVAL;
 }
 
 static inline bool load(struct walk *walk, uintptr_t address, uintptr_t *value)
@@ -136,6 +157,8 @@ static inline bool step(struct walk *walk, struct frame_rule rule)
 		return leave(walk, sp + rule.top * WORD, rule.saved_bp);
 	if (rule.kind == RULE_FROM_BP)
 		return leave(walk, bp + rule.top * WORD, rule.saved_bp);
+	if (rule.kind == RULE_TRAMPOLINE)
+		return leave(walk, sp + 2 * WORD, 0);
 	if (rule.kind == RULE_SIGNAL)
 		return leave_handler(walk);
 	if (rule.kind == RULE_NO_TABLE) {

@@ -66,7 +66,7 @@ struct source {
 /* Called in this order. */
 extern const struct source mappings_source, files_source, levels_source,
 	rss_source, heap_source, faults_source, fields_source, sizes_source,
-	ticks_source, cgroup_source, symbols_source;
+	ticks_source, cgroup_source, symbols_source, languages_source;
 
 /* In that order, and then NULL. */
 extern const struct source *const sources[];

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* record --stacks, of a PID or a static program: the stack of each page fault. */
-#include "cli/record/source_faults.h"
-
+/* First-touch stacks: the stack of each page fault. */
 #include <asm/perf_regs.h>
 #include <errno.h>
 #include <string.h>
@@ -9,9 +7,9 @@
 #include <unistd.h>
 
 #include "cli/errors.h"
-#include "cli/launch/preloading.h"
 #include "cli/record/perf.h"
 #include "cli/record/source_symbols.h"
+#include "cli/record/stack_request.h"
 #include "lib/heap/toucher.h"
 #include "lib/util.h"
 
@@ -62,8 +60,6 @@ struct sample_end {
 	uint64_t stack_size;
 	uint64_t page_size;
 };
-
-static bool wanted;
 
 static struct {
 	/* These come after a fault, when the size of its page is known. */
@@ -153,21 +149,12 @@ static int open_both(struct recorder *recorder, bool user_only)
 			 MAX(ring / MAJOR_RING_SHARE, RING_MIN_BYTES));
 }
 
-bool stacks_come_from_faults(const struct recorder *recorder)
-{
-	char *const *program = recorder->request->program;
-
-	/* With --lines, the faults would be Valgrind's. */
-	return !program || (program_is_static(program[0]) &&
-			    !(recorder->track.options & WSET_OPT_HINTED_ONLY));
-}
-
 static bool faults_start(struct recorder *recorder)
 {
 	bool user_only;
 	int err;
 
-	if (!wanted || !stacks_come_from_faults(recorder))
+	if (stacks_origin(recorder) != WSET_HEAP_FAULTS)
 		return true;
 	err = open_both(recorder, false);
 	user_only = err == -EACCES && !faults.minor;
@@ -246,14 +233,7 @@ static void faults_release(void)
 	memset(&faults, 0, sizeof(faults));
 }
 
-/* heap_source has the help, and makes it imply --exact. */
-static const struct option_spec faults_options[] = {
-	{ "stacks", NULL, "", .flag = &wanted },
-	{},
-};
-
 const struct source faults_source = {
-	.options = faults_options,
 	.start = faults_start,
 	.began = faults_began,
 	.forget = faults_forget,

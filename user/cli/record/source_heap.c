@@ -7,8 +7,8 @@
 #include "cli/errors.h"
 #include "cli/launch/preloading.h"
 #include "cli/record/absentees.h"
-#include "cli/record/source_faults.h"
 #include "cli/record/source_symbols.h"
+#include "cli/record/stack_request.h"
 #include "lib/heap/ring_decoder.h"
 #include "lib/heap/ring_listener.h"
 #include "lib/util.h"
@@ -23,8 +23,6 @@ struct process {
 	uint64_t dropped; /* by the library, as of the last upkeep */
 	uint32_t gaps[RING_GAPS]; /* likewise */
 };
-
-static bool wanted;
 
 static struct {
 	bool listening, called, misplaced;
@@ -175,10 +173,10 @@ static void write_pending(struct recorder *recorder)
 	recorder_lost(
 		recorder, "sandboxed processes' stacks",
 		follows_children(recorder) ? heap.gaps[RING_GAP_SANDBOX] : 0,
-		"they were forked under a seccomp filter, which might have killed them for calling the recorder; turn the program's sandbox off, or use 'record --stacks -p PID'");
+		"they were forked under a seccomp filter, which might have killed them for calling the recorder; turn the program's sandbox off, or use --first-touch");
 	recorder_lost(
 		recorder, "libraries' allocations", heap.gaps[RING_GAP_BYPASS],
-		"they were asked for with RTLD_DEEPBIND or dlmopen, so what they allocate has no stack, and what they free seems to be held; use 'record --stacks -p PID'");
+		"they were asked for with RTLD_DEEPBIND or dlmopen, so what they allocate has no stack, and what they free seems to be held; use --first-touch");
 	memset(heap.gaps, 0, sizeof(heap.gaps));
 	heap.lost = 0;
 	heap.ringless = 0;
@@ -187,16 +185,17 @@ static void write_pending(struct recorder *recorder)
 static bool heap_prepare(struct recorder *recorder)
 {
 	char *const *program = recorder->request->program;
+	enum wset_heap_origin origin = stacks_origin(recorder);
 	int err;
 
-	if (!wanted)
+	if (origin == WSET_HEAP_NONE)
 		return true;
 	/* Attribution needs every page, whichever way the stacks come. */
 	if (!recorder->track.has_budget && !recorder->track.has_shift) {
 		recorder->track.has_budget = true;
 		recorder->track.budget_ppm = WSET_BUDGET_EXACT;
 	}
-	if (stacks_come_from_faults(recorder))
+	if (origin == WSET_HEAP_FAULTS)
 		return true;
 	if (!preload_into(program[0], "--stacks"))
 		return false;
@@ -275,7 +274,7 @@ static void heap_finish(struct recorder *recorder)
 	else
 		recorder_missing(
 			recorder, "stacks",
-			"the program did not load the preloaded library, as when it needs musl or a glibc before 2.35, or a script's interpreter is static or setuid; start it yourself, and use 'record --stacks -p PID'");
+			"the program did not load the preloaded library, as when it needs musl or a glibc before 2.35, or a script's interpreter is static or setuid; use --first-touch");
 	if (heap.misplaced)
 		recorder_missing(
 			recorder, "place for the preloaded library's memory",
@@ -295,14 +294,8 @@ static void heap_release(void)
 	memset(&heap, 0, sizeof(heap));
 }
 
-static const struct option_spec heap_options[] = {
-	{ "stacks", NULL, "whose memory it is; --exact, unless --max-overhead",
-	  .flag = &wanted },
-	{},
-};
-
 const struct source heap_source = {
-	.options = heap_options,
+	.options = stack_options,
 	.prepare = heap_prepare,
 	.in_child = heap_in_child,
 	.start = heap_start,

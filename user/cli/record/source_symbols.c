@@ -21,6 +21,14 @@ static bool prepare(struct recorder *recorder)
 	return true;
 }
 
+static void began(const struct wset_space *space)
+{
+	if (space->process.origin == WSET_ORIGIN_FORK)
+		wset_generated_fork(wset_symbolizer_generated(
+					    recorder_symbolizer()),
+				    space->process.pid, space->process.parent);
+}
+
 static void mapped(struct recorder *recorder G_GNUC_UNUSED,
 		   const struct wset_mapping *mapping)
 {
@@ -65,6 +73,7 @@ static void release(void)
 
 const struct source symbols_source = {
 	.prepare = prepare,
+	.began = began,
 	.mapped = mapped,
 	.forget = forget,
 	.poll = flush,

@@ -30,6 +30,9 @@ static void print_frame(FILE *out, const struct wset_frame *frame)
 	if (frame->line) {
 		print_escaped(out, wset_base_name(frame->file));
 		fprintf(out, ":%u", frame->line);
+	} else if (*frame->function && !frame->address) {
+		print_escaped(out, *frame->file ? wset_base_name(frame->file) :
+						  object);
 	} else {
 		print_escaped(out, object);
 		fprintf(out, "%s%#" PRIx64, *object ? "+" : "", frame->address);

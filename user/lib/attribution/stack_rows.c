@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "lib/symbols/languages.h"
+
 struct wset_stack_rows {
 	const struct wset_owners *owners;
 	struct wset_tallies *tallies;
@@ -67,6 +69,30 @@ void wset_stack_rows_free(struct wset_stack_rows *rows)
 	g_free(rows);
 }
 
+static bool is_of_machine(const struct wset_frame *frame)
+{
+	const char *name = wset_base_name(frame->object);
+
+	return !*name || !strcmp(name, WSET_GENERATED_OBJECT) ||
+	       g_str_has_prefix(name, "libc.so") || wset_language_run_by(name);
+}
+
+/* One function of a script would have a row for each path through its machine. */
+static void keep_to_script(GPtrArray *frames)
+{
+	bool has_script = false;
+	unsigned int kept = 0;
+
+	for (unsigned int i = 0; i < frames->len && !has_script; i++)
+		has_script = wset_language_of(frames->pdata[i]);
+	if (!has_script)
+		return;
+	for (unsigned int i = 0; i < frames->len; i++)
+		if (!is_of_machine(frames->pdata[i]))
+			frames->pdata[kept++] = frames->pdata[i];
+	g_ptr_array_set_size(frames, (int)kept);
+}
+
 static struct wset_row read_row(const struct wset_owners *owners, uint32_t id)
 {
 	struct wset_row row = { .cut = true };
@@ -84,6 +110,7 @@ static struct wset_row read_row(const struct wset_owners *owners, uint32_t id)
 		for (size_t j = 0; j < place.count; j++)
 			g_ptr_array_add(frames, (void *)&place.frames[j]);
 	}
+	keep_to_script(frames);
 	row.depth = frames->len;
 	row.frames = (void *)g_ptr_array_free(frames, FALSE);
 	return row;

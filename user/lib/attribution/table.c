@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "lib/symbols/globals.h"
+#include "lib/symbols/languages.h"
 #include "lib/symbols/standard.h"
 #include "lib/util.h"
 
@@ -141,6 +142,10 @@ size_t wset_row_site(const struct wset_row *row)
 {
 	size_t first = 0;
 
+	for (size_t i = 0; i < row->depth; i++)
+		if (wset_language_of(row->frames[i]) &&
+		    !wset_frame_is_standard(row->frames[i]))
+			return i;
 	while (first + 1 < row->depth && is_wrapper(row->frames[first]))
 		first++;
 	/* In a stripped object, the nearest exported caller says more. */

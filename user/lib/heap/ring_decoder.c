@@ -83,7 +83,8 @@ static uint32_t place_of(const struct wset_ring_decoder *decoder,
 						     loaded->object,
 						     address - loaded->bias);
 	}
-	return wset_symbolizer_place(decoder->symbolizer, NULL, address);
+	return wset_symbolizer_place_at(decoder->symbolizer, decoder->pid, NULL,
+					address);
 }
 
 static void take_stack(struct wset_ring_decoder *decoder, const uint64_t *words,

@@ -11,9 +11,11 @@
 
 /* One step reads no more than each register, and what its rules refer to. */
 #define MAX_READS 32
+#define REGISTER_BP 6
 
 struct wset_unwinder {
 	const struct wset_space *space;
+	struct wset_generated *generated;
 	Dwfl *dwfl;
 	bool attached;
 	GHashTable *tried; /* mappings */
@@ -21,6 +23,8 @@ struct wset_unwinder {
 	/* For one call. */
 	const struct wset_snapshot *snapshot;
 	struct wset_unwound *unwound;
+	uint64_t registers[WSET_REGISTERS]; /* where libdw begins */
+	bool begins_again;
 	struct wset_link reads[MAX_READS]; /* since the last frame */
 	unsigned int read_count;
 	bool ran_out; /* of stack, since the last frame */
@@ -37,7 +41,8 @@ find_no_debuginfo(Dwfl_Module *module G_GNUC_UNUSED, void **data G_GNUC_UNUSED,
 	return -1;
 }
 
-struct wset_unwinder *wset_unwinder_new(const struct wset_space *space)
+struct wset_unwinder *wset_unwinder_new(const struct wset_space *space,
+					struct wset_generated *generated)
 {
 	static const Dwfl_Callbacks callbacks = {
 		.find_debuginfo = find_no_debuginfo,
@@ -45,6 +50,7 @@ struct wset_unwinder *wset_unwinder_new(const struct wset_space *space)
 	struct wset_unwinder *unwinder = g_new0(struct wset_unwinder, 1);
 
 	unwinder->space = space;
+	unwinder->generated = generated;
 	unwinder->dwfl = dwfl_begin(&callbacks);
 	unwinder->tried = g_hash_table_new(NULL, NULL);
 	return unwinder;
@@ -129,7 +135,7 @@ static bool set_registers(Dwfl_Thread *thread, void *context)
 	const struct wset_unwinder *unwinder = context;
 
 	return dwfl_thread_state_registers(thread, 0, WSET_REGISTERS,
-					   unwinder->snapshot->registers);
+					   unwinder->registers);
 }
 
 static bool read_stack(Dwfl *dwfl G_GNUC_UNUSED, Dwarf_Addr address,
@@ -162,10 +168,41 @@ static void keep_link(struct wset_unwinder *unwinder, uint64_t address)
 		if (unwinder->reads[i].value == address &&
 		    (!link || unwinder->reads[i].offset > link->offset))
 			link = &unwinder->reads[i];
-	if (link)
+	if (link && unwound->link_count < G_N_ELEMENTS(unwound->links))
 		unwound->links[unwound->link_count++] = *link;
 	unwinder->read_count = 0;
 	unwinder->ran_out = false;
+}
+
+/*
+ * Python's trampoline has no table and, before 3.14, no frame pointer: it only
+ * moves the stack pointer by a word. libdw has to begin again from its caller.
+ */
+static bool leave_trampoline(struct wset_unwinder *unwinder, Dwfl_Frame *frame,
+			     uint64_t address)
+{
+	const struct wset_mapping *mapping = wset_space_lookup(
+		unwinder->space, address, unwinder->snapshot->time_ns, NULL);
+	uint64_t *registers = unwinder->registers, caller;
+
+	if (!mapping || *mapping->path == '/' ||
+	    wset_generated_language(unwinder->generated,
+				    unwinder->space->process.pid,
+				    address) != WSET_LANGUAGE_PYTHON)
+		return false;
+	for (unsigned int i = 0; i < WSET_REGISTER_PC; i++)
+		dwfl_frame_reg(frame, i, &registers[i]);
+	if (registers[REGISTER_BP] == registers[WSET_REGISTER_SP])
+		return false;
+	registers[WSET_REGISTER_SP] += 2 * sizeof(caller);
+	unwinder->begins_again =
+		read_stack(NULL, registers[WSET_REGISTER_SP] - sizeof(caller),
+			   &caller, unwinder);
+	if (unwinder->begins_again) {
+		keep_link(unwinder, caller);
+		registers[WSET_REGISTER_PC] = caller - 1;
+	}
+	return true;
 }
 
 static int take_frame(Dwfl_Frame *frame, void *context)
@@ -180,6 +217,10 @@ static int take_frame(Dwfl_Frame *frame, void *context)
 		return DWARF_CB_ABORT;
 	keep_link(unwinder, address);
 	report_object_at(unwinder, address);
+	if (stack->depth && leave_trampoline(unwinder, frame, address - 1)) {
+		stack->frames[stack->depth++] = address - 1;
+		return DWARF_CB_ABORT;
+	}
 	/* To answer this, libdw takes the next step, and needs that object. */
 	if (!dwfl_frame_pc(frame, &address, &interrupted))
 		return DWARF_CB_ABORT;
@@ -218,12 +259,17 @@ void wset_unwind(struct wset_unwinder *unwinder,
 	unwinder->read_count = 0;
 	unwound->link_count = 0;
 	stack->depth = 0;
-	/* libdw takes a return address that it cannot read for the stack's end. */
-	stack->cut = !attach(unwinder, address) ||
-		     dwfl_getthread_frames(unwinder->dwfl,
-					   unwinder->space->process.pid,
-					   take_frame, unwinder) ||
-		     unwinder->ran_out;
+	memcpy(unwinder->registers, snapshot->registers,
+	       sizeof(unwinder->registers));
+	do {
+		unwinder->begins_again = false;
+		/* libdw takes a return address that it cannot read for the end. */
+		stack->cut = !attach(unwinder, address) ||
+			     dwfl_getthread_frames(unwinder->dwfl,
+						   unwinder->space->process.pid,
+						   take_frame, unwinder) ||
+			     unwinder->ran_out;
+	} while (unwinder->begins_again);
 	if (!stack->depth)
 		stack->frames[stack->depth++] = address;
 }

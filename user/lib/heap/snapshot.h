@@ -5,6 +5,7 @@
 
 #include "lib/heap/stack_store.h"
 #include "lib/recording/spaces.h"
+#include "lib/symbols/generated.h"
 
 /* As DWARF numbers them for x86-64. */
 #define WSET_REGISTER_SP 7
@@ -32,7 +33,8 @@ struct wset_unwound {
 /* It is for one address space, and holds its objects open. */
 struct wset_unwinder;
 
-struct wset_unwinder *wset_unwinder_new(const struct wset_space *space);
+struct wset_unwinder *wset_unwinder_new(const struct wset_space *space,
+					struct wset_generated *generated);
 void wset_unwinder_free(struct wset_unwinder *unwinder);
 
 /* Gives one frame at least. */

@@ -191,7 +191,9 @@ static struct wset_unwinder *unwinder_of(struct wset_touchers *touchers,
 	if (touchers->unwinding.length == MAX_UNWINDERS)
 		close_unwinder(touchers, touchers->unwinding.head->data);
 	g_queue_push_tail(&touchers->unwinding, toucher);
-	toucher->unwinder = wset_unwinder_new(toucher->space);
+	toucher->unwinder = wset_unwinder_new(toucher->space,
+					      wset_symbolizer_generated(
+						      touchers->symbolizer));
 	return toucher->unwinder;
 }
 
@@ -207,7 +209,7 @@ static struct memo *memo_new(struct wset_touchers *touchers,
 	wset_unwind(unwinder_of(touchers, toucher), snapshot, &unwound);
 	for (unsigned int i = unwound.stack.depth; i--;)
 		frames[i] = wset_symbolizer_place_at(
-			touchers->symbolizer,
+			touchers->symbolizer, toucher->space->process.pid,
 			wset_space_lookup(toucher->space, frames[i],
 					  snapshot->time_ns, NULL),
 			frames[i]);

@@ -9,8 +9,8 @@
 
 /* It goes to the thread, and comes back with its @records. */
 struct job {
-	struct wset_object *object; /* NULL ends the thread */
-	enum wset_block_type type;
+	struct wset_object *object; /* NULL if there is nothing to look up */
+	enum wset_block_type type; /* 0 ends the thread */
 	uint64_t address;
 	GPtrArray *records; /* of GByteArray */
 };
@@ -19,6 +19,7 @@ struct wset_namer {
 	GThread *thread;
 	GAsyncQueue *waiting, *done;
 	size_t unwritten;
+	uint32_t places;
 };
 
 static GByteArray *new_record(struct job *job)
@@ -83,10 +84,10 @@ static void *work(void *context)
 	struct wset_namer *namer = context;
 	struct job *job;
 
-	while ((job = g_async_queue_pop(namer->waiting))->object) {
-		if (job->type == WSET_BLOCK_SYMBOLS)
+	while ((job = g_async_queue_pop(namer->waiting))->type) {
+		if (job->object && job->type == WSET_BLOCK_SYMBOLS)
 			name_place(job);
-		else
+		else if (job->object)
 			name_variables(job);
 		g_async_queue_push(namer->done, job);
 	}
@@ -127,29 +128,58 @@ void wset_namer_free(struct wset_namer *namer)
 	g_free(namer);
 }
 
-static void submit(struct wset_namer *namer, struct wset_object *object,
-		   enum wset_block_type type, uint64_t address)
+static struct job *new_job(struct wset_object *object,
+			   enum wset_block_type type)
 {
-	struct job *job = g_new(struct job, 1);
+	struct job *job = g_new0(struct job, 1);
 
 	job->object = object;
 	job->type = type;
-	job->address = address;
 	job->records = g_ptr_array_new_with_free_func(
 		(GDestroyNotify)g_byte_array_unref);
+	return job;
+}
+
+static void submit(struct wset_namer *namer, struct job *job)
+{
 	namer->unwritten++;
 	g_async_queue_push(namer->waiting, job);
 }
 
-void wset_namer_place(struct wset_namer *namer, struct wset_object *object,
-		      uint64_t address)
+uint32_t wset_namer_place(struct wset_namer *namer, struct wset_object *object,
+			  uint64_t address)
 {
-	submit(namer, object, WSET_BLOCK_SYMBOLS, address);
+	struct job *job = new_job(object, WSET_BLOCK_SYMBOLS);
+
+	job->address = address;
+	submit(namer, job);
+	return namer->places++;
+}
+
+uint32_t wset_namer_frame(struct wset_namer *namer,
+			  const struct wset_frame *frame)
+{
+	struct job *job = new_job(NULL, WSET_BLOCK_SYMBOLS);
+
+	wset_place_encode(new_record(job), (struct wset_place){ frame, 1 });
+	submit(namer, job);
+	return namer->places++;
+}
+
+void wset_namer_rename(struct wset_namer *namer, uint32_t place,
+		       const struct wset_frame *frame)
+{
+	struct job *job = new_job(NULL, WSET_BLOCK_RENAMES);
+	GByteArray *record = new_record(job);
+
+	wset_put_number(record, place);
+	wset_place_encode(record, (struct wset_place){ frame, 1 });
+	submit(namer, job);
 }
 
 void wset_namer_variables(struct wset_namer *namer, struct wset_object *object)
 {
-	submit(namer, object, WSET_BLOCK_GLOBALS, 0);
+	submit(namer, new_job(object, WSET_BLOCK_GLOBALS));
 }
 
 void wset_namer_write(struct wset_namer *namer, struct wset_writer *writer,

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "lib/symbols/languages.h"
+
 static bool is_of_cxx(const struct wset_frame *frame)
 {
 	return g_str_has_prefix(frame->function, "std::") ||
@@ -40,7 +42,32 @@ static bool is_of_rust(const struct wset_frame *frame)
 	return begins_with_crate(name + 1);
 }
 
+static bool is_of_python(const struct wset_frame *frame)
+{
+	const char *library = strstr(frame->file, "/lib/python3") ?:
+				      strstr(frame->file, "/lib64/python3");
+
+	return g_str_has_prefix(frame->file, "<frozen ") ||
+	       (library && !strstr(library, "-packages/"));
+}
+
+static bool is_of_java(const struct wset_frame *frame)
+{
+	return g_str_has_prefix(frame->function, "java.") ||
+	       g_str_has_prefix(frame->function, "jdk.") ||
+	       g_str_has_prefix(frame->function, "sun.");
+}
+
 bool wset_frame_is_standard(const struct wset_frame *frame)
 {
-	return is_of_cxx(frame) || is_of_rust(frame);
+	switch (wset_language_of(frame)) {
+	case WSET_LANGUAGE_PYTHON:
+		return is_of_python(frame);
+	case WSET_LANGUAGE_JAVASCRIPT:
+		return g_str_has_prefix(frame->file, "node:");
+	case WSET_LANGUAGE_JAVA:
+		return is_of_java(frame);
+	default:
+		return is_of_cxx(frame) || is_of_rust(frame);
+	}
 }

@@ -24,10 +24,11 @@ struct wset_symbolizer {
 	bool globals;
 	struct wset_roots roots;
 	struct wset_namer *namer;
+	struct wset_generated *generated;
 	GHashTable *objects; /* by identity; by path, if there is no file */
 	GHashTable *users; /* by PID */
 	GArray *images; /* not written yet */
-	uint32_t numbered_objects, places;
+	uint32_t numbered_objects;
 };
 
 static void free_user(void *data)
@@ -64,6 +65,7 @@ static bool uses(const struct user *user, const struct wset_object *object)
 void wset_symbolizer_forget(struct wset_symbolizer *symbolizer, pid_t pid)
 {
 	g_hash_table_remove(symbolizer->users, GINT_TO_POINTER(pid));
+	wset_generated_forget(symbolizer->generated, pid);
 }
 
 struct wset_symbolizer *wset_symbolizer_new(bool globals)
@@ -73,6 +75,7 @@ struct wset_symbolizer *wset_symbolizer_new(bool globals)
 	symbolizer->globals = globals;
 	wset_roots_init(&symbolizer->roots);
 	symbolizer->namer = wset_namer_new();
+	symbolizer->generated = wset_generated_new(symbolizer->namer);
 	symbolizer->objects =
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
 				      (GDestroyNotify)wset_object_close);
@@ -84,6 +87,7 @@ struct wset_symbolizer *wset_symbolizer_new(bool globals)
 
 void wset_symbolizer_free(struct wset_symbolizer *symbolizer)
 {
+	wset_generated_free(symbolizer->generated);
 	wset_namer_free(symbolizer->namer);
 	g_array_unref(symbolizer->images);
 	g_hash_table_unref(symbolizer->users);
@@ -297,21 +301,29 @@ uint32_t wset_symbolizer_place(struct wset_symbolizer *symbolizer,
 		object = without_file(symbolizer, "");
 	if (g_hash_table_lookup_extended(object->places, key, NULL, &number))
 		return GPOINTER_TO_UINT(number);
-	g_hash_table_insert(object->places, key,
-			    GUINT_TO_POINTER(symbolizer->places));
-	wset_namer_place(symbolizer->namer, object, address);
-	return symbolizer->places++;
+	number = GUINT_TO_POINTER(
+		wset_namer_place(symbolizer->namer, object, address));
+	g_hash_table_insert(object->places, key, number);
+	return GPOINTER_TO_UINT(number);
 }
 
-uint32_t wset_symbolizer_place_at(struct wset_symbolizer *symbolizer,
+struct wset_generated *
+wset_symbolizer_generated(struct wset_symbolizer *symbolizer)
+{
+	return symbolizer->generated;
+}
+
+uint32_t wset_symbolizer_place_at(struct wset_symbolizer *symbolizer, pid_t pid,
 				  const struct wset_mapping *mapping,
 				  uint64_t address)
 {
 	struct wset_object *object;
 	uint64_t offset;
 
-	if (!mapping || !*mapping->path)
-		return wset_symbolizer_place(symbolizer, NULL, address);
+	if (!mapping || !*mapping->path ||
+	    g_str_has_prefix(mapping->path, "[anon"))
+		return wset_generated_place(symbolizer->generated, pid,
+					    address);
 	object = of_mapping(symbolizer, mapping);
 	offset = address - mapping->start + mapping->offset;
 	return wset_symbolizer_place(symbolizer, object,
@@ -329,11 +341,13 @@ void wset_symbolizer_flush(struct wset_symbolizer *symbolizer,
 				  &images[i]);
 	g_array_set_size(symbolizer->images, 0);
 	wset_namer_write(symbolizer->namer, writer, false);
+	wset_generated_expire(symbolizer->generated);
 }
 
 void wset_symbolizer_finish(struct wset_symbolizer *symbolizer,
 			    struct wset_writer *writer)
 {
+	wset_generated_finish(symbolizer->generated);
 	wset_symbolizer_flush(symbolizer, writer);
 	wset_namer_write(symbolizer->namer, writer, true);
 }

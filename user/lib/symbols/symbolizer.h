@@ -8,6 +8,7 @@
 #define WSET_LIB_SYMBOLS_SYMBOLIZER_H
 
 #include "lib/recording/writer.h"
+#include "lib/symbols/generated.h"
 
 struct wset_symbolizer;
 struct wset_object;
@@ -33,13 +34,17 @@ struct wset_object *wset_symbolizer_object(struct wset_symbolizer *symbolizer,
 /*
  * Numbers a place in code: 0, 1, 2 and so on, and alike in every process.
  * @address is the ELF file's own, and lies inside the instruction: a return
- * address less 1. @object is NULL for code that has no file.
+ * address less 1. @object is NULL if it is not known.
  */
 uint32_t wset_symbolizer_place(struct wset_symbolizer *symbolizer,
 			       struct wset_object *object, uint64_t address);
 
-/* The same for a process's own @address, in @mapping, which may be NULL. */
-uint32_t wset_symbolizer_place_at(struct wset_symbolizer *symbolizer,
+/* It numbers the places of code that has no file, in the same series. */
+struct wset_generated *
+wset_symbolizer_generated(struct wset_symbolizer *symbolizer);
+
+/* Either, for @pid's own @address, in @mapping, which may be NULL. */
+uint32_t wset_symbolizer_place_at(struct wset_symbolizer *symbolizer, pid_t pid,
 				  const struct wset_mapping *mapping,
 				  uint64_t address);
 

@@ -3,9 +3,13 @@
 
 #include <string.h>
 
+struct place {
+	uint32_t first, count; /* of its frames */
+};
+
 struct wset_symbols {
 	GArray *frames; /* of all places, end to end */
-	GArray *ends; /* a size_t per place */
+	GArray *places;
 };
 
 void wset_place_encode(GByteArray *out, struct wset_place place)
@@ -20,10 +24,11 @@ void wset_place_encode(GByteArray *out, struct wset_place place)
 	}
 }
 
-static void decode_place(struct wset_symbols *symbols, struct wset_cursor *in)
+static struct place decode_place(struct wset_symbols *symbols,
+				 struct wset_cursor *in)
 {
 	struct wset_frame frame;
-	size_t count, end;
+	size_t count, first = symbols->frames->len;
 
 	frame.object = wset_get_string(in);
 	frame.address = wset_get_number(in);
@@ -37,30 +42,49 @@ static void decode_place(struct wset_symbols *symbols, struct wset_cursor *in)
 		frame.inlined = count;
 		g_array_append_val(symbols->frames, frame);
 	}
-	end = symbols->frames->len;
-	g_array_append_val(symbols->ends, end);
+	return (struct place){ first, symbols->frames->len - first };
+}
+
+static bool load_blocks(struct wset_symbols *symbols,
+			const struct wset_recording *recording,
+			enum wset_block_type type)
+{
+	GArray *places = symbols->places;
+	size_t count;
+	const struct wset_cursor *blocks =
+		wset_recording_blocks(recording, type, &count);
+
+	for (size_t i = 0; i < count; i++) {
+		struct wset_cursor in = blocks[i];
+
+		while (wset_cursor_more(&in)) {
+			bool renames = type == WSET_BLOCK_RENAMES;
+			uint64_t number = renames ? wset_get_number(&in) : 0;
+			struct place place = decode_place(symbols, &in);
+
+			if (!renames)
+				g_array_append_val(places, place);
+			else if (number < places->len)
+				g_array_index(places, struct place, number) =
+					place;
+		}
+		if (in.bad)
+			return false;
+	}
+	return true;
 }
 
 struct wset_symbols *wset_symbols_load(const struct wset_recording *recording)
 {
 	struct wset_symbols *symbols = g_new(struct wset_symbols, 1);
-	size_t count;
-	const struct wset_cursor *blocks =
-		wset_recording_blocks(recording, WSET_BLOCK_SYMBOLS, &count);
 
 	symbols->frames = g_array_new(FALSE, FALSE, sizeof(struct wset_frame));
-	symbols->ends = g_array_new(FALSE, FALSE, sizeof(size_t));
-	for (size_t i = 0; i < count; i++) {
-		struct wset_cursor in = blocks[i];
-
-		while (wset_cursor_more(&in))
-			decode_place(symbols, &in);
-		if (in.bad) {
-			wset_symbols_free(symbols);
-			return NULL;
-		}
-	}
-	return symbols;
+	symbols->places = g_array_new(FALSE, FALSE, sizeof(struct place));
+	if (load_blocks(symbols, recording, WSET_BLOCK_SYMBOLS) &&
+	    load_blocks(symbols, recording, WSET_BLOCK_RENAMES))
+		return symbols;
+	wset_symbols_free(symbols);
+	return NULL;
 }
 
 void wset_symbols_free(struct wset_symbols *symbols)
@@ -68,13 +92,13 @@ void wset_symbols_free(struct wset_symbols *symbols)
 	if (!symbols)
 		return;
 	g_array_unref(symbols->frames);
-	g_array_unref(symbols->ends);
+	g_array_unref(symbols->places);
 	g_free(symbols);
 }
 
 size_t wset_symbols_count(const struct wset_symbols *symbols)
 {
-	return symbols->ends->len;
+	return symbols->places->len;
 }
 
 struct wset_place wset_symbols_place(const struct wset_symbols *symbols,
@@ -86,13 +110,12 @@ struct wset_place wset_symbols_place(const struct wset_symbols *symbols,
 		.object = "",
 	};
 	const struct wset_frame *frames = (void *)symbols->frames->data;
-	const size_t *ends = (void *)symbols->ends->data;
-	size_t first;
+	const struct place *places = (void *)symbols->places->data;
 
-	if (number >= symbols->ends->len)
+	if (number >= symbols->places->len)
 		return (struct wset_place){ &blank, 1 };
-	first = number ? ends[number - 1] : 0;
-	return (struct wset_place){ &frames[first], ends[number] - first };
+	return (struct wset_place){ &frames[places[number].first],
+				    places[number].count };
 }
 
 void wset_frame_append_name(GString *out, const struct wset_frame *frame)
