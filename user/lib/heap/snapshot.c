@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "lib/symbols/roots.h"
+#include "uapi/wset_netlink.h"
 
 /* One step reads no more than each register, and what its rules refer to. */
 #define MAX_READS 32
@@ -19,6 +20,7 @@ struct wset_unwinder {
 	Dwfl *dwfl;
 	bool attached;
 	GHashTable *tried; /* mappings */
+	GHashTable *bases; /* of the objects that libdw has */
 
 	/* For one call. */
 	const struct wset_snapshot *snapshot;
@@ -53,6 +55,7 @@ struct wset_unwinder *wset_unwinder_new(const struct wset_space *space,
 	unwinder->generated = generated;
 	unwinder->dwfl = dwfl_begin(&callbacks);
 	unwinder->tried = g_hash_table_new(NULL, NULL);
+	unwinder->bases = g_hash_table_new(NULL, NULL);
 	return unwinder;
 }
 
@@ -62,6 +65,7 @@ void wset_unwinder_free(struct wset_unwinder *unwinder)
 		return;
 	dwfl_end(unwinder->dwfl);
 	g_hash_table_unref(unwinder->tried);
+	g_hash_table_unref(unwinder->bases);
 	g_free(unwinder);
 }
 
@@ -81,43 +85,65 @@ static int open_mapped(pid_t pid, const struct wset_mapping *mapping)
 	return fd;
 }
 
-/* What the loader added to the addresses of the object that @code maps. */
-static uint64_t load_bias(int fd, const struct wset_mapping *code)
+/*
+ * What the loader added to the addresses of the object that @code maps, and in
+ * @base where that then begins.
+ */
+static uint64_t load_bias(int fd, const struct wset_mapping *code,
+			  uint64_t *base)
 {
 	Elf *elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
-	uint64_t bias = code->start - code->offset;
+	uint64_t bias = code->start - code->offset, lowest = UINT64_MAX;
 	GElf_Phdr segment;
 
 	for (int i = 0; gelf_getphdr(elf, i, &segment); i++) {
-		if (segment.p_type == PT_LOAD && (segment.p_flags & PF_X) &&
+		if (segment.p_type != PT_LOAD)
+			continue;
+		lowest = MIN(lowest, segment.p_vaddr);
+		if ((segment.p_flags & PF_X) &&
 		    code->offset < segment.p_offset + segment.p_filesz) {
 			bias -= segment.p_vaddr - segment.p_offset;
 			break;
 		}
 	}
 	elf_end(elf);
+	*base = bias + lowest;
 	return bias;
+}
+
+/*
+ * V8 maps a part of its own file again, amid the code that it generates, which
+ * must not get that file's tables. And libdw frees an object that it gets twice.
+ */
+static bool is_new_object(struct wset_unwinder *unwinder, uint64_t base)
+{
+	const struct wset_mapping *first = wset_space_lookup(
+		unwinder->space, base, unwinder->snapshot->time_ns, NULL);
+
+	return first && first->path[0] == '/' &&
+	       first->offset + (base - first->start) < WSET_PAGE_SIZE &&
+	       g_hash_table_add(unwinder->bases, GSIZE_TO_POINTER(base));
 }
 
 /* Objects are opened as stacks reach them. */
 static void report_object_at(struct wset_unwinder *unwinder, uint64_t address)
 {
-	const struct wset_mapping *mapping;
+	const struct wset_mapping *mapping = wset_space_lookup(
+		unwinder->space, address, unwinder->snapshot->time_ns, NULL);
+	uint64_t bias, base;
 	int fd;
 
-	if (dwfl_addrmodule(unwinder->dwfl, address))
-		return;
-	mapping = wset_space_lookup(unwinder->space, address,
-				    unwinder->snapshot->time_ns, NULL);
 	if (!mapping || mapping->path[0] != '/' ||
 	    !g_hash_table_add(unwinder->tried, (gpointer)mapping))
 		return;
 	fd = open_mapped(unwinder->space->process.pid, mapping);
 	if (fd < 0)
 		return;
+	bias = load_bias(fd, mapping, &base);
 	dwfl_report_begin_add(unwinder->dwfl);
-	if (!dwfl_report_elf(unwinder->dwfl, mapping->path, mapping->path, fd,
-			     load_bias(fd, mapping), true))
+	if (!is_new_object(unwinder, base) ||
+	    !dwfl_report_elf(unwinder->dwfl, mapping->path, mapping->path, fd,
+			     bias, true))
 		close(fd);
 	dwfl_report_end(unwinder->dwfl, NULL, NULL);
 }
