@@ -13,7 +13,7 @@ BENCHMARKS := $(patsubst selftests/%/Makefile,bench-%, \
 	$(shell grep -ls '^bench:' selftests/*/Makefile))
 
 .PHONY: all module user deps install uninstall deb demo test test-all \
-	test-quick test-debug test-distros test-install coverage stress soak \
+	test-quick test-debug test-distros test-install test-suites coverage stress soak \
 	bench bench-hints $(BENCHMARKS) lint clean help
 .NOTPARALLEL:
 
@@ -60,6 +60,10 @@ test-distros:
 
 test-install:
 	@selftests/monitor/install/run $(ARGS)
+
+test-suites: deps user
+	@scripts/need suites
+	@selftests/heap/against-suites $(ARGS)
 
 coverage:
 	@scripts/test debug coverage
@@ -113,6 +117,8 @@ make test-distros [DISTRO=D]
                       build, and run the native tests, in Debian trixie and sid
 make test-install [ARGS=PART]
                       test DKMS, the packages and an installed clone; needs root
+make test-suites [ARGS=python|redis]
+                      their own tests, alone and under record --stacks
 make stress [KERNEL=K] [SEED=N] [DURATION=SECONDS]
                       races: 30 minutes on that kernel, 10 on 6.1 and on 6.12
 make soak [DURATION=SECONDS]
