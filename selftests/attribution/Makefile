@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # Symbols, and whose memory was touched. The scripts run wsetctl, or $WSETCTL.
 
-NATIVE_TESTS := rules model resident own_code report.sh symbols.sh
+NATIVE_TESTS := rules model resident own_code report.sh symbols.sh perf_maps.sh \
+	languages.sh
 TEST_PROGS := known.sh
 SERVICE_TESTS := programs.sh
 PROGRAMS := stories
@@ -24,6 +25,12 @@ paths-without-fp: FRAMES := -fomit-frame-pointer
 $(SAMPLES): samples/paths.c $(TOP)/user/runtime/tick.c
 	@$(CC) -O2 -g -Wall -Wextra -Werror -D_GNU_SOURCE -I$(TOP)/include \
 		-I$(TOP)/user $(FRAMES) -pthread -o $@ $^
+
+all: generator
+EXTRA_CLEAN += generator
+
+generator: samples/generator.c
+	@$(CC) -O1 -g -Wall -Wextra -Werror -fno-builtin -o $@ $<
 
 .PHONY: bench
 bench: stories

@@ -5,11 +5,12 @@
 . "$(dirname "$0")/lib.sh"
 
 source=$here/samples/inlined.c
+options=()
 
 # record COMMAND...: leaves the row of the samples' allocation in ./row. The
 # program is gone before the report, which must not need it.
 record() {
-	"$wsetctl" record --stacks -o recording -- "$@" 2>said || { cat said && return 1; }
+	"$wsetctl" record --stacks "${options[@]}" -o recording -- "$@" 2>said || { cat said && return 1; }
 	rm -f program
 	"$wsetctl" report recording --stacks --json |
 		jq '.stacks.rows[] | select(.allocated_bytes == 1234567)' >row
@@ -100,12 +101,65 @@ is_read_or_said() {
 }
 
 test_debug_information_is_not_dropped_silently() {
-	gcc -O2 -g -o program "$source"
-	objcopy --compress-debug-sections=zstd program
-	is_read_or_said
 	gcc -O2 -g -gsplit-dwarf -o program "$source"
 	rm ./*.dwo
 	is_read_or_said
+}
+
+test_a_package_of_split_dwarf() {
+	gcc -O2 -gdwarf-4 -gsplit-dwarf -o program "$source"
+	dwp -e program
+	rm ./*.dwo
+	is_read_or_said
+	! pkg-config --atleast-version 0.191 libdw || has_every_name
+}
+
+test_split_dwarf_with_a_prefix_map() {
+	gcc -O2 -g -gsplit-dwarf -ffile-prefix-map="$PWD"=. -o program "$source"
+	record ./program
+	has_every_name
+}
+
+test_sections_that_zstd_has_packed() {
+	gcc -O2 -g -o program "$source"
+	objcopy --compress-debug-sections=zstd program
+	readelf -t program >sections
+	has sections ZSTD
+	record ./program
+	has_every_name
+}
+
+test_a_damaged_zstd_section_is_named() {
+	local offset
+
+	gcc -O2 -g -o program "$source"
+	objcopy --compress-debug-sections=zstd program
+	offset=$(objdump -h program | awk '$2 == ".debug_info" { print $6 }')
+	printf 'junk' | dd of=program bs=1 seek=$((0x$offset + 24)) conv=notrunc status=none
+	record ./program
+	has said "missing debug information of $PWD/program"
+}
+
+# The layers are on two file systems, so stat() gives another device than the
+# mapping has. The namespace lasts until the recorder has met the program.
+test_a_program_on_overlayfs() {
+	local build_id
+
+	unshare -rm true || skip_test "needs user namespaces"
+	mkdir lower top merged
+	for build_id in sha1 none; do
+		rm -f recording
+		gcc -O2 -g -Wl,--build-id=$build_id -o lower/program "$source"
+		# shellcheck disable=SC2016
+		record unshare -rm sh -c 'mount -t tmpfs none top && mkdir top/upper top/work &&
+			mount -t overlay -o lowerdir=lower,upperdir=top/upper,workdir=top/work \
+				none merged && merged/program &&
+			for try in $(seq 100); do
+				"$0" report recording --stacks --folded 2>&1 | grep -q " 1234567$" && break
+				sleep 0.1
+			done' "$wsetctl"
+		has_every_name
+	done
 }
 
 test_cxx_is_demangled() {
@@ -129,6 +183,26 @@ test_debuginfod_is_never_asked() {
 	DEBUGINFOD_URLS=file://$PWD/server DEBUGINFOD_CACHE_PATH=$PWD/cache record ./program
 	true_of row '.allocations == 1'
 	[[ ! -e cache ]]
+}
+
+test_debuginfod_is_asked_on_request() {
+	local served
+
+	gcc -O2 -g -o program "$source"
+	served=server/buildid/$(readelf -n program | awk '/Build ID/ { print $3 }')
+	mkdir -p "$served"
+	objcopy --only-keep-debug program "$served/debuginfo"
+	strip -o stripped program
+	export DEBUGINFOD_URLS=file://$PWD/server DEBUGINFOD_CACHE_PATH=$PWD/cache
+	options=(--debuginfod)
+	record ./stripped
+	has_every_name
+	rm -r cache
+	gcc -O1 -g -o "$served/debuginfo" "$source"
+	record ./stripped
+	has said "missing debug information of $PWD/stripped: no server"
+	true_of row '.name | endswith(";[stripped];[stripped]")'
+	DEBUGINFOD_URLS='' fails_with 'needs a server' "$wsetctl" record --debuginfod -o none -- true
 }
 
 test_three_paths_with_and_without_frame_pointers() {

@@ -16,6 +16,12 @@ skip_all() {
 	exit 4
 }
 
+# skip_test REASON: ends a test of run_tests.
+skip_test() {
+	echo " # SKIP $1" >"$work/skipped"
+	exit 0
+}
+
 # As common/needs_module.c does for the programs in C.
 needs_module() {
 	[[ ! ${WSET_KO-} ]] || return 0
@@ -81,6 +87,7 @@ run_tests() {
 	work=$(mktemp -d)
 	for name in $(compgen -A function test_); do
 		mkdir "$work/$name"
+		: >"$work/skipped"
 		(
 			set -eo pipefail
 			cd "$work/$name"
@@ -95,7 +102,7 @@ run_tests() {
 			failed=1
 			printf 'not '
 		fi
-		echo "ok $((++number)) ${name#test_}"
+		echo "ok $((++number)) ${name#test_}$(<"$work/skipped")"
 	done
 	echo "1..$number"
 	rm -rf "$work"

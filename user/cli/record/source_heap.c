@@ -25,7 +25,7 @@ struct process {
 };
 
 static struct {
-	bool listening, called, misplaced;
+	bool listening, called, arrived, misplaced;
 	struct wset_ring_listener listener;
 	struct wset_heap_writer *writer;
 	GHashTable *processes; /* by PID */
@@ -131,6 +131,7 @@ static void arrive(pid_t pid, int ring_fd, void *context)
 		heap.ringless += is_followed(recorder, pid);
 	}
 	heap.called = true;
+	heap.arrived = true;
 	absentees_arrive(heap.absentees, &arrival);
 }
 
@@ -190,6 +191,12 @@ static bool heap_prepare(struct recorder *recorder)
 
 	if (origin == WSET_HEAP_NONE)
 		return true;
+	if (origin == WSET_HEAP_FAULTS &&
+	    recorder->track.options & WSET_OPT_HINTED_ONLY) {
+		complain(
+			"with --lines, the first touches would be Valgrind's; use --stacks");
+		return false;
+	}
 	/* Attribution needs every page, whichever way the stacks come. */
 	if (!recorder->track.has_budget && !recorder->track.has_shift) {
 		recorder->track.has_budget = true;
@@ -236,7 +243,13 @@ static void heap_poll(struct recorder *recorder)
 {
 	if (!heap.writer)
 		return;
+	heap.arrived = false;
 	wset_ring_accept(&heap.listener, arrive, recorder);
+	/* One that is gone already has only its mappings to tell its files by. */
+	if (heap.arrived) {
+		recorder->now_ns = recorder_clock();
+		mappings_source.poll(recorder);
+	}
 	g_hash_table_foreach(heap.processes, drain, recorder);
 	if (recorder->now_ns - heap.upkeep_ns < UPKEEP_NS)
 		return;

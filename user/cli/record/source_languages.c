@@ -59,12 +59,13 @@ static void in_child(const struct recorder *recorder G_GNUC_UNUSED)
 	if (!stacks_ask_for_perf_maps())
 		return;
 	for (int i = WSET_LANGUAGE_NONE + 1; i < WSET_LANGUAGES; i++) {
-		const char *old = getenv(languages[i].variable);
 		bool is_list = i != WSET_LANGUAGE_PYTHON;
-		g_autofree char *value = g_strjoin(" ", languages[i].words,
-						   is_list ? old : NULL, NULL);
+		const char *old = getenv(languages[i].variable);
+		char *value = g_strjoin(" ", languages[i].words,
+					is_list ? old : NULL, NULL);
 
 		setenv(languages[i].variable, value, true);
+		g_free(value);
 	}
 }
 

@@ -17,6 +17,7 @@ struct job {
 
 struct wset_namer {
 	GThread *thread;
+	struct wset_debuginfod *debuginfod;
 	GAsyncQueue *waiting, *done;
 	size_t unwritten;
 	uint32_t places;
@@ -30,7 +31,7 @@ static GByteArray *new_record(struct job *job)
 	return record;
 }
 
-static void name_place(struct job *job)
+static void name_place(const struct wset_namer *namer, struct job *job)
 {
 	g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
 	struct wset_frame frames[WSET_PLACE_MAX_FRAMES], *host;
@@ -39,6 +40,8 @@ static void name_place(struct job *job)
 	const char *symbol;
 
 	if (!object->sources) {
+		if (namer->debuginfod)
+			wset_object_fetch(object, namer->debuginfod);
 		object->sources = wset_sources_new(object);
 		object->functions = wset_symtab_read(object, STT_FUNC);
 	}
@@ -86,7 +89,7 @@ static void *work(void *context)
 
 	while ((job = g_async_queue_pop(namer->waiting))->type) {
 		if (job->object && job->type == WSET_BLOCK_SYMBOLS)
-			name_place(job);
+			name_place(namer, job);
 		else if (job->object)
 			name_variables(job);
 		g_async_queue_push(namer->done, job);
@@ -102,11 +105,12 @@ static void job_free(void *data)
 	g_free(job);
 }
 
-struct wset_namer *wset_namer_new(void)
+struct wset_namer *wset_namer_new(struct wset_debuginfod *debuginfod)
 {
 	struct wset_namer *namer = g_new0(struct wset_namer, 1);
 	sigset_t all, before;
 
+	namer->debuginfod = debuginfod;
 	namer->waiting = g_async_queue_new_full(job_free);
 	namer->done = g_async_queue_new_full(job_free);
 	/* Signals are for the caller's thread, which may be waiting for them. */

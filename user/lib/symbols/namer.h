@@ -9,7 +9,8 @@
 
 struct wset_namer;
 
-struct wset_namer *wset_namer_new(void);
+/* @debuginfod may be NULL, and stays the caller's. */
+struct wset_namer *wset_namer_new(struct wset_debuginfod *debuginfod);
 /* Drops the work that has not begun. */
 void wset_namer_free(struct wset_namer *namer);
 

@@ -2,6 +2,7 @@
 #include "lib/symbols/object.h"
 
 #include <elfutils/libdwelf.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <lzma.h>
 #include <string.h>
@@ -23,6 +24,21 @@ struct wanted {
 	GElf_Word crc;
 };
 
+static Elf_Data *section_data(Elf *elf, const char *name)
+{
+	Elf_Scn *section = NULL;
+	GElf_Shdr header;
+	size_t names;
+
+	if (elf_getshdrstrndx(elf, &names))
+		return NULL;
+	while ((section = elf_nextscn(elf, section)))
+		if (gelf_getshdr(section, &header) &&
+		    !g_strcmp0(elf_strptr(elf, names, header.sh_name), name))
+			return elf_getdata(section, NULL);
+	return NULL;
+}
+
 /* The result needs no descriptor, so that any number of them can be open. */
 static Elf *map_elf(int fd)
 {
@@ -34,6 +50,21 @@ static Elf *map_elf(int fd)
 		return elf;
 	elf_end(elf);
 	return NULL;
+}
+
+/* libdw looks for .dwo and .dwp files beside the file behind a descriptor. */
+static void keep_descriptor_if_split(struct wset_object *object, int fd)
+{
+	Elf *elf;
+
+	if (!section_data(object->elf, ".debug_addr"))
+		return;
+	object->fd = fcntl(fd, F_DUPFD_CLOEXEC, 0);
+	elf = elf_begin(object->fd, ELF_C_READ_MMAP, NULL);
+	if (elf) {
+		elf_end(object->elf);
+		object->elf = elf;
+	}
 }
 
 static GBytes *build_id_of(Elf *elf)
@@ -56,9 +87,9 @@ static bool is_wanted(Elf *elf, const struct wanted *wanted)
 	return bytes && crc32_z(0, bytes, size) == wanted->crc;
 }
 
-static Elf *open_in(int root, const char *path, const struct wanted *wanted)
+/* Closes @fd, which may be negative. */
+static Elf *take_if_wanted(int fd, const struct wanted *wanted)
 {
-	int fd = wset_root_open(root, path);
 	Elf *elf;
 
 	if (fd < 0)
@@ -77,8 +108,8 @@ static Elf *open_wanted(const struct wanted *wanted, const char *prefix,
 	g_autofree char *path =
 		g_build_filename("/", prefix, directory, name, NULL);
 
-	return open_in(wanted->root, path, wanted) ?:
-		       open_in(AT_FDCWD, path, wanted);
+	return take_if_wanted(wset_root_open(wanted->root, path), wanted) ?:
+		       take_if_wanted(wset_root_open(AT_FDCWD, path), wanted);
 }
 
 static Elf *open_by_build_id(const struct wanted *wanted)
@@ -111,33 +142,33 @@ static Elf *open_debug(const struct wset_object *object, int root,
 		       open_wanted(&wanted, DEBUG_DIRECTORY, directory, link);
 }
 
-static Elf_Data *section_data(Elf *elf, const char *name)
+/* The link is a path, a NUL and a build ID. NULL if there is none. */
+static GBytes *link_to_shared(const struct wset_object *object,
+			      const char **path)
 {
-	Elf_Scn *section = NULL;
-	GElf_Shdr header;
-	size_t names;
+	Elf_Data *link =
+		section_data(object->debug ?: object->elf, ".gnu_debugaltlink");
+	size_t id_at;
 
-	if (elf_getshdrstrndx(elf, &names))
+	*path = link ? link->d_buf : NULL;
+	if (!*path)
 		return NULL;
-	while ((section = elf_nextscn(elf, section)))
-		if (gelf_getshdr(section, &header) &&
-		    !g_strcmp0(elf_strptr(elf, names, header.sh_name), name))
-			return elf_getdata(section, NULL);
-	return NULL;
+	id_at = strnlen(*path, link->d_size) + 1;
+	return id_at < link->d_size ?
+		       g_bytes_new(*path + id_at, link->d_size - id_at) :
+		       NULL;
 }
 
-/* The link is a path, a NUL and a build ID. */
-static Elf *open_shared(Elf *debug, int root, const char *directory)
+static Elf *open_shared(const struct wset_object *object, int root,
+			const char *directory)
 {
 	g_autoptr(GBytes) build_id = NULL;
-	Elf_Data *link = section_data(debug, ".gnu_debugaltlink");
-	const char *path = link ? link->d_buf : NULL;
-	size_t id_at = path ? strnlen(path, link->d_size) + 1 : 0;
 	struct wanted wanted = { .root = root };
+	const char *path;
 
-	if (!path || id_at >= link->d_size)
+	build_id = link_to_shared(object, &path);
+	if (!build_id)
 		return NULL;
-	build_id = g_bytes_new(path + id_at, link->d_size - id_at);
 	wanted.build_id = build_id;
 	return open_by_build_id(&wanted) ?:
 		       open_wanted(&wanted, "", *path == '/' ? "" : directory,
@@ -176,6 +207,37 @@ bool wset_object_has_dwarf(const struct wset_object *object)
 	       section_data(object->elf, ".debug_info");
 }
 
+static Elf *fetch(struct wset_object *object,
+		  struct wset_debuginfod *debuginfod, GBytes *build_id)
+{
+	const struct wanted wanted = { .build_id = build_id };
+	int fd = wset_debuginfod_fetch(debuginfod, build_id);
+	Elf *elf = take_if_wanted(fd, &wanted);
+
+	if (!elf)
+		object->fetch_error = fd < 0 ? fd : -ENOEXEC;
+	return elf;
+}
+
+void wset_object_fetch(struct wset_object *object,
+		       struct wset_debuginfod *debuginfod)
+{
+	g_autoptr(GBytes) shared_id = NULL;
+	const char *path;
+	Elf *debug;
+
+	if (object->elf && !wset_object_has_dwarf(object)) {
+		debug = fetch(object, debuginfod, object->build_id);
+		if (!debug)
+			return;
+		elf_end(object->debug);
+		object->debug = debug;
+	}
+	shared_id = link_to_shared(object, &path);
+	if (shared_id && !object->shared)
+		object->shared = fetch(object, debuginfod, shared_id);
+}
+
 static void read_segments(struct wset_object *object)
 {
 	GElf_Phdr segment;
@@ -191,16 +253,17 @@ struct wset_object *wset_object_open(int fd, int root, const char *path)
 	g_autofree char *directory = g_path_get_dirname(path);
 
 	object->path = g_strdup(path);
+	object->fd = -1;
 	object->segments = g_array_new(FALSE, FALSE, sizeof(GElf_Phdr));
 	object->places = g_hash_table_new(NULL, NULL);
 	object->elf = fd < 0 ? NULL : map_elf(fd);
 	object->build_id = build_id_of(object->elf);
 	if (!object->elf)
 		return object;
+	keep_descriptor_if_split(object, fd);
 	read_segments(object);
 	object->debug = open_debug(object, root, directory);
-	object->shared =
-		open_shared(object->debug ?: object->elf, root, directory);
+	object->shared = open_shared(object, root, directory);
 	if (!object->debug)
 		object->debug = open_embedded(object);
 	return object;
@@ -215,6 +278,8 @@ void wset_object_close(struct wset_object *object)
 	elf_end(object->shared);
 	elf_end(object->debug);
 	elf_end(object->elf);
+	if (object->fd >= 0)
+		close(object->fd);
 	g_free(object->unpacked);
 	g_hash_table_unref(object->places);
 	g_bytes_unref(object->build_id);

@@ -8,10 +8,13 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "lib/symbols/debuginfod.h"
+
 struct wset_object {
 	char *path;
 	/* Each may be NULL. @shared is what dwz has factored out of @debug. */
 	Elf *elf, *debug, *shared;
+	int fd; /* of @elf if its DWARF may be split, or else -1 */
 	void *unpacked; /* what @debug lies in, if that was inside @elf */
 	GArray *segments; /* GElf_Phdr, the loadable ones */
 	GBytes *build_id; /* perhaps empty */
@@ -24,6 +27,7 @@ struct wset_object {
 	/* The naming thread's, made on first use. So are the Elfs above. */
 	GArray *functions;
 	struct wset_sources *sources;
+	int fetch_error; /* a negative errno, or 0 */
 };
 
 /*
@@ -34,6 +38,9 @@ struct wset_object *wset_object_open(int fd, int root, const char *path);
 void wset_object_close(struct wset_object *object);
 
 bool wset_object_has_dwarf(const struct wset_object *object);
+/* Asks the servers for the debug files that were not found. */
+void wset_object_fetch(struct wset_object *object,
+		       struct wset_debuginfod *debuginfod);
 
 /* The ELF address of the byte at @offset in a segment of code, else @offset. */
 uint64_t wset_object_address(const struct wset_object *object, uint64_t offset);

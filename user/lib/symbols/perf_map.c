@@ -13,8 +13,8 @@
 
 #define LINE_MAX_BYTES 4096
 #define FILE_MAX_BYTES (1L << 30)
-/* In /proc/PID/stat, counted from the one after the name. */
-#define START_TIME_FIELD 19
+/* In /proc/PID/stat, counted from the end of the name. */
+#define START_TIME_FIELD 20
 /* Two clocks are compared, and each is rounded to a second. */
 #define SLACK_SECONDS 2
 
@@ -65,16 +65,16 @@ static long last_number(const char *status, const char *key, long otherwise)
 static time_t start_of(pid_t pid, time_t otherwise)
 {
 	g_autofree char *text = read_proc(pid, "stat");
-	const char *rest = strrchr(text, ')');
-	g_auto(GStrv) fields = g_strsplit(rest ? rest + 2 : "", " ", -1);
+	const char *field = strrchr(text, ')');
 	struct timespec uptime;
 
-	if (g_strv_length(fields) <= START_TIME_FIELD)
+	for (int i = 0; field && i < START_TIME_FIELD; i++)
+		field = strchr(field + 1, ' ');
+	if (!field)
 		return otherwise;
 	clock_gettime(CLOCK_BOOTTIME, &uptime);
 	return time(NULL) - uptime.tv_sec +
-	       strtol(fields[START_TIME_FIELD], NULL, 10) /
-		       sysconf(_SC_CLK_TCK);
+	       strtol(field, NULL, 10) / sysconf(_SC_CLK_TCK);
 }
 
 struct wset_perf_map *wset_perf_map_new(pid_t pid, time_t since)

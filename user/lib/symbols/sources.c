@@ -9,6 +9,7 @@
 #include <elfutils/libdw.h>
 
 #include "lib/symbols/symtab.h"
+#include "lib/symbols/zstd_sections.h"
 
 struct unit {
 	Dwarf_Die die;
@@ -20,7 +21,7 @@ struct unit {
 struct wset_sources {
 	Dwarf *dwarf, *shared;
 	GArray *units; /* spans of struct unit */
-	GPtrArray *blocks, *indexes; /* only to be freed */
+	GPtrArray *blocks, *indexes, *copies; /* only to be freed */
 	GStringChunk *paths;
 	bool fell_short;
 };
@@ -59,8 +60,21 @@ static void index_units(struct wset_sources *sources)
 	wset_spans_settle(sources->units);
 }
 
-static Dwarf *begin(Elf *elf)
+static void end_copy(void *elf)
 {
+	elf_end(elf);
+}
+
+static Dwarf *begin(struct wset_sources *sources, Elf *elf)
+{
+	size_t size;
+	void *unpacked = elf ? wset_zstd_sections_unpack(elf, &size) : NULL;
+
+	if (unpacked) {
+		elf = elf_memory(unpacked, size);
+		g_ptr_array_add(sources->blocks, unpacked);
+		g_ptr_array_add(sources->copies, elf);
+	}
 	return elf ? dwarf_begin_elf(elf, DWARF_C_READ, NULL) : NULL;
 }
 
@@ -72,13 +86,15 @@ struct wset_sources *wset_sources_new(const struct wset_object *object)
 	sources->blocks = g_ptr_array_new_with_free_func(g_free);
 	sources->indexes =
 		g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+	sources->copies = g_ptr_array_new_with_free_func(end_copy);
 	sources->paths = g_string_chunk_new(4096);
-	sources->dwarf = begin(object->debug) ?: begin(object->elf);
+	sources->dwarf = begin(sources, object->debug) ?:
+				 begin(sources, object->elf);
 	if (!sources->dwarf) {
 		sources->fell_short = wset_object_has_dwarf(object);
 		return sources;
 	}
-	sources->shared = begin(object->shared);
+	sources->shared = begin(sources, object->shared);
 	if (sources->shared)
 		dwarf_setalt(sources->dwarf, sources->shared);
 	index_units(sources);
@@ -90,6 +106,7 @@ void wset_sources_free(struct wset_sources *sources)
 	dwarf_end(sources->dwarf);
 	dwarf_end(sources->shared);
 	g_string_chunk_free(sources->paths);
+	g_ptr_array_unref(sources->copies);
 	g_ptr_array_unref(sources->indexes);
 	g_ptr_array_unref(sources->blocks);
 	g_array_unref(sources->units);

@@ -68,13 +68,14 @@ void wset_symbolizer_forget(struct wset_symbolizer *symbolizer, pid_t pid)
 	wset_generated_forget(symbolizer->generated, pid);
 }
 
-struct wset_symbolizer *wset_symbolizer_new(bool globals)
+struct wset_symbolizer *wset_symbolizer_new(bool globals,
+					    struct wset_debuginfod *debuginfod)
 {
 	struct wset_symbolizer *symbolizer = g_new0(struct wset_symbolizer, 1);
 
 	symbolizer->globals = globals;
 	wset_roots_init(&symbolizer->roots);
-	symbolizer->namer = wset_namer_new();
+	symbolizer->namer = wset_namer_new(debuginfod);
 	symbolizer->generated = wset_generated_new(symbolizer->namer);
 	symbolizer->objects =
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
@@ -354,13 +355,15 @@ void wset_symbolizer_finish(struct wset_symbolizer *symbolizer,
 
 GPtrArray *wset_symbolizer_unread(struct wset_symbolizer *symbolizer)
 {
-	GPtrArray *paths = g_ptr_array_new();
+	GPtrArray *unread = g_ptr_array_new();
 	struct wset_object *object;
 	GHashTableIter iter;
 
 	g_hash_table_iter_init(&iter, symbolizer->objects);
 	while (g_hash_table_iter_next(&iter, NULL, (void **)&object))
-		if (object->sources && wset_sources_fell_short(object->sources))
-			g_ptr_array_add(paths, object->path);
-	return paths;
+		if (object->fetch_error ||
+		    (object->sources &&
+		     wset_sources_fell_short(object->sources)))
+			g_ptr_array_add(unread, object);
+	return unread;
 }

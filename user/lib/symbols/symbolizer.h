@@ -13,8 +13,12 @@
 struct wset_symbolizer;
 struct wset_object;
 
-/* With @globals, it also stores the variables of each object that is mapped. */
-struct wset_symbolizer *wset_symbolizer_new(bool globals);
+/*
+ * With @globals, it also stores the variables of each object that is mapped.
+ * @debuginfod may be NULL, and stays the caller's.
+ */
+struct wset_symbolizer *wset_symbolizer_new(bool globals,
+					    struct wset_debuginfod *debuginfod);
 void wset_symbolizer_free(struct wset_symbolizer *symbolizer);
 
 /* Opens the file behind a mapping of code, while that can still be done. */
@@ -55,7 +59,7 @@ void wset_symbolizer_flush(struct wset_symbolizer *symbolizer,
 void wset_symbolizer_finish(struct wset_symbolizer *symbolizer,
 			    struct wset_writer *writer);
 
-/* After that: the paths of those whose debug information could not all be read. */
+/* After that: the objects whose debug information could not all be had. */
 GPtrArray *wset_symbolizer_unread(struct wset_symbolizer *symbolizer);
 
 #endif /* WSET_LIB_SYMBOLS_SYMBOLIZER_H */
