@@ -1,14 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0
 # Comparing recordings with wsetctl, or $WSETCTL; and wset_tick().
 
-NATIVE_TESTS := verdicts compare tick_call counts.sh
+NATIVE_TESTS := verdicts compare gate tick_call counts.sh
 TEST_GEN_PROGS := ticks
 TEST_GEN_FILES := ticker
 
 include ../rules.mk
 
-$(OUT)compare $(OUT)ticks: $(OUT)invoke.o
-$(OUT)compare: $(OUT)forge.o
+$(OUT)compare $(OUT)gate $(OUT)ticks: $(OUT)invoke.o
+$(OUT)compare $(OUT)gate: $(OUT)forge.o
 $(OUT)tick_call $(OUT)ticker: $(OUT)tick.o
 
 $(OUT)invoke.o: ../cli/invoke.c

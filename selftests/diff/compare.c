@@ -1,72 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* wsetctl diff, on forged recordings. */
-#include <glib/gstdio.h>
-#include <stdlib.h>
-#include <unistd.h>
-
-#include "cli/invoke.h"
-#include "forge.h"
-#include "kselftest_harness.h"
-
-#define FORGE(path, ...) forge(path, (struct forgery){ __VA_ARGS__ })
-#define HOT(pages) .owners = { { "work", 10, 500, pages } }
-#define DIFF(...) wsetctl_after(enter_directory, "diff " __VA_ARGS__)
-#define DIFF_JSON(...) parse_json(DIFF("--json " __VA_ARGS__).out)
-#define EXPECT_TEXT(expected, root, path) \
-	EXPECT_STREQ(expected, json_string_value(json_at(root, path)))
-
-static char *directory;
-
-static void enter_directory(void)
-{
-	if (chdir(directory))
-		fatal("cannot enter %s: %m", directory);
-}
-
-FIXTURE(diff){};
-
-FIXTURE_SETUP(diff)
-{
-	setenv("WSETCTL", realpath(wsetctl_path(), NULL), 1);
-	directory = g_dir_make_tmp("wset-diff-XXXXXX", NULL);
-	enter_directory();
-}
-
-FIXTURE_TEARDOWN(diff)
-{
-	g_autoptr(GDir) files = g_dir_open(directory, 0, NULL);
-
-	for (const char *name; (name = g_dir_read_name(files));)
-		unlink(name);
-	rmdir(directory);
-}
-
-static double number_at(json_t *root, const char *path)
-{
-	return json_number_value(json_at(root, path));
-}
-
-static size_t count_at(json_t *root, const char *path)
-{
-	return json_array_size(json_at(root, path));
-}
-
-/* Three runs under the names that record --repeat gives. */
-static void forge_series(const char *path, struct forgery run,
-			 const unsigned int hot[3])
-{
-	run.runs = 3;
-	run.series = g_str_hash(path);
-	for (run.run = 1; run.run <= run.runs; run.run++) {
-		run.owners[0] = (struct forged_owner){ "work", 10, 500,
-						       hot[run.run - 1] };
-		forge(wset_run_path(path, run.run), run);
-	}
-}
-
-#define SERIES(path, first, second, third, ...)             \
-	forge_series(path, (struct forgery){ __VA_ARGS__ }, \
-		     (const unsigned int[]){ first, second, third })
+#include "fixture.h"
 
 TEST_F(diff, the_noise_column)
 {
@@ -138,7 +72,7 @@ TEST_F(diff, repeats_show_what_one_run_cannot)
 		  integer_at(DIFF_JSON("a b"), "levels.0.difference"));
 	EXPECT_TEXT("smaller", DIFF_JSON("a.2 b.2"), "levels.0.verdict");
 	EXPECT_TEXT("too few samples", DIFF_JSON("a.2 b.2"),
-		    "levels.3.verdict");
+		    "levels.2.verdict");
 }
 
 TEST_F(diff, ways_to_name_several_recordings)
@@ -167,60 +101,6 @@ TEST_F(diff, ways_to_name_several_recordings)
 	FORGE("b.3", HOT(1));
 	EXPECT_EQ(2, count_at(DIFF_JSON("a b"), "b"));
 	EXPECT_SAYS("b.3 is missing", DIFF("--json a b").out);
-}
-
-TEST_F(diff, the_gate_fails_on_a_real_growth_only)
-{
-	SERIES("a", 200, 201, 202);
-	SERIES("tenth", 220, 221, 222);
-	SERIES("noisy", 190, 270, 230);
-	EXPECT_STATUS(1, DIFF("--fail-over 5%% a tenth"));
-	EXPECT_STATUS(1, DIFF("--fail-over 0 a tenth"));
-	EXPECT_STATUS(0, DIFF("a tenth"));
-	EXPECT_STATUS(0, DIFF("--fail-over 10.5%% a tenth"));
-	EXPECT_STATUS(0, DIFF("--fail-over 5%% tenth a"));
-	EXPECT_STATUS(0, DIFF("--fail-over 5%% a noisy"));
-	EXPECT_TRUE(json_is_true(
-		json_at(DIFF_JSON("--fail-over 5 a tenth"), "gate.failed")));
-	FORGE("brief", HOT(400), .ticks = 2);
-	EXPECT_SAYS("Gate undecided", DIFF("--fail-over 5 a.2 brief").out);
-}
-
-/* Each touches 400 pages in all, a few at a time. */
-TEST_F(diff, speed_alone_does_not_fail_the_gate)
-{
-	SERIES("slow", 50, 50, 50, .ticks = 64, .late = 350);
-	SERIES("fast", 100, 100, 100, .ticks = 32, .late = 300);
-	SERIES("fast_and_fat", 150, 150, 150, .ticks = 32, .late = 250);
-	SERIES("fast_and_wide", 100, 100, 100, .ticks = 32, .late = 380);
-	EXPECT_STATUS(0, DIFF("--fail-over 5%% slow fast"));
-	EXPECT_TEXT("larger", DIFF_JSON("slow fast"), "levels.0.verdict");
-	EXPECT_SAYS("from 1.28 s to 640 ms (-50.0%)", DIFF("slow fast").out);
-	EXPECT_STATUS(1, DIFF("--fail-over 5%% slow fast_and_fat"));
-	EXPECT_STATUS(1, DIFF("--fail-over 5%% slow fast_and_wide"));
-}
-
-TEST_F(diff, speed_is_no_excuse_in_manual_windows)
-{
-	FORGE("slow", HOT(50), .manual = true, .period_ms = 40, .late = 350);
-	FORGE("fast", HOT(100), .manual = true, .period_ms = 20, .late = 300);
-	EXPECT_STATUS(1, DIFF("--fail-over 5%% slow fast"));
-	EXPECT_TEXT("time per tick", DIFF_JSON("slow fast"), "times.2.name");
-	EXPECT_TEXT("smaller", DIFF_JSON("slow fast"), "times.2.verdict");
-}
-
-TEST_F(diff, an_unknown_speed_excuses_what_longer_windows_held)
-{
-	unsigned int bursts[32] = { 0 };
-
-	for (size_t i = 0; i < G_N_ELEMENTS(bursts); i += 4)
-		bursts[i] = 100;
-	FORGE("slow", HOT(100), .attached = true, .extra = bursts);
-	FORGE("fast", HOT(200), .attached = true);
-	FORGE("fat", HOT(220), .attached = true);
-	EXPECT_TEXT("larger", DIFF_JSON("slow fast"), "levels.0.verdict");
-	EXPECT_STATUS(0, DIFF("--fail-over 5%% slow fast"));
-	EXPECT_STATUS(1, DIFF("--fail-over 5%% slow fat"));
 }
 
 TEST_F(diff, levels_pair_by_the_length_of_their_windows)
@@ -295,6 +175,8 @@ TEST_F(diff, bad_command_lines)
 		{ "--fail-over -1 a b", "percentage" },
 		{ "--fail-over 5x a b", "percentage" },
 		{ "--fail-over nan a b", "percentage" },
+		{ "--strict a b", "--fail-over" },
+		{ "--markdown --json a b", "--markdown" },
 		{ "--html b a b", "overwrite" },
 		{ "--html absent/page a b", "--html" },
 	};

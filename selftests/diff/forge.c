@@ -76,6 +76,28 @@ static void write_reads(const struct smith *smith, struct wset_range range,
 	sample->cache = sample_of(smith, pages).pages;
 }
 
+static uint64_t pages_of_life(struct forged_life life, unsigned int from,
+			      unsigned int to)
+{
+	uint64_t filling = MIN(to, life.startup) - MIN(from, life.startup);
+	uint64_t looping = to - from - filling;
+	uint64_t filled = filling ? life.filled * filling / life.startup : 0;
+	uint64_t hot = MIN(life.hot, looping * (life.speed ?: life.hot));
+
+	return MAX(filled, hot);
+}
+
+static void blur(struct wset_sample *sample, const struct forgery *run)
+{
+	sample->flags = run->flags;
+	if (run->doubt || run->flags)
+		sample->pages.kind = WSET_KIND_ESTIMATE;
+	sample->pages.low -= run->doubt;
+	sample->pages.high += run->doubt;
+	if (run->flags & WSET_SAMPLE_MAY_BE_LOW)
+		sample->pages.high = WSET_UNBOUNDED;
+}
+
 static void write_window(const struct smith *smith, unsigned int level,
 			 unsigned int from, unsigned int to)
 {
@@ -97,7 +119,9 @@ static void write_window(const struct smith *smith, unsigned int level,
 		pages += touched;
 		cold += smith->run.owners[i].held - touched;
 	}
-	sample = sample_of(smith, pages);
+	sample = sample_of(smith,
+			   pages + pages_of_life(smith->run.life, from, to));
+	blur(&sample, &smith->run);
 	if (smith->run.with_live) {
 		sample.has_live = true;
 		sample.live = sample.pages;
@@ -244,7 +268,8 @@ void forge(const char *path, struct forgery forgery)
 			       wset_writer_new(fd), 0 };
 	const struct wset_ending ending = { .end_ns = time_of(&smith,
 							      smith.run.ticks),
-					    .exited = !forgery.attached };
+					    .exited = !forgery.attached,
+					    .status = forgery.status };
 
 	while (smith.owners < FORGE_OWNERS && forgery.owners[smith.owners].held)
 		smith.owners++;
@@ -255,6 +280,8 @@ void forge(const char *path, struct forgery forgery)
 		write_stacks(&smith);
 	if (forgery.add_blocks)
 		forgery.add_blocks(smith.writer);
-	if (wset_writer_close(smith.writer, &ending) || close(fd))
+	if (wset_writer_close(smith.writer, &ending) ||
+	    (forgery.cut_short && ftruncate(fd, lseek(fd, 0, SEEK_END) - 1)) ||
+	    close(fd))
 		fatal("cannot write %s", path);
 }

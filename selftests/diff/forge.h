@@ -24,6 +24,15 @@ struct forged_file {
 	unsigned int read;
 };
 
+/*
+ * Memory beside the owners', of which there are figures but no addresses. The
+ * run first fills @filled pages, evenly over @startup ticks. It then loops over
+ * the first @hot, at @speed pages a tick; if that is 0, over all in each tick.
+ */
+struct forged_life {
+	unsigned int startup, filled, hot, speed;
+};
+
 /* What is 0 has a default. */
 struct forgery {
 	unsigned int ticks; /* 32 */
@@ -41,6 +50,11 @@ struct forgery {
 	const unsigned int *extra;
 	/* Pages that it touches once, after the last whole window. */
 	unsigned int late;
+	struct forged_life life;
+	uint32_t flags; /* of every sample */
+	unsigned int doubt; /* each figure is an estimate, within this */
+	bool cut_short;
+	uint32_t status;
 	unsigned int hinted_lines; /* in every touched page */
 	void (*add_blocks)(struct wset_writer *writer);
 };

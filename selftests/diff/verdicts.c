@@ -122,7 +122,7 @@ TEST(margins_are_students)
 	change =
 		wset_change_between(runs_of(a, low, 3), runs_of(b, high, 3), 0);
 	EXPECT_EQ(WSET_LARGER, change.verdict);
-	EXPECT_TRUE(change.between_runs);
+	EXPECT_EQ(WSET_BASIS_RUNS, change.basis);
 	EXPECT_TRUE(fabs(change.margin - 4.604 * sqrt(2.0 / 3)) < 1e-3);
 	/* s^2 = 6 / 7, and t(0.995, 14) = 2.977. */
 	change =

@@ -13,9 +13,11 @@
 /* As diff(1) has them. */
 #define EXIT_GROWTH 1
 #define EXIT_TROUBLE 2
+/* With --strict. */
+#define EXIT_UNDECIDED 3
 
 static struct {
-	bool hist, curve, all_rows, gated;
+	bool hist, curve, all_rows, gated, strict, markdown;
 	double percent;
 	const char *html;
 } asked;
@@ -41,6 +43,8 @@ static const struct option_spec diff_options[] = {
 	  .flag = &asked.hist },
 	{ "fail-over", "PERCENT", "exit with 1 if a level really grew by more",
 	  .take = take_fail_over },
+	{ "strict", NULL, "with --fail-over: exit with 3 if it cannot tell",
+	  .flag = &asked.strict },
 	{ "level", "K", "compare mappings and stacks at A's level K",
 	  .take = take_level },
 	{ "all", NULL, "show every row, and stacks in full",
@@ -48,8 +52,30 @@ static const struct option_spec diff_options[] = {
 	{ "curve", NULL, "add both sides' refaults against the memory limit",
 	  .flag = &asked.curve },
 	{ "html", "FILE", "draw it all in one page, too", .text = &asked.html },
+	{ "markdown", NULL, "print a short comment for a pull request",
+	  .flag = &asked.markdown },
 	{},
 };
+
+static bool options_agree(const struct request *request)
+{
+	if (asked.strict && !asked.gated)
+		complain("--strict needs a gate: add --fail-over PERCENT");
+	else if (asked.markdown &&
+		 (request->json || asked.curve || asked.all_rows))
+		complain(
+			"--markdown prints only a short comment: run diff again for --json, --curve or --all");
+	else
+		return true;
+	return false;
+}
+
+static int status_of(const struct gate *gate)
+{
+	if (gate->outcome == OUTCOME_UNDECIDED && asked.strict)
+		return EXIT_UNDECIDED;
+	return gate->outcome == OUTCOME_FAILED ? EXIT_GROWTH : EXIT_SUCCESS;
+}
 
 static bool compare(struct comparison *comparison,
 		    const struct request *request)
@@ -86,6 +112,8 @@ static bool show(const struct comparison *comparison, struct curve_pair *curves,
 		return false;
 	if (json)
 		print_json(comparison, curves);
+	else if (asked.markdown)
+		markdown_comparison(stdout, comparison);
 	else
 		text_comparison(stdout, comparison, asked.hist, asked.all_rows);
 	if (!json && asked.curve)
@@ -101,9 +129,9 @@ static int run_diff(struct wset_client *client G_GNUC_UNUSED,
 	int status = EXIT_TROUBLE;
 
 	comparison_init(&comparison);
-	if (compare(&comparison, request) &&
+	if (options_agree(request) && compare(&comparison, request) &&
 	    show(&comparison, &curves, request->json))
-		status = comparison.gate.failed ? EXIT_GROWTH : EXIT_SUCCESS;
+		status = status_of(&comparison.gate);
 	curve_pair_release(&curves);
 	comparison_release(&comparison);
 	return status;
@@ -117,7 +145,9 @@ const struct command diff_command = {
 		"A is the baseline. Rows are paired by name, and each gets a verdict: larger,\n"
 		"smaller, within noise, or too few samples. A file from 'record --repeat' stands\n"
 		"for all its runs, and verdicts then rest on the spread between them.\n\n"
-		"The exit status is 1 if --fail-over found a growth, 2 on trouble, and else 0.\n",
+		"--fail-over says passed, failed, or undecided and what would settle it. The exit\n"
+		"status is 1 if it failed, 3 if it is undecided with --strict, 2 on trouble, and\n"
+		"else 0.\n",
 	.options = OPTION_TABLES(diff_options, json_options),
 	.operands = OPERANDS_FILES,
 	.without_module = true,

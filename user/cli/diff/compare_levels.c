@@ -19,11 +19,9 @@ enum line_figure {
 	LINES_HINTED = 1 << 2,
 };
 
-/* Ticks are negative, so that they never equal a time. */
-static double window_key(const struct wset_recording *recording,
-			 unsigned int level)
+double level_window(const struct wset_report *report, unsigned int level)
 {
-	const struct wset_target *target = &recording->report.target;
+	const struct wset_target *target = &report->target;
 
 	if (level == WSET_LEVEL_TOTAL)
 		return INFINITY;
@@ -36,20 +34,20 @@ int level_like(const struct wset_recording *recording,
 	       const struct wset_recording *model, unsigned int level)
 {
 	for (int k = 0; k < WSET_LEVELS; k++)
-		if (window_key(recording, k) == window_key(model, level))
+		if (level_window(&recording->report, k) ==
+		    level_window(&model->report, level))
 			return k;
 	return -1;
 }
 
-static double size_of(enum table_id id)
+double level_unit_bytes(enum table_id id)
 {
 	return wset_unit_bytes(id == TABLE_LINES ? WSET_UNIT_LINES :
 						   WSET_UNIT_PAGES);
 }
 
-/* What the table @id has of @sample. */
-static struct wset_figure figure_of(const struct wset_sample *sample,
-				    enum table_id id)
+struct wset_figure level_figure(const struct wset_sample *sample,
+				enum table_id id)
 {
 	if (id == TABLE_PAGES || id == TABLE_LINES)
 		return id == TABLE_PAGES ? sample->pages : sample->lines;
@@ -74,14 +72,14 @@ static void add_level(struct wset_pair *pair, const struct run *run,
 	const struct wset_sample *samples = is_total ? &series->level.last :
 						       series->samples;
 	size_t count = is_total ? series->level.has_last : series->count;
-	double size = size_of(id);
+	double size = level_unit_bytes(id);
 	struct wset_pair_side *side = &pair->sides[run->side];
 	double *bytes = g_new(double, count + 1);
 	double intervals = 0;
 	size_t kept = 0;
 
 	for (size_t i = 0; i < count; i++) {
-		struct wset_figure figure = figure_of(&samples[i], id);
+		struct wset_figure figure = level_figure(&samples[i], id);
 
 		if (!is_total && (samples[i].flags & WSET_SAMPLE_IRREGULAR))
 			continue;
@@ -98,7 +96,7 @@ static void add_level(struct wset_pair *pair, const struct run *run,
 	}
 	side->runs.digests[run->number] = wset_digest_of(bytes, kept);
 	g_free(bytes);
-	pair->window = window_key(run->recording, level);
+	pair->window = level_window(&run->recording->report, level);
 	if (side->level < 0)
 		side->level = (int)level;
 	/* One run watches the same pages throughout, so its samples hide this. */
@@ -125,7 +123,7 @@ static int by_window(const void *left, const void *right)
 static double baseline_total(const struct comparison *comparison,
 			     enum table_id id)
 {
-	double size = size_of(id);
+	double size = level_unit_bytes(id);
 	double sum = 0;
 
 	for_each_run(run, comparison) {
@@ -133,7 +131,7 @@ static double baseline_total(const struct comparison *comparison,
 			wset_report_total(&run->recording->report);
 
 		if (run->side == WSET_A)
-			sum += (double)figure_of(total, id).value;
+			sum += (double)level_figure(total, id).value;
 	}
 	return size * sum / (double)comparison->counts[WSET_A];
 }
@@ -144,7 +142,7 @@ static struct wset_pairing *pair_levels(struct comparison *comparison,
 {
 	/* Where its stack and heap happen to begin can cost a program a page. */
 	struct wset_pairing *table =
-		comparison_pairing(comparison, size_of(id));
+		comparison_pairing(comparison, level_unit_bytes(id));
 
 	for_each_run(run, comparison) {
 		const struct wset_target *target =
@@ -152,7 +150,7 @@ static struct wset_pairing *pair_levels(struct comparison *comparison,
 
 		for (unsigned int k = 0; k < WSET_LEVELS; k++) {
 			struct label key = format_label(
-				"%a", window_key(run->recording, k));
+				"%a", level_window(&run->recording->report, k));
 
 			add_level(
 				wset_pairing_row(table, run->side, key.text,
@@ -237,6 +235,7 @@ static void compare_lines(struct comparison *comparison)
 			comparison, TABLE_LINES, END_VALUE, END_VALUE);
 		return;
 	}
+	comparison->unlike_lines = true;
 	comparison->tables[TABLE_LINES] = pair_unlike_lines(comparison);
 	say_once(
 		comparison->notes,
@@ -326,6 +325,70 @@ static void compare_cache(struct comparison *comparison)
 				file_blind_spot(run->recording));
 }
 
+/* A change of the whole run is real if it is real in one of its phases. */
+static struct wset_change change_in_phases(const struct comparison *comparison,
+					   enum table_id id,
+					   const struct wset_pair *pair)
+{
+	struct wset_change change = pair->change;
+	double sign = change.b > change.a ? 1 : -1;
+
+	for (size_t i = 0; i < comparison->phases.count; i++) {
+		struct wset_phase phase = comparison->phases.at[i];
+		struct wset_growth growth =
+			level_growth(comparison, id, pair, phase);
+		double margin = fmax(growth.margin, pair->resolution);
+
+		if (wset_phase_is_whole(phase) || margin >= change.margin ||
+		    fabs(change.b - change.a) <= margin ||
+		    sign * (growth.means[WSET_B].value -
+			    growth.means[WSET_A].value) <=
+			    margin)
+			continue;
+		change.margin = margin;
+		change.basis = WSET_BASIS_PHASE;
+		change.verdict = sign > 0 ? WSET_LARGER : WSET_SMALLER;
+	}
+	return change;
+}
+
+static bool is_exact(const struct wset_pair_side *side)
+{
+	return side->kind == WSET_KIND_EXACT &&
+	       !(side->flags & WSET_SAMPLE_MAY_BE_LOW);
+}
+
+static void judge_exact_total(struct wset_pair *pair, enum table_id id)
+{
+	struct wset_change *change = &pair->change;
+
+	if (!is_exact(&pair->sides[WSET_A]) ||
+	    !is_exact(&pair->sides[WSET_B]) || isnan(change->b - change->a))
+		return;
+	change->basis = WSET_BASIS_EXACT;
+	change->margin = LAYOUT_UNITS * level_unit_bytes(id);
+	if (fabs(change->b - change->a) <= change->margin)
+		change->verdict = WSET_WITHIN_NOISE;
+	else
+		change->verdict = change->b > change->a ? WSET_LARGER :
+							  WSET_SMALLER;
+}
+
+/* With one run a side, a total is still known, and a change of phase is no noise. */
+static void judge_lone_runs(struct comparison *comparison, enum table_id id)
+{
+	const struct wset_pairing *table = comparison->tables[id];
+
+	for (size_t i = 0; table && i < table->pairs->len; i++) {
+		struct wset_pair *pair = table->pairs->pdata[i];
+
+		if (isinf(pair->window))
+			judge_exact_total(pair, id);
+		else if (pair->change.verdict == WSET_WITHIN_NOISE)
+			pair->change = change_in_phases(comparison, id, pair);
+	}
+}
+
 static bool has_levels(const struct wset_recording *recording)
 {
 	return recording->has_levels;
@@ -341,4 +404,9 @@ void compare_levels(struct comparison *comparison)
 	note_mismatches(comparison);
 	compare_cache(comparison);
 	compare_lines(comparison);
+	find_phases(comparison);
+	if (comparison->runs->len > WSET_SIDES)
+		return;
+	for (enum table_id id = TABLE_PAGES; id <= TABLE_LINES; id++)
+		judge_lone_runs(comparison, id);
 }

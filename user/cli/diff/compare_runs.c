@@ -10,7 +10,7 @@ static bool is_whole_program(const struct wset_recording *recording)
 	return recording->whole && recording->ending.exited;
 }
 
-static bool are_whole_programs(const struct comparison *comparison)
+bool comparison_is_of_whole_programs(const struct comparison *comparison)
 {
 	for_each_run(run, comparison)
 		if (!is_whole_program(run->recording))
@@ -23,7 +23,8 @@ double comparison_speedup(const struct comparison *comparison)
 	const struct wset_pair *elapsed =
 		comparison->tables[TABLE_TIMES]->pairs->pdata[0];
 
-	if (!are_whole_programs(comparison) || !(elapsed->change.b > 0))
+	if (!comparison_is_of_whole_programs(comparison) ||
+	    !(elapsed->change.b > 0))
 		return NAN;
 	return elapsed->change.a / elapsed->change.b;
 }
@@ -88,7 +89,7 @@ void compare_runs(struct comparison *comparison)
 	struct wset_pairing *times = comparison_pairing(comparison, 0);
 	struct wset_pairing *resident =
 		comparison_pairing(comparison, WSET_PAGE_SIZE);
-	bool whole = are_whole_programs(comparison);
+	bool whole = comparison_is_of_whole_programs(comparison);
 
 	for_each_run(run, comparison) {
 		const struct wset_recording *recording = run->recording;

@@ -45,11 +45,11 @@ void comparison_init(struct comparison *comparison)
 {
 	*comparison = (struct comparison){
 		.runs = g_array_new(false, false, sizeof(struct run)),
-		.gate.failures = g_ptr_array_new(),
 		.summary = g_ptr_array_new_with_free_func(g_free),
 		.notes = g_ptr_array_new_with_free_func(g_free),
 	};
 	g_array_set_clear_func(comparison->runs, release_run);
+	gate_init(&comparison->gate);
 }
 
 void comparison_release(struct comparison *comparison)
@@ -57,7 +57,7 @@ void comparison_release(struct comparison *comparison)
 	for (int id = 0; id < TABLES; id++)
 		wset_pairing_free(comparison->tables[id]);
 	g_array_unref(comparison->runs);
-	g_ptr_array_unref(comparison->gate.failures);
+	gate_release(&comparison->gate);
 	g_ptr_array_unref(comparison->summary);
 	g_ptr_array_unref(comparison->notes);
 	g_free(comparison->window);

@@ -6,8 +6,15 @@
 #ifndef WSET_CLI_DIFF_COMPARISON_H
 #define WSET_CLI_DIFF_COMPARISON_H
 
+#include "cli/diff/gate.h"
+#include "cli/render/format.h"
 #include "cli/report/section.h"
-#include "lib/diff/pairing.h"
+
+/*
+ * The pages, or lines, by which two runs of one program can differ just for
+ * where things were mapped: what the kernel maps around one fault.
+ */
+#define LAYOUT_UNITS 16
 
 enum table_id {
 	TABLE_TIMES,
@@ -49,18 +56,13 @@ struct run {
 	struct wset_recording *recording;
 };
 
-struct gate {
-	bool asked, failed;
-	double percent;
-	size_t judged; /* rows that had enough samples */
-	GPtrArray *failures; /* of struct wset_pair */
-};
-
 struct comparison {
 	GArray *runs; /* of struct run: A's, then B's */
 	size_t counts[WSET_SIDES];
 	struct wset_pairing *tables[TABLES]; /* NULL where there is nothing */
 	char *window; /* of the mappings and stacks, in words; or NULL */
+	struct wset_phases phases;
+	bool unlike_lines; /* the sides got their hints in different ways */
 	struct gate gate;
 	/* Sentences, unescaped: what it all means, and what was not compared. */
 	GPtrArray *summary, *notes;
@@ -91,17 +93,31 @@ bool comparison_all_have(struct comparison *comparison,
 bool sides_load(struct comparison *comparison, char **operands, size_t count);
 void compare_runs(struct comparison *comparison);
 void compare_levels(struct comparison *comparison);
+/* A part of that, once the levels are paired. */
+void find_phases(struct comparison *comparison);
 /* @level is one of A's, or -1 for the best that both sides have. */
 bool compare_owners(struct comparison *comparison, int level);
 /* A part of that, with the level that it has chosen. */
 void compare_files(struct comparison *comparison, int level);
 bool compare_counts(struct comparison *comparison);
 void comparison_summarise(struct comparison *comparison);
-bool gate_judge(struct comparison *comparison, double percent);
 
+/* As a pair has it. Ticks are negative, so that they never equal a time. */
+double level_window(const struct wset_report *report, unsigned int level);
+/* What the table of levels @id has of @sample, and in what unit. */
+struct wset_figure level_figure(const struct wset_sample *sample,
+				enum table_id id);
+double level_unit_bytes(enum table_id id);
+bool level_is_in_all(const struct comparison *comparison,
+		     const struct wset_pair *pair);
+/* Of a level that is in all runs. A total has no phases. */
+struct wset_growth level_growth(const struct comparison *comparison,
+				enum table_id id, const struct wset_pair *pair,
+				struct wset_phase phase);
 /* The level of @recording with the same window as @level of @model, or -1. */
 int level_like(const struct wset_recording *recording,
 	       const struct wset_recording *model, unsigned int level);
+bool comparison_is_of_whole_programs(const struct comparison *comparison);
 /* How many times as fast B ran, if every run was of a whole program; or NAN. */
 double comparison_speedup(const struct comparison *comparison);
 

@@ -5,6 +5,13 @@
 #include "cli/diff/render.h"
 #include "cli/render/json.h"
 
+static const char *const bases[] = {
+	[WSET_BASIS_SAMPLES] = "samples",
+	[WSET_BASIS_RUNS] = "runs",
+	[WSET_BASIS_PHASE] = "phase",
+	[WSET_BASIS_EXACT] = "exact",
+};
+
 static json_t *number_or_null(double value)
 {
 	return fabs(value) < 0x1p63 ? json_number(value) : json_null();
@@ -54,12 +61,33 @@ static void put_source(json_t *row, const struct wset_source *source)
 		 json_integer_if(source->last_line, source->last_line));
 }
 
+static void put_ruling(json_t *row, const struct ruling *ruling)
+{
+	json_t *object = json_null();
+
+	json_put(row, "fails_gate",
+		 json_boolean(ruling && ruling->outcome == OUTCOME_FAILED));
+	if (ruling && ruling->outcome) {
+		const struct wset_window_size *means = ruling->growth.means;
+
+		object = json_object();
+		json_put(object, "outcome",
+			 json_text(format_outcome(ruling->outcome)));
+		json_put(object, "from", json_number(ruling->phase.from));
+		json_put(object, "to", json_number(ruling->phase.to));
+		json_put(object, "a", number_or_null(means[WSET_A].value));
+		json_put(object, "b", number_or_null(means[WSET_B].value));
+		json_put(object, "margin",
+			 number_or_null(ruling->growth.margin));
+	}
+	json_put(row, "gate", object);
+}
+
 static json_t *json_of_pair(const struct wset_pair *pair,
 			    const struct gate *gate, bool hist)
 {
 	const struct wset_change *change = &pair->change;
 	bool judged = wset_change_was_judged(change);
-	const char *basis = change->between_runs ? "runs" : "samples";
 	json_t *row = json_object();
 
 	json_put(row, "name", json_text(pair->name));
@@ -71,12 +99,10 @@ static json_t *json_of_pair(const struct wset_pair *pair,
 	json_put(row, "change_percent",
 		 number_or_null(100 * (change->b - change->a) / change->a));
 	json_put(row, "margin", number_or_null(judged ? change->margin : NAN));
-	json_put(row, "basis", json_text(judged ? basis : NULL));
+	json_put(row, "basis", json_text(judged ? bases[change->basis] : NULL));
 	json_put(row, "verdict", json_string(format_verdict(change->verdict)));
 	if (gate->asked)
-		json_put(row, "fails_gate",
-			 json_boolean(
-				 g_ptr_array_find(gate->failures, pair, NULL)));
+		put_ruling(row, gate_ruling(gate, pair));
 	if (hist)
 		json_put(row, "hist", json_of_hist(&pair->hist));
 	return row;
@@ -99,20 +125,41 @@ static json_t *json_of_runs(const struct comparison *comparison,
 
 static json_t *json_of_gate(const struct gate *gate)
 {
+	json_int_t judged = 0;
+	json_t *reasons;
+
 	if (!gate->asked)
 		return json_null();
-	return json_pack("{s:o, s:b, s:I}", "percent",
-			 json_number(gate->percent), "failed", gate->failed,
-			 "judged", (json_int_t)gate->judged);
+	reasons = json_array();
+	for (size_t i = 0; i < gate->rulings->len; i++)
+		judged += g_array_index(gate->rulings, struct ruling, i)
+				  .outcome != OUTCOME_NONE;
+	for (size_t i = 0; i < gate->reasons->len; i++) {
+		const struct reason *reason =
+			&g_array_index(gate->reasons, struct reason, i);
+
+		json_push(reasons, json_pack("{s:o, s:o}", "cause",
+					     json_text(reason->cause), "remedy",
+					     json_text(reason->remedy)));
+	}
+	return json_pack("{s:o, s:s, s:b, s:I, s:o}", "percent",
+			 json_number(gate->percent), "outcome",
+			 format_outcome(gate->outcome), "failed",
+			 gate->outcome == OUTCOME_FAILED, "judged", judged,
+			 "reasons", reasons);
 }
 
 json_t *json_of_comparison(const struct comparison *comparison, bool hist)
 {
 	json_t *document = json_document_new();
+	json_t *summary = json_of_sentences(comparison->summary);
 
+	for (size_t i = 0; i < comparison->gate.sentences->len; i++)
+		json_push(summary,
+			  json_text(comparison->gate.sentences->pdata[i]));
 	json_put(document, "a", json_of_runs(comparison, WSET_A));
 	json_put(document, "b", json_of_runs(comparison, WSET_B));
-	json_put(document, "summary", json_of_sentences(comparison->summary));
+	json_put(document, "summary", summary);
 	json_put(document, "notes", json_of_sentences(comparison->notes));
 	json_put(document, "gate", json_of_gate(&comparison->gate));
 	json_put(document, "window", json_text(comparison->window));

@@ -9,27 +9,6 @@
 #define SHOWN_ROWS 12
 #define SHOWN_CALLERS 3
 
-static struct label format_amount(double amount, enum table_unit unit)
-{
-	if (unit == UNIT_NS)
-		return format_duration(amount);
-	if (unit == UNIT_BYTES)
-		return format_bytes((uint64_t)fmin(amount + 0.5, 0x1p63));
-	return format_label(amount < 1e10 ? "%.0f" : "%.3e", amount);
-}
-
-static struct label format_side(const struct wset_pair_side *side, double mean,
-				enum table_unit unit)
-{
-	if (!side->present || isnan(mean))
-		return format_label("-");
-	return format_label("%s%s",
-			    side->kind == WSET_KIND_LOW_END ?
-				    ">=" :
-				    format_mark(side->kind, side->flags),
-			    format_amount(mean, unit).text);
-}
-
 static struct label format_difference(double difference, enum table_unit unit)
 {
 	if (isnan(difference))
@@ -158,6 +137,7 @@ void text_comparison(FILE *out, const struct comparison *comparison, bool hist,
 		print_escaped(out, first->recording->info.command);
 		fputc('\n', out);
 	}
+	print_sentences(out, comparison->gate.sentences);
 	print_sentences(out, comparison->summary);
 	for (int id = 0; id < TABLES; id++)
 		if (comparison->tables[id] &&

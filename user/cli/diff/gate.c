@@ -6,119 +6,241 @@
 #include <math.h>
 
 #include "cli/diff/comparison.h"
-#include "cli/diff/render.h"
 #include "cli/errors.h"
 
-/* A's median in its longest window with enough samples, as a mean over runs. */
-static double longest_median(const struct comparison *comparison,
-			     enum wset_unit unit)
+/* By so much, a phase of one run may outpace another's for no fault of its own. */
+#define SPEED_SLACK 1.5
+
+/* One table, in one phase. */
+struct trial {
+	struct comparison *comparison;
+	enum table_id id;
+	struct standing standing;
+	struct wset_phase phase;
+	double stretch;
+	const struct wset_pair *rows[WSET_LEVELS]; /* the shortest first */
+	struct wset_growth growths[WSET_LEVELS];
+	size_t count;
+};
+
+/* What A would touch in a window if it ran at B's speed. */
+struct baseline {
+	double least, most;
+};
+
+static void clear_reason(void *data)
 {
-	double size = wset_unit_bytes(unit);
-	double sum = 0;
+	struct reason *reason = data;
 
-	for_each_run(run, comparison) {
-		const struct wset_series *series =
-			run->recording->report.series;
-		int k = WSET_LEVEL_TOTAL - 1;
+	g_free(reason->cause);
+	g_free(reason->remedy);
+}
 
-		while (k > 0 && series[k].stats.regular < WSET_MIN_SAMPLES)
-			k--;
-		if (run->side == WSET_A)
-			sum += (double)series[k].stats.units[unit].median;
-	}
-	return size * sum / (double)comparison->counts[WSET_A];
+void gate_init(struct gate *gate)
+{
+	*gate = (struct gate){
+		.rulings = g_array_new(false, false, sizeof(struct ruling)),
+		.reasons = g_array_new(false, false, sizeof(struct reason)),
+		.sentences = g_ptr_array_new_with_free_func(g_free),
+	};
+	g_array_set_clear_func(gate->reasons, clear_reason);
+}
+
+void gate_release(struct gate *gate)
+{
+	g_array_unref(gate->rulings);
+	g_array_unref(gate->reasons);
+	g_ptr_array_unref(gate->sentences);
+}
+
+const struct ruling *gate_ruling(const struct gate *gate,
+				 const struct wset_pair *pair)
+{
+	for (size_t i = 0; i < gate->rulings->len; i++)
+		if (g_array_index(gate->rulings, struct ruling, i).pair == pair)
+			return &g_array_index(gate->rulings, struct ruling, i);
+	return NULL;
+}
+
+static bool is_timed(const struct wset_pair *pair)
+{
+	return pair->window > 0 && isfinite(pair->window);
 }
 
 /*
- * The most that A would touch in the same window of the clock, if it ran at B's
- * speed: in proportion, but no more than its total. If the speed is not known,
- * what A touches when given much longer.
+ * To run twice as fast is to have a window twice as long. That holds at most
+ * twice as much, and no more than a longer window does; and at least what lies
+ * on the line to the next one.
  */
-static double at_equal_speed(const struct comparison *comparison,
-			     const struct wset_pair *pair, enum wset_unit unit)
+static struct baseline baseline_of(const struct trial *trial, size_t row)
 {
-	double speedup = comparison_speedup(comparison), a = pair->change.a;
+	const struct wset_pair *pair = trial->rows[row];
+	double a = trial->growths[row].means[WSET_A].value;
+	double speedup = comparison_speedup(trial->comparison);
+	double likely = fmax(speedup, 1);
+	double fastest = isnan(speedup) ? INFINITY :
+					  likely * trial->stretch * SPEED_SLACK;
+	struct baseline baseline = { a, a };
 
-	if (pair->window < 0 || isinf(pair->window))
-		return a;
-	if (isnan(speedup))
-		return fmax(a, longest_median(comparison, unit));
-	return fmax(a, fmin(a * speedup, a / pair->share));
-}
+	if (!is_timed(pair))
+		return baseline;
+	for (size_t i = row + 1; i < trial->count; i++) {
+		double longer = trial->growths[i].means[WSET_A].value;
+		double times = trial->rows[i]->window / pair->window;
 
-static void excuse(struct comparison *comparison)
-{
-	if (isnan(comparison_speedup(comparison)))
-		say_once(
-			comparison->summary,
-			"Some windows grew, but hold no more than A's longer ones do, as if B only ran faster. The gate lets that pass; to rule it out, record whole runs, or use --period manual and wset_tick().");
-	else
-		say_once(
-			comparison->summary,
-			"Some windows grew by no more than B's speed explains. The gate lets that pass; to compare equal work, use --period manual and wset_tick().");
-}
-
-static void judge_table(struct comparison *comparison, enum table_id id,
-			enum wset_unit unit)
-{
-	const struct wset_pairing *table = comparison->tables[id];
-	struct gate *gate = &comparison->gate;
-	double limit = 1 + gate->percent / 100;
-
-	for (size_t i = 0; table && i < table->pairs->len; i++) {
-		struct wset_pair *pair = table->pairs->pdata[i];
-		const struct wset_change *change = &pair->change;
-		double allowed;
-
-		gate->judged += wset_change_was_judged(change);
-		if (change->verdict != WSET_LARGER ||
-		    change->b <= change->a * limit)
+		if (!trial->growths[i].windows)
 			continue;
-		allowed = at_equal_speed(comparison, pair, unit);
-		if (change->b > allowed * limit &&
-		    change->b > allowed + change->margin)
-			g_ptr_array_add(gate->failures, pair);
+		/* If the speed is not known, the total would excuse anything. */
+		if (isinf(times) && isinf(fastest))
+			break;
+		baseline.least = fmax(
+			baseline.least,
+			a + (longer - a) * fmin((likely - 1) / (times - 1), 1));
+		baseline.most = fmax(baseline.most, fmin(longer, a * fastest));
+		if (times >= fastest)
+			break;
+	}
+	return baseline;
+}
+
+static enum doubt doubt_about(const struct wset_growth *growth, double limit,
+			      struct baseline baseline)
+{
+	struct wset_window_size a = growth->means[WSET_A],
+				b = growth->means[WSET_B];
+	double excess = b.value - limit * baseline.least;
+
+	if (isinf(b.high) || (excess > 0 && isinf(a.high)))
+		return DOUBT_MAY_BE_LOW;
+	if (excess > 0 && b.value <= limit * baseline.most)
+		return DOUBT_SPEED;
+	if (fabs(excess) > growth->margin && (a.low < a.high || b.low < b.high))
+		return DOUBT_INTERVAL;
+	return DOUBT_NOISE;
+}
+
+/* @settled: a longer window has been shown to be under the threshold. */
+static struct ruling rule(const struct trial *trial, size_t row, bool settled)
+{
+	const struct comparison *comparison = trial->comparison;
+	const struct wset_growth *growth = &trial->growths[row];
+	const struct wset_pair *pair = trial->rows[row];
+	struct wset_window_size a = growth->means[WSET_A],
+				b = growth->means[WSET_B];
+	struct baseline baseline = baseline_of(trial, row);
+	double limit = 1 + comparison->gate.percent / 100;
+	double unit = level_unit_bytes(trial->id);
+	double least = limit * (baseline.least - (a.value - a.low));
+	double most = limit * (baseline.most + (a.high - a.value));
+	double layout = comparison->runs->len > WSET_SIDES ? 1 : LAYOUT_UNITS;
+	bool is_total = isinf(pair->window);
+	struct ruling ruling = {
+		.pair = pair,
+		.table = trial->id,
+		.outcome = OUTCOME_UNDECIDED,
+		.doubt = doubt_about(growth, limit, baseline),
+		.phase = is_total ? WSET_WHOLE_RUN : trial->phase,
+		.growth = *growth,
+	};
+
+	if (b.low - fmax(growth->margin, layout * unit) > most) {
+		if (is_total && !trial->standing.total_may_fail)
+			ruling.doubt = DOUBT_RUNS;
+		else if (!is_total && comparison->phases.shifted &&
+			 wset_phase_is_whole(trial->phase))
+			ruling.doubt = DOUBT_PHASES;
 		else
-			excuse(comparison);
+			ruling.outcome = OUTCOME_FAILED;
+	} else if (b.high + growth->margin <= least + unit) {
+		ruling.outcome = OUTCOME_PASSED;
+		ruling.doubt = DOUBT_RUNS;
+		if (!trial->standing.may_pass)
+			ruling.outcome = OUTCOME_UNDECIDED;
+	} else if (!is_total && isfinite(b.high) &&
+		   b.value <= limit * baseline.most + unit &&
+		   (growth->windows < WSET_MIN_SAMPLES ||
+		    (settled && is_timed(pair)))) {
+		ruling.outcome = OUTCOME_NONE;
+	}
+	return ruling;
+}
+
+static double ratio_of(const struct ruling *ruling)
+{
+	return ruling->growth.means[WSET_B].value /
+	       ruling->growth.means[WSET_A].value;
+}
+
+static void keep_worst(struct ruling *kept, struct ruling ruling)
+{
+	if (!kept->pair || ruling.outcome > kept->outcome ||
+	    (ruling.outcome == kept->outcome &&
+	     ratio_of(&ruling) > ratio_of(kept)))
+		*kept = ruling;
+}
+
+static void judge_phase(struct trial *trial, struct ruling *rulings)
+{
+	bool settled = false;
+
+	for (size_t i = 0; i < trial->count; i++)
+		trial->growths[i] = level_growth(trial->comparison, trial->id,
+						 trial->rows[i], trial->phase);
+	for (size_t i = trial->count; i-- > 0;) {
+		bool is_total = isinf(trial->rows[i]->window);
+		struct ruling ruling;
+
+		if (!trial->growths[i].windows ||
+		    !(is_total || trial->standing.windows_count))
+			continue;
+		ruling = rule(trial, i, settled);
+		settled |= !is_total && ruling.outcome == OUTCOME_PASSED;
+		keep_worst(&rulings[i], ruling);
 	}
 }
 
-static void say_outcome(struct comparison *comparison)
+static void judge_table(struct comparison *comparison, enum table_id id,
+			struct standing standing)
 {
-	g_autofree char *grown =
-		list_changes(comparison->gate.failures, WSET_LARGER);
-	const struct gate *gate = &comparison->gate;
+	const struct wset_pairing *table = comparison->tables[id];
+	struct trial trial = { comparison, id, .standing = standing };
+	struct ruling rulings[WSET_LEVELS] = { 0 };
 
-	if (gate->failed)
-		say_once(
-			comparison->summary,
-			"Gate failed: the working set grew by more than %g%%: %s.",
-			gate->percent, grown);
-	else if (gate->judged)
-		say_once(
-			comparison->summary,
-			"Gate passed: no level shows a real growth of more than %g%%.",
-			gate->percent);
-	else
-		say_once(
-			comparison->summary,
-			"Gate undecided: no level has enough samples on both sides. Record with --repeat, or for longer.");
+	for (size_t i = 0; table && i < table->pairs->len; i++)
+		if (level_is_in_all(comparison, table->pairs->pdata[i]))
+			trial.rows[trial.count++] = table->pairs->pdata[i];
+	for (size_t i = 0; i < comparison->phases.count; i++) {
+		trial.phase = comparison->phases.at[i];
+		trial.stretch = comparison->phases.stretches[i];
+		judge_phase(&trial, rulings);
+	}
+	for (size_t i = 0; i < trial.count; i++)
+		if (rulings[i].pair)
+			g_array_append_val(comparison->gate.rulings,
+					   rulings[i]);
 }
 
 bool gate_judge(struct comparison *comparison, double percent)
 {
 	struct gate *gate = &comparison->gate;
+	struct standing standing;
 
 	if (!comparison->tables[TABLE_PAGES]) {
 		complain(
-			"--fail-over has no working set to judge; record both sides with the module loaded, as root");
+			"--fail-over has no working set to judge, since a recording has no levels; record both sides again, and see 'wsetctl check' if that gives none");
 		return false;
 	}
 	gate->asked = true;
 	gate->percent = percent;
-	judge_table(comparison, TABLE_PAGES, WSET_UNIT_PAGES);
-	judge_table(comparison, TABLE_LINES, WSET_UNIT_LINES);
-	gate->failed = gate->failures->len;
-	say_outcome(comparison);
+	standing = gate_standing(comparison);
+	judge_table(comparison, TABLE_PAGES, standing);
+	judge_table(comparison, TABLE_SUM, standing);
+	judge_table(comparison, TABLE_LINES, standing);
+	gate->outcome = gate->reasons->len ? OUTCOME_UNDECIDED : OUTCOME_PASSED;
+	for (size_t i = 0; i < gate->rulings->len; i++)
+		gate->outcome = MAX(
+			gate->outcome,
+			g_array_index(gate->rulings, struct ruling, i).outcome);
+	gate_explain(comparison);
 	return true;
 }

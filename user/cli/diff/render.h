@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A comparison in words, in columns and in JSON. */
+/* A comparison in words, in columns, in Markdown and in JSON. */
 #ifndef WSET_CLI_DIFF_RENDER_H
 #define WSET_CLI_DIFF_RENDER_H
 
@@ -13,14 +13,21 @@ struct label format_change(const struct wset_change *change);
 struct label format_hist(const struct wset_hist *hist);
 #define HIST_COLUMNS 16
 
-/* "+9.8% (20 ms), +10.0% (total)": those of @pairs with @verdict. For g_free(). */
-char *list_changes(const GPtrArray *pairs, enum wset_verdict verdict);
+struct label format_amount(double amount, enum table_unit unit);
+/* The same after its mark, or "-". */
+struct label format_side(const struct wset_pair_side *side, double mean,
+			 enum table_unit unit);
+/* "from 20% to 100% of the run", or "" for all of it. */
+struct label format_phase(struct wset_phase phase);
+const char *level_unit_name(enum table_id id);
+bool pair_stands_out(const struct wset_pair *pair);
 
 /* For g_free(). */
 char *table_title(const struct comparison *comparison, enum table_id id);
 
 void text_comparison(FILE *out, const struct comparison *comparison, bool hist,
 		     bool all_rows);
+void markdown_comparison(FILE *out, const struct comparison *comparison);
 json_t *json_of_comparison(const struct comparison *comparison, bool hist);
 
 #endif /* WSET_CLI_DIFF_RENDER_H */

@@ -24,6 +24,41 @@ const char *format_verdict(enum wset_verdict verdict)
 	return names[verdict];
 }
 
+struct label format_amount(double amount, enum table_unit unit)
+{
+	if (unit == UNIT_NS)
+		return format_duration(amount);
+	if (unit == UNIT_BYTES)
+		return format_bytes((uint64_t)fmin(amount + 0.5, 0x1p63));
+	return format_label(amount < 1e10 ? "%.0f" : "%.3e", amount);
+}
+
+struct label format_side(const struct wset_pair_side *side, double mean,
+			 enum table_unit unit)
+{
+	if (!side->present || isnan(mean))
+		return format_label("-");
+	return format_label("%s%s",
+			    side->kind == WSET_KIND_LOW_END ?
+				    ">=" :
+				    format_mark(side->kind, side->flags),
+			    format_amount(mean, unit).text);
+}
+
+const char *level_unit_name(enum table_id id)
+{
+	if (id == TABLE_SUM)
+		return "pages and page cache together";
+	return id == TABLE_LINES ? "cache lines" : "pages";
+}
+
+bool pair_stands_out(const struct wset_pair *pair)
+{
+	return pair->change.verdict != WSET_TOO_FEW_SAMPLES &&
+	       fabs(pair->change.b - pair->change.a) >
+		       fmax(pair->change.margin, pair->resolution);
+}
+
 struct label format_change(const struct wset_change *change)
 {
 	double percent = 100 * (change->b - change->a) / change->a;
@@ -50,7 +85,8 @@ struct label format_hist(const struct wset_hist *hist)
 	return label;
 }
 
-char *list_changes(const GPtrArray *pairs, enum wset_verdict verdict)
+/* "+9.8% (20 ms), +10.0% (total)": those of @pairs with @verdict. For g_free(). */
+static char *list_changes(const GPtrArray *pairs, enum wset_verdict verdict)
 {
 	GString *list = g_string_new(NULL);
 
@@ -73,9 +109,9 @@ char *table_title(const struct comparison *comparison, enum table_id id)
 			 form->of_window ? comparison->window : NULL, NULL);
 }
 
-static void say_levels(struct comparison *comparison, enum table_id id,
-		       const char *unit)
+static void say_levels(struct comparison *comparison, enum table_id id)
 {
+	const char *unit = level_unit_name(id);
 	const struct wset_pairing *table = comparison->tables[id];
 	bool judged = false, changed = false;
 
@@ -112,9 +148,7 @@ static void say_owners(struct comparison *comparison, enum table_id id,
 		const struct wset_pair *pair = table->pairs->pdata[i];
 		double difference = pair->change.b - pair->change.a;
 
-		if (pair->change.verdict == WSET_TOO_FEW_SAMPLES ||
-		    !(fabs(difference) >
-		      fmax(pair->change.margin, pair->resolution)))
+		if (!pair_stands_out(pair))
 			break;
 		g_string_append_printf(
 			list, "%s%s%s in %s", list->len ? ", " : "",
@@ -187,9 +221,9 @@ void comparison_summarise(struct comparison *comparison)
 		say_once(
 			comparison->summary,
 			"Working sets are not compared: they need recordings that were made with the module.");
-	say_levels(comparison, TABLE_PAGES, "pages");
-	say_levels(comparison, TABLE_LINES, "cache lines");
-	say_levels(comparison, TABLE_SUM, "pages and page cache together");
+	say_levels(comparison, TABLE_PAGES);
+	say_levels(comparison, TABLE_LINES);
+	say_levels(comparison, TABLE_SUM);
 	say_owners(comparison,
 		   comparison->tables[TABLE_STACKS] ? TABLE_STACKS : TABLE_MAPS,
 		   "");

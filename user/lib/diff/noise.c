@@ -100,6 +100,13 @@ struct wset_digest wset_digest_of(const double *samples, size_t count)
 	return digest;
 }
 
+double wset_digest_margin(const struct wset_digest *digest)
+{
+	if (digest->count < WSET_MIN_SAMPLES)
+		return INFINITY;
+	return critical_t(digest->freedom) * sqrt(digest->variance);
+}
+
 /* @last is left at the last run that has samples. */
 static struct moments run_means(struct wset_runs runs,
 				const struct wset_digest **last)
@@ -152,12 +159,14 @@ struct wset_change wset_change_between(struct wset_runs a, struct wset_runs b,
 		.verdict = WSET_TOO_FEW_SAMPLES,
 		.a = lone_a ? means_a.mean : NAN,
 		.b = lone_b ? means_b.mean : NAN,
-		.between_runs = means_a.count > 1 || means_b.count > 1,
+		.basis = means_a.count > 1 || means_b.count > 1 ?
+				 WSET_BASIS_RUNS :
+				 WSET_BASIS_SAMPLES,
 	};
 
 	if (!lone_a || !lone_b)
 		return change;
-	if (change.between_runs)
+	if (change.basis == WSET_BASIS_RUNS)
 		change.margin = margin_between_runs(means_a, means_b);
 	else if (MIN(lone_a->count, lone_b->count) >= WSET_MIN_SAMPLES)
 		change.margin = welch_margin(lone_a->variance, lone_a->freedom,

@@ -36,11 +36,19 @@ struct wset_runs {
 	size_t count;
 };
 
+/* What a margin comes from. */
+enum wset_basis {
+	WSET_BASIS_SAMPLES,
+	WSET_BASIS_RUNS,
+	WSET_BASIS_PHASE, /* the samples of one phase */
+	WSET_BASIS_EXACT, /* nothing was sampled */
+};
+
 struct wset_change {
 	enum wset_verdict verdict;
 	double a, b; /* the means */
 	double margin; /* b - a is known to within this, if it was judged */
-	bool between_runs; /* or else the margin is from the samples alone */
+	enum wset_basis basis;
 };
 
 struct wset_hist {
@@ -50,6 +58,8 @@ struct wset_hist {
 };
 
 struct wset_digest wset_digest_of(const double *samples, size_t count);
+/* Of its mean; infinite with too few samples. */
+double wset_digest_margin(const struct wset_digest *digest);
 
 /* A difference of no more than @resolution is never called a change. */
 struct wset_change wset_change_between(struct wset_runs a, struct wset_runs b,

@@ -1,0 +1,91 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What makes two sides unfit to be judged, whatever their figures. */
+#include "cli/diff/comparison.h"
+
+/* Recordings whose lengths differ by more have had unequal time to touch memory. */
+#define UNEQUAL_LENGTHS 1.25
+
+/* Such a run touched at least its total, but its windows may be of other work. */
+static void note_unfinished(struct standing *standing, const struct run *run)
+{
+	standing->may_pass = false;
+	standing->windows_count = false;
+	standing->total_may_fail &= run->side == WSET_B;
+}
+
+static void check_endings(struct comparison *comparison,
+			  struct standing *standing)
+{
+	const struct wset_ending *model =
+		&comparison_first(comparison, WSET_A)->recording->ending;
+
+	for_each_run(run, comparison) {
+		const struct wset_ending *ending = &run->recording->ending;
+
+		if (!run->recording->whole) {
+			gate_add_reason(&comparison->gate,
+					"Record it again, to its end.",
+					"%s was cut short.", run->path);
+			note_unfinished(standing, run);
+		} else if (ending->exited && model->exited &&
+			   ending->status != model->status) {
+			gate_add_reason(
+				&comparison->gate,
+				"Record runs that do the same work.",
+				"The program ended with status %u in %s, but with %u in %s.",
+				ending->status, run->path, model->status,
+				comparison_first(comparison, WSET_A)->path);
+			note_unfinished(standing, run);
+			standing->total_may_fail &= !model->status;
+		}
+	}
+}
+
+static void check_lengths(struct comparison *comparison,
+			  struct standing *standing)
+{
+	const struct wset_pair *time =
+		comparison->tables[TABLE_TIMES]->pairs->pdata[0];
+	double a = time->change.a, b = time->change.b;
+
+	if (comparison_is_of_whole_programs(comparison) ||
+	    !standing->may_pass || MAX(a, b) <= UNEQUAL_LENGTHS * MIN(a, b))
+		return;
+	if (b > a) {
+		standing->total_may_fail = false;
+		return;
+	}
+	standing->may_pass = false;
+	gate_add_reason(&comparison->gate,
+			"Record both sides with the same --duration.",
+			"B was recorded for %s, but A for %s.",
+			format_duration(b).text, format_duration(a).text);
+}
+
+static void check_cache(struct comparison *comparison)
+{
+	const struct run *blind = NULL, *seeing = NULL;
+
+	for_each_run(run, comparison) {
+		if (wset_report_total(&run->recording->report)->has_cache)
+			seeing = run;
+		else
+			blind = run;
+	}
+	if (blind && seeing)
+		gate_add_reason(
+			&comparison->gate,
+			"Record both sides in the same way, on the same kernel.",
+			"%s sees the page cache, but %s does not.",
+			seeing->path, blind->path);
+}
+
+struct standing gate_standing(struct comparison *comparison)
+{
+	struct standing standing = { true, true, true };
+
+	check_endings(comparison, &standing);
+	check_lengths(comparison, &standing);
+	check_cache(comparison);
+	return standing;
+}

@@ -1,0 +1,191 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A level's windows with their places in the run, for judging it phase by phase. */
+#include <math.h>
+
+#include "cli/diff/comparison.h"
+
+/* Phases are found in the longest windows that every run has so many of. */
+#define PHASE_WINDOWS 40
+
+/* How the ends of a figure are taken. */
+struct manner {
+	enum table_id id;
+	/* All runs round up alike, so their bounds are compared as they stand. */
+	bool bounds_alike;
+	/* Each run draws its own sample, so their spread shows the error. */
+	bool repeated;
+};
+
+static struct wset_phase place_of(const struct wset_report *report, int level,
+				  const struct wset_sample *sample)
+{
+	const struct wset_target *target = &report->target;
+	const struct wset_sample *total = wset_report_total(report);
+	double from = (double)sample->start_ns - (double)total->start_ns;
+	double to = (double)sample->end_ns - (double)total->start_ns;
+	double length = (double)total->end_ns - (double)total->start_ns;
+
+	if (level == WSET_LEVEL_TOTAL)
+		return WSET_WHOLE_RUN;
+	if (level_window(report, level) < 0) {
+		double ticks = (double)wset_window_ticks(target, level);
+
+		from = ticks * (double)sample->index;
+		to = from + ticks;
+		length = (double)target->ticks;
+	}
+	length = fmax(length, 1);
+	return (struct wset_phase){ CLAMP(from / length, 0, 1),
+				    CLAMP(to / length, 0, 1) };
+}
+
+static struct wset_window_size size_of(const struct wset_sample *sample,
+				       struct manner manner)
+{
+	struct wset_figure figure = level_figure(sample, manner.id);
+	double unit = level_unit_bytes(manner.id);
+	struct wset_window_size size = { .value = unit * (double)figure.value,
+					 .low = unit * (double)figure.low,
+					 .high = unit * (double)figure.high };
+
+	if (manner.bounds_alike && figure.high != WSET_UNBOUNDED &&
+	    !sample->shift && figure.kind == WSET_KIND_BOUND)
+		size.low = size.value;
+	if (manner.repeated && sample->shift &&
+	    !(sample->flags & WSET_SAMPLE_WIDENED))
+		size.low = size.high = size.value;
+	if (figure.high == WSET_UNBOUNDED ||
+	    sample->flags & WSET_SAMPLE_MAY_BE_LOW)
+		size.high = INFINITY;
+	return size;
+}
+
+static struct wset_window_sizes sizes_of(const struct wset_report *report,
+					 int level, struct manner manner)
+{
+	const struct wset_series *series = &report->series[level];
+	bool is_total = level == WSET_LEVEL_TOTAL;
+	const struct wset_sample *samples = is_total ? &series->level.last :
+						       series->samples;
+	size_t count = is_total ? series->level.has_last : series->count;
+	struct wset_window_sizes sizes = {
+		g_new(struct wset_window_size, count + 1), 0
+	};
+
+	for (size_t i = 0; i < count; i++) {
+		if (!is_total && (samples[i].flags & WSET_SAMPLE_IRREGULAR))
+			continue;
+		sizes.at[sizes.count] = size_of(&samples[i], manner);
+		sizes.at[sizes.count++].place =
+			place_of(report, level, &samples[i]);
+	}
+	return sizes;
+}
+
+static int level_of(const struct run *run, const struct wset_pair *pair)
+{
+	for (int k = 0; k < WSET_LEVELS; k++)
+		if (level_window(&run->recording->report, k) == pair->window)
+			return k;
+	return -1;
+}
+
+bool level_is_in_all(const struct comparison *comparison,
+		     const struct wset_pair *pair)
+{
+	for_each_run(run, comparison)
+		if (level_of(run, pair) < 0)
+			return false;
+	return true;
+}
+
+static bool bounds_are_alike(const struct comparison *comparison,
+			     enum table_id id)
+{
+	if (id == TABLE_LINES)
+		return !comparison->unlike_lines;
+	for_each_run(run, comparison)
+		if (wset_report_total(&run->recording->report)->pages.kind ==
+		    WSET_KIND_EXACT)
+			return false;
+	return true;
+}
+
+static void clear_sizes(void *sizes)
+{
+	g_free(((struct wset_window_sizes *)sizes)->at);
+}
+
+/* Of struct wset_window_sizes, one for each run. */
+static GArray *sizes_of_runs(const struct comparison *comparison,
+			     enum table_id id, const struct wset_pair *pair)
+{
+	GArray *all =
+		g_array_new(false, false, sizeof(struct wset_window_sizes));
+	const struct manner manner = { id, bounds_are_alike(comparison, id),
+				       comparison->runs->len > WSET_SIDES };
+
+	g_array_set_clear_func(all, clear_sizes);
+	for_each_run(run, comparison) {
+		struct wset_window_sizes sizes = sizes_of(
+			&run->recording->report, level_of(run, pair), manner);
+
+		g_array_append_val(all, sizes);
+	}
+	return all;
+}
+
+struct wset_growth level_growth(const struct comparison *comparison,
+				enum table_id id, const struct wset_pair *pair,
+				struct wset_phase phase)
+{
+	g_autoptr(GArray) all = sizes_of_runs(comparison, id, pair);
+	bool is_total = isinf(pair->window);
+	struct wset_growth growth = wset_growth_in(
+		(struct wset_window_sizes *)all->data, comparison->counts,
+		is_total ? WSET_WHOLE_RUN : phase);
+
+	/* A total is not a sample of its run, but all of it. */
+	if (is_total && all->len == WSET_SIDES)
+		growth.margin = 0;
+	return growth;
+}
+
+static size_t fewest_windows(const struct comparison *comparison,
+			     const struct wset_pair *pair)
+{
+	size_t fewest = SIZE_MAX;
+
+	for_each_run(run, comparison)
+		fewest = MIN(fewest,
+			     run->recording->report.series[level_of(run, pair)]
+				     .stats.regular);
+	return fewest;
+}
+
+void find_phases(struct comparison *comparison)
+{
+	enum table_id id = comparison->tables[TABLE_SUM] ? TABLE_SUM :
+							   TABLE_PAGES;
+	const GPtrArray *pairs = comparison->tables[id]->pairs;
+	const struct wset_pair *chosen = NULL;
+	GArray *all;
+
+	for (size_t i = 0; i < pairs->len; i++) {
+		const struct wset_pair *pair = pairs->pdata[i];
+
+		if (isfinite(pair->window) &&
+		    level_is_in_all(comparison, pair) &&
+		    (!chosen ||
+		     fewest_windows(comparison, pair) >= PHASE_WINDOWS))
+			chosen = pair;
+	}
+	if (!chosen) {
+		comparison->phases = wset_phases_of(NULL, 0);
+		return;
+	}
+	all = sizes_of_runs(comparison, id, chosen);
+	comparison->phases =
+		wset_phases_of((struct wset_window_sizes *)all->data, all->len);
+	g_array_unref(all);
+}
