@@ -25,7 +25,8 @@ KBUILD_PRODUCTS := *.o .*.cmd .*.d
 
 # These keep their places under user/, where wsetctl looks for them.
 PROGRAMS := wsetctl serve/wset-serve valgrind/wset-amd64-linux
-LIBRARIES := preload/*.so gcc/*.so gcc/*.specs runtime/*.a
+LIBRARIES := preload/*.so gcc/*.so gcc/*.specs runtime/*.a runtime/*.cfg \
+	runtime/*.ldflags
 LINKS := valgrind/launcher valgrind/vgpreload_*.so
 built = $(patsubst ../user/%,%,$(wildcard $(addprefix ../user/,$(1))))
 

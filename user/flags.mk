@@ -4,6 +4,7 @@
 
 CFLAGS ?= -O2 -g
 CXXFLAGS ?= -O1
+OBJCOPY ?= objcopy
 
 # Another compiler's new warning must not stop a user. The tests set WERROR=1.
 WARNINGS := -Wall -Wextra $(if $(filter 1,$(WERROR)),-Werror)

@@ -142,9 +142,12 @@ test_top_shows_a_real_process() {
 }
 
 test_check_tells_root_from_others() {
-	"${wsetctl[@]}" check >/dev/null
+	# With compilers to try, it would take long under emulation.
+	local check=(env PATH=/nonexistent "${wsetctl[@]}" check)
+
+	"${check[@]}" >/dev/null
 	fails_with 'ok +module.*failed +privilege +no CAP_SYS_ADMIN' \
-		setpriv --bounding-set -sys_admin "${wsetctl[@]}" check
+		setpriv --bounding-set -sys_admin "${check[@]}"
 }
 
 needs_module

@@ -15,7 +15,7 @@ HINTED_TESTS := $(addprefix accesses-,O0 O1 O2 O3 Os lto pic static) \
 	$(addprefix vectors-,O0 O3) $(addprefix library-,O0 lto static fortified)
 PLAIN := accesses-plain vectors-plain kernel-plain workload-plain
 
-NATIVE_TESTS := merge $(HINTED_TESTS) linking.sh valgrind.sh lackey.sh
+NATIVE_TESTS := merge $(HINTED_TESTS) linking.sh valgrind.sh lackey.sh llvm.sh
 TEST_GEN_PROGS := table
 TEST_GEN_FILES := workload-plain workload-static
 PROGRAMS := $(filter-out workload-%,$(PLAIN)) census.so trace_lines

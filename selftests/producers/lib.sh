@@ -125,3 +125,13 @@ build() {
 	# shellcheck disable=SC2046
 	"$1" $(pkg-config --cflags --libs wset) "${@:2}"
 }
+
+# use_llvm: the system's compilers, with a Clang that makes hints as $clang.
+# shellcheck disable=SC2034
+use_llvm() {
+	local suffix=-19
+
+	PATH=/usr/bin:$PATH
+	command -v clang$suffix >/dev/null || suffix=
+	clang=clang$suffix clangxx=clang++$suffix
+}

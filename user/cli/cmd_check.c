@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
 
+#include "cli/check/compilers.h"
 #include "cli/check/findings.h"
 #include "cli/options/options.h"
 #include "cli/render/format.h"
@@ -57,6 +58,7 @@ static int check(struct wset_client *client G_GNUC_UNUSED,
 
 	host_examine(&host);
 	array = findings_about(&host);
+	try_compilers(array);
 	findings = &g_array_index(array, struct finding, 0);
 	for (size_t i = 0; i < array->len; i++)
 		ready &= findings[i].severity != SEVERITY_FAILURE;

@@ -8,7 +8,7 @@ GCC_HEADERS := $(shell $(GCC) -print-file-name=plugin)/include
 WRAPPERS := $(wildcard ../runtime/wrap_*.c)
 
 PLUGIN_CXXFLAGS := -x c++ -std=gnu++14 -fPIC -fno-rtti -fno-exceptions \
-	-fvisibility=default -fno-sanitize=all
+	-fvisibility=default -fno-lto -fno-sanitize=all
 INCLUDES := -I.. -I../../include -isystem $(GCC_HEADERS)
 
 ifeq ($(and $(wildcard $(GCC_HEADERS)/gcc-plugin.h),$(shell command -v $(CXX))),)
@@ -18,8 +18,12 @@ else
 all: wset.so
 endif
 
+# host.c says why its symbols are weak.
 wset.so: $(OBJECTS)
-	$(CXX) $(CXXFLAGS) $(LDFLAGS) -shared -fno-sanitize=all -Wl,-z,undefs -o $@ $^
+	$(LD) -r -o weak.o $^
+	$(OBJCOPY) --weaken weak.o
+	$(CXX) $(CXXFLAGS) $(LDFLAGS) -shared -fno-sanitize=all -Wl,-z,undefs -o $@ \
+		weak.o -Wl,--no-as-needed
 
 %.o: %.c
 	$(CXX) $(WARNINGS) $(INCLUDES) $(CPPFLAGS) $(CXXFLAGS) $(PLUGIN_CXXFLAGS) \

@@ -28,7 +28,7 @@ endif
 
 $(TOOL): $(OBJECTS)
 	$(GCC) $(LDFLAGS) -fno-sanitize=all -static -no-pie -nostdlib -u _start \
-		-Wl,--build-id=none \
+		-Wl,--build-id=none,--wrap=vgModuleLocal_read_debuginfo_dwarf3 \
 		-Wl,-Ttext-segment=$(call valgrind,--variable=valt_load_address) \
 		-o $@ $^ $(call valgrind,--libs)
 
