@@ -16,6 +16,12 @@ skip_all() {
 	exit 4
 }
 
+# skip_test REASON: ends a test of run_tests.
+skip_test() {
+	echo " # SKIP $1" >"$work/skipped"
+	exit 0
+}
+
 # As common/needs_module.c does for the programs in C.
 needs_module() {
 	[[ ! ${WSET_KO-} ]] || return 0
@@ -81,6 +87,7 @@ run_tests() {
 	work=$(mktemp -d)
 	for name in $(compgen -A function test_); do
 		mkdir "$work/$name"
+		: >"$work/skipped"
 		(
 			set -eo pipefail
 			cd "$work/$name"
@@ -95,7 +102,7 @@ run_tests() {
 			failed=1
 			printf 'not '
 		fi
-		echo "ok $((++number)) ${name#test_}"
+		echo "ok $((++number)) ${name#test_}$(<"$work/skipped")"
 	done
 	echo "1..$number"
 	rm -rf "$work"
@@ -117,4 +124,14 @@ fails_with() {
 build() {
 	# shellcheck disable=SC2046
 	"$1" $(pkg-config --cflags --libs wset) "${@:2}"
+}
+
+# use_llvm: the system's compilers, with a Clang that makes hints as $clang.
+# shellcheck disable=SC2034
+use_llvm() {
+	local suffix=-19
+
+	PATH=/usr/bin:$PATH
+	command -v clang$suffix >/dev/null || suffix=
+	clang=clang$suffix clangxx=clang++$suffix
 }
