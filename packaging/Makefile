@@ -26,7 +26,7 @@ KBUILD_PRODUCTS := *.o .*.cmd .*.d
 # These keep their places under user/, where wsetctl looks for them.
 PROGRAMS := wsetctl serve/wset-serve valgrind/wset-amd64-linux
 LIBRARIES := preload/*.so gcc/*.so gcc/*.specs runtime/*.a runtime/*.cfg \
-	runtime/*.ldflags
+	runtime/*.ldflags flush/*.so
 LINKS := valgrind/launcher valgrind/vgpreload_*.so
 built = $(patsubst ../user/%,%,$(wildcard $(addprefix ../user/,$(1))))
 

@@ -22,6 +22,7 @@ _wsetctl_value() {
 	DIR) _wsetctl_paths -d ;;
 	*FILE*) _wsetctl_paths -f ;;
 	*manual*) _wsetctl_offer -W manual ;;
+	ENGINE) _wsetctl_offer -W 'module hints proc' ;;
 	K) _wsetctl_offer -W '0 1 2 3 4 5 6 total' ;;
 	esac
 }

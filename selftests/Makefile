@@ -12,7 +12,7 @@
 # The release is built only for its test, as newer compilers reject it.
 DIRS := unit guest measure groups harden stress recording heap attribution \
 	curve fields diff html $(if $(filter service,$(SUITE)),released) fleet \
-	monitor producers cli
+	monitor producers engines cli
 
 MAKEFLAGS += --no-print-directory
 
@@ -20,6 +20,7 @@ MAKEFLAGS += --no-print-directory
 TREE := $(abspath $(INSTALL_PATH))
 KSELFTEST = $(shell ../scripts/kernel-source tools)/tools/testing/selftests
 TOOLS := wsetctl serve/wset-serve gcc/wset.so preload/libwset-preload.so \
+	flush/libwset-flush.so \
 	valgrind/wset-amd64-linux valgrind/launcher \
 	valgrind/vgpreload_core-amd64-linux.so
 

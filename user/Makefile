@@ -12,7 +12,11 @@ include flags.mk libraries.mk
 INCLUDES := -I. -I../include $(LIBRARY_CFLAGS)
 WSET_CFLAGS := -std=gnu11 -D_GNU_SOURCE
 
-LIB_OBJECTS := $(patsubst %.c,$(O)/%.o,$(wildcard lib/*.c lib/*/*.c))
+# The engines count with the module's own arithmetic.
+COUNT_OBJECTS := $(patsubst %,$(O)/lib/engine/count-%.o, \
+	figure levels retired sample_ext sample_mask series windows)
+LIB_OBJECTS := $(patsubst %.c,$(O)/%.o,$(wildcard lib/*.c lib/*/*.c)) \
+	$(COUNT_OBJECTS)
 CLI_OBJECTS := $(patsubst %.c,$(O)/%.o,$(wildcard cli/*.c cli/*/*.c))
 OBJECTS := $(LIB_OBJECTS) $(CLI_OBJECTS)
 # What is built apart: the code that goes into targets, and other programs.
@@ -27,10 +31,19 @@ cli: $(O)/wsetctl
 $(PARTS):
 	$(MAKE) -C $@
 
+define compile
+@mkdir -p $(@D)
+$(CC) $(WARNINGS) $(INCLUDES) $(CPPFLAGS) $(CFLAGS) $(WSET_CFLAGS) \
+	$(EXTRA_CFLAGS) -MMD -MP -c -o $@ $<
+endef
+
 $(O)/%.o: %.c
-	@mkdir -p $(@D)
-	$(CC) $(WARNINGS) $(INCLUDES) $(CPPFLAGS) $(CFLAGS) $(WSET_CFLAGS) \
-		$(EXTRA_CFLAGS) -MMD -MP -c -o $@ $<
+	$(compile)
+
+$(O)/lib/engine/%.o: INCLUDES += -I../kmod -Ilib/engine/shim
+$(COUNT_OBJECTS): WSET_CFLAGS += -mpopcnt
+$(COUNT_OBJECTS): $(O)/lib/engine/count-%.o: ../kmod/count/%.c
+	$(compile)
 
 $(O)/libwsetctl.a: $(LIB_OBJECTS)
 $(O)/libwsetcli.a: $(filter-out %/main.o,$(CLI_OBJECTS))

@@ -185,7 +185,7 @@ TEST_F_TIMEOUT(unloaded, module_not_loaded, TEST_SECONDS)
 	EXPECT_REFUSAL(1, "module is not loaded", "insmod wset.ko",
 		       wsetctl("list"));
 	EXPECT_REFUSAL(125, "module is not loaded", "insmod wset.ko",
-		       wsetctl("run ./workload 1 exit"));
+		       wsetctl("run --engine module ./workload 1 exit"));
 	EXPECT_EQ(-ENODEV, wset_client_status(opened_before, &status));
 }
 

@@ -11,7 +11,7 @@ $(OUT)accuracy: $(OUT)lru.o
 
 # The tape samples with the module's own code.
 $(OUT)watched.o $(OUT)sample_mask.o: \
-	private CPPFLAGS += -I../unit/shim -I$(TOP)/kmod
+	private CPPFLAGS += -I$(TOP)/user/lib/engine/shim -I$(TOP)/kmod
 
 $(OUT)sample_mask.o: $(TOP)/kmod/count/sample_mask.c
 	$(compile)

@@ -17,7 +17,7 @@ ARITHMETIC := $(patsubst %,$(OUT)module-%.o, \
 $(addprefix $(OUT),$(USER_TESTS)): $(LIBWSETCLI)
 $(addprefix $(OUT),$(KMOD_TESTS)): $(ARITHMETIC) $(RIG)
 $(ARITHMETIC) $(RIG) $(KMOD_TESTS:%=$(OUT)%.o): \
-	private CPPFLAGS += -Ishim -I$(TOP)/kmod
+	private CPPFLAGS += -I$(TOP)/user/lib/engine/shim -I$(TOP)/kmod
 
 $(ARITHMETIC): $(OUT)module-%.o: $(TOP)/kmod/count/%.c
 	$(compile)

@@ -5,13 +5,14 @@
 
 #include "cli/errors.h"
 #include "cli/launch/child.h"
-#include "cli/launch/producers.h"
+#include "cli/launch/engines.h"
 #include "cli/options/options.h"
 #include "cli/record/machine.h"
 #include "cli/record/output.h"
-#include "cli/record/procfs.h"
+#include "lib/procfs/procfs.h"
 #include "cli/record/take.h"
 #include "lib/cgroup/cgroup.h"
+#include "lib/engine/engine.h"
 
 #define MAX_RUNS 1000
 #define MAX_COMMAND_BYTES 4096
@@ -19,7 +20,7 @@
 
 static uint64_t duration_ns;
 static uint32_t runs = 1;
-static bool wants_lines, quiet;
+static bool quiet;
 
 static bool take_time(struct request *request G_GNUC_UNUSED, const char *text)
 {
@@ -40,8 +41,6 @@ static const struct option_spec record_options[] = {
 	  .take = take_time },
 	{ "repeat", "N", "make N recordings: FILE, FILE.2, and so on",
 	  .take = take_runs },
-	{ "lines", NULL, "count 64-byte lines, by running CMD under Valgrind",
-	  .flag = &wants_lines },
 	{ "quiet", NULL, "show no progress, and no closing line", 'q',
 	  .flag = &quiet },
 	{},
@@ -65,10 +64,6 @@ static const char *usage_problem(const struct request *request)
 		return "--repeat makes several files; give -o a name for them, not -";
 	if (runs > 1 && !request->program && !duration_ns)
 		return "--repeat needs to know when a run ends; add --duration, or give a command to run";
-	if (wants_lines && !request->program)
-		return "--lines runs a command under Valgrind, and cannot attach; give -- CMD";
-	if (wants_lines && !valgrind_tool_is_built())
-		return "cannot use --lines: " VALGRIND_MISSING;
 	return NULL;
 }
 
@@ -78,7 +73,7 @@ static bool check(const struct request *request)
 
 	if (problem)
 		complain("%s", problem);
-	return !problem;
+	return !problem && engine_options_agree(request);
 }
 
 static char *quote_if_needed(const char *word)
@@ -164,10 +159,10 @@ static const char *why_no_client(int err)
 		return "wset needs CAP_SYS_ADMIN to see which memory is touched; record as root, as with sudo";
 	if (err == -EPROTO)
 		return "the loaded wset module is of another version, so touched memory is unknown; see 'wsetctl check'";
-	return "the wset module is not loaded, so touched memory is unknown; see 'wsetctl check'";
+	return "the wset module is out of reach, so touched memory is unknown; see 'wsetctl check'";
 }
 
-static void connect_if_possible(struct plan *plan)
+static int connect_to_module(struct plan *plan)
 {
 	struct wset_client *client;
 	struct wset_status status;
@@ -180,6 +175,30 @@ static void connect_if_possible(struct plan *plan)
 	}
 	plan->client = err ? NULL : client;
 	plan->why_no_client = why_no_client(err);
+	return err;
+}
+
+/* Unless an engine was asked for, a recording without them is better than none. */
+static bool connect_if_possible(struct plan *plan)
+{
+	const struct request *request = plan->request;
+	bool insists = request->has_engine;
+	int err;
+
+	plan->engine = engine_choose(request);
+	if (plan->engine == WSET_ENGINE_MODULE) {
+		err = connect_to_module(plan);
+		if (err && insists)
+			explain(NULL, err, 0);
+		return !err || !insists;
+	}
+	if (!insists && plan->pid && wset_engine_proc_probe(plan->pid)) {
+		plan->why_no_client =
+			"the wset module is not loaded, and /proc does not show this process to you, so touched memory is unknown; record as its user, or as root";
+		return true;
+	}
+	plan->client = engine_open(plan->engine, request);
+	return plan->client;
 }
 
 static int record_runs(struct plan *plan)
@@ -223,9 +242,8 @@ static int record(struct wset_client *client G_GNUC_UNUSED,
 		return EXIT_OWN_FAILURE;
 	plan.info.command = command;
 	machine_describe(&plan.info);
-	connect_if_possible(&plan);
-	/* Only the module reads the tool's hints. */
-	plan.under_valgrind = wants_lines && plan.client;
+	if (!connect_if_possible(&plan))
+		return EXIT_OWN_FAILURE;
 	status = record_runs(&plan);
 	if (plan.client)
 		wset_client_close(plan.client);
@@ -238,11 +256,11 @@ const struct command record_command = {
 	.summary = "Record which memory is touched, and when, into a file",
 	.details =
 		"Recording ends when the target exits, after --duration, or with Ctrl-C. A CMD\n"
-		"that still runs then gets SIGTERM; a PID is left alone. Without the module or\n"
-		"root, it records all that needs neither, and says what is missing.\n\n"
+		"that still runs then gets SIGTERM; a PID is left alone. Without the module,\n"
+		"another engine records what it can, and it says what is missing.\n\n"
 		"The exit status is CMD's, as for run, or 0 if --duration ended it; 125 if\n"
 		"wsetctl itself failed. 'wsetctl report' and 'wsetctl diff' read the file.\n",
-	.options = OPTION_TABLES(record_options),
+	.options = OPTION_TABLES(record_options, engine_options),
 	.add_options = add_options,
 	.operands = OPERANDS_TARGET_OR_PROGRAM,
 	.without_module = true,

@@ -8,24 +8,26 @@
 #include "cli/command.h"
 #include "cli/errors.h"
 #include "cli/launch/child.h"
-#include "cli/launch/producers.h"
+#include "cli/launch/engines.h"
 #include "cli/launch/ticks.h"
 #include "cli/launch/tracking.h"
 #include "cli/options/options.h"
 #include "cli/render/format.h"
 #include "cli/render/json.h"
 #include "cli/render/members.h"
+#include "cli/render/referenced.h"
 #include "cli/render/text.h"
+#include "lib/engine/engine.h"
 
-static bool wants_samples, wants_lines;
+#define TOP_MAPPINGS 5
+
+static bool wants_samples;
 
 static const struct option_spec run_options[] = {
 	{ "output", "FILE", "write the report to FILE, not to standard error",
 	  'o', .take = take_output },
 	{ "samples", NULL, "list every sample of every level, then the total",
 	  .flag = &wants_samples },
-	{ "lines", NULL, "count 64-byte lines, by running CMD under Valgrind",
-	  .flag = &wants_lines },
 	{},
 };
 
@@ -65,8 +67,11 @@ static int print_json(const struct run *run, const struct wset_report *report)
 {
 	json_t *targets = json_array(),
 	       *object = json_of_report(report, wants_samples);
+	g_autoptr(GArray) referenced = wset_engine_referenced(run->client);
 	int err = 0;
 
+	if (referenced)
+		json_put(object, "mappings", json_of_referenced(referenced));
 	if (run->request->processes)
 		err = members_put(object, run->client, &report->target);
 	json_push(targets, object);
@@ -76,6 +81,8 @@ static int print_json(const struct run *run, const struct wset_report *report)
 
 static int print_text(const struct run *run, const struct wset_report *report)
 {
+	g_autoptr(GArray) referenced = wset_engine_referenced(run->client);
+
 	for (unsigned int k = 0; wants_samples && k < WSET_LEVELS; k++) {
 		text_series(run->out, report, k);
 		fputc('\n', run->out);
@@ -83,6 +90,11 @@ static int print_text(const struct run *run, const struct wset_report *report)
 	text_levels(run->out, report);
 	if (!wset_report_has_hints(report))
 		text_hints_advice(run->out);
+	if (referenced && referenced->len) {
+		fputc('\n', run->out);
+		referenced_print(run->out, &report->target, referenced,
+				 TOP_MAPPINGS);
+	}
 	return run->request->processes ?
 		       members_print(run->out, run->client, &report->target) :
 		       0;
@@ -118,6 +130,7 @@ static bool deliver_report(const struct run *run)
 		explain(run->client, err, run->child.pid);
 		return false;
 	}
+	report.target.tick_instructions = run->request->track.tick_instructions;
 	written = discard_old_report(run->out) && print_report(run, &report);
 	if (!written && !wset_client_disown(run->client, WSET_BY_ID(run->id)))
 		complain(
@@ -152,7 +165,7 @@ static int track_and_report(struct run *run)
 	int status, err;
 
 	options.options |= WSET_OPT_FROM_EXEC | WSET_OPT_OWNED;
-	if (wants_lines)
+	if (run->request->lines)
 		options.options |= WSET_OPT_HINTED_ONLY;
 	if (!tracking_admit(&options, run->child.pid) ||
 	    !tracking_begin(run->client, run->child.pid, &options, &run->id))
@@ -177,6 +190,7 @@ static int run_program(struct wset_client *client,
 		.client = client,
 		.request = request,
 		.child.no_huge_pages = request->no_huge_pages,
+		.child.tick_instructions = request->track.tick_instructions,
 	};
 	int status = EXIT_OWN_FAILURE, err;
 
@@ -189,7 +203,7 @@ static int run_program(struct wset_client *client,
 	}
 	if (is_manual(request))
 		ticks_announce();
-	err = child_fork(&run.child, request->program, wants_lines);
+	err = child_fork(&run.child, request->program, request->lines);
 	if (err) {
 		complain("cannot start a process: %s", strerror(-err));
 	} else {
@@ -201,12 +215,17 @@ static int run_program(struct wset_client *client,
 	return status;
 }
 
-static bool has_its_tools(const struct request *request G_GNUC_UNUSED)
+static int run_with_engine(struct wset_client *client,
+			   const struct request *request)
 {
-	if (!wants_lines || valgrind_tool_is_built())
-		return true;
-	complain("cannot use --lines: " VALGRIND_MISSING);
-	return false;
+	int status;
+
+	client = engine_open(engine_choose(request), request);
+	if (!client)
+		return EXIT_OWN_FAILURE;
+	status = run_program(client, request);
+	wset_client_close(client);
+	return status;
 }
 
 const struct command run_command = {
@@ -216,14 +235,17 @@ const struct command run_command = {
 	.details =
 		"The report goes to standard error or FILE, also after Ctrl-C. Threads, exec and\n"
 		"child processes are followed, and a page that several use counts once. It ends\n"
-		"when CMD does, even if some of its children run on.\n\n"
+		"when CMD does, even if some of its children run on. Without the module, another\n"
+		"engine measures what it can, and the report says which.\n\n"
 		"The exit status is CMD's, or 128 plus the signal that ended it; 127 if CMD was\n"
 		"not found, 126 if it could not be run, and 125 if wsetctl itself failed.\n",
-	.options = OPTION_TABLES(run_options, members_options, group_options,
-				 track_options, split_huge_options,
-				 no_huge_options, json_options),
+	.options = OPTION_TABLES(run_options, engine_options, members_options,
+				 group_options, track_options,
+				 split_huge_options, no_huge_options,
+				 json_options),
 	.operands = OPERANDS_PROGRAM,
+	.without_module = true,
 	.failure_status = EXIT_OWN_FAILURE,
-	.check = has_its_tools,
-	.run = run_program,
+	.check = engine_options_agree,
+	.run = run_with_engine,
 };

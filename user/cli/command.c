@@ -22,8 +22,8 @@ static void print_overview(FILE *out)
 	fputs("Usage: wsetctl COMMAND [OPTION...] [ARGUMENT...]\n"
 	      "       wsetctl --help | --version\n\n"
 	      "Measure the working set of processes: how much memory they touch, in windows\n"
-	      "from milliseconds to minutes. Measuring needs root and the wset module; reading\n"
-	      "a recording needs neither.\n\n"
+	      "from milliseconds to minutes. Measuring takes root and the wset module, though\n"
+	      "run and record do what they can without; reading a recording needs neither.\n\n"
 	      "Commands:\n",
 	      out);
 	for (size_t i = 0; commands[i]; i++)

@@ -92,7 +92,9 @@ void explain(struct wset_client *client, int err, pid_t pid)
 			"targets kept coming and going while they were listed; try again, or name the PIDs");
 		break;
 	default:
-		complain("the request to the module failed: %s%s%s",
+		complain("the request to the %s failed: %s%s%s",
+			 client && wset_client_engine(client) ? "engine" :
+								"module",
 			 strerror(-err), *detail ? ": " : "", detail);
 	}
 }
@@ -130,6 +132,11 @@ void explain_track(struct wset_client *client, int err, pid_t pid)
 		complain(
 			"PID %d is already tracked; read it with 'wsetctl levels %d', or start afresh after 'wsetctl untrack %d'",
 			pid, pid, pid);
+		break;
+	case EACCES:
+		complain(
+			"cannot track PID %d: /proc does not show it to you; run wsetctl as its user, or as root",
+			pid);
 		break;
 	case EAGAIN:
 		complain(

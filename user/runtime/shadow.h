@@ -27,20 +27,26 @@
  */
 #define SHADOW_DECOY_SIZE (1UL << (37 - WSET_HINTS_LINE_SHIFT))
 
-/* Returns a negative errno on failure. A sixth argument is 0. */
-static inline long raw_syscall5(long number, unsigned long a, unsigned long b,
-				unsigned long c, unsigned long d, long e)
+/* Returns a negative errno on failure. */
+static inline long raw_syscall6(long number, unsigned long a, unsigned long b,
+				unsigned long c, unsigned long d, long e,
+				long f)
 {
 	register unsigned long r10 __asm__("r10") = d;
 	register long r8 __asm__("r8") = e;
-	register long no_offset __asm__("r9") = 0;
+	register long r9 __asm__("r9") = f;
 
 	__asm__ volatile("syscall"
 			 : "+a"(number)
-			 : "D"(a), "S"(b), "d"(c), "r"(r10), "r"(r8),
-			   "r"(no_offset)
+			 : "D"(a), "S"(b), "d"(c), "r"(r10), "r"(r8), "r"(r9)
 			 : "rcx", "r11", "memory");
 	return number;
+}
+
+static inline long raw_syscall5(long number, unsigned long a, unsigned long b,
+				unsigned long c, unsigned long d, long e)
+{
+	return raw_syscall6(number, a, b, c, d, e, 0);
 }
 
 /* The fifth argument suits an anonymous mmap. */

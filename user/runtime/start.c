@@ -4,7 +4,7 @@
  * runtime, and the first to run does the work. That is during relocation, so
  * nothing here may call the C library or read a pointer from data.
  */
-#include "shadow.h"
+#include "sharing.h"
 
 #define STDERR 2
 #define EXIT_CANNOT_START 127
@@ -59,9 +59,11 @@ static long become_producer(void)
 		error = reserve_between(
 			WSET_RUNTIME_AREA + WSET_RUNTIME_AREA_SIZE,
 			WSET_HINTS_SHADOW + WSET_HINTS_SHADOW_SIZE);
-	if (!error)
-		shadow_publish(WSET_HINTS_SHADOW, WSET_PRODUCER_RUNTIME, 0);
-	return error;
+	if (error)
+		return error;
+	sharing_start(WSET_HINTS_SHADOW);
+	shadow_publish(WSET_HINTS_SHADOW, WSET_PRODUCER_RUNTIME, 0);
+	return 0;
 }
 
 void wset_runtime_start(void)

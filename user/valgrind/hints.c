@@ -5,7 +5,7 @@
 #include "pub_tool_libcbase.h"
 #include "pub_tool_libcprint.h"
 
-#include "runtime/shadow.h"
+#include "runtime/sharing.h"
 
 #define LINES_PER_PAGE (SHADOW_PAGE_SIZE >> WSET_HINTS_LINE_SHIFT)
 /* Valgrind keeps a client below this, unless it asks for an address. */
@@ -47,6 +47,7 @@ void hints_start(void)
 	hints_shadow = VG_ROUNDUP(room, WSET_HINTS_ALIGN);
 	reserve(WSET_HINTS_HEADER, WSET_HINTS_ALIGN);
 	check(shadow_offer(hints_shadow, WSET_HINTS_SHADOW_SIZE));
+	sharing_start(hints_shadow);
 	shadow_publish(hints_shadow, WSET_PRODUCER_VALGRIND,
 		       WSET_HINTS_COMPLETE);
 }

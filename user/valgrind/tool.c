@@ -15,7 +15,8 @@
 
 #include "hints.h"
 #include "instrument.h"
-#include "runtime/shadow.h"
+#include "runtime/sharing.h"
+#include "ticker.h"
 
 /* A little over the mean, from which Valgrind sizes its cache of translations. */
 #define TRANSLATION_BYTES 300
@@ -63,23 +64,58 @@ static void after_mmap(Addr address, SizeT size, Bool readable, Bool writable,
 	hints_note_mapping(address, size);
 }
 
+static void before_fork(ThreadId thread)
+{
+	sharing_mark(LINK_MARK_FORKED);
+}
+
+static void in_child(ThreadId thread)
+{
+	sharing_after_fork();
+}
+
+static void before_call(ThreadId thread, UInt number, UWord *arguments,
+			UInt count)
+{
+	if (number == __NR_execve || number == __NR_execveat)
+		sharing_leave();
+}
+
+/* The kernel's count would have Valgrind's own reading of debug information. */
+static void after_call(ThreadId thread, UInt number, UWord *arguments,
+		       UInt count, SysRes result)
+{
+	static ULong bytes;
+
+	if (sr_isError(result) ||
+	    (number != __NR_read && number != __NR_pread64 &&
+	     number != __NR_readv && number != __NR_preadv &&
+	     number != __NR_sendfile && number != __NR_copy_file_range))
+		return;
+	bytes += sr_Res(result);
+	if (bytes >= LINK_NOTABLE_READS)
+		sharing_mark(LINK_MARK_READS);
+}
+
 static IRSB *instrument(VgCallbackClosure *closure, IRSB *in,
 			const VexGuestLayout *layout,
 			const VexGuestExtents *extents, const VexArchInfo *host,
 			IRType guest_word, IRType host_word)
 {
-	return instrument_block(in);
+	return ticker_instrument(instrument_block(in));
 }
 
 static Bool parse_option(const HChar *option)
 {
-	return VG_BOOL_CLO(option, "--print-total", print_total);
+	return VG_BOOL_CLO(option, "--print-total", print_total) ||
+	       VG_INT_CLO(option, "--tick-instructions", ticker_period);
 }
 
 static void print_usage(void)
 {
 	VG_(printf)
-	("    --print-total=no|yes      at exit, count the hints that wset.ko has not taken [no]\n");
+	("    --print-total=no|yes      at exit, count the hints that wset.ko has not taken [no]\n"
+	 "    --tick-instructions=N     ask wsetctl for a tick every N instructions [never]\n");
 }
 
 static void print_debug_usage(void)
@@ -95,10 +131,13 @@ static void start(void)
 	/* Reports then name the program, and not the tool. */
 	VG_(prctl)(VKI_PR_SET_NAME, (Addr)(slash ? slash + 1 : path), 0, 0, 0);
 	hints_start();
+	ticker_start();
+	VG_(atfork)(before_fork, NULL, in_child);
 }
 
 static void finish(Int exit_status)
 {
+	sharing_leave();
 	if (print_total)
 		hints_print_total();
 }
@@ -122,6 +161,7 @@ static void register_tool(void)
 	VG_(basic_tool_funcs)(start, instrument, finish);
 	VG_(needs_command_line_options)
 	(parse_option, print_usage, print_debug_usage);
+	VG_(needs_syscall_wrapper)(before_call, after_call);
 	VG_(track_pre_mem_read)(before_kernel_reads);
 	VG_(track_pre_mem_read_asciiz)(before_kernel_reads_string);
 	VG_(track_post_mem_write)(after_kernel_writes);

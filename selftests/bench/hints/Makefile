@@ -3,7 +3,7 @@
 # programs from Debian's source packages.
 #
 #   make run                              both of these
-#   make cost [ROUNDS=N] [ONLY=plugin|valgrind|fields|threads]
+#   make cost [ROUNDS=N] [ONLY=plugin|engine|valgrind|fields|threads]
 #   make accuracy
 #
 # Sources and builds are kept in $(WORK).
@@ -23,6 +23,7 @@ COUNTING := $(addprefix $(WORK)/fields/,$(NAMES))
 WALKERS := $(foreach build,plain fields,$(WORK)/$(build)/1-thread $(WORK)/$(build)/2-threads)
 
 NEEDED_plugin := $(PLAIN) $(REBUILT)
+NEEDED_engine := $(NEEDED_plugin)
 NEEDED_valgrind := $(PLAIN)
 NEEDED_fields := $(PLAIN) $(COUNTING)
 NEEDED_threads := $(WALKERS)

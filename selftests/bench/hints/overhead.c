@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * overhead ROUNDS [plugin|valgrind|fields|threads]: what hints and field counts
+ * overhead ROUNDS [plugin|engine|valgrind|fields|threads]: what hints and field counts
  * cost, in CPU time. Run it where the Makefile has built the programs, with
  * VALGRIND_LIB and WSETCTL set. Each round runs a program with and without them
  * back to back, and gives one ratio.
@@ -41,6 +41,12 @@ static const struct comparison {
 	  "native",
 	  { "plain/", "rebuilt/" },
 	  1.6,
+	  programs,
+	  ARRAY_SIZE(programs) },
+	{ "engine",
+	  "native",
+	  { "plain/", "$WSETCTL run --engine hints -o engine.txt -- rebuilt/" },
+	  1.7,
 	  programs,
 	  ARRAY_SIZE(programs) },
 	{ "valgrind",
@@ -158,7 +164,7 @@ int main(int argc, char **argv)
 
 	if (argc > 3 || *end || rounds < 1 || rounds > MAX_ROUNDS)
 		errx(2,
-		     "usage: overhead ROUNDS [plugin|valgrind|fields|threads], with 1 to %d rounds",
+		     "usage: overhead ROUNDS [plugin|engine|valgrind|fields|threads], with 1 to %d rounds",
 		     MAX_ROUNDS);
 	for (size_t i = 0; i < ARRAY_SIZE(comparisons); i++) {
 		if (argc == 3 && strcasecmp(argv[2], comparisons[i].name))
@@ -168,7 +174,7 @@ int main(int argc, char **argv)
 	}
 	if (!compared)
 		errx(2,
-		     "%s is not measured: use plugin, valgrind, fields or threads",
+		     "%s is not measured: use plugin, engine, valgrind, fields or threads",
 		     argv[2]);
 	return 0;
 }

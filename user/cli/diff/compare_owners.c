@@ -12,7 +12,7 @@ static size_t exact_windows(const struct wset_recording *recording, int level)
 {
 	size_t count = 0;
 
-	if (level < 0 || !recording->has_levels)
+	if (level < 0 || !wset_recording_has_addresses(recording))
 		return 0;
 	if (level == WSET_LEVEL_TOTAL)
 		return 1;

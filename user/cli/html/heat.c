@@ -344,7 +344,9 @@ json_t *page_heat(const struct wset_owners *owners)
 		mappings = g_hash_table_new_full(g_str_hash, g_str_equal, NULL,
 						 free_mapping);
 	const struct wset_recording *recording = owners->recording;
-	int level = recording->has_levels ? choose_level(recording) : -1;
+	int level = wset_recording_has_addresses(recording) ?
+			    choose_level(recording) :
+			    -1;
 	struct heat heat = { .owners = owners, .mappings = mappings };
 	struct column columns[MAX_COLUMNS] = { 0 };
 

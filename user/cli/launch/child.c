@@ -60,7 +60,7 @@ static void exec_program(const struct child *child, char *const *program,
 	if (child->before_exec)
 		child->before_exec(child->context);
 	if (under_valgrind)
-		valgrind_tool_exec(program);
+		valgrind_tool_exec(program, child->tick_instructions);
 	else
 		execvp(program[0], program);
 }

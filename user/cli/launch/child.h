@@ -5,6 +5,7 @@
 
 #include <signal.h>
 #include <stdbool.h>
+#include <stdint.h>
 #include <sys/resource.h>
 #include <sys/types.h>
 
@@ -18,6 +19,7 @@ struct child {
 	int channel; /* carries the go-ahead there, and exec's errno back */
 	/* These are optional, and set before child_fork(). */
 	bool no_huge_pages;
+	uint64_t tick_instructions; /* under Valgrind */
 	void (*before_exec)(void *context); /* the child's last step */
 	void *context;
 };

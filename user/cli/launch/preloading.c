@@ -14,6 +14,7 @@
 #include "cli/paths.h"
 
 #define LIBRARY "preload/libwset-preload.so"
+#define FLUSHER "flush/libwset-flush.so"
 #define ASAN_ANY_ORDER "verify_asan_link_order=0"
 
 static const char linked_statically[] = "is statically linked";
@@ -31,22 +32,49 @@ static bool is_static(Elf *elf)
 	return count;
 }
 
-static const char *obstacle_in_contents(const char *path)
+/* NULL, which libelf takes too, if it cannot be read. */
+static Elf *open_elf(const char *path)
 {
-	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-	const char *obstacle = NULL;
+	int fd = path ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
 	Elf *elf;
 
 	if (fd < 0)
 		return NULL;
 	elf_version(EV_CURRENT);
 	elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
+	elf_cntl(elf, ELF_C_FDDONE);
+	close(fd);
+	return elf;
+}
+
+bool program_has_section(const char *program, const char *name)
+{
+	g_autofree char *path = g_find_program_in_path(program);
+	Elf *elf = open_elf(path);
+	Elf_Scn *section = NULL;
+	bool found = false;
+	size_t names = 0;
+	GElf_Shdr header;
+
+	elf_getshdrstrndx(elf, &names);
+	while (!found &&
+	       gelf_getshdr(section = elf_nextscn(elf, section), &header))
+		found = !g_strcmp0(elf_strptr(elf, names, header.sh_name),
+				   name);
+	elf_end(elf);
+	return found;
+}
+
+static const char *obstacle_in_contents(const char *path)
+{
+	const char *obstacle = NULL;
+	Elf *elf = open_elf(path);
+
 	if (gelf_getclass(elf) == ELFCLASS32)
 		obstacle = "is a 32-bit program";
 	else if (is_static(elf))
 		obstacle = linked_statically;
 	elf_end(elf);
-	close(fd);
 	return obstacle;
 }
 
@@ -108,6 +136,13 @@ static void prepend_once(const char *variable, const char *item)
 		setenv(variable, joined, 1);
 }
 
+static void preload(const char *library)
+{
+	prepend_once("LD_PRELOAD", library);
+	/* A program built with ASan would refuse to come second. */
+	prepend_once("ASAN_OPTIONS", ASAN_ANY_ORDER);
+}
+
 bool preload_into(const char *program, const char *option)
 {
 	struct path library = path_of_part(LIBRARY);
@@ -126,8 +161,16 @@ bool preload_into(const char *program, const char *option)
 	}
 	if (!takes_preload(program, option))
 		return false;
-	prepend_once("LD_PRELOAD", library.text);
-	/* A program built with ASan would refuse to come second. */
-	prepend_once("ASAN_OPTIONS", ASAN_ANY_ORDER);
+	preload(library.text);
 	return true;
+}
+
+void preload_flusher(const char *program)
+{
+	g_autofree char *path = g_find_program_in_path(program);
+	struct path library = path_of_part(FLUSHER);
+
+	if (!access(library.text, R_OK) && !strpbrk(library.text, " :") &&
+	    !obstacle_in_contents(path))
+		preload(library.text);
 }

@@ -11,6 +11,10 @@
  */
 bool preload_into(const char *program, const char *option);
 
+/* Likewise for the proc engine's library, which it can do without. */
+void preload_flusher(const char *program);
+
+bool program_has_section(const char *program, const char *name);
 /* Whether it is a 64-bit program that no loader will run. */
 bool program_is_static(const char *program);
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cli/launch/producers.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -26,15 +27,18 @@ bool gcc_plugin_is_built(void)
 	return !access(path_of_part(GCC_PLUGIN).text, R_OK);
 }
 
-void valgrind_tool_exec(char *const *command)
+void valgrind_tool_exec(char *const *command, uint64_t tick_instructions)
 {
-	static char *const prefix[] = {
+	struct label ticks =
+		format_label("--tick-instructions=%" PRIu64, tick_instructions);
+	char *const prefix[] = {
 		"valgrind",
 		"--tool=wset",
 		"-q",
 		"--command-line-only=yes",
 		"--trace-children=yes",
 		"--vgdb=no",
+		ticks.text,
 		"--",
 	};
 	size_t words = 0;

@@ -4,6 +4,7 @@
 #define WSET_CLI_LAUNCH_PRODUCERS_H
 
 #include <stdbool.h>
+#include <stdint.h>
 #include <stdio.h>
 
 #define VALGRIND_MISSING \
@@ -13,7 +14,7 @@ bool valgrind_tool_is_built(void);
 bool gcc_plugin_is_built(void);
 
 /* Runs @command under the tool. Returns, with errno set, only on failure. */
-void valgrind_tool_exec(char *const *command);
+void valgrind_tool_exec(char *const *command, uint64_t tick_instructions);
 
 /* One sentence for each producer that is not built. */
 void print_missing_producers(FILE *out);

@@ -213,6 +213,20 @@ static void describe_rows(const GArray *rows, GString *letters, GArray *longs)
 	}
 }
 
+static bool settle(struct request *request, const struct command *command,
+		   char **operands)
+{
+	if (!take_operands(request, command, operands) ||
+	    !group_options_settle(request) || !huge_options_agree(request) ||
+	    (command->check && !command->check(request)))
+		return false;
+	if (request->track.tick_instructions) {
+		request->track.has_period = true;
+		request->track.period_ns = WSET_PERIOD_MANUAL;
+	}
+	return true;
+}
+
 bool options_parse(struct request *request, const struct command *command,
 		   int argc, char **argv)
 {
@@ -230,10 +244,7 @@ bool options_parse(struct request *request, const struct command *command,
 				      (void *)longs->data, NULL);
 
 		if (key == -1)
-			return take_operands(request, command, argv + optind) &&
-			       group_options_settle(request) &&
-			       huge_options_agree(request) &&
-			       (!command->check || command->check(request));
+			return settle(request, command, argv + optind);
 		if (key == '?' || key == ':') {
 			explain_bad_option(command, key, argv[optind - 1]);
 			return false;

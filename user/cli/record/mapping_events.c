@@ -4,7 +4,7 @@
 #include <sys/mman.h>
 #include <sys/sysmacros.h>
 
-#include "cli/record/procfs.h"
+#include "lib/procfs/procfs.h"
 #include "cli/record/source_mappings.h"
 #include "lib/recording/records.h"
 

@@ -7,7 +7,7 @@
 #include <sys/mman.h>
 #include <sys/sysmacros.h>
 
-#include "cli/record/procfs.h"
+#include "lib/procfs/procfs.h"
 #include "cli/record/source_mappings.h"
 #include "lib/recording/records.h"
 
@@ -75,7 +75,8 @@ static void read_process(struct mapping_scan *scan, pid_t pid)
 
 void mapping_scan_read(struct mapping_scan *scan)
 {
-	g_autoptr(GArray) pids = procfs_family(scan->recorder);
+	g_autoptr(GArray) pids =
+		procfs_family(scan->recorder->family, &scan->recorder->track);
 
 	scan->fresh = g_hash_table_new_full(NULL, NULL, NULL, free_snapshot);
 	for (size_t i = 0; i < pids->len; i++)

@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "cli/record/procfs.h"
+#include "lib/procfs/procfs.h"
 #include "cli/render/format.h"
 
 #define MAX_TABLES 64

@@ -11,7 +11,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "cli/record/procfs.h"
+#include "lib/procfs/procfs.h"
 #include "lib/cgroup/cgroup.h"
 
 #define MIN_RING_BYTES (64U << 10)
@@ -163,7 +163,8 @@ static int watch_running(struct perf *perf)
 
 	allow_many_files();
 	for (int round = 0; round < ATTACH_ROUNDS; round++) {
-		g_autoptr(GArray) pids = procfs_family(perf->recorder);
+		g_autoptr(GArray) pids = procfs_family(perf->recorder->family,
+						       &perf->recorder->track);
 		unsigned int before = g_hash_table_size(seen);
 
 		for (size_t i = 0; !err && i < pids->len; i++)

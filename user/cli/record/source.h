@@ -11,7 +11,8 @@ struct recorder {
 	const struct request *request; /* its program is NULL when attaching */
 	struct wset_track_options track; /* prepare() may change it */
 	struct wset_thinning thinning; /* prepare() may set it */
-	struct wset_client *client; /* NULL without the module or privilege */
+	struct wset_client *client; /* NULL if no engine can be used */
+	enum wset_engine engine; /* that of the client */
 
 	/* The rest is for start() and what follows it. */
 	pid_t pid; /* 0 for a cgroup */
@@ -21,7 +22,7 @@ struct recorder {
 	uint64_t now_ns; /* when this round of poll() or finish() began */
 	/* PIDs in the target that were alive when last seen. */
 	GHashTable *family;
-	/* With a @client: the module's last word. */
+	/* With a @client: its last word. */
 	struct wset_target target;
 	struct wset_level levels[WSET_LEVELS];
 

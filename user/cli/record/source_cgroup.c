@@ -2,7 +2,8 @@
 /* Records a cgroup's own memory counters, which show what page tables do not. */
 #include "lib/cgroup/cgroup.h"
 
-#include "cli/record/procfs.h"
+#include "cli/record/source.h"
+#include "lib/procfs/procfs.h"
 #include "lib/cgroup/counters.h"
 #include "lib/util.h"
 
@@ -16,7 +17,8 @@ static uint64_t next_ns, next_walk_ns, lazy_bytes, released_bytes;
 static uint64_t sum_over_family(struct recorder *recorder,
 				uint64_t (*bytes_of)(pid_t pid))
 {
-	g_autoptr(GArray) pids = procfs_family(recorder);
+	g_autoptr(GArray)
+		pids = procfs_family(recorder->family, &recorder->track);
 	uint64_t sum = 0;
 
 	for (size_t i = 0; i < pids->len; i++)

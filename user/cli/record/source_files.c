@@ -233,7 +233,7 @@ static void look(struct recorder *recorder)
 
 static bool start(struct recorder *recorder)
 {
-	if (!recorder->client)
+	if (!recorder->client || recorder->engine != WSET_ENGINE_MODULE)
 		return true;
 	files.namespaces = namespaces_new();
 	files.remembered = g_hash_table_new_full(hash_file, same_file,

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What the module has: the target, its samples, its ranges and its members. */
+/* What the engine has: the target, its samples, its ranges and its members. */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,6 +8,8 @@
 #include "cli/launch/tracking.h"
 #include "cli/options/options.h"
 #include "cli/record/source_files.h"
+#include "lib/engine/engine.h"
+#include "lib/recording/referenced.h"
 #include "lib/util.h"
 
 /* Other sources may wake the recorder far more often. */
@@ -65,9 +67,14 @@ static bool start(struct recorder *recorder)
 		recorder_missing(
 			recorder, "ranges",
 			"--no-snapshots keeps only the total; leave it out to see whose memory is touched");
+	else if (recorder->engine == WSET_ENGINE_PROC)
+		recorder_missing(
+			recorder, "ranges",
+			"the proc engine sees no addresses; to see whose memory is touched, add --lines or load the module");
 	else
 		options.options |= WSET_OPT_RANGES;
 	if (options.options & WSET_OPT_RANGES &&
+	    recorder->engine == WSET_ENGINE_MODULE &&
 	    !(options.options & WSET_OPT_NO_CACHE))
 		options.options |= WSET_OPT_FILE_RANGES;
 	if (recorder->request->program)
@@ -147,6 +154,7 @@ static int copy_member(struct recorder *recorder, uint64_t number)
 	/* It has just made room for one that exited later. */
 	if (err)
 		return err == -ENOENT ? 0 : err;
+	member.target.tick_instructions = recorder->track.tick_instructions;
 	revive(recorder, &member.target);
 	wset_write_member(recorder->writer, &member);
 	wset_report_free(&member);
@@ -197,6 +205,7 @@ static int copy_all(struct recorder *recorder)
 
 	if (err)
 		return err;
+	target.tick_instructions = recorder->track.tick_instructions;
 	recorder->target = target;
 	err = wset_client_levels(client, which, recorder->levels);
 	if (!err && target.options & WSET_OPT_RANGES)
@@ -248,6 +257,12 @@ static void follow(struct recorder *recorder)
 
 static void finish(struct recorder *recorder)
 {
+	g_autoptr(GArray) referenced =
+		recorder->client ? wset_engine_referenced(recorder->client) :
+				   NULL;
+
+	if (referenced)
+		wset_write_referenced(recorder->writer, referenced);
 	if (recorder->client && !recorder->failed)
 		recorder_lost(
 			recorder, "process rows",

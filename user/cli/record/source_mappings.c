@@ -4,7 +4,7 @@
 #include <errno.h>
 #include <string.h>
 
-#include "cli/record/procfs.h"
+#include "lib/procfs/procfs.h"
 #include "lib/util.h"
 
 #define SCAN_PERIOD_NS (200 * NSEC_PER_MSEC)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-/* RSS over time: the module's figure, or else that of /proc. */
-#include "cli/record/procfs.h"
+/* RSS over time: the engine's figure, or else that of /proc. */
+#include "cli/record/source.h"
+#include "lib/procfs/procfs.h"
 #include "lib/util.h"
 
 #define MIN_PAUSE_NS (40 * NSEC_PER_MSEC)
@@ -21,8 +22,11 @@ static void follow(struct recorder *recorder)
 	if (rss.time_ns - read_ns < MIN_PAUSE_NS && !recorder->last)
 		return;
 	read_ns = rss.time_ns;
-	if (!recorder->client)
+	/* The proc engine reads it too seldom. */
+	if (!recorder->client || recorder->engine == WSET_ENGINE_PROC) {
+		rss.bytes = 0;
 		g_hash_table_foreach(recorder->family, add_process, &rss.bytes);
+	}
 	/* It has exited, or has not begun. */
 	if (!rss.bytes && !recorder->track.cgroup)
 		return;

@@ -42,8 +42,9 @@ static bool open_debuginfod(void)
 
 static bool prepare(struct recorder *recorder)
 {
-	/* Without the module, nothing is known of any variable. */
-	wants_globals = recorder->client;
+	/* Without addresses, nothing is known of any variable. */
+	wants_globals = recorder->client &&
+			recorder->engine != WSET_ENGINE_PROC;
 	return !wants_debuginfod || open_debuginfod();
 }
 

@@ -15,7 +15,7 @@
 #include "cli/launch/child.h"
 #include "cli/launch/tracking.h"
 #include "cli/record/output.h"
-#include "cli/record/procfs.h"
+#include "lib/procfs/procfs.h"
 #include "cli/record/progress.h"
 #include "cli/render/format.h"
 #include "lib/util.h"
@@ -214,10 +214,11 @@ static bool fork_program(struct take *take)
 	int err;
 
 	take->child.no_huge_pages = recorder->request->no_huge_pages;
+	take->child.tick_instructions = recorder->track.tick_instructions;
 	take->child.before_exec = set_up_child;
 	take->child.context = take;
 	err = child_fork(&take->child, recorder->request->program,
-			 take->plan->under_valgrind);
+			 recorder->request->lines && recorder->client);
 	if (err) {
 		complain("cannot start a process: %s", strerror(-err));
 		take->child.pid = 0;
@@ -386,6 +387,7 @@ int take_record(const struct plan *plan, const char *path, bool *final)
 	take.recorder = (struct recorder){
 		.request = plan->request,
 		.track = plan->request->track,
+		.engine = plan->engine,
 		.client = plan->client,
 		.pid = plan->pid,
 		.writer = take.output.writer,
@@ -393,7 +395,7 @@ int take_record(const struct plan *plan, const char *path, bool *final)
 		.family = g_hash_table_new(NULL, NULL),
 		.losses = g_array_new(false, false, sizeof(struct wset_gap)),
 	};
-	if (plan->under_valgrind)
+	if (plan->request->lines)
 		take.recorder.track.options |= WSET_OPT_HINTED_ONLY;
 	status = record(&take, final);
 	if (take.child.pid)

@@ -7,11 +7,12 @@
 
 struct plan {
 	const struct request *request;
+	enum wset_engine engine;
 	struct wset_client *client;
 	const char *why_no_client;
 	pid_t pid; /* to attach to, or 0 */
 	uint64_t duration_ns; /* or 0 */
-	bool under_valgrind, quiet;
+	bool quiet;
 	struct wset_info info; /* but for the times and the PID */
 };
 

@@ -86,10 +86,23 @@ struct label format_duration(double ns)
 	return format_label("%.4g %s", ns / units[i].ns, units[i].name);
 }
 
+static struct label format_instructions(double count)
+{
+	const char *unit = "kMGTPE";
+
+	for (count /= 1000; count >= 1000 && unit[1]; unit++)
+		count /= 1000;
+	return format_label("%.4g%c ins", count, *unit);
+}
+
 struct label format_window(const struct wset_target *target, unsigned int level)
 {
 	if (level == WSET_LEVEL_TOTAL)
 		return format_label("total");
+	if (target->tick_instructions)
+		return format_instructions(
+			(double)target->tick_instructions *
+			(double)wset_window_ticks(target, level));
 	if (target->period_ns == WSET_PERIOD_MANUAL)
 		return format_count(wset_window_ticks(target, level), "tick");
 	return format_duration(wset_window_ns(target, level));

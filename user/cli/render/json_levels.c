@@ -7,6 +7,7 @@
 #include "cli/render/format.h"
 #include "cli/render/json.h"
 #include "cli/render/notes.h"
+#include "lib/engine/engine.h"
 #include "lib/levels/cost.h"
 #include "lib/levels/idle_ages.h"
 #include "lib/util.h"
@@ -156,7 +157,8 @@ static json_t *sample_array(const struct wset_report *report, unsigned int k)
 			 json_figure(&sample->lines, sample->flags));
 		json_put_parts(object, sample);
 		put_sample_details(object, sample, true);
-		put_split(object, "", sample, report->target.is_group);
+		put_split(object, "", sample,
+			  wset_target_has_split(&report->target, k));
 		json_push(array, object);
 	}
 	return array;
@@ -236,7 +238,8 @@ static json_t *level_object(const struct wset_report *report, unsigned int k)
 	const struct wset_series *series = &report->series[k];
 	const struct wset_stats *stats = &series->stats;
 	const struct wset_level *level = &series->level;
-	bool is_split = level->has_last && report->target.is_group;
+	bool is_split = level->has_last &&
+			wset_target_has_split(&report->target, k);
 	json_t *object = json_object();
 
 	put_window(object, &report->target, k);
@@ -268,6 +271,9 @@ static json_t *level_object(const struct wset_report *report, unsigned int k)
 static void put_settings(json_t *object, const struct wset_target *target)
 {
 	json_put(object, "period_ms", window_ms(target, 0));
+	json_put(object, "tick_instructions",
+		 json_integer_if(target->tick_instructions,
+				 target->tick_instructions));
 	json_put_integer(object, "step", target->step);
 	json_put(object, "snapshots",
 		 json_boolean(!(target->options & WSET_OPT_NO_SNAPSHOTS)));
@@ -291,6 +297,8 @@ static void put_sight(json_t *object, const struct wset_target *target)
 		 json_boolean(target->options & WSET_OPT_SPLIT_HUGE));
 	json_put(object, "unseen_reads",
 		 json_boolean(target->unseen & WSET_UNSEEN_READS));
+	json_put(object, "unseen_in_tlb",
+		 json_boolean(target->unseen & WSET_UNSEEN_IN_TLB));
 	json_put(object, "unseen_tmpfs",
 		 json_boolean(target->unseen & WSET_UNSEEN_TMPFS));
 }
@@ -349,6 +357,8 @@ json_t *json_of_target(const struct wset_target *target)
 	put_group(object, target);
 	json_put_integer(object, "id", target->id);
 	json_put(object, "state", json_string(format_state(target->state)));
+	json_put(object, "engine",
+		 json_string(wset_engine_name(target->engine)));
 	put_settings(object, target);
 	json_put(object, "producer", producer_name(target->producer));
 	json_put_integer(object, "start_ns", target->start_ns);

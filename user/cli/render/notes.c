@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "cli/errors.h"
+#include "cli/render/engine_notes.h"
 #include "cli/render/format.h"
 #include "lib/util.h"
 
@@ -140,6 +141,8 @@ static void note_cache(FILE *out, const struct wset_report *report)
 	if (target->unseen & WSET_UNSEEN_READS)
 		fprintf(out,
 			"Not seen: the page cache that it uses through read() and its kin, so it may need far more memory than this. %s\n",
+			target->engine != WSET_ENGINE_MODULE ?
+				"Counting it takes the module." :
 			target->options & WSET_OPT_NO_CACHE ?
 				"Leave out --no-cache to count it." :
 				"Counting it takes Linux 6.12 or later.");
@@ -171,7 +174,10 @@ static void note_huge_options(FILE *out, const struct wset_report *report)
 	}
 	if (!mostly_huge || estimated)
 		return;
-	if (report->target.options & WSET_OPT_SPLIT_HUGE)
+	if (report->target.engine != WSET_ENGINE_MODULE)
+		fputs("Mostly a bound from huge pages. --no-huge-pages runs a command without transparent ones, and --lines sees inside them.\n",
+		      out);
+	else if (report->target.options & WSET_OPT_SPLIT_HUGE)
 		fputs("Mostly a bound from huge pages: --split-huge has no estimate yet, as no whole window had a split one, and it cannot split hugetlb or a file's. Measure for longer, or run a command with --no-huge-pages.\n",
 		      out);
 	else
@@ -185,6 +191,11 @@ static void note_flags(FILE *out, const struct wset_report *report)
 
 	for (unsigned int k = 0; k < WSET_LEVELS; k++)
 		flags |= report->series[k].stats.flags;
+	if (report->target.engine != WSET_ENGINE_MODULE) {
+		if (flags & WSET_SAMPLE_INCOMPLETE)
+			fprintf(out, "%s\n", engine_notes_why_low(report));
+		return;
+	}
 	for (size_t i = 0; i < ARRAY_SIZE(flag_notes); i++)
 		if (flags & flag_notes[i].flag)
 			fprintf(out, "%s\n", flag_notes[i].text);
@@ -197,7 +208,10 @@ static void note_target(FILE *out, const struct wset_target *target)
 		      out);
 	if (target->options & WSET_OPT_NO_SNAPSHOTS)
 		fputs("Snapshots are off, so only the total is kept.\n", out);
-	if (target->processes > 1)
+	if (target->processes > 1 && target->engine != WSET_ENGINE_MODULE)
+		fputs("A page that several processes use can count once for each, in RSS too. The low ends allow for that.\n",
+		      out);
+	else if (target->processes > 1)
 		fputs("RSS is a plain sum over the processes, so it counts a shared page once for each. The touched figures count it once.\n",
 		      out);
 	else if (target->execs)
@@ -216,7 +230,10 @@ static void note_target(FILE *out, const struct wset_target *target)
 		fprintf(out,
 			"Counted late: %s in page tables that seemed idle. --no-idle-skip reads every table.\n",
 			format_count(target->stranded, "page").text);
-	if (target->producer == WSET_PRODUCER_VALGRIND)
+	if (target->tick_instructions)
+		fputs("Windows are of instructions (ins), not of time. Only data is counted, not code. RSS includes Valgrind's own memory.\n",
+		      out);
+	else if (target->producer == WSET_PRODUCER_VALGRIND)
 		fputs("The program ran slower under Valgrind, typically 4 to 10 times, so a window holds that much less work; the total is unaffected. To allow for it, time the program natively and multiply --period by the ratio, or read the level whose window is that much longer. Only data is counted, not code. RSS includes Valgrind's own memory.\n",
 		      out);
 }
@@ -255,6 +272,7 @@ char *notes_of_report(const struct wset_report *report)
 	note_flags(out, report);
 	note_cache(out, report);
 	note_target(out, &report->target);
+	engine_notes_print(out, report);
 	fclose(out);
 	return or_out_of_memory(notes);
 }

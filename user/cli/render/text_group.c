@@ -42,6 +42,8 @@ void text_split(FILE *out, const struct wset_report *report)
 	for (unsigned int k = 0; k < WSET_LEVELS; k++) {
 		const struct wset_level *level = &report->series[k].level;
 
+		if (!wset_target_has_split(&report->target, k))
+			continue;
 		fprintf(out, "%5u", k);
 		print_parts(out, level, &level->last);
 		print_parts(out, level, &level->peak_pages);

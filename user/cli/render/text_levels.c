@@ -10,6 +10,7 @@
 #include "cli/render/table.h"
 #include "cli/render/text.h"
 #include "cli/render/text_parts.h"
+#include "lib/engine/engine.h"
 #include "lib/levels/cost.h"
 #include "lib/util.h"
 
@@ -139,14 +140,23 @@ void text_name(FILE *out, const struct wset_target *target)
 static void print_heading(FILE *out, const struct wset_target *target)
 {
 	text_name(out, target);
-	fprintf(out, ", %s, tracked for %s\n", format_state(target->state),
+	fprintf(out, ", %s, tracked for %s", format_state(target->state),
 		format_duration((double)(target->end_ns - target->start_ns))
 			.text);
+	if (target->engine != WSET_ENGINE_MODULE)
+		fprintf(out, " by the %s engine",
+			wset_engine_name(target->engine));
+	fputc('\n', out);
 	fprintf(out, "Period %s, step %u, %s",
-		target->period_ns == WSET_PERIOD_MANUAL ?
+		target->period_ns == WSET_PERIOD_MANUAL &&
+				!target->tick_instructions ?
 			"manual" :
 			format_window(target, 0).text,
-		target->step, format_count(target->ticks, "tick").text);
+		target->step,
+		format_count(target->ticks, target->engine == WSET_ENGINE_PROC ?
+						    "reading" :
+						    "tick")
+			.text);
 	if (target->missed_ticks)
 		fprintf(out, " (%" PRIu64 " missed)", target->missed_ticks);
 	fprintf(out, "; RSS %s, peak RSS %s\n",
@@ -185,6 +195,12 @@ static void print_cost(FILE *out, const struct wset_target *target)
 {
 	double events = wset_cost_percent(target, WSET_COST_EVENT);
 
+	if (target->engine == WSET_ENGINE_HINTS) {
+		fprintf(out,
+			"Cost:  %.2f%% of a CPU in sweeps, beside the program's own hints\n",
+			wset_cost_percent(target, WSET_COST_SCAN));
+		return;
+	}
 	fprintf(out, "Cost:  ~%.2f%% of a CPU: %.2f%% in scans,",
 		wset_cost_percent(target, WSET_COST_ALL),
 		wset_cost_percent(target, WSET_COST_SCAN));
@@ -228,7 +244,7 @@ void text_levels(FILE *out, const struct wset_report *report)
 	fputc('\n', out);
 	print_total(out, wset_report_total(report), WSET_UNIT_PAGES);
 	print_total(out, wset_report_total(report), WSET_UNIT_LINES);
-	if (report->target.is_group) {
+	if (wset_target_has_split(&report->target, WSET_LEVEL_TOTAL)) {
 		fputs("Split: ", out);
 		text_split_line(out, wset_report_total(report));
 	}

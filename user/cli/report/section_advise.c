@@ -33,7 +33,10 @@ static bool choose_level(struct sizing *sizing, const struct view *view)
 	sizing->level = view->has_level ? view->level : WSET_LEVEL_TOTAL - 1;
 	if (!view->has_level && !series[sizing->level].level.has_last)
 		sizing->level = WSET_LEVEL_TOTAL;
-	if (view->recording->has_levels && series[sizing->level].level.has_last)
+	/* Another engine misses too much to set a limit by. */
+	if (view->recording->has_levels &&
+	    view->recording->report.target.engine == WSET_ENGINE_MODULE &&
+	    series[sizing->level].level.has_last)
 		sizing->evidence.series = &series[sizing->level];
 	if (sizing->evidence.series || !view->has_level)
 		return true;

@@ -24,7 +24,7 @@ static enum section_mode mode(void)
 
 static bool has_data(const struct wset_recording *recording)
 {
-	return recording->has_levels &&
+	return wset_recording_has_addresses(recording) &&
 	       !(recording->report.target.options & WSET_OPT_NO_SNAPSHOTS);
 }
 
@@ -102,7 +102,7 @@ void file_list_release(struct file_list *list)
 static void explain_no_data(const struct view *view)
 {
 	complain(
-		view->recording->has_levels ?
+		wset_recording_has_addresses(view->recording) ?
 			"%s was recorded with --no-snapshots, so it does not say which files were touched. Record it again without." :
 			"%s was recorded without the module, so it does not say which files were touched. Load wset.ko, and record again as root.",
 		view->path);

@@ -37,7 +37,7 @@ static enum section_mode mode(void)
 
 static bool has_data(const struct wset_recording *recording)
 {
-	return recording->has_levels;
+	return wset_recording_has_addresses(recording);
 }
 
 static unsigned int level_of(const struct view *view)

@@ -2,8 +2,11 @@
 /* report --maps: touched against resident bytes, by mapping and by variable. */
 #include <string.h>
 
+#include "cli/errors.h"
 #include "cli/render/json.h"
+#include "cli/render/referenced.h"
 #include "cli/report/tables.h"
+#include "lib/recording/referenced.h"
 #include "lib/util.h"
 
 typedef struct wset_table *make_table_fn(const struct wset_owners *owners,
@@ -244,12 +247,37 @@ static void print_notes(FILE *out, const struct matrix *matrix,
 				level);
 }
 
+static bool is_by_proc(const struct view *view)
+{
+	return view->recording->report.target.engine == WSET_ENGINE_PROC;
+}
+
+/* Into @out or @document. That engine has sizes by mapping, and no addresses. */
+static bool show_referenced(FILE *out, json_t *document,
+			    const struct view *view)
+{
+	g_autoptr(GArray) rows = wset_referenced_load(view->recording);
+
+	if (!rows)
+		complain(
+			"%s is corrupt: its mappings are malformed. Copy or record it again.",
+			view->path);
+	else if (document)
+		json_put(document, "mappings", json_of_referenced(rows));
+	else
+		referenced_print(out, &view->recording->report.target, rows,
+				 table_request.top);
+	return rows;
+}
+
 static bool text(FILE *out, const struct view *view)
 {
 	struct matrix matrices[G_N_ELEMENTS(subjects)];
 	struct wset_owners owners;
 	bool ok;
 
+	if (is_by_proc(view))
+		return show_referenced(out, NULL, view);
 	if (!table_owners(&owners, view, false))
 		return false;
 	for (size_t i = 0; i < G_N_ELEMENTS(subjects); i++)
@@ -297,6 +325,8 @@ static bool json(json_t *document, const struct view *view)
 	struct wset_owners owners;
 	bool ok = true;
 
+	if (is_by_proc(view))
+		return show_referenced(NULL, document, view);
 	if (!table_owners(&owners, view, false))
 		return false;
 	for (size_t i = 0; ok && i < G_N_ELEMENTS(subjects); i++)

@@ -110,7 +110,8 @@ static struct stacks *take_kept(const struct view *view)
 static bool answers_the_request(const struct stacks *stacks)
 {
 	if (mode() == SECTION_OFF ||
-	    (!stacks->view->recording->has_levels && !table_request.cold))
+	    (!wset_recording_has_addresses(stacks->view->recording) &&
+	     !table_request.cold))
 		return true;
 	return table_has_windows(stacks->table, stacks->view);
 }
@@ -157,7 +158,7 @@ static bool text(FILE *out, const struct view *view)
 		return false;
 	if (mode() == SECTION_ALONE && !stacks->table->windows->len)
 		complain(
-			"%s was recorded without the module: these are bytes allocated, not touched.",
+			"%s was recorded without the module or hints: these are bytes allocated, not touched.",
 			view->path);
 	if (mode() == SECTION_ALONE && stacks->table->thinned)
 		complain(
@@ -192,8 +193,9 @@ static bool json(json_t *document, const struct view *view)
 
 static void summary(GPtrArray *lines, const struct view *view)
 {
-	struct stacks *stacks = view->recording->has_levels ? stacks_new(view) :
-							      NULL;
+	struct stacks *stacks = wset_recording_has_addresses(view->recording) ?
+					stacks_new(view) :
+					NULL;
 
 	if (!stacks)
 		return;

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "cli/errors.h"
+#include "cli/render/engine_notes.h"
 
 bool sizing_charges(struct wset_charges *charges, const struct view *view)
 {
@@ -17,7 +18,10 @@ bool sizing_charges(struct wset_charges *charges, const struct view *view)
 
 void sizing_complain_of_pages(const struct view *view, const char *what)
 {
-	if (view->recording->has_levels)
+	if (view->recording->report.target.engine == WSET_ENGINE_PROC)
+		complain("cannot give %s: '%s' " PROC_HAS_NO_ADDRESSES, what,
+			 view->path);
+	else if (view->recording->has_levels)
 		complain(
 			"cannot give %s: no window of '%s' has its pages; record for longer, and without --no-snapshots",
 			what, view->path);

@@ -207,7 +207,7 @@ static void print_notes(FILE *out, const struct stacks *stacks)
 	if (!table->windows->len) {
 		print_wrapped(
 			out,
-			"What was touched is not known, since this was recorded without the module. PEAK is the most that a stack held at once.");
+			"What was touched is not known, since this was recorded without the module or hints. PEAK is the most that a stack held at once.");
 		return;
 	}
 	if (is_of_faults(stacks))

@@ -2,6 +2,7 @@
 #include "cli/report/tables.h"
 
 #include "cli/errors.h"
+#include "cli/render/engine_notes.h"
 
 struct table_request table_request = { .top = 20 };
 
@@ -38,6 +39,8 @@ bool table_has_windows(const struct wset_table *table, const struct view *view)
 		complain(
 			"%s was recorded without the module, so it does not say what was touched. Load wset.ko, and record again as root.",
 			view->path);
+	else if (view->recording->report.target.engine == WSET_ENGINE_PROC)
+		complain("%s " PROC_HAS_NO_ADDRESSES ".", view->path);
 	else if (table->sampled && usable != table->level)
 		complain(
 			"level %u of %s was sampled to fit the budget, and only exact levels are attributed. Use --level %u, or record with --exact.",

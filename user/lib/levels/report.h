@@ -41,6 +41,14 @@ static inline bool wset_target_reads_unseen(const struct wset_target *target)
 	return target->unseen & (WSET_UNSEEN_READS | WSET_UNSEEN_TMPFS);
 }
 
+/* Whether @level's pages are told apart as anonymous, file and shared. */
+static inline bool wset_target_has_split(const struct wset_target *target,
+					 unsigned int level)
+{
+	return target->is_group && (target->engine != WSET_ENGINE_PROC ||
+				    level != WSET_LEVEL_TOTAL);
+}
+
 uint64_t wset_window_ticks(const struct wset_target *target,
 			   unsigned int level);
 /* A double, since the longest windows overflow 64 bits of nanoseconds. */

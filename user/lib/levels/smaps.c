@@ -2,7 +2,6 @@
 #include "lib/levels/smaps.h"
 
 #include <inttypes.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -22,6 +21,18 @@ GArray *wset_smaps_new(void)
 	return smaps;
 }
 
+bool wset_smap_is_shared_memory(const struct wset_smap *smap)
+{
+	static const char *const names[] = { "/dev/zero", "/dev/shm/",
+					     "/memfd:", "/SYSV",
+					     "[anon_shmem:" };
+
+	for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+		if (g_str_has_prefix(smap->name, names[i]))
+			return true;
+	return false;
+}
+
 static void add_heading(GArray *smaps, pid_t pid, const char *line)
 {
 	struct wset_smap smap = { .pid = pid };
@@ -36,16 +47,30 @@ static void add_heading(GArray *smaps, pid_t pid, const char *line)
 
 static void add_field(struct wset_smap *smap, const char *line)
 {
-	bool private_huge = g_str_has_prefix(line, "Private_Hugetlb:");
 	uint64_t bytes = KIB * strtoull(line + strcspn(line, " "), NULL, 10);
+	bool private_huge, hugetlb;
 
-	if (private_huge || g_str_has_prefix(line, "Rss:") ||
-	    g_str_has_prefix(line, "Shared_Hugetlb:"))
+	if (!bytes)
+		return;
+	private_huge = g_str_has_prefix(line, "Private_Hugetlb:");
+	hugetlb = private_huge || g_str_has_prefix(line, "Shared_Hugetlb:");
+	if (hugetlb || g_str_has_prefix(line, "Rss:"))
 		smap->rss += bytes;
 	if (private_huge || g_str_has_prefix(line, "Pss:"))
 		smap->pss += bytes;
-	if (g_str_has_prefix(line, "Swap:"))
+	if (hugetlb)
+		smap->hugetlb += bytes;
+	else if (g_str_has_prefix(line, "Swap:"))
 		smap->swap = bytes;
+	else if (g_str_has_prefix(line, "Referenced:"))
+		smap->referenced = bytes;
+	else if (g_str_has_prefix(line, "Anonymous:"))
+		smap->anonymous = bytes;
+	else if (g_str_has_prefix(line, "Shared_"))
+		smap->shared += bytes;
+	else if (g_str_has_prefix(line, "AnonHugePages:") ||
+		 strstr(line, "PmdMapped:"))
+		smap->huge += bytes;
 }
 
 static void add_file(GArray *smaps, pid_t pid, const char *name)
@@ -71,6 +96,11 @@ static void add_file(GArray *smaps, pid_t pid, const char *name)
 void wset_smaps_add(GArray *smaps, pid_t pid)
 {
 	add_file(smaps, pid, "smaps");
+}
+
+void wset_smaps_add_bare(GArray *smaps, pid_t pid)
+{
+	add_file(smaps, pid, "maps");
 }
 
 uint64_t wset_smaps_pss(pid_t pid)

@@ -63,6 +63,8 @@ int wset_client_track(struct wset_client *client, pid_t pid,
 	struct nl_msg *request;
 	int err;
 
+	if (client->ops)
+		return client->ops->track(client->engine, pid, options, id);
 	if (cgroup && strlen(cgroup) >= WSET_CGROUP_SIZE)
 		return -ENAMETOOLONG;
 	request = wset_request_new(client->family, WSET_CMD_TRACK, 0);
@@ -84,6 +86,8 @@ static int send_command(struct wset_client *client, int command,
 {
 	struct replies none = { 0 };
 
+	if (client->ops)
+		return client->ops->command(client->engine, command);
 	return wset_request_send(
 		client, new_selection(client, command, 0, which), &none);
 }
@@ -147,11 +151,16 @@ int wset_client_status(struct wset_client *client, struct wset_status *status)
 int wset_client_target(struct wset_client *client, struct wset_selector which,
 		       struct wset_target *target)
 {
-	struct nl_msg *request =
-		new_selection(client, WSET_CMD_GET_TARGETS, NLM_F_DUMP, which);
 	struct replies replies = REPLIES(wset_decode_target, *target);
-	int err = wset_request_send(client, request, &replies);
+	struct nl_msg *request;
+	int err;
 
+	if (client->ops)
+		return client->ops->target(client->engine, which.member,
+					   target);
+	request =
+		new_selection(client, WSET_CMD_GET_TARGETS, NLM_F_DUMP, which);
+	err = wset_request_send(client, request, &replies);
 	if (!err && !replies.count)
 		err = -ENOENT;
 	return wset_replies_take(err, &replies, target, 1);
@@ -194,11 +203,15 @@ int wset_client_members(struct wset_client *client, struct wset_selector which,
 			uint64_t from, struct wset_target **members,
 			size_t *count)
 {
-	struct nl_msg *request =
-		new_dump_from(client, WSET_CMD_GET_MEMBERS, which, from);
 	struct replies replies = REPLIES(wset_decode_target, **members);
-	int err = wset_request_send(client, request, &replies);
+	struct nl_msg *request;
+	int err;
 
+	if (client->ops)
+		return client->ops->members(client->engine, from, members,
+					    count);
+	request = new_dump_from(client, WSET_CMD_GET_MEMBERS, which, from);
+	err = wset_request_send(client, request, &replies);
 	*members = (struct wset_target *)replies.items;
 	*count = replies.count;
 	return err;
@@ -207,11 +220,15 @@ int wset_client_members(struct wset_client *client, struct wset_selector which,
 int wset_client_levels(struct wset_client *client, struct wset_selector which,
 		       struct wset_level levels[WSET_LEVELS])
 {
-	struct nl_msg *request =
-		new_selection(client, WSET_CMD_GET_LEVELS, NLM_F_DUMP, which);
 	struct replies replies = REPLIES(wset_decode_level, *levels);
-	int err = wset_request_send(client, request, &replies);
+	struct nl_msg *request;
+	int err;
 
+	if (client->ops)
+		return client->ops->levels(client->engine, which.member,
+					   levels);
+	request = new_selection(client, WSET_CMD_GET_LEVELS, NLM_F_DUMP, which);
+	err = wset_request_send(client, request, &replies);
 	return wset_replies_take(err, &replies, levels, WSET_LEVELS);
 }
 
@@ -219,11 +236,14 @@ int wset_client_samples(struct wset_client *client, struct wset_selector which,
 			uint32_t level, uint64_t from,
 			struct wset_sample **samples, size_t *count)
 {
-	struct nl_msg *request =
-		new_dump_from(client, WSET_CMD_GET_SAMPLES, which, from);
 	struct replies replies = REPLIES(wset_decode_sample, **samples);
+	struct nl_msg *request;
 	int err;
 
+	if (client->ops)
+		return client->ops->samples(client->engine, which.member, level,
+					    from, samples, count);
+	request = new_dump_from(client, WSET_CMD_GET_SAMPLES, which, from);
 	if (request)
 		nla_put_u32(request, WSET_A_LEVEL, level);
 	err = wset_request_send(client, request, &replies);
@@ -235,9 +255,11 @@ int wset_client_samples(struct wset_client *client, struct wset_selector which,
 int wset_client_ranges(struct wset_client *client, struct wset_selector which,
 		       uint64_t from, wset_range_fn *take, void *context)
 {
-	struct nl_msg *request =
-		new_dump_from(client, WSET_CMD_GET_RANGES, which, from);
 	struct replies replies = { .take_range = take, .context = context };
+	struct nl_msg *request;
 
+	if (client->ops)
+		return client->ops->ranges(client->engine, take, context);
+	request = new_dump_from(client, WSET_CMD_GET_RANGES, which, from);
 	return wset_request_send(client, request, &replies);
 }

@@ -29,6 +29,17 @@ struct wset_selector {
 #define WSET_BY_MEMBER(group, n) \
 	((struct wset_selector){ .id = (group), .member = (n) })
 
+/* What measures a target. */
+enum wset_engine {
+	WSET_ENGINE_MODULE,
+	WSET_ENGINE_HINTS,
+	WSET_ENGINE_PROC,
+	WSET_ENGINES,
+};
+
+/* Beside enum wset_unseen: the proc engine could not flush some process's TLBs. */
+#define WSET_UNSEEN_IN_TLB (1U << 31)
+
 /* A value is sent only if its has_ flag is set: all zeros asks for defaults. */
 struct wset_track_options {
 	bool has_period, has_step, has_budget, has_shift, has_seed;
@@ -39,6 +50,7 @@ struct wset_track_options {
 	uint64_t seed;
 	uint32_t options; /* enum wset_option */
 	const char *cgroup; /* if set, it is tracked in place of the PID */
+	uint64_t tick_instructions; /* never sent: the Valgrind tool ticks */
 };
 
 #define WSET_COUNTER_MEMBER(NAME, name, ...) uint64_t name;
@@ -49,7 +61,9 @@ struct wset_target {
 	char comm[WSET_COMM_SIZE];
 	uint32_t state; /* enum wset_state */
 	uint32_t producer; /* enum wset_producer */
+	uint32_t engine; /* enum wset_engine */
 	uint64_t period_ns;
+	uint64_t tick_instructions; /* or 0; with it, the period is manual */
 	uint32_t step;
 	uint32_t options; /* enum wset_option */
 	uint32_t budget_ppm;
@@ -213,5 +227,29 @@ typedef int wset_range_fn(const struct wset_range *range, void *context);
 /* Has the module forget the ranges before serial @from, and gets the others. */
 int wset_client_ranges(struct wset_client *client, struct wset_selector which,
 		       uint64_t from, wset_range_fn *take, void *context);
+
+/* An engine other than the module answers the same requests, for one target. */
+struct wset_client_ops {
+	int (*track)(void *engine, pid_t pid,
+		     const struct wset_track_options *options, uint64_t *id);
+	/* One of enum wset_cmd that takes only a selector. */
+	int (*command)(void *engine, int command);
+	int (*target)(void *engine, uint64_t member,
+		      struct wset_target *target);
+	int (*members)(void *engine, uint64_t from,
+		       struct wset_target **members, size_t *count);
+	int (*levels)(void *engine, uint64_t member, struct wset_level *levels);
+	int (*samples)(void *engine, uint64_t member, uint32_t level,
+		       uint64_t from, struct wset_sample **samples,
+		       size_t *count);
+	int (*ranges)(void *engine, wset_range_fn *take, void *context);
+	void (*close)(void *engine);
+};
+
+/* NULL if memory is short. Requests that @ops lacks must not be made. */
+struct wset_client *wset_client_of(const struct wset_client_ops *ops,
+				   void *engine);
+/* That @engine, or NULL for the module. */
+void *wset_client_engine(const struct wset_client *client);
 
 #endif /* WSET_LIB_NETLINK_CLIENT_H */

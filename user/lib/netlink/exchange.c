@@ -215,9 +215,26 @@ int wset_client_open(struct wset_client **client)
 	return 0;
 }
 
+struct wset_client *wset_client_of(const struct wset_client_ops *ops,
+				   void *engine)
+{
+	struct wset_client *client = malloc(sizeof(*client));
+
+	if (client)
+		*client = (struct wset_client){ .ops = ops, .engine = engine };
+	return client;
+}
+
+void *wset_client_engine(const struct wset_client *client)
+{
+	return client->engine;
+}
+
 void wset_client_close(struct wset_client *client)
 {
-	if (client)
+	if (client && client->ops)
+		client->ops->close(client->engine);
+	else if (client)
 		nl_socket_free(client->socket);
 	free(client);
 }

@@ -11,6 +11,9 @@ struct wset_client {
 	struct nl_sock *socket;
 	int family;
 	char message[256];
+	/* In place of the socket, or NULL. */
+	const struct wset_client_ops *ops;
+	void *engine;
 };
 
 /* The answer to one request: an array of structs, one for each message. */

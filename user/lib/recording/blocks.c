@@ -325,6 +325,7 @@ const char *wset_block_name(uint32_t type)
 		[WSET_BLOCK_RENAMES] = "renames",
 		[WSET_BLOCK_FIELDS] = "fields",
 		[WSET_BLOCK_SIZES] = "sizes",
+		[WSET_BLOCK_REFERENCED] = "referenced",
 		[WSET_BLOCK_CGROUP] = "cgroup",
 	};
 

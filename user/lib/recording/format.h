@@ -40,6 +40,8 @@ enum wset_block_type {
 	WSET_BLOCK_FIELDS = 32,
 	WSET_BLOCK_SIZES = 33,
 
+	WSET_BLOCK_REFERENCED = 40,
+
 	WSET_BLOCK_CGROUP = 48,
 
 	WSET_BLOCK_TYPES = 64 /* a reader skips those from here on */

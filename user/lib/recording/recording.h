@@ -129,7 +129,7 @@ struct wset_recording {
 	struct wset_ending ending;
 	bool whole;
 
-	/* Without the module, @report has only the PID, name, times and RSS. */
+	/* With no engine, @report has only the PID, name, times and RSS. */
 	bool has_levels;
 	struct wset_report report;
 	/* windows[k][i] is of report.series[k].samples[i]. The total has none. */
@@ -187,6 +187,14 @@ enum wset_load {
 	WSET_LOAD_FILES = 1 << 3, /* @files, and the windows' @file_ranges */
 	WSET_LOAD_EACH = (1 << 4) - 1,
 };
+
+/* Whether what measured it could tell which pages were touched. */
+static inline bool
+wset_recording_has_addresses(const struct wset_recording *recording)
+{
+	return recording->has_levels &&
+	       recording->report.target.engine != WSET_ENGINE_PROC;
+}
 
 /* Each returns NULL and fills @failure, or a recording, perhaps not whole. */
 struct wset_recording *wset_recording_open_parts(const char *path,

@@ -89,8 +89,11 @@ static const struct number target_numbers[] = {
 	[PLACE(WSET_A_UNSEEN)] = ADDED(wset_target, unseen, UINT32_MAX),
 	[PLACE(WSET_A_EXCLUDED_BYTES)] =
 		ADDED(wset_target, excluded_bytes, WSET_MAX_ADDRESS),
-	[PLACE(WSET_A_MAX) + 1] = {},
-	WSET_COUNTERS(COUNTER)
+	/* No target has these two attributes, so their places are free. */
+	[PLACE(WSET_A_FINAL)] = ADDED(wset_target, engine, WSET_ENGINES - 1),
+	[PLACE(WSET_A_SPLIT)] =
+		ADDED(wset_target, tick_instructions, WSET_MAX_COUNT),
+	[PLACE(WSET_A_MAX) + 1] = {}, WSET_COUNTERS(COUNTER)
 };
 
 static const struct number level_numbers[] = {

@@ -28,7 +28,7 @@ typedef long atomic_long_t;
 #define clamp_t(type, x, low, high) min_t(type, max_t(type, x, low), high)
 #define DIV_ROUND_UP(n, d) (((n) + (d)-1) / (d))
 
-/* The tests have one thread. */
+/* Its users have one thread, or hold a lock. */
 #define READ_ONCE(from) (from)
 #define WRITE_ONCE(to, value) ((to) = (value))
 

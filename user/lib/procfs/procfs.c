@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "cli/record/procfs.h"
+#include "lib/procfs/procfs.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -7,7 +7,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cli/render/format.h"
 #include "lib/cgroup/cgroup.h"
 
 #define DECIMAL 10
@@ -17,6 +16,11 @@
 enum stat_field {
 	STAT_STATE = 0,
 	STAT_FLAGS = 6,
+	STAT_MINOR_FAULTS = 7,
+	STAT_CHILD_MINOR_FAULTS = 8,
+	STAT_MAJOR_FAULTS = 9,
+	STAT_CHILD_MAJOR_FAULTS = 10,
+	STAT_THREADS = 17,
 	STAT_START_CODE = 23,
 	STAT_START_STACK = 25,
 };
@@ -41,7 +45,9 @@ static char *read_file(const char *path, size_t *size)
 
 char *procfs_read(pid_t pid, const char *file, size_t *size)
 {
-	return read_file(format_label("/proc/%d/%s", pid, file).text, size);
+	g_autofree char *path = g_strdup_printf("/proc/%d/%s", pid, file);
+
+	return read_file(path, size);
 }
 
 static GArray *new_pids(void)
@@ -65,14 +71,19 @@ static void add_pids(GArray *pids, char *text)
 
 GArray *procfs_threads(pid_t pid)
 {
-	g_autoptr(GDir) dir =
-		g_dir_open(format_label("/proc/%d/task", pid).text, 0, NULL);
+	g_autofree char *path = g_strdup_printf("/proc/%d/task", pid);
+	g_autoptr(GDir) dir = g_dir_open(path, 0, NULL);
 	GArray *threads = new_pids();
 	const char *name;
 
 	while (dir && (name = g_dir_read_name(dir)))
 		add_pids(threads, g_strdup(name));
 	return threads;
+}
+
+static uint64_t number(const char *text)
+{
+	return strtoull(text, NULL, DECIMAL);
 }
 
 static bool read_state(pid_t thread, struct process_state *state)
@@ -85,17 +96,21 @@ static bool read_state(pid_t thread, struct process_state *state)
 
 	for (size_t i = 0; i <= STAT_START_STACK; i++)
 		fields[i] = strsep(&rest, " ");
-	if (!close || !rest || strchr("ZX", fields[STAT_STATE][0]))
+	if (!close || !rest)
 		return false;
 	*close = '\0';
 	g_strlcpy(state->comm, open + 1, sizeof(state->comm));
 	state->thread = thread;
-	state->kernel_thread = strtoull(fields[STAT_FLAGS], NULL, DECIMAL) &
-			       PF_KTHREAD;
-	stack = strtoull(fields[STAT_START_STACK], NULL, DECIMAL);
-	code = strtoull(fields[STAT_START_CODE], NULL, DECIMAL);
+	state->kernel_thread = number(fields[STAT_FLAGS]) & PF_KTHREAD;
+	state->threads = number(fields[STAT_THREADS]);
+	state->faults = number(fields[STAT_MINOR_FAULTS]) +
+			number(fields[STAT_MAJOR_FAULTS]);
+	state->child_faults = number(fields[STAT_CHILD_MINOR_FAULTS]) +
+			      number(fields[STAT_CHILD_MAJOR_FAULTS]);
+	stack = number(fields[STAT_START_STACK]);
+	code = number(fields[STAT_START_CODE]);
 	state->image = stack && code ? stack + code : 0;
-	return true;
+	return !strchr("ZX", fields[STAT_STATE][0]);
 }
 
 bool procfs_state(pid_t pid, struct process_state *state)
@@ -111,13 +126,22 @@ bool procfs_state(pid_t pid, struct process_state *state)
 	return false;
 }
 
+uint64_t procfs_number(pid_t pid, const char *file, const char *key)
+{
+	g_autofree char *text = procfs_read(pid, file, NULL);
+
+	for (char *rest = text; rest;) {
+		const char *line = strsep(&rest, "\n");
+
+		if (g_str_has_prefix(line, key))
+			return number(line + strlen(key));
+	}
+	return 0;
+}
+
 pid_t procfs_process_of(pid_t thread)
 {
-	static const char key[] = "\nTgid:";
-	g_autofree char *text = procfs_read(thread, "status", NULL);
-	const char *line = text ? strstr(text, key) : NULL;
-
-	return line ? (pid_t)strtol(line + strlen(key), NULL, DECIMAL) : 0;
+	return (pid_t)procfs_number(thread, "status", "Tgid:");
 }
 
 static uint64_t resident_pages(pid_t thread)
@@ -125,7 +149,7 @@ static uint64_t resident_pages(pid_t thread)
 	g_autofree char *text = procfs_read(thread, "statm", NULL);
 	const char *second = text ? strchr(text, ' ') : NULL;
 
-	return second ? strtoull(second, NULL, DECIMAL) : 0;
+	return second ? number(second) : 0;
 }
 
 uint64_t procfs_rss_bytes(pid_t pid)
@@ -143,10 +167,10 @@ static void add_children(GArray *pids, pid_t pid)
 	g_autoptr(GArray) threads = procfs_threads(pid);
 
 	for (size_t i = 0; i < threads->len; i++) {
-		struct label file = format_label(
+		g_autofree char *file = g_strdup_printf(
 			"task/%d/children", g_array_index(threads, pid_t, i));
 
-		add_pids(pids, procfs_read(pid, file.text, NULL));
+		add_pids(pids, procfs_read(pid, file, NULL));
 	}
 }
 
@@ -182,37 +206,38 @@ static void add_cgroup(GArray *pids, const char *cgroup)
 }
 
 /* Those seen before stay, since an orphan is nobody's child. */
-static GArray *list_suspects(const struct recorder *recorder)
+static GArray *list_suspects(GHashTable *family, const char *cgroup)
 {
 	GArray *pids = new_pids();
 	GHashTableIter iter;
 	void *key;
 
-	if (recorder->track.cgroup) {
-		add_cgroup(pids, recorder->track.cgroup);
+	if (cgroup) {
+		add_cgroup(pids, cgroup);
 		return pids;
 	}
-	g_hash_table_iter_init(&iter, recorder->family);
+	g_hash_table_iter_init(&iter, family);
 	while (g_hash_table_iter_next(&iter, &key, NULL))
 		g_array_append_vals(pids, &(pid_t){ GPOINTER_TO_INT(key) }, 1);
 	return pids;
 }
 
-GArray *procfs_family(struct recorder *recorder)
+GArray *procfs_family(GHashTable *family,
+		      const struct wset_track_options *track)
 {
-	g_autoptr(GArray) suspects = list_suspects(recorder);
+	g_autoptr(GArray) suspects = list_suspects(family, track->cgroup);
 	GArray *living = new_pids();
 
-	g_hash_table_remove_all(recorder->family);
+	g_hash_table_remove_all(family);
 	for (size_t i = 0; i < suspects->len; i++) {
 		pid_t pid = g_array_index(suspects, pid_t, i);
 		struct process_state state;
 
 		if (!procfs_state(pid, &state) || state.kernel_thread ||
-		    !g_hash_table_add(recorder->family, GINT_TO_POINTER(pid)))
+		    !g_hash_table_add(family, GINT_TO_POINTER(pid)))
 			continue;
 		g_array_append_val(living, pid);
-		if (recorder->track.options & WSET_OPT_CHILDREN)
+		if (track->options & WSET_OPT_CHILDREN)
 			add_children(suspects, pid);
 	}
 	return living;
