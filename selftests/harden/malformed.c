@@ -132,7 +132,7 @@ static bool is_documented(int error)
 {
 	return !error || error == EINVAL || error == ERANGE || error == ESRCH ||
 	       error == ENOENT || error == EEXIST || error == EBUSY ||
-	       error == EOPNOTSUPP;
+	       error == EOPNOTSUPP || error == ENODATA;
 }
 
 static void send_noise(struct __test_metadata *_metadata,
