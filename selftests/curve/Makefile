@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
-# The refault curve, idle ages and the advice that rests on them, on recordings
+# The refault curve, idle ages, the advice and stretches of a run, on recordings
 # of imagined runs. All but the first run wsetctl, or $WSETCTL.
 
-NATIVE_TESTS := accuracy rules idle advice
+NATIVE_TESTS := accuracy rules idle advice stretches
 
 include ../rules.mk
 

@@ -59,6 +59,11 @@ test_a_failure_spares_the_files() {
 	fails_with 'different formats' "$wsetctl" report a --json --html page.html
 	[[ $(<page.html) == older ]]
 	fails_with overwrite "$wsetctl" report a --html ./a
+	# As from "report --html *.wset".
+	cp a other
+	fails_with overwrite "$wsetctl" report --html other a
+	fails_with overwrite "$wsetctl" diff --html other a a
+	cmp a other
 	"$wsetctl" report a --html /dev/stdout | grep -c '^<!DOCTYPE html>' >/dev/null
 }
 

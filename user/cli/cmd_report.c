@@ -6,6 +6,7 @@
 #include "cli/render/text.h"
 #include "cli/report/parts.h"
 #include "cli/report/sizing.h"
+#include "cli/report/stretch.h"
 
 static bool wants_samples;
 
@@ -32,7 +33,7 @@ static bool check(const struct request *request)
 	for (size_t i = 0; sections[i]; i++)
 		if (sections[i]->check && !sections[i]->check(request))
 			return false;
-	return true;
+	return stretch_options_agree(request);
 }
 
 static bool any_section(enum section_mode mode)
@@ -142,15 +143,18 @@ static int report(struct wset_client *client G_GNUC_UNUSED,
 	GData *kept = NULL;
 	struct view view;
 	bool printed;
+	int level;
 
-	if (!recording)
+	if (!recording || !stretch_level(request, recording, &level)) {
+		wset_recording_free(recording);
 		return EXIT_FAILURE;
+	}
 	view = report_view(recording, request->files[0]);
 	view.kept = &kept;
 	view.json = request->json;
-	view.has_level = request->has_level;
+	view.has_level = level >= 0;
 	if (view.has_level)
-		view.level = request->level;
+		view.level = level;
 	if (any_section(SECTION_ALONE))
 		printed = print_sections(&view, SECTION_ALONE);
 	else if (view.json)
@@ -170,7 +174,8 @@ const struct command report_command = {
 		"It begins with what the figures mean. Then come the levels over time, with each\n"
 		"sample of --level K; or else the sections that are asked for, at that level.\n"
 		"It needs no root, no module and none of the recorded binaries.\n",
-	.options = OPTION_TABLES(report_options, members_options),
+	.options =
+		OPTION_TABLES(report_options, stretch_options, members_options),
 	.add_options = add_options,
 	.operands = OPERANDS_ONE_FILE,
 	.without_module = true,

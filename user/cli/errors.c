@@ -8,6 +8,7 @@
 
 #include "cli/render/format.h"
 #include "lib/cgroup/cgroup.h"
+#include "lib/recording/recording.h"
 
 #define PARAMETERS "/sys/module/wset/parameters"
 
@@ -234,6 +235,16 @@ void *or_out_of_memory(void *pointer)
 		return pointer;
 	complain("out of memory");
 	exit(EXIT_FAILURE);
+}
+
+bool output_spares_recordings(const char *option, const char *path)
+{
+	if (!wset_is_recording(path))
+		return true;
+	complain(
+		"%s would overwrite the recording '%s'; give it a file of its own",
+		option, path);
+	return false;
 }
 
 bool output_succeeded(FILE *out, const char *name)

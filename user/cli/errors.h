@@ -27,6 +27,9 @@ void explain_tick(struct wset_client *client, int err,
 /* Returns @pointer, or exits if the allocation that made it has failed. */
 void *or_out_of_memory(void *pointer);
 
+/* Complains and returns false if @path, the value of @option, is a recording. */
+bool output_spares_recordings(const char *option, const char *path);
+
 /* Flushes @out, and complains if any write to it has failed. */
 bool output_succeeded(FILE *out, const char *name);
 

@@ -33,6 +33,8 @@ bool textfile_write(const char *path)
 		g_file_test(path, G_FILE_TEST_IS_DIR) ? "wset.prom" : NULL,
 		NULL);
 
+	if (!output_spares_recordings("--textfile", file))
+		return false;
 	if (!replace(file, &error) && !failing)
 		complain(
 			"cannot write %s: %s; --textfile needs a plain file in a directory that can be written",

@@ -59,19 +59,6 @@ static GString *assemble(json_t *page)
 	return html;
 }
 
-static bool spares(const char *path, const char *recording)
-{
-	struct stat page, input;
-
-	if (stat(path, &page) || stat(recording, &input) ||
-	    page.st_dev != input.st_dev || page.st_ino != input.st_ino)
-		return true;
-	complain(
-		"--html would overwrite the recording '%s'; give the page a name of its own",
-		recording);
-	return false;
-}
-
 /* Whatever is no plain file, such as /dev/stdout, is written to and not replaced. */
 static bool save(const char *path, json_t *page)
 {
@@ -132,11 +119,11 @@ bool html_save_comparison(const char *path, const struct comparison *comparison,
 {
 	json_auto_t *runs = json_array();
 
+	if (!output_spares_recordings("--html", path))
+		return false;
 	for_each_run(run, comparison) {
 		struct view view;
 
-		if (!spares(path, run->path))
-			return false;
 		if (run->number)
 			continue;
 		view = report_view(run->recording, run->path);
@@ -167,7 +154,8 @@ static bool save_report(FILE *out G_GNUC_UNUSED, const struct view *view)
 			"--html and --json are different formats. Ask for one.");
 		return false;
 	}
-	run = spares(report_path, view->path) ? page_run(view) : NULL;
+	run = output_spares_recordings("--html", report_path) ? page_run(view) :
+								NULL;
 	return run && save(report_path, json_pack("{s:[o], s:n}", "runs", run,
 						  "comparison"));
 }

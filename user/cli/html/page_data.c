@@ -137,7 +137,7 @@ static double window_length(const struct wset_recording *recording,
 	if (target->period_ns == WSET_PERIOD_MANUAL)
 		return (double)(is_total ? target->ticks + 1 :
 					   wset_window_ticks(target, level));
-	return (is_total ? (double)wset_recording_run_ns(recording) :
+	return (is_total ? (double)wset_recording_stretch_ns(recording) :
 			   wset_window_ns(target, level)) /
 	       NSEC_PER_MSEC;
 }

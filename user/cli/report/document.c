@@ -2,6 +2,7 @@
 /* A report's JSON, but for its sections. docs/recordings.md lists the keys. */
 #include "cli/render/json.h"
 #include "cli/report/parts.h"
+#include "cli/report/stretch.h"
 
 static json_t *gap_array(const struct wset_recording *recording, bool lost)
 {
@@ -147,6 +148,7 @@ json_t *report_document(const struct view *view, bool samples)
 	if (recording->has_levels)
 		json_push(targets, json_of_report(&recording->report, samples));
 	json_put(document, "recording", recording_object(recording));
+	stretch_put(document, recording);
 	json_put(document, "summary", summary_array(view));
 	json_put(document, "targets", targets);
 	json_put(document, "cold", cold_array(&view->overview));

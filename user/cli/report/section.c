@@ -6,6 +6,7 @@
 
 #include "cli/errors.h"
 #include "cli/render/format.h"
+#include "cli/report/stretch.h"
 
 const struct section *const sections[] = {
 	&maps_section,	 &files_section, &huge_section, &stacks_section,
@@ -67,8 +68,8 @@ static void explain_failure(const char *path, struct wset_failure failure)
 struct wset_recording *report_load(const char *path, unsigned int parts)
 {
 	struct wset_failure failure;
-	struct wset_recording *recording =
-		wset_recording_open_parts(path, parts, &failure);
+	struct wset_recording *recording = wset_recording_open_parts(
+		path, parts | stretch_parts(), &failure);
 
 	if (!recording)
 		explain_failure(path, failure);
@@ -76,6 +77,8 @@ struct wset_recording *report_load(const char *path, unsigned int parts)
 		complain(
 			"'%s' is truncated, as by a killed recorder or a full disk, or is still being written; using it up to its last whole block, at byte %" PRIu64,
 			path, recording->whole_bytes);
+	if (recording && !stretch_apply(recording, path))
+		g_clear_pointer(&recording, wset_recording_free);
 	return recording;
 }
 

@@ -57,7 +57,7 @@ extern const struct section maps_section, files_section, huge_section,
 /* Ends with NULL. */
 extern const struct section *const sections[];
 
-/* Complains and returns NULL, or warns if the file was cut short. */
+/* Complains and returns NULL, or warns if the file was cut short. It obeys stretch.h. */
 struct wset_recording *report_load(const char *path, unsigned int parts);
 
 /* A view of @recording at the level that a report picks by itself. */

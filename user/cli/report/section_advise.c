@@ -52,9 +52,10 @@ static bool size_cgroup(struct sizing *sizing, const struct view *view)
 	struct wset_evidence *evidence = &sizing->evidence;
 	struct wset_curve_basis basis;
 
-	*sizing = (struct sizing){ .target = &recording->report.target,
-				   .run_ns = wset_recording_run_ns(recording),
-				   .is_recorded = true };
+	*sizing =
+		(struct sizing){ .target = &recording->report.target,
+				 .run_ns = wset_recording_stretch_ns(recording),
+				 .is_recorded = true };
 	if (!sizing_charges(&evidence->charges, view))
 		return false;
 	if (!evidence->charges.readings) {

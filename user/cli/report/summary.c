@@ -5,6 +5,7 @@
 
 #include "cli/render/format.h"
 #include "cli/report/parts.h"
+#include "cli/report/stretch.h"
 
 #define SHOWN_COMMAND_BYTES 200
 
@@ -143,6 +144,7 @@ GPtrArray *report_summary(const struct view *view)
 
 	describe_gaps(lines, view->recording);
 	describe_thinning(lines, view->recording);
+	stretch_describe(lines, view->recording);
 	describe_cold(lines, view);
 	describe_caches(lines, view);
 	for (size_t i = 0; sections[i]; i++)

@@ -17,8 +17,8 @@ struct row {
 static struct row new_row(const struct wset_recording *recording)
 {
 	return (struct row){
-		.start_ns = recording->info.start_ns,
-		.span_ns = MAX(wset_recording_run_ns(recording), 1),
+		.start_ns = recording->from_ns,
+		.span_ns = MAX(wset_recording_stretch_ns(recording), 1),
 	};
 }
 
@@ -87,9 +87,8 @@ static void print_rss(FILE *out, const struct wset_recording *recording)
 		const struct wset_rss *rss = &recording->rss[i];
 
 		add_span(&row, rss->time_ns,
-			 i + 1 < recording->rss_count ?
-				 rss[1].time_ns :
-				 recording->ending.end_ns,
+			 i + 1 < recording->rss_count ? rss[1].time_ns :
+							recording->to_ns,
 			 rss->bytes / WSET_PAGE_SIZE);
 		peak = MAX(peak, rss->bytes);
 	}
@@ -100,7 +99,7 @@ static void print_rss(FILE *out, const struct wset_recording *recording)
 static void print_timeline(FILE *out, const struct wset_recording *recording)
 {
 	struct label end =
-		format_duration((double)wset_recording_run_ns(recording));
+		format_duration((double)wset_recording_stretch_ns(recording));
 
 	if (!recording->rss_count && recording->report.series[0].count < 2)
 		return;

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "lib/attribution/choice.h"
 
+#include "lib/recording/windows.h"
+
 /* With fewer, a program's start-up would weigh too much in a mean. */
 #define ENOUGH_WINDOWS 10
 
@@ -43,30 +45,9 @@ unsigned int wset_default_level(const struct wset_recording *recording)
 	return WSET_LEVEL_TOTAL;
 }
 
-/* Windows that cover the recording once: the longest, then ever shorter ones. */
-static GPtrArray *parts_of_total(const struct wset_recording *recording)
-{
-	GPtrArray *parts = g_ptr_array_new();
-	uint64_t covered_ns = 0;
-
-	for (int level = WSET_LEVEL_TOTAL - 1; level >= 0; level--) {
-		for (size_t i = 0; i < recording->report.series[level].count;
-		     i++) {
-			struct wset_window *window =
-				&recording->windows[level][i];
-
-			if (window->sample->end_ns <= covered_ns)
-				continue;
-			g_ptr_array_add(parts, window);
-			covered_ns = window->sample->end_ns;
-		}
-	}
-	return parts;
-}
-
 bool wset_total_is_complete(const struct wset_recording *recording)
 {
-	g_autoptr(GPtrArray) parts = parts_of_total(recording);
+	g_autoptr(GPtrArray) parts = wset_windows_cover(recording);
 	bool complete = true;
 
 	for (unsigned int i = 0; i < parts->len; i++)
@@ -89,7 +70,7 @@ static void choose_total(struct wset_table *table,
 {
 	const struct wset_level *total =
 		&recording->report.series[WSET_LEVEL_TOTAL].level;
-	g_autoptr(GPtrArray) parts = parts_of_total(recording);
+	g_autoptr(GPtrArray) parts = wset_windows_cover(recording);
 
 	for (unsigned int i = 0; i < parts->len; i++) {
 		const struct wset_window *window = parts->pdata[i];
@@ -201,7 +182,7 @@ GPtrArray *wset_window_pages(const struct wset_recording *recording,
 		gather(all, by_space, &recording->windows[level][index]);
 		return all;
 	}
-	parts = parts_of_total(recording);
+	parts = wset_windows_cover(recording);
 	for (unsigned int i = 0; i < parts->len; i++)
 		gather(all, by_space, parts->pdata[i]);
 	return all;

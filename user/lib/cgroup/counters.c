@@ -152,7 +152,13 @@ GArray *wset_counters_load(const struct wset_recording *recording)
 		while (wset_cursor_more(&in)) {
 			struct wset_counters counters = get_counters(&in);
 
-			g_array_append_val(readings, counters);
+			/* A stretch begins with the last reading before it. */
+			if (recording->narrowed &&
+			    counters.time_ns <= recording->from_ns)
+				g_array_set_size(readings, 0);
+			if (!recording->narrowed || !readings->len ||
+			    counters.time_ns <= recording->to_ns)
+				g_array_append_val(readings, counters);
 		}
 		if (in.bad)
 			return NULL;

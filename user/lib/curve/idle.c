@@ -156,7 +156,9 @@ static void add_last_censuses(struct survey *survey)
 	const struct wset_recording *recording = survey->replay->recording;
 
 	for (size_t i = recording->census_count; i--;)
-		if (g_hash_table_add(seen, GINT_TO_POINTER(
+		if ((!recording->narrowed ||
+		     recording->censuses[i].time_ns <= recording->to_ns) &&
+		    g_hash_table_add(seen, GINT_TO_POINTER(
 						   recording->censuses[i].pid)))
 			add_census(survey, &recording->censuses[i]);
 }

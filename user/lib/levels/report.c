@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "lib/levels/report.h"
 
+#include <glib.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -15,6 +16,29 @@ int wset_series_settle(struct wset_series *series)
 	level->dropped = level->taken - series->count;
 	return wset_stats_compute(&series->stats, level, series->samples,
 				  series->count);
+}
+
+void wset_series_derive_level(struct wset_series *series)
+{
+	struct wset_level *level = &series->level;
+
+	*level = (struct wset_level){ .has_last = series->count };
+	for (size_t i = 0; i < series->count; i++) {
+		const struct wset_sample *sample = &series->samples[i];
+
+		level->taken = sample->index + 1;
+		level->last = *sample;
+		if (sample->pages.value >= level->peak_pages.pages.value)
+			level->peak_pages = *sample;
+		if (sample->lines.value >= level->peak_lines.lines.value)
+			level->peak_lines = *sample;
+		if (!sample->has_cache)
+			continue;
+		level->peak_cache = MAX(level->peak_cache, sample->cache.value);
+		level->peak_sum =
+			MAX(level->peak_sum,
+			    sample->pages.value + sample->cache.value);
+	}
 }
 
 static int fetch_series(struct wset_series *series, struct wset_client *client,

@@ -29,6 +29,8 @@ int wset_report_select(struct wset_report *report, struct wset_client *client,
 		       struct wset_selector which, unsigned int levels);
 void wset_report_free(struct wset_report *report);
 
+/* Makes series->level say what its samples do, where nothing else is known. */
+void wset_series_derive_level(struct wset_series *series);
 /* Cuts the samples to those that series->level knew of, and sums them up. */
 int wset_series_settle(struct wset_series *series);
 

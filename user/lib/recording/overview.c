@@ -101,7 +101,7 @@ void wset_overview_compute(struct wset_overview *overview,
 	for (int k = 0; k < WSET_LEVEL_TOTAL; k++)
 		take_cold_of_samples(&overview->cold[k], &report->series[k]);
 	overview->cold_level = pick_cold_level(
-		overview->cold, wset_recording_run_ns(recording));
+		overview->cold, wset_recording_stretch_ns(recording));
 	for (int k = 0; k < WSET_LEVEL_TOTAL; k++)
 		if (report->series[k].stats.regular)
 			overview->longest_level = k;

@@ -336,29 +336,6 @@ static void build_spaces(const struct loader *loader)
 	loader->recording->spaces = spaces;
 }
 
-static void derive_level(struct wset_series *series)
-{
-	struct wset_level *level = &series->level;
-
-	*level = (struct wset_level){ .has_last = series->count };
-	for (size_t i = 0; i < series->count; i++) {
-		const struct wset_sample *sample = &series->samples[i];
-
-		level->taken = sample->index + 1;
-		level->last = *sample;
-		if (sample->pages.value >= level->peak_pages.pages.value)
-			level->peak_pages = *sample;
-		if (sample->lines.value >= level->peak_lines.lines.value)
-			level->peak_lines = *sample;
-		if (!sample->has_cache)
-			continue;
-		level->peak_cache = MAX(level->peak_cache, sample->cache.value);
-		level->peak_sum =
-			MAX(level->peak_sum,
-			    sample->pages.value + sample->cache.value);
-	}
-}
-
 static bool settle_report(struct wset_report *report)
 {
 	for (unsigned int k = 0; k < WSET_LEVELS; k++) {
@@ -382,6 +359,8 @@ static void settle_ending(struct wset_recording *recording)
 					      .time_ns);
 	}
 	*end_ns = MAX(*end_ns, recording->info.start_ns);
+	recording->from_ns = recording->info.start_ns;
+	recording->to_ns = *end_ns;
 	recording->whole &= recording->whole_bytes == recording->file_bytes;
 }
 
@@ -414,7 +393,7 @@ static bool settle(struct loader *loader, struct wset_failure *failure)
 
 	for (unsigned int k = 0; k < WSET_LEVELS; k++)
 		if (recording->has_levels && !loader->levels_stored)
-			derive_level(&recording->report.series[k]);
+			wset_series_derive_level(&recording->report.series[k]);
 	settled = settle_report(&recording->report);
 	for (size_t i = 0; settled && i < recording->member_count; i++)
 		settled = settle_report(&recording->members[i]);
@@ -614,6 +593,22 @@ wset_recording_census(const struct wset_recording *recording, pid_t pid,
 uint64_t wset_recording_run_ns(const struct wset_recording *recording)
 {
 	return recording->ending.end_ns - recording->info.start_ns;
+}
+
+bool wset_is_recording(const char *path)
+{
+	FILE *in = g_file_test(path, G_FILE_TEST_IS_REGULAR) ?
+			   fopen(path, "re") :
+			   NULL;
+	struct wset_file_header header;
+	bool is;
+
+	if (!in)
+		return false;
+	is = fread(header.magic, sizeof(header.magic), 1, in) &&
+	     !memcmp(header.magic, WSET_FORMAT_MAGIC, sizeof(header.magic));
+	fclose(in);
+	return is;
 }
 
 char *wset_run_path(const char *path, unsigned int run)

@@ -128,6 +128,9 @@ struct wset_recording {
 	/* If not @whole, the file was cut short and only end_ns is set. */
 	struct wset_ending ending;
 	bool whole;
+	/* The stretch that the windows and @rss are of: the run, unless @narrowed. */
+	uint64_t from_ns, to_ns;
+	bool narrowed;
 
 	/* With no engine, @report has only the PID, name, times and RSS. */
 	bool has_levels;
@@ -216,10 +219,19 @@ const struct wset_census *
 wset_recording_census(const struct wset_recording *recording, pid_t pid,
 		      uint32_t execs, uint64_t time_ns);
 
+/* Whether @path is a plain file that begins as a recording does. */
+bool wset_is_recording(const char *path);
+
 /* NULL for a type that this version skips. */
 const char *wset_block_name(uint32_t type);
 
 uint64_t wset_recording_run_ns(const struct wset_recording *recording);
+
+static inline uint64_t
+wset_recording_stretch_ns(const struct wset_recording *recording)
+{
+	return recording->to_ns - recording->from_ns;
+}
 
 /* Run 1 of a --repeat is in @path, and run N in "@path.N". For g_free(). */
 char *wset_run_path(const char *path, unsigned int run);

@@ -152,6 +152,35 @@ void wset_windows_build(struct wset_recording *recording,
 				    next);
 }
 
+GPtrArray *wset_windows_cover(const struct wset_recording *recording)
+{
+	GPtrArray *parts = g_ptr_array_new();
+	uint64_t from_ns = 0, to_ns = 0;
+
+	for (int level = WSET_LEVEL_TOTAL - 1; level >= 0; level--) {
+		int before = 0;
+
+		for (size_t i = 0; i < recording->report.series[level].count;
+		     i++) {
+			struct wset_window *window =
+				&recording->windows[level][i];
+			const struct wset_sample *sample = window->sample;
+
+			/* Only a narrowed one begins inside its longer windows. */
+			if (recording->narrowed && sample->end_ns <= from_ns) {
+				g_ptr_array_insert(parts, before++, window);
+			} else if (sample->end_ns > to_ns) {
+				g_ptr_array_add(parts, window);
+				to_ns = sample->end_ns;
+			}
+		}
+		if (parts->len)
+			from_ns = ((struct wset_window *)parts->pdata[0])
+					  ->sample->start_ns;
+	}
+	return parts;
+}
+
 GPtrArray *wset_censuses_build(struct wset_recording *recording,
 			       GArray *resident)
 {

@@ -15,6 +15,9 @@ void wset_windows_count(struct wset_recording *recording,
 /* Both take struct wset_run, sort them, and need them for good. */
 void wset_windows_build(struct wset_recording *recording,
 			GArray *const touched[WSET_RUN_KINDS]);
+/* Windows that cover the recording once, by time: the longest that fit. */
+GPtrArray *wset_windows_cover(const struct wset_recording *recording);
+
 /* Returns the censuses by address space, for wset_censuses_find(). */
 GPtrArray *wset_censuses_build(struct wset_recording *recording,
 			       GArray *resident);

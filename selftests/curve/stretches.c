@@ -1,0 +1,126 @@
+// SPDX-License-Identifier: GPL-2.0
+/* --from, --to, --steady and --window, on runs whose phases are known. */
+#include "kselftest_harness.h"
+#include "tape.h"
+
+#define TOTAL "targets.0.levels.7.pages."
+
+/* 8 MiB for 3 s, another 64 MiB for 6 s, and a teardown. */
+static void two_phases(struct tape *tape)
+{
+	tape_begin(tape);
+	tape_loop(tape, 30, 0, PAGES(8));
+	tape_loop(tape, 60, PAGES(8), PAGES(64));
+	tape_free(tape, 0, PAGES(72));
+	tape_loop(tape, 3, 0, 1);
+}
+
+TEST(phases_are_listed_with_their_sizes)
+{
+	struct tape tape = { 0 };
+	json_t *phases;
+
+	two_phases(&tape);
+	phases = json_at(tape_json(&tape, "--level 0"), "phases");
+	ASSERT_EQ(2U, json_array_size(phases));
+	EXPECT_EQ(8 * MIB, integer_at(phases, "0.bytes"));
+	EXPECT_EQ(64 * MIB, integer_at(phases, "1.bytes"));
+	EXPECT_SAYS("8.00 MiB from 0", tape_report(&tape, "").out);
+}
+
+TEST(the_steady_phase_has_a_total_of_its_own)
+{
+	struct tape tape = { 0 };
+	json_t *report;
+
+	two_phases(&tape);
+	report = tape_json(&tape, "--steady --maps --level total");
+	EXPECT_EQ(PAGES(64), integer_at(report, TOTAL "last"));
+	EXPECT_STREQ("exact", json_string_value(json_at(report, TOTAL "kind")));
+	EXPECT_EQ(PAGES(64),
+		  integer_at(report, "targets.0.levels.0.pages.median"));
+	EXPECT_BETWEEN(5500 * MSEC, 6 * SECOND,
+		       integer_at(report, "stretch.end_ns") -
+			       integer_at(report, "stretch.start_ns"));
+	EXPECT_SAYS("longest steady phase", tape_report(&tape, "--steady").out);
+}
+
+TEST(a_noisy_loop_is_one_phase)
+{
+	struct tape tape = { 0 };
+
+	srandom(1);
+	tape_begin(&tape);
+	for (int i = 0; i < 200; i++)
+		tape_loop(&tape, 1, 0, PAGES(7) + random() % PAGES(2));
+	EXPECT_EQ(1U, json_array_size(json_at(tape_json(&tape, "--level 6"),
+					      "phases")));
+}
+
+/* Tick N touches the N-th MiB, so a stretch has as many as it has ticks. */
+TEST(a_stretch_has_just_its_own_pages)
+{
+	struct tape tape = { 0 };
+
+	tape_begin(&tape);
+	for (int i = 0; i < 80; i++)
+		tape_loop(&tape, 1, PAGES(i), PAGES(1));
+	for (int from = 0; from < 80; from += 13) {
+		int to = MIN(from + 37, 80);
+		json_t *report =
+			tape_json(&tape, text_of("--from %dms --to %dms",
+						 100 * from, 100 * to));
+
+		EXPECT_EQ(PAGES(to - from), integer_at(report, TOTAL "last"));
+		EXPECT_EQ(PAGES(to - from), integer_at(report, TOTAL "low"));
+	}
+}
+
+TEST(the_total_of_sampled_windows_is_only_enclosed)
+{
+	struct tape tape = { .shift = 4 };
+	json_t *report;
+
+	two_phases(&tape);
+	report = tape_json(&tape, "--from 4s --to 8s");
+	EXPECT_GE(PAGES(64), integer_at(report, TOTAL "low"));
+	EXPECT_LE(PAGES(64), integer_at(report, TOTAL "high"));
+	EXPECT_STREQ("estimate",
+		     json_string_value(json_at(report, TOTAL "kind")));
+}
+
+TEST(the_curve_and_idle_ages_follow)
+{
+	struct tape tape = { 0 };
+	json_t *report;
+
+	two_phases(&tape);
+	report = tape_json(&tape, "--to 2.5s --curve --idle");
+	EXPECT_BETWEEN(8 * MIB, 9 * MIB,
+		       integer_at(report, "curve.with_swap.knee_bytes"));
+	EXPECT_EQ(8 * MIB, integer_at(report, "idle.bytes.0"));
+}
+
+TEST(a_window_is_chosen_by_its_length)
+{
+	struct tape tape = { 0 };
+
+	two_phases(&tape);
+	EXPECT_SAYS("level 2 (1.6 s)", tape_report(&tape, "--window 2s").out);
+	EXPECT_SAYS("level 0 (100 ms)", tape_report(&tape, "--window 1ms").out);
+}
+
+TEST(what_chooses_nothing_is_refused)
+{
+	struct tape tape = { 0 };
+
+	two_phases(&tape);
+	EXPECT_SAYS("no whole window", tape_report(&tape, "--from 1h").err);
+	EXPECT_SAYS("later than --from",
+		    tape_report(&tape, "--from 2s --to 1s").err);
+	EXPECT_SAYS("finds a stretch",
+		    tape_report(&tape, "--steady --to 1s").err);
+	EXPECT_STATUS(2, tape_report(&tape, "--window 1s --level 2"));
+}
+
+TEST_HARNESS_MAIN

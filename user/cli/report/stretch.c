@@ -1,0 +1,230 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "cli/report/stretch.h"
+
+#include <errno.h>
+#include <math.h>
+#include <string.h>
+
+#include "cli/errors.h"
+#include "cli/options/options.h"
+#include "cli/options/parse.h"
+#include "cli/render/format.h"
+#include "cli/render/json.h"
+#include "lib/diff/run_phases.h"
+#include "lib/recording/narrow.h"
+
+/* The first two are from the start of the recording. 0: not given. */
+static uint64_t from_ns, to_ns, window_ns;
+static bool has_from, steady;
+
+static bool take_from(struct request *request G_GNUC_UNUSED, const char *text)
+{
+	has_from = true;
+	from_ns = 0;
+	/* Zero is no duration, but is a place to begin. */
+	if (parse_duration(text, &from_ns) == PARSE_OUT_OF_RANGE &&
+	    !g_ascii_strtod(text, NULL))
+		return true;
+	return take_duration("from", text, &from_ns);
+}
+
+static bool take_to(struct request *request G_GNUC_UNUSED, const char *text)
+{
+	return take_duration("to", text, &to_ns);
+}
+
+static bool take_window(struct request *request G_GNUC_UNUSED, const char *text)
+{
+	return take_duration("window", text, &window_ns);
+}
+
+const struct option_spec stretch_options[] = {
+	{ "window", "T", "the level whose window is nearest to T, as in 1min",
+	  .take = take_window },
+	{ "from", "T", "leave out the run's first T, as in 30s",
+	  .take = take_from },
+	{ "to", "T", "leave out what came over T after its start",
+	  .take = take_to },
+	{ "steady", NULL, "only the longest phase in which it stays level",
+	  .flag = &steady },
+	{},
+};
+
+bool stretch_options_agree(const struct request *request)
+{
+	if (steady && (has_from || to_ns))
+		complain(
+			"--steady finds a stretch itself; leave it out, or --from and --to");
+	else if (to_ns && to_ns <= from_ns)
+		complain(
+			"--to must be later than --from; both count from the start of the recording");
+	else if (window_ns && request->has_level)
+		complain(
+			"--window and --level each choose the level; leave one out");
+	else
+		return true;
+	return false;
+}
+
+static bool narrows(void)
+{
+	return steady || has_from || to_ns;
+}
+
+unsigned int stretch_parts(void)
+{
+	return narrows() ? WSET_LOAD_OWNERS : 0;
+}
+
+static bool narrow(struct wset_recording *recording, const char *path,
+		   uint64_t from, uint64_t to)
+{
+	int err = wset_recording_narrow(recording, from, to);
+
+	if (err == -ENODATA)
+		complain(
+			"no whole window of '%s' lies in that stretch; it ran for %s, so widen --from and --to within that",
+			path,
+			format_duration(
+				(double)wset_recording_run_ns(recording))
+				.text);
+	else if (err)
+		complain("cannot narrow '%s': %s", path, strerror(-err));
+	return !err;
+}
+
+bool stretch_apply(struct wset_recording *recording, const char *path)
+{
+	uint64_t start_ns = recording->info.start_ns;
+	const struct wset_run_phase *longest;
+	struct wset_run_phases phases;
+
+	if (!narrows())
+		return true;
+	if (!recording->report.series[0].count) {
+		complain(
+			"'%s' has no windows to choose from; leave out --from, --to and --steady",
+			path);
+		return false;
+	}
+	if (!steady)
+		return narrow(recording, path, from_ns ? start_ns + from_ns : 0,
+			      to_ns ? start_ns + to_ns : UINT64_MAX);
+	phases = wset_run_phases_of(recording);
+	longest = wset_longest_phase(&phases);
+	if (longest)
+		return narrow(recording, path, longest->from_ns,
+			      longest->to_ns);
+	complain(
+		"'%s' has no steady phase; record for longer, or choose a stretch with --from and --to",
+		path);
+	return false;
+}
+
+static double distance_of(const struct wset_target *target, unsigned int level)
+{
+	return fabs(log(wset_window_ns(target, level) / (double)window_ns));
+}
+
+bool stretch_level(const struct request *request,
+		   const struct wset_recording *recording, int *level)
+{
+	const struct wset_target *target = &recording->report.target;
+
+	*level = request->has_level ? (int)request->level : -1;
+	if (!window_ns)
+		return true;
+	if (target->period_ns == WSET_PERIOD_MANUAL) {
+		complain(
+			"--window needs windows of a length in time, and this recording has none; use --level");
+		return false;
+	}
+	*level = 0;
+	for (unsigned int k = 1; k < WSET_LEVEL_TOTAL; k++)
+		if (distance_of(target, k) < distance_of(target, *level))
+			*level = (int)k;
+	return true;
+}
+
+static struct label format_time(const struct wset_recording *recording,
+				uint64_t time_ns)
+{
+	uint64_t start_ns = recording->info.start_ns;
+
+	return format_duration((double)(time_ns - MIN(start_ns, time_ns)));
+}
+
+static char *describe_phases(const struct wset_recording *recording,
+			     const struct wset_run_phases *phases)
+{
+	GString *line = g_string_new(NULL);
+
+	g_string_printf(
+		line, "Phases, by what a typical window of %s uses:",
+		format_window(&recording->report.target, phases->level).text);
+	for (size_t i = 0; i < phases->count; i++) {
+		const struct wset_run_phase *phase = &phases->at[i];
+
+		g_string_append_printf(
+			line, "%s %s%s from %s to %s", i ? ";" : "",
+			phase->is_exact ? "" : "about ",
+			format_units(phase->pages, WSET_UNIT_PAGES).text,
+			format_time(recording, phase->from_ns).text,
+			format_time(recording, phase->to_ns).text);
+	}
+	g_string_append(
+		line,
+		". These figures are of them all; --steady gives the longest alone.");
+	return g_string_free(line, false);
+}
+
+void stretch_describe(GPtrArray *lines, const struct wset_recording *recording)
+{
+	struct wset_run_phases phases;
+
+	if (recording->narrowed) {
+		g_ptr_array_add(
+			lines,
+			g_strdup_printf(
+				"This is of the %s from %s to %s. Costs, peak RSS, processes, and counts of allocations, fields and sizes are of the whole run.",
+				steady ? "longest steady phase," : "stretch",
+				format_time(recording, recording->from_ns).text,
+				format_time(recording, recording->to_ns).text));
+		return;
+	}
+	phases = wset_run_phases_of(recording);
+	if (phases.count > 1)
+		g_ptr_array_add(lines, describe_phases(recording, &phases));
+}
+
+static json_t *span_object(uint64_t from, uint64_t to)
+{
+	json_t *object = json_object();
+
+	json_put_integer(object, "start_ns", from);
+	json_put_integer(object, "end_ns", to);
+	return object;
+}
+
+void stretch_put(json_t *object, const struct wset_recording *recording)
+{
+	struct wset_run_phases phases = wset_run_phases_of(recording);
+	json_t *array = json_array();
+
+	for (size_t i = 0; i < phases.count; i++) {
+		const struct wset_run_phase *phase = &phases.at[i];
+		json_t *entry = span_object(phase->from_ns, phase->to_ns);
+
+		json_put_integer(entry, "level", phases.level);
+		json_put_integer(entry, "bytes", phase->pages * WSET_PAGE_SIZE);
+		json_put(entry, "kind",
+			 json_kind(phase->is_exact ? WSET_KIND_EXACT :
+						     WSET_KIND_ESTIMATE));
+		json_push(array, entry);
+	}
+	json_put(object, "phases", array);
+	json_put(object, "stretch",
+		 recording->narrowed ?
+			 span_object(recording->from_ns, recording->to_ns) :
+			 json_null());
+}

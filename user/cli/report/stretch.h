@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Which part of a run, and which window, a report or a comparison is of. */
+#ifndef WSET_CLI_REPORT_STRETCH_H
+#define WSET_CLI_REPORT_STRETCH_H
+
+#include <jansson.h>
+
+#include "cli/command.h"
+#include "lib/recording/recording.h"
+
+/* --from, --to, --steady and --window. */
+extern const struct option_spec stretch_options[];
+
+/* Complains and returns false if they contradict each other, or --level. */
+bool stretch_options_agree(const struct request *request);
+
+/* What must be loaded for stretch_apply(): enum wset_load. */
+unsigned int stretch_parts(void);
+/* Narrows it as the options ask, if they do. Complains and returns false if it cannot. */
+bool stretch_apply(struct wset_recording *recording, const char *path);
+
+/* The level that --level or --window asks for, or -1. False as above. */
+bool stretch_level(const struct request *request,
+		   const struct wset_recording *recording, int *level);
+
+/* Adds a sentence on the stretch of a narrowed one, or on the phases of another. */
+void stretch_describe(GPtrArray *lines, const struct wset_recording *recording);
+/* Adds "stretch" and "phases". */
+void stretch_put(json_t *object, const struct wset_recording *recording);
+
+#endif /* WSET_CLI_REPORT_STRETCH_H */

@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The stretches of one recording in which its working set stays level. */
+#ifndef WSET_LIB_DIFF_RUN_PHASES_H
+#define WSET_LIB_DIFF_RUN_PHASES_H
+
+#include "lib/diff/phases.h"
+#include "lib/recording/recording.h"
+
+struct wset_run_phase {
+	uint64_t from_ns, to_ns;
+	uint64_t pages; /* touched or read: the median of its windows */
+	bool is_exact;
+};
+
+struct wset_run_phases {
+	unsigned int level; /* whose windows tell them apart */
+	size_t count; /* 0 if the run is steady for under half of its time */
+	struct wset_run_phase at[WSET_MAX_PHASES];
+};
+
+struct wset_run_phases
+wset_run_phases_of(const struct wset_recording *recording);
+/* NULL if there is none. */
+const struct wset_run_phase *
+wset_longest_phase(const struct wset_run_phases *phases);
+
+#endif /* WSET_LIB_DIFF_RUN_PHASES_H */

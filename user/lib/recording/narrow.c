@@ -1,0 +1,271 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "lib/recording/narrow.h"
+
+#include <errno.h>
+
+#include "lib/recording/records.h"
+#include "lib/recording/windows.h"
+
+#define PAGE_LINES (WSET_PAGE_SIZE / WSET_LINE_SIZE)
+
+static bool lies_within(const struct wset_sample *sample, uint64_t from_ns,
+			uint64_t to_ns)
+{
+	return sample->start_ns >= from_ns && sample->end_ns <= to_ns &&
+	       sample->start_ns < sample->end_ns;
+}
+
+static bool has_window(const struct wset_series *series, uint64_t from_ns,
+		       uint64_t to_ns)
+{
+	for (size_t i = 0; i < series->count; i++)
+		if (lies_within(&series->samples[i], from_ns, to_ns))
+			return true;
+	return false;
+}
+
+static void narrow_level(struct wset_series *series,
+			 struct wset_window *windows, uint64_t from_ns,
+			 uint64_t to_ns)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < series->count; i++) {
+		if (!lies_within(&series->samples[i], from_ns, to_ns))
+			continue;
+		series->samples[kept] = series->samples[i];
+		windows[kept] = windows[i];
+		windows[kept].sample = &series->samples[kept];
+		kept++;
+	}
+	series->count = kept;
+}
+
+struct seen_range {
+	uint64_t address, space;
+	uint64_t bitmap[WSET_RANGE_WORDS];
+};
+
+static guint hash_range(const void *key)
+{
+	const struct seen_range *range = key;
+
+	return (guint)(range->address / WSET_PAGE_SIZE / WSET_RANGE_PAGES +
+		       31 * range->space);
+}
+
+static gboolean is_same_range(const void *left, const void *right)
+{
+	const struct seen_range *a = left, *b = right;
+
+	return a->address == b->address && a->space == b->space;
+}
+
+/* Returns how many of its pages were not @seen before. */
+static uint64_t add_range(GHashTable *seen, struct wset_range *range)
+{
+	struct seen_range key = {
+		.address = range->address,
+		.space = (uint64_t)range->execs << 32 | (uint32_t)range->pid,
+	};
+	struct seen_range *known = g_hash_table_lookup(seen, &key);
+
+	if (!known) {
+		known = g_memdup2(&key, sizeof(key));
+		g_hash_table_add(seen, known);
+	}
+	for (unsigned int i = 0; i < WSET_RANGE_WORDS; i++) {
+		range->bitmap[i] &= ~known->bitmap[i];
+		known->bitmap[i] |= range->bitmap[i];
+	}
+	return wset_bitmap_count(range->bitmap);
+}
+
+/* By address, so a shared page counts in each process. Unbounded if any is missing. */
+static uint64_t count_addresses(const GPtrArray *windows)
+{
+	g_autoptr(GHashTable) seen =
+		g_hash_table_new_full(hash_range, is_same_range, g_free, NULL);
+	uint64_t pages = 0;
+
+	for (size_t i = 0; i < windows->len; i++) {
+		const struct wset_window *window = windows->pdata[i];
+		struct wset_ranges ranges = window->ranges;
+		struct wset_unpacked next;
+
+		if (!window->has_all_ranges)
+			return WSET_UNBOUNDED;
+		while (wset_ranges_next(&ranges, &next))
+			pages += add_range(seen, &next.range);
+	}
+	return pages;
+}
+
+static uint64_t add_saturating(uint64_t a, uint64_t b)
+{
+	return a + MIN(b, WSET_UNBOUNDED - a);
+}
+
+/* A union is no smaller than its largest part, and no larger than their sum. */
+static void unite(struct wset_figure *all, const struct wset_figure *part)
+{
+	all->low = MAX(all->low, part->low);
+	all->value = add_saturating(all->value, part->value);
+	all->high = add_saturating(all->high, part->high);
+}
+
+static void cap(struct wset_figure *figure, uint64_t value, uint64_t high)
+{
+	figure->high = MIN(figure->high, high);
+	figure->value = MIN(MIN(figure->value, value), figure->high);
+	figure->low = MIN(figure->low, figure->value);
+	figure->kind = figure->low == figure->high ? WSET_KIND_EXACT :
+						     WSET_KIND_ESTIMATE;
+}
+
+static void add_window(struct wset_sample *total,
+		       const struct wset_sample *sample)
+{
+	unite(&total->pages, &sample->pages);
+	unite(&total->lines, &sample->lines);
+	unite(&total->cache, &sample->cache);
+	unite(&total->written, &sample->written);
+	total->has_cache &= sample->has_cache;
+	total->flags |= sample->flags & ~WSET_SAMPLE_IRREGULAR;
+	total->huge_pages = MAX(total->huge_pages, sample->huge_pages);
+	total->file_pages = MAX(total->file_pages, sample->file_pages);
+	total->shared_pages = MAX(total->shared_pages, sample->shared_pages);
+	if (sample->hinted_pages < total->hinted_pages)
+		return;
+	total->hinted_pages = sample->hinted_pages;
+	total->hinted_lines = sample->hinted_lines;
+}
+
+static uint64_t lines_in(uint64_t pages)
+{
+	return pages > WSET_UNBOUNDED / PAGE_LINES ? WSET_UNBOUNDED :
+						     pages * PAGE_LINES;
+}
+
+/* What one window read, another may have mapped; and then it is no cache. */
+static void cap_cache(struct wset_sample *total, const struct wset_sample *run,
+		      size_t windows)
+{
+	struct wset_figure sum = wset_sample_part(run, WSET_PART_SUM);
+
+	if (windows > 1)
+		total->cache.low = total->written.low = 0;
+	cap(&total->cache, run->cache.value + run->file_pages, sum.high);
+	cap(&total->written, run->written.value,
+	    add_saturating(run->written.high, sum.high));
+}
+
+/* A file that was cut short may have none, or one from before its last windows. */
+static const struct wset_sample *whole_total(const struct wset_report *report,
+					     uint64_t to_ns)
+{
+	static const struct wset_sample unknown = {
+		.pages = { .value = WSET_MAX_PAGES, .high = WSET_UNBOUNDED },
+		.lines = { .value = WSET_UNBOUNDED, .high = WSET_UNBOUNDED },
+		.cache = { .value = WSET_MAX_PAGES, .high = WSET_UNBOUNDED },
+		.written = { .value = WSET_MAX_PAGES, .high = WSET_UNBOUNDED },
+		.has_cache = true,
+	};
+	const struct wset_sample *total = wset_report_total(report);
+
+	return total->end_ns >= to_ns ? total : &unknown;
+}
+
+static struct wset_sample total_of(const struct wset_recording *recording,
+				   const GPtrArray *windows)
+{
+	const struct wset_sample *run =
+		whole_total(&recording->report, recording->to_ns);
+	uint64_t addresses = wset_recording_has_addresses(recording) ?
+				     count_addresses(windows) :
+				     WSET_UNBOUNDED;
+	struct wset_sample total = { .start_ns = recording->from_ns,
+				     .end_ns = recording->to_ns,
+				     .has_cache = run->has_cache };
+	uint64_t shareable = 0; /* a group counts those once, at any address */
+	bool sees_all = addresses != WSET_UNBOUNDED;
+	bool is_exact = sees_all && recording->report.target.processes < 2;
+
+	for (size_t i = 0; i < windows->len; i++) {
+		const struct wset_sample *sample =
+			((const struct wset_window *)windows->pdata[i])->sample;
+
+		add_window(&total, sample);
+		shareable += sample->file_pages + sample->shared_pages;
+		sees_all &= sample->pages.high == sample->pages.value;
+		is_exact &= sample->pages.kind == WSET_KIND_EXACT;
+	}
+	if (is_exact)
+		total.pages.low = MAX(total.pages.low,
+				      addresses - MIN(addresses, shareable));
+	cap(&total.pages, MIN(addresses, run->pages.value),
+	    MIN(sees_all ? addresses : WSET_UNBOUNDED, run->pages.high));
+	total.lines.low = MAX(total.lines.low, total.pages.low);
+	cap(&total.lines, MIN(lines_in(total.pages.value), run->lines.value),
+	    MIN(lines_in(total.pages.high), run->lines.high));
+	cap_cache(&total, run, windows->len);
+	return total;
+}
+
+/* A reading stands until the next, so the last one before the stretch stays. */
+static void narrow_rss(struct wset_recording *recording)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < recording->rss_count; i++) {
+		struct wset_rss rss = recording->rss[i];
+
+		if (rss.time_ns > recording->to_ns)
+			break;
+		kept = rss.time_ns <= recording->from_ns ? 0 : kept;
+		rss.time_ns = MAX(rss.time_ns, recording->from_ns);
+		recording->rss[kept++] = rss;
+	}
+	recording->rss_count = kept;
+}
+
+static int settle(struct wset_series *series, unsigned int level)
+{
+	int err;
+
+	wset_series_derive_level(series);
+	series->level.number = level;
+	err = wset_series_settle(series);
+	series->level.dropped = 0;
+	return err;
+}
+
+int wset_recording_narrow(struct wset_recording *recording, uint64_t from_ns,
+			  uint64_t to_ns)
+{
+	struct wset_series *series = recording->report.series;
+	g_autoptr(GPtrArray) windows = NULL;
+	struct wset_window **parts;
+	struct wset_sample total;
+	int err = 0;
+
+	if (!has_window(&series[0], from_ns, to_ns))
+		return -ENODATA;
+	for (unsigned int k = 0; k < WSET_LEVEL_TOTAL; k++)
+		narrow_level(&series[k], recording->windows[k], from_ns, to_ns);
+	recording->narrowed = true;
+	windows = wset_windows_cover(recording);
+	parts = (struct wset_window **)windows->pdata;
+	recording->from_ns = parts[0]->sample->start_ns;
+	recording->to_ns = MAX(parts[windows->len - 1]->sample->end_ns,
+			       recording->from_ns);
+	narrow_rss(recording);
+
+	total = total_of(recording, windows);
+	g_free(series[WSET_LEVEL_TOTAL].samples);
+	series[WSET_LEVEL_TOTAL].samples = g_memdup2(&total, sizeof(total));
+	series[WSET_LEVEL_TOTAL].count = 1;
+	for (unsigned int k = 0; !err && k < WSET_LEVELS; k++)
+		err = settle(&series[k], k);
+	return err;
+}
