@@ -37,6 +37,21 @@ test_holes_and_lines_are_drawn() {
  (padding: 7 bytes)'
 }
 
+test_the_default_has_advice_at_any_ratio_and_no_standard_type() {
+	cat >main.cc <<'END'
+namespace std { struct theirs { long a; char gap[200]; long b; } t; }
+struct mine { long a; char gap[120]; long b; char rest[120]; } m;
+int main() {
+	for (int i = 0; i < 100; i++) m.a = m.b = i;
+	for (int i = 0; i < 9000; i++) std::t.a = std::t.b = i;
+}
+END
+	counting c++ -w main.cc
+	record -- ./a.out
+	same "$(report --fields | grep -oP '^struct \K[\w:]+')" mine
+	same "$(report --fields --threshold 1024 | grep -oP '^struct \K[\w:]+')" std::theirs
+}
+
 test_structs_are_ranked_by_gain_and_not_by_ratio() {
 	program 'struct tidy { long a, b; int none; } tidy;
 		struct spread { long a, x[7], b, y[7]; } spread;

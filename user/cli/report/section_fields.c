@@ -10,7 +10,10 @@
 #include "cli/report/fields.h"
 #include "cli/report/section.h"
 
-static bool wanted, all;
+/* Unless --threshold is given, the text has so many structs at most. */
+#define SHOWN_STRUCTS 10
+
+static bool wanted, all, has_threshold;
 static uint64_t threshold = 1024;
 
 struct ranking {
@@ -23,13 +26,14 @@ struct ranking {
 static bool take_threshold(struct request *request G_GNUC_UNUSED,
 			   const char *text)
 {
+	has_threshold = true;
 	return take_integer("threshold", text, 0, INT64_MAX, &threshold);
 }
 
 static const struct option_spec options[] = {
 	{ "fields", NULL, "struct layouts, field counts and what to change",
 	  .flag = &wanted },
-	{ "threshold", "N", "show structs whose ratio reaches N (default 1024)",
+	{ "threshold", "N", "show the structs whose ratio reaches N",
 	  .flag = &wanted, .take = take_threshold },
 	{ "all", NULL, "with --fields, show every struct", .flag = &all },
 	{},
@@ -106,6 +110,22 @@ static void ranking_clear(struct ranking *ranking)
 	g_ptr_array_unref(ranking->structs);
 }
 
+/* Nobody can reorder the fields of the C++ library's types. */
+static bool is_standard(const char *name)
+{
+	return g_str_has_prefix(name, "std::") ||
+	       g_str_has_prefix(name, "__gnu_cxx::");
+}
+
+static bool is_shown(const struct struct_row *row, size_t shown)
+{
+	if (all || has_threshold)
+		return all || row->ratio >= threshold;
+	return shown < SHOWN_STRUCTS && !is_standard(row->type->name) &&
+	       (row->proposal.action != WSET_ACTION_NONE ||
+		row->ratio >= threshold);
+}
+
 static bool text(FILE *out, const struct view *view)
 {
 	size_t hidden = 0, hidden_advice = 0;
@@ -120,7 +140,7 @@ static bool text(FILE *out, const struct view *view)
 	for (size_t i = 0; i < ranking.count; i++) {
 		const struct struct_row *row = &ranking.rows[i];
 
-		if (all || row->ratio >= threshold) {
+		if (is_shown(row, i - hidden)) {
 			struct_print(out, row);
 			fputc('\n', out);
 		} else {
@@ -130,11 +150,8 @@ static bool text(FILE *out, const struct view *view)
 		}
 	}
 	if (hidden)
-		fprintf(out,
-			"Not shown without --all: %s with a ratio below %" PRIu64
-			", %zu with advice.\n",
-			format_count(hidden, "struct").text, threshold,
-			hidden_advice);
+		fprintf(out, "Not shown without --all: %s, %zu with advice.\n",
+			format_count(hidden, "struct").text, hidden_advice);
 	fprintf(out, "Total count over all structs: %" PRIu64 "\n",
 		ranking.total);
 	ranking_clear(&ranking);
