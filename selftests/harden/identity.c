@@ -7,30 +7,25 @@
 #define OLD_PAGES 300
 #define NEW_PAGES 100
 
-/* Another process of the machine may take the PID first, for a while. */
-static bool try_start_as(struct puppet *puppet, pid_t pid)
-{
-	char text[16];
-
-	snprintf(text, sizeof(text), "%d", pid - 1);
-	if (!file_write(LAST_PID, text))
-		fatal("cannot write " LAST_PID ": %m");
-	puppet_start(puppet);
-	if (puppet->pid != pid)
-		puppet_kill(puppet);
-	return puppet->pid == pid;
-}
-
 /* Returns the ID of the target that has exited and left its PID to @puppet. */
 static uint64_t reuse_pid(struct puppet *puppet)
 {
-	pid_t pid = puppet->pid;
-	uint64_t id = track_manual(pid);
+	uint64_t since_ns = monotonic_ns();
 
-	fill(puppet, OLD_PAGES * PAGE);
-	puppet_exit(puppet);
-	WAIT_UNTIL(try_start_as(puppet, pid));
-	return id;
+	/* A kernel worker may take the PID first, and keep it for minutes. */
+	for (;;) {
+		pid_t pid = puppet->pid;
+		uint64_t id = track_manual(pid);
+
+		fill(puppet, OLD_PAGES * PAGE);
+		puppet_exit(puppet);
+		file_put_number(LAST_PID, pid - 1);
+		puppet_start(puppet);
+		if (puppet->pid == pid)
+			return id;
+		untrack(id);
+		wait_more(since_ns, "a PID to be used again");
+	}
 }
 
 static uint64_t id_of(pid_t pid)
