@@ -14,7 +14,6 @@
 #include "preload/unwinder.h"
 
 #define OBJECT_SEED 0x6f626a656374ULL
-#define STACK_SEED 0x737461636bULL
 
 static _Atomic uint64_t *sent_entry(struct session *session, uint64_t key)
 {
@@ -97,22 +96,6 @@ static __attribute__((noinline)) bool send_stack(struct session *session,
 	return true;
 }
 
-static uint64_t key_of(const struct backtrace *trace, unsigned int depth)
-{
-	uint64_t key = mix(STACK_SEED, unloading_count() * 2 + trace->cut);
-	uint64_t other = ~key;
-	unsigned int i = 0;
-
-	/* Two chains, so that their multiplications overlap. */
-	for (; i + 1 < depth; i += 2) {
-		key = mix(key, trace->frames[i]);
-		other = mix(other, trace->frames[i + 1]);
-	}
-	if (i < depth)
-		key = mix(key, trace->frames[i]);
-	return mix(mix(key, depth), other);
-}
-
 static void log_taken(struct session *session, enum ring_kind kind,
 		      const void *memory, size_t size, const void *caller)
 {
@@ -120,7 +103,6 @@ static void log_taken(struct session *session, enum ring_kind kind,
 	struct backtrace trace;
 	unsigned int depth = unwinder_take(&trace, caller);
 
-	trace.key = key_of(&trace, depth);
 	if (*sent_entry(session, trace.key) == trace.key ||
 	    send_stack(session, &trace, depth)) {
 		words[0] = now_ns();

@@ -17,6 +17,7 @@
 #define CACHE_BITS 16
 #define ENTRY_CODE_BYTES 64
 #define MAX_OWN_FRAMES 16
+#define STACK_SEED 0x737461636bULL
 /* A frame pointer that is further off is taken for some other value. */
 #define MAX_GUESSED_BYTES (16 * 1024UL)
 
@@ -31,11 +32,13 @@ union cached {
 
 struct walk {
 	struct frame at;
-	uint64_t salt; /* hides the rules of code that has been unloaded */
+	uint32_t salt; /* hides the rules of code that has been unloaded */
 	bool interrupted; /* the pc is no return address */
 	/* Past a guess or a signal, an address may be wild. */
 	bool wary;
 	uintptr_t readable_page;
+	unsigned int depth;
+	uint64_t hash; /* of the frames so far */
 };
 
 static _Atomic uint64_t *cache;
@@ -82,16 +85,26 @@ static bool still_holds(const struct walk *walk, struct frame_rule rule)
 	       (!walk->wary && ends_trampoline(walk->at.pc));
 }
 
+/* By the address that follows the instruction, as a return address does. */
+static inline _Atomic uint64_t *slot_of(_Atomic uint64_t *slots, uintptr_t next)
+{
+	return &slots[next % (1U << CACHE_BITS)];
+}
+
+static inline uint32_t tag_of(uintptr_t next, uint32_t salt)
+{
+	return next >> CACHE_BITS ^ salt;
+}
+
 static struct frame_rule rule_of(const struct walk *walk)
 {
 	uintptr_t instruction = walk->at.pc - !walk->interrupted;
-	uint64_t key = instruction ^ walk->salt;
-	_Atomic uint64_t *slot = &cache[key % (1U << CACHE_BITS)];
+	_Atomic uint64_t *slot = slot_of(cache, instruction + 1);
+	uint32_t tag = tag_of(instruction + 1, walk->salt);
 	union cached cached = { atomic_load_explicit(slot,
 						     memory_order_relaxed) };
 
-	if (cached.tag == (uint32_t)(key >> CACHE_BITS) &&
-	    still_holds(walk, cached.rule))
+	if (cached.tag == tag && still_holds(walk, cached.rule))
 		return cached.rule;
 	if (unloading_watch((void *)instruction))
 		cached.rule = frame_rule_at(instruction);
@@ -100,7 +113,7 @@ static struct frame_rule rule_of(const struct walk *walk)
 		cached.rule = (struct frame_rule){ .kind = RULE_TRAMPOLINE };
 	else
 		return (struct frame_rule){ .kind = RULE_NO_TABLE };
-	cached.tag = key >> CACHE_BITS;
+	cached.tag = tag;
 	atomic_store_explicit(slot, cached.word, memory_order_relaxed);
 	return cached.rule;
 }
@@ -138,17 +151,6 @@ static inline bool leave_handler(struct walk *walk)
 	       load(walk, saved + REG_RBP * WORD, &walk->at.bp);
 }
 
-/* On a copy, so that @walk can stay in registers. */
-static inline bool leave_intricate(struct walk *walk)
-{
-	struct frame at = walk->at;
-
-	if (walk->wary || !frame_step_intricate(&at))
-		return false;
-	walk->at = at;
-	return true;
-}
-
 static inline bool step(struct walk *walk, struct frame_rule rule)
 {
 	uintptr_t sp = walk->at.sp, bp = walk->at.bp;
@@ -166,30 +168,82 @@ static inline bool step(struct walk *walk, struct frame_rule rule)
 		return !is_root(walk->at.pc) && bp - sp <= MAX_GUESSED_BYTES &&
 		       leave(walk, bp + 2 * WORD, 2);
 	}
-	return rule.kind == RULE_INTRICATE && leave_intricate(walk);
+	return rule.kind == RULE_INTRICATE && !walk->wary &&
+	       frame_step_intricate(&walk->at);
+}
+
+/*
+ * Takes the frames that have plain rules in the cache: nearly all. Each waits for
+ * two loads in turn, so all else stays in registers, and the hash is free.
+ */
+static __attribute__((noinline)) void take_plain(struct walk *walk,
+						 uint64_t *frames)
+{
+	uintptr_t pc = walk->at.pc, sp = walk->at.sp, bp = walk->at.bp;
+	_Atomic uint64_t *slots = cache;
+	uint64_t hash = walk->hash;
+	uint32_t salt = walk->salt;
+	size_t depth = walk->depth;
+
+	for (; depth < RING_STACK_DEPTH; depth++) {
+		union cached cached = { atomic_load_explicit(
+			slot_of(slots, pc), memory_order_relaxed) };
+
+		if (cached.tag != tag_of(pc, salt))
+			break;
+		if (__builtin_expect(cached.rule.kind != RULE_FROM_SP, false)) {
+			if (cached.rule.kind != RULE_FROM_BP)
+				break;
+			sp = bp;
+		}
+		frames[depth] = pc;
+		hash = mix(hash, pc);
+		sp += cached.rule.top * WORD;
+		pc = ((const uintptr_t *)sp)[-1];
+		if (cached.rule.saved_bp)
+			bp = *((const uintptr_t *)sp - cached.rule.saved_bp);
+	}
+	walk->at = (struct frame){ pc, sp, bp };
+	walk->hash = hash;
+	walk->depth = depth;
+}
+
+static void take_frame(struct walk *walk, uint64_t *frames, uintptr_t pc)
+{
+	frames[walk->depth++] = pc;
+	walk->hash = mix(walk->hash, pc);
 }
 
 __attribute__((noinline)) unsigned int unwinder_take(struct backtrace *trace,
 						     const void *caller)
 {
 	const uintptr_t *own = __builtin_frame_address(0);
+	uint64_t generation = mix(STACK_SEED, unloading_count());
 	struct walk walk = {
 		.at = { (uintptr_t)CALLER, (uintptr_t)(own + 2), own[0] },
-		.salt = mix(1, unloading_count() + 2),
+		.salt = generation,
 		.readable_page = (uintptr_t)own / PAGE_BYTES,
+		.hash = generation,
 	};
-	unsigned int depth = 0, skipped = 0;
+	unsigned int skipped = 0;
 	bool more;
 
 	do {
-		if (depth || walk.at.pc == (uintptr_t)caller)
-			trace->frames[depth++] = walk.at.pc + walk.interrupted;
+		if (walk.depth || walk.at.pc == (uintptr_t)caller)
+			take_frame(&walk, trace->frames,
+				   walk.at.pc + walk.interrupted);
 		else
 			skipped++;
-		more = step(&walk, rule_of(&walk)) && walk.at.pc;
-	} while (more && depth < RING_STACK_DEPTH && skipped < MAX_OWN_FRAMES);
-	trace->cut = more || !depth || !is_root(trace->frames[depth - 1]);
-	if (!depth)
-		trace->frames[depth++] = (uintptr_t)caller;
-	return depth;
+		more = step(&walk, rule_of(&walk));
+		if (more && walk.depth && !walk.wary)
+			take_plain(&walk, trace->frames);
+		more = more && walk.at.pc;
+	} while (more && walk.depth < RING_STACK_DEPTH &&
+		 skipped < MAX_OWN_FRAMES);
+	trace->cut = more || !walk.depth ||
+		     !is_root(trace->frames[walk.depth - 1]);
+	if (!walk.depth)
+		take_frame(&walk, trace->frames, (uintptr_t)caller);
+	trace->key = mix(walk.hash, walk.depth * 2 + trace->cut);
+	return walk.depth;
 }

@@ -17,7 +17,7 @@ struct backtrace {
 /* Once, before the other. Returns false if there is no memory. */
 bool unwinder_start(void);
 
-/* The stack from @caller outwards, but for its key. Returns its depth. */
+/* The stack from @caller outwards. Returns its depth. */
 unsigned int unwinder_take(struct backtrace *trace, const void *caller);
 
 #endif /* WSET_PRELOAD_UNWINDER_H */
