@@ -6,9 +6,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "channel/channel.h"
 #include "common/common.h"
 #include "common/harness.h"
-#include "runtime/tick.h"
 #include "wset.h"
 
 #define NOBODY 65534
@@ -16,7 +16,7 @@
 static int listen_as(pid_t pid)
 {
 	struct sockaddr_un address;
-	socklen_t size = tick_address(&address, pid);
+	socklen_t size = channel_address(&address, pid);
 	int fd = socket(AF_UNIX, SOCK_STREAM, 0);
 
 	if (bind(fd, (struct sockaddr *)&address, size) || listen(fd, 8))

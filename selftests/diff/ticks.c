@@ -5,10 +5,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "channel/channel.h"
 #include "cli/invoke.h"
 #include "kselftest_harness.h"
 #include "lib/recording/recording.h"
-#include "runtime/tick.h"
 
 #define PAGES 100UL
 #define WINDOWS 8
@@ -75,7 +75,7 @@ TEST_F(ticks, so_does_its_child_if_that_is_measured)
 static bool is_listened_for(pid_t pid)
 {
 	struct sockaddr_un address;
-	socklen_t size = tick_address(&address, pid);
+	socklen_t size = channel_address(&address, pid);
 	int fd = socket(AF_UNIX, SOCK_STREAM, 0);
 	bool listened = !connect(fd, (struct sockaddr *)&address, size);
 

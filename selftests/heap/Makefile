@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # The stack store, and both ways to capture stacks. "make bench" measures them.
 
-NATIVE_TESTS := store log ring preloaded harmless attached races.sh
+NATIVE_TESTS := store log ring listener preloaded harmless attached races.sh
 TEST_GEN_PROGS := unseen
 TEST_FILES := churn
 PROGRAMS := bench_packing

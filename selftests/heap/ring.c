@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The recorder's side of a ring, when the program's side has gone wrong. */
+#include <glib.h>
 #include <fcntl.h>
 #include <sys/mman.h>
 
 #include "common/harness.h"
-#include "lib/heap/ring_listener.h"
 #include "lib/heap/ring_reader.h"
 #include "lib/util.h"
 
@@ -87,35 +87,6 @@ TEST_F(ring, wild_counts_and_heads_cost_one_lap)
 	self->reader.ring->head = UINT64_MAX;
 	EXPECT_EQ(10U, drain(self, 1, true));
 	EXPECT_EQ(RING_SLOTS - 1, self->reader.skipped);
-}
-
-static void call(const struct wset_ring_listener *listener, const char *secret)
-{
-	int fd = socket(AF_UNIX, SOCK_SEQPACKET, 0);
-	struct sockaddr_un address;
-	socklen_t size = ring_address(&address, listener->key);
-
-	if (!connect(fd, (struct sockaddr *)&address, size))
-		send(fd, secret, RING_SECRET_SIZE, 0);
-	close(fd);
-}
-
-static void add_pid(pid_t pid, int ring_fd G_GNUC_UNUSED, void *sum)
-{
-	*(pid_t *)sum += pid;
-}
-
-TEST(only_a_caller_with_the_secret_is_heard)
-{
-	struct wset_ring_listener listener;
-	pid_t sum = 0;
-
-	ASSERT_EQ(0, wset_ring_listen(&listener));
-	call(&listener, listener.key);
-	call(&listener, listener.key + RING_NAME_SIZE);
-	wset_ring_accept(&listener, add_pid, &sum);
-	EXPECT_EQ(getpid(), sum);
-	wset_ring_listener_close(&listener);
 }
 
 TEST_HARNESS_MAIN

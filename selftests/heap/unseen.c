@@ -5,7 +5,7 @@
 #include "common/system.h"
 #include "kselftest_harness.h"
 #include "lib/attribution/table.h"
-#include "lib/heap/ring.h"
+#include "channel/ring.h"
 
 /* Each is two events, so they go round the ring once. */
 #define ROUNDS "33000"

@@ -146,6 +146,10 @@ test_record_and_report_count_a_tree() {
 	recorded tree --children
 }
 
+test_its_ticks_reach_todays_wsetctl() {
+	released=$today recorded process --no-children
+}
+
 # hinted WSETCTL
 hinted() {
 	start sweep-hinted

@@ -36,6 +36,7 @@ struct run {
 	const struct request *request;
 	FILE *out;
 	struct child child;
+	struct wset_listener channel;
 	uint64_t id;
 };
 
@@ -147,11 +148,12 @@ static bool is_manual(const struct request *request)
 }
 
 /* Without a listener for wset_tick(), "wsetctl tick" still works. */
-static struct ticks *serve_ticks(const struct run *run)
+static struct ticks *serve_ticks(struct run *run)
 {
-	struct ticks *ticks = is_manual(run->request) ?
-				      ticks_open(run->client, run->id, 0) :
-				      NULL;
+	struct ticks *ticks =
+		run->channel.listens ?
+			ticks_open(&run->channel, run->client, run->id, 0) :
+			NULL;
 
 	if (ticks)
 		ticks_serve_in_background(ticks);
@@ -174,6 +176,7 @@ static int track_and_report(struct run *run)
 	err = child_release(&run->child);
 	status = child_wait(&run->child);
 	ticks_close(ticks);
+	wset_listener_close(&run->channel);
 	if (err)
 		status = child_explain_exec(run->request->program[0], err);
 	else if (!deliver_report(run))
@@ -201,8 +204,8 @@ static int run_program(struct wset_client *client,
 			request->output, strerror(errno));
 		return status;
 	}
-	if (is_manual(request))
-		ticks_announce();
+	if (is_manual(request) && ticks_offer(&run.channel, 0))
+		wset_listener_export(&run.channel);
 	err = child_fork(&run.child, request->program, request->lines);
 	if (err) {
 		complain("cannot start a process: %s", strerror(-err));
@@ -210,6 +213,7 @@ static int run_program(struct wset_client *client,
 		status = track_and_report(&run);
 		child_reap(&run.child);
 	}
+	wset_listener_close(&run.channel);
 	if (request->output)
 		fclose(run.out);
 	return status;

@@ -8,6 +8,7 @@
 #include <sys/resource.h>
 #include <sys/syscall.h>
 
+#include "channel/channel.h"
 #include "lib/util.h"
 #include "preload/inside.h"
 #include "preload/sandbox.h"
@@ -18,31 +19,14 @@
 #define WAKE_AT_SLOTS (RING_SLOTS / 4)
 
 /* Copied, since a program may overwrite its environment. */
-static struct {
-	struct sockaddr_un address;
-	socklen_t address_size;
-	char secret[RING_SECRET_SIZE];
-} recorder;
-
-/* A new glibc's headers turn strtoul() into a name that an older one lacks. */
-static unsigned long number_in(const char *text)
-{
-	unsigned long number = 0;
-
-	for (; *text; text++)
-		number = number * 10 + (*text - '0');
-	return number;
-}
+static union channel_key recorder;
 
 bool channel_find_recorder(void)
 {
-	const char *value = getenv(RING_VARIABLE);
-
-	if (!value || strlen(value) != RING_KEY_SIZE)
+	if (!channel_read_key(&recorder, getenv(CHANNEL_VARIABLE),
+			      CHANNEL_RINGS))
 		return false;
-	recorder.address_size = ring_address(&recorder.address, value);
-	memcpy(recorder.secret, value + RING_NAME_SIZE, RING_SECRET_SIZE);
-	sandbox_inherit(number_in(value + RING_NAME_SIZE + RING_SECRET_SIZE));
+	sandbox_inherit(recorder.filters);
 	return true;
 }
 
@@ -50,7 +34,7 @@ bool channel_find_recorder(void)
 static int send_ring(int socket_fd, int ring_fd)
 {
 	_Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(int))] = { 0 };
-	struct iovec secret = { recorder.secret, RING_SECRET_SIZE };
+	struct iovec secret = { recorder.secret, sizeof(recorder.secret) };
 	struct msghdr message = {
 		.msg_iov = &secret,
 		.msg_iovlen = 1,
@@ -71,13 +55,17 @@ static int send_ring(int socket_fd, int ring_fd)
 static int call_recorder(const int *ring_fd)
 {
 	int fd = own_syscall(SYS_socket, AF_UNIX,
-			     SOCK_SEQPACKET | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+			     SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+	struct sockaddr_un address;
+	socklen_t size = channel_address(&address, recorder.socket);
 	int err = 0;
 
 	if (fd < 0)
 		return errno;
-	if (own_syscall(SYS_connect, fd, (long)&recorder.address,
-			recorder.address_size) ||
+	/* Given only the family, the kernel picks a name. */
+	if (own_syscall(SYS_bind, fd, (long)&address,
+			sizeof(address.sun_family)) ||
+	    own_syscall(SYS_connect, fd, (long)&address, size) ||
 	    (ring_fd && send_ring(fd, *ring_fd)))
 		err = errno;
 	own_syscall(SYS_close, fd);

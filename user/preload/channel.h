@@ -5,7 +5,7 @@
 
 #include <stdbool.h>
 
-#include "lib/heap/ring.h"
+#include "channel/ring.h"
 
 struct channel {
 	struct ring *ring;

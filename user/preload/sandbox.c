@@ -6,7 +6,7 @@
 #include <stdarg.h>
 #include <sys/syscall.h>
 
-#include "lib/heap/seccomp_filters.h"
+#include "channel/seccomp_filters.h"
 #include "lib/util.h"
 #include "preload/next.h"
 

@@ -5,7 +5,7 @@
 
 #include <stdbool.h>
 
-#include "lib/heap/ring.h"
+#include "channel/ring.h"
 
 /* Laid out as a RING_STACK, so that the program's stack holds no second copy. */
 struct backtrace {

@@ -23,7 +23,7 @@ all: libwset.a libwset-llvm.a llvm.ldflags $(PKG_CONFIG_FILES)
 ../%.pc: ../%.pc.in FORCE
 	@sed 's|@TOP@|$(abspath ../..)|' $< >$@
 
-%.o: %.c $(wildcard *.h) ../../include/wset.h ../../include/uapi/wset_hints.h
+%.o: %.c $(wildcard *.h ../channel/*.h) ../../include/wset.h ../../include/uapi/wset_hints.h
 	$(GCC) $(WARNINGS) -I../../include $(CPPFLAGS) $(CFLAGS) $(RUNTIME_CFLAGS) \
 		-c -o $@ $<
 

@@ -47,7 +47,7 @@ static void join_ledger(void)
 
 	if (started || own_object)
 		return;
-	ledger = ledger_open(FIELDS_VARIABLE, FIELDS_ADDRESS);
+	ledger = ledger_open(CHANNEL_FIELDS, FIELDS_ADDRESS);
 	if (!ledger)
 		return;
 	hash = ledger_hash(layouts, size);

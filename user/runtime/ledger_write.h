@@ -11,7 +11,8 @@
 #include <stddef.h>
 #include <unistd.h>
 
-#include "ledger.h"
+#include "../channel/channel.h"
+#include "../channel/ledger.h"
 #include "shadow.h"
 
 /* The module leaves these out. The area's lower half is the stack recorder's. */
@@ -22,8 +23,10 @@ _Static_assert(FIELDS_ADDRESS + FIELDS_LEDGER_SIZE <=
 		       WSET_RUNTIME_AREA + WSET_RUNTIME_AREA_SIZE,
 	       "the ledgers must fit in the area");
 
-static inline const char *ledger_path(const char *variable)
+static inline const char *ledger_key_text(void)
 {
+	static const char variable[] = CHANNEL_VARIABLE;
+
 	for (char **entry = environ; entry && *entry; entry++) {
 		size_t i = 0;
 
@@ -59,18 +62,21 @@ static inline struct ledger *ledger_map(long fd, unsigned long address)
 }
 
 /* NULL if nobody records. All copies of the runtime share one mapping. */
-static inline struct ledger *ledger_open(const char *variable,
+static inline struct ledger *ledger_open(enum channel_service service,
 					 unsigned long address)
 {
-	const char *path = ledger_path(variable);
+	char path[CHANNEL_LEDGER_PATH_SIZE];
+	union channel_key key;
 	struct ledger *ledger;
 	long fd;
 
 	if (word_is_at(address, LEDGER_MAGIC))
 		return (struct ledger *)address;
 	/* A program that has gained privilege must not trust its environment. */
-	if (!path || raw_syscall(__NR_prctl, PR_GET_DUMPABLE, 0, 0, 0) != 1)
+	if (!channel_read_key(&key, ledger_key_text(), service) ||
+	    raw_syscall(__NR_prctl, PR_GET_DUMPABLE, 0, 0, 0) != 1)
 		return NULL;
+	channel_ledger_path(path, &key, service);
 	fd = raw_syscall(__NR_open, (unsigned long)path,
 			 O_RDWR | O_CLOEXEC | O_NOCTTY | O_NONBLOCK, 0, 0);
 	if (fd < 0)

@@ -23,7 +23,7 @@ static inline struct ledger *tally_ledger(void)
 
 	if (!__atomic_load_n(&looked, __ATOMIC_ACQUIRE) && environ) {
 		struct ledger *found =
-			ledger_open(SIZES_VARIABLE, SIZES_ADDRESS);
+			ledger_open(CHANNEL_SIZES, SIZES_ADDRESS);
 
 		if (found)
 			__atomic_store_n(&ledger, found, __ATOMIC_RELAXED);

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* syscall() is used where the C library's call would be a cancellation point. */
-#include "tick.h"
-
 #include <errno.h>
 #include <poll.h>
 #include <stdbool.h>
@@ -10,6 +8,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "../channel/channel.h"
 #include "wset.h"
 
 /* After finding no recorder, calls cost only a look at the clock for so long. */
@@ -25,14 +24,14 @@ static long coarse_ms(void)
 	return now.tv_sec * 1000 + now.tv_nsec / 1000000;
 }
 
-static unsigned int announced_pid(void)
+static unsigned int announced_socket(void)
 {
-	const char *digit = secure_getenv(TICK_VARIABLE);
-	unsigned int pid = 0;
+	union channel_key key;
 
-	for (; digit && *digit; digit++)
-		pid = pid * 10 + (*digit - '0');
-	return pid;
+	return channel_read_key(&key, secure_getenv(CHANNEL_VARIABLE),
+				CHANNEL_TICKS) ?
+		       key.socket :
+		       0;
 }
 
 /* Anybody can take an abstract name, and could then keep us waiting. */
@@ -56,7 +55,7 @@ static void await_close(int fd)
 static bool tick_through(unsigned int pid)
 {
 	struct sockaddr_un address;
-	socklen_t size = tick_address(&address, pid);
+	socklen_t size = channel_address(&address, pid);
 	bool reached;
 	int fd;
 
@@ -80,7 +79,7 @@ void wset_tick(void)
 		return;
 	saved_errno = errno;
 	/* record -p listens under the PID of this process, or of its master. */
-	if (!tick_through(announced_pid()) && !tick_through(getpid()) &&
+	if (!tick_through(announced_socket()) && !tick_through(getpid()) &&
 	    !tick_through(getppid()))
 		__atomic_store_n(&retry_at_ms, coarse_ms() + RETRY_MS,
 				 __ATOMIC_RELAXED);

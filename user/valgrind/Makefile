@@ -23,7 +23,7 @@ else
 all: $(TOOL) $(PRELOAD) launcher
 endif
 
-%.o: %.c $(wildcard *.h ../runtime/*.h) ../../include/uapi/wset_hints.h
+%.o: %.c $(wildcard *.h ../channel/*.h ../runtime/*.h) ../../include/uapi/wset_hints.h
 	$(GCC) $(WARNINGS) $(INCLUDES) $(CPPFLAGS) $(CFLAGS) $(TOOL_CFLAGS) -c -o $@ $<
 
 $(TOOL): $(OBJECTS)

@@ -5,8 +5,8 @@
 #include "pub_tool_libcproc.h"
 #include "pub_tool_machine.h"
 
+#include "channel/channel.h"
 #include "runtime/link.h"
-#include "runtime/tick.h"
 
 Long ticker_period;
 /* What a tick comes late by is taken from the next, so none drifts. */
@@ -15,9 +15,11 @@ static unsigned int listener;
 
 void ticker_start(void)
 {
-	const HChar *pid = VG_(getenv)(TICK_VARIABLE);
+	union channel_key key;
 
-	listener = pid ? VG_(strtoll10)(pid, NULL) : 0;
+	if (channel_read_key(&key, VG_(getenv)(CHANNEL_VARIABLE),
+			     CHANNEL_TICKS))
+		listener = key.socket;
 	left = ticker_period;
 }
 
@@ -25,7 +27,7 @@ void ticker_start(void)
 static void tick(void)
 {
 	struct sockaddr_un address;
-	long fd = link_connect(&address, tick_address(&address, listener));
+	long fd = link_connect(&address, channel_address(&address, listener));
 
 	left += ticker_period;
 	if (fd >= 0)

@@ -8,8 +8,6 @@
 
 #include "cli/errors.h"
 #include "cli/launch/ticks.h"
-#include "cli/render/format.h"
-#include "runtime/tick.h"
 
 /* The module gives up on a busy mmap lock, and loses nothing by it. */
 #define TICK_TRIES 100
@@ -17,56 +15,37 @@
 struct ticks {
 	struct wset_client *client;
 	struct wset_target target;
-	int listener;
+	struct wset_listener *channel;
 	GThread *thread;
 	uint64_t next_member;
 	GHashTable *members; /* PID to member number */
 	bool has_complained;
 };
 
-void ticks_announce(void)
+bool ticks_offer(struct wset_listener *channel, pid_t attached)
 {
-	g_setenv(TICK_VARIABLE, format_label("%d", getpid()).text, true);
+	int err = wset_listener_offer_ticks(channel, attached);
+
+	if (err)
+		complain(
+			"cannot listen for wset_tick() on @wset-tick-%08x: %s; 'ss -xlp' shows who has that name",
+			attached ?: getpid(), strerror(-err));
+	return !err;
 }
 
-static int listen_as(pid_t pid)
-{
-	struct sockaddr_un address;
-	socklen_t size = tick_address(&address, pid);
-	int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
-
-	if (fd >= 0 && !bind(fd, (struct sockaddr *)&address, size) &&
-	    !listen(fd, SOMAXCONN))
-		return fd;
-	complain(
-		"cannot listen for wset_tick() on @%.*s: %s; 'ss -xlp' shows who has that name",
-		(int)(size - offsetof(struct sockaddr_un, sun_path[1])),
-		address.sun_path + 1, strerror(errno));
-	if (fd >= 0)
-		close(fd);
-	return -1;
-}
-
-struct ticks *ticks_open(struct wset_client *client, uint64_t id,
+struct ticks *ticks_open(struct wset_listener *channel,
+			 struct wset_client *client, uint64_t id,
 			 pid_t attached)
 {
-	struct ticks ticks = { .client = client };
+	struct ticks ticks = { .client = client, .channel = channel };
 	int err = wset_client_target(client, WSET_BY_ID(id), &ticks.target);
 
 	if (err) {
 		explain(client, err, attached);
 		return NULL;
 	}
-	ticks.listener = listen_as(attached ? attached : getpid());
-	if (ticks.listener < 0)
-		return NULL;
 	ticks.members = g_hash_table_new(NULL, NULL);
 	return g_memdup2(&ticks, sizeof(ticks));
-}
-
-int ticks_fd(const struct ticks *ticks)
-{
-	return ticks->listener;
 }
 
 static void learn_new_members(struct ticks *ticks)
@@ -131,7 +110,7 @@ static void close_window(struct ticks *ticks)
 
 void ticks_serve(struct ticks *ticks)
 {
-	int caller = accept4(ticks->listener, NULL, NULL, SOCK_CLOEXEC);
+	int caller = wset_listener_take_tick(ticks->channel);
 
 	if (caller < 0)
 		return;
@@ -140,12 +119,15 @@ void ticks_serve(struct ticks *ticks)
 	close(caller);
 }
 
-static void *serve_until_shutdown(void *ticks)
+static void *serve_until_shutdown(void *context)
 {
-	struct pollfd calls = { .fd = ticks_fd(ticks), .events = POLLIN };
+	struct ticks *ticks = context;
+	struct pollfd calls = { .fd = ticks->channel->fd, .events = POLLIN };
 
-	while (poll(&calls, 1, -1) < 0 || !(calls.revents & POLLHUP))
+	while (poll(&calls, 1, -1) < 0 || !(calls.revents & POLLHUP)) {
+		wset_listener_accept(ticks->channel);
 		ticks_serve(ticks);
+	}
 	return NULL;
 }
 
@@ -158,10 +140,10 @@ void ticks_close(struct ticks *ticks)
 {
 	if (!ticks)
 		return;
-	shutdown(ticks->listener, SHUT_RDWR);
-	if (ticks->thread)
+	if (ticks->thread) {
+		shutdown(ticks->channel->fd, SHUT_RDWR);
 		g_thread_join(ticks->thread);
-	close(ticks->listener);
+	}
 	g_hash_table_destroy(ticks->members);
 	g_free(ticks);
 }

@@ -1,26 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cli/record/ledgers.h"
 
-#include <stdlib.h>
-#include <unistd.h>
-
 #include "lib/util.h"
 
-int ledger_offer(struct offered_ledger *offered, struct ledger_header header)
+int ledger_offer(struct offered_ledger *offered, struct recorder *recorder,
+		 enum channel_service service, struct ledger_header header)
 {
 	int err = wset_ledger_create(&offered->ledger, header);
 
-	/* By a path, which still works after a program closes its descriptors. */
 	if (!err)
-		offered->path = format_label("/proc/%d/fd/%d", getpid(),
-					     offered->ledger.fd);
+		wset_listener_offer_ledger(&recorder->channel, service,
+					   offered->ledger.fd);
 	return err;
-}
-
-void ledger_export(const struct offered_ledger *offered, const char *variable)
-{
-	if (offered->path.text[0])
-		setenv(variable, offered->path.text, true);
 }
 
 void ledger_withdraw(struct offered_ledger *offered)

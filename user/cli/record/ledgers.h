@@ -4,19 +4,16 @@
 #define WSET_CLI_RECORD_LEDGERS_H
 
 #include "cli/record/source.h"
-#include "cli/render/format.h"
 #include "lib/counts/ledger.h"
 
 struct offered_ledger {
 	struct wset_ledger ledger;
-	struct label path;
 	uint64_t due_ns, interval_ns;
 };
 
 /* Returns 0 or a negative errno. */
-int ledger_offer(struct offered_ledger *offered, struct ledger_header header);
-/* In the child. */
-void ledger_export(const struct offered_ledger *offered, const char *variable);
+int ledger_offer(struct offered_ledger *offered, struct recorder *recorder,
+		 enum channel_service service, struct ledger_header header);
 void ledger_withdraw(struct offered_ledger *offered);
 
 /*

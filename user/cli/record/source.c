@@ -14,19 +14,10 @@
 #define THINNED_FLUSH_PERIOD_NS (5 * NSEC_PER_SEC)
 
 const struct source *const sources[] = {
-	&mappings_source,
-	&files_source,
-	&levels_source,
-	&rss_source,
-	&heap_source,
-	&faults_source,
-	&fields_source,
-	&sizes_source,
-	&ticks_source,
-	&cgroup_source,
-	&symbols_source,
-	&languages_source,
-	NULL,
+	&mappings_source,  &files_source, &levels_source, &rss_source,
+	&channel_source,   &ticks_source, &heap_source,	  &faults_source,
+	&fields_source,	   &sizes_source, &cgroup_source, &symbols_source,
+	&languages_source, NULL,
 };
 
 static uint64_t read_clock(clockid_t clock)

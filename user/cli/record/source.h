@@ -4,6 +4,7 @@
 #define WSET_CLI_RECORD_SOURCE_H
 
 #include "cli/command.h"
+#include "lib/channel/listener.h"
 #include "lib/recording/writer.h"
 
 /* One run, as its sources see it. */
@@ -13,6 +14,7 @@ struct recorder {
 	struct wset_thinning thinning; /* prepare() may set it */
 	struct wset_client *client; /* NULL if no engine can be used */
 	enum wset_engine engine; /* that of the client */
+	struct wset_listener channel; /* prepare() may make offers on it */
 
 	/* The rest is for start() and what follows it. */
 	pid_t pid; /* 0 for a cgroup */
@@ -66,8 +68,9 @@ struct source {
 
 /* Called in this order. */
 extern const struct source mappings_source, files_source, levels_source,
-	rss_source, heap_source, faults_source, fields_source, sizes_source,
-	ticks_source, cgroup_source, symbols_source, languages_source;
+	rss_source, channel_source, ticks_source, heap_source, faults_source,
+	fields_source, sizes_source, cgroup_source, symbols_source,
+	languages_source;
 
 /* In that order, and then NULL. */
 extern const struct source *const sources[];

@@ -9,14 +9,10 @@ static struct offered_ledger offered;
 static bool prepare(struct recorder *recorder)
 {
 	if (recorder->request->program)
-		ledger_offer(&offered, (struct ledger_header){
-					       .size = FIELDS_LEDGER_SIZE });
+		ledger_offer(&offered, recorder, CHANNEL_FIELDS,
+			     (struct ledger_header){
+				     .size = FIELDS_LEDGER_SIZE });
 	return true;
-}
-
-static void in_child(const struct recorder *recorder G_GNUC_UNUSED)
-{
-	ledger_export(&offered, FIELDS_VARIABLE);
 }
 
 static void save(struct recorder *recorder)
@@ -52,7 +48,6 @@ static void release(void)
 
 const struct source fields_source = {
 	.prepare = prepare,
-	.in_child = in_child,
 	.poll = poll_fields,
 	.finish = finish,
 	.release = release,

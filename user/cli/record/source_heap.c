@@ -2,7 +2,6 @@
 /* record --stacks -- CMD: reads the rings of the preloaded library. */
 #include <errno.h>
 #include <signal.h>
-#include <stdlib.h>
 
 #include "cli/errors.h"
 #include "cli/launch/preloading.h"
@@ -10,7 +9,6 @@
 #include "cli/record/source_symbols.h"
 #include "cli/record/stack_request.h"
 #include "lib/heap/ring_decoder.h"
-#include "lib/heap/ring_listener.h"
 #include "lib/util.h"
 
 #define UPKEEP_NS (200 * NSEC_PER_MSEC)
@@ -25,8 +23,7 @@ struct process {
 };
 
 static struct {
-	bool listening, called, arrived, misplaced;
-	struct wset_ring_listener listener;
+	bool listening, called, misplaced;
 	struct wset_heap_writer *writer;
 	GHashTable *processes; /* by PID */
 	GHashTable *pids; /* by ring id, while a child may yet name it */
@@ -131,7 +128,6 @@ static void arrive(pid_t pid, int ring_fd, void *context)
 		heap.ringless += is_followed(recorder, pid);
 	}
 	heap.called = true;
-	heap.arrived = true;
 	absentees_arrive(heap.absentees, &arrival);
 }
 
@@ -206,18 +202,12 @@ static bool heap_prepare(struct recorder *recorder)
 		return true;
 	if (!preload_into(program[0], "--stacks"))
 		return false;
-	err = wset_ring_listen(&heap.listener);
+	err = wset_listener_offer_rings(&recorder->channel);
 	if (err)
 		complain("cannot make a socket for --stacks: %s",
 			 strerror(-err));
 	heap.listening = !err;
 	return heap.listening;
-}
-
-static void heap_in_child(const struct recorder *recorder G_GNUC_UNUSED)
-{
-	if (heap.listening)
-		setenv(RING_VARIABLE, heap.listener.key, 1);
 }
 
 static bool heap_start(struct recorder *recorder)
@@ -229,7 +219,8 @@ static bool heap_start(struct recorder *recorder)
 	heap.processes = g_hash_table_new_full(NULL, NULL, NULL, process_free);
 	heap.pids = g_hash_table_new(NULL, NULL);
 	heap.absentees = absentees_new(recorder);
-	recorder_watch(recorder, heap.listener.fd);
+	recorder->channel.arrive = arrive;
+	recorder->channel.context = recorder;
 	return true;
 }
 
@@ -243,13 +234,6 @@ static void heap_poll(struct recorder *recorder)
 {
 	if (!heap.writer)
 		return;
-	heap.arrived = false;
-	wset_ring_accept(&heap.listener, arrive, recorder);
-	/* One that is gone already has only its mappings to tell its files by. */
-	if (heap.arrived) {
-		recorder->now_ns = recorder_clock();
-		mappings_source.poll(recorder);
-	}
 	g_hash_table_foreach(heap.processes, drain, recorder);
 	if (recorder->now_ns - heap.upkeep_ns < UPKEEP_NS)
 		return;
@@ -279,7 +263,6 @@ static void heap_finish(struct recorder *recorder)
 {
 	if (!heap.writer)
 		return;
-	wset_ring_accept(&heap.listener, arrive, recorder);
 	g_hash_table_foreach_remove(heap.processes, end_anyway, recorder);
 	write_pending(recorder);
 	if (heap.called)
@@ -296,8 +279,6 @@ static void heap_finish(struct recorder *recorder)
 
 static void heap_release(void)
 {
-	if (heap.listening)
-		wset_ring_listener_close(&heap.listener);
 	if (heap.writer) {
 		g_hash_table_unref(heap.processes);
 		g_hash_table_unref(heap.pids);
@@ -310,7 +291,6 @@ static void heap_release(void)
 const struct source heap_source = {
 	.options = stack_options,
 	.prepare = heap_prepare,
-	.in_child = heap_in_child,
 	.start = heap_start,
 	.forget = heap_forget,
 	.poll = heap_poll,

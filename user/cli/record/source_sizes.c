@@ -116,13 +116,10 @@ static bool prepare(struct recorder *recorder)
 	if (!ranges_are_valid())
 		return false;
 	places = g_hash_table_new(NULL, NULL);
-	err = program ? ledger_offer(&offered, header) : 0;
+	err = program ?
+		      ledger_offer(&offered, recorder, CHANNEL_SIZES, header) :
+		      0;
 	return !counts_calls || can_count_calls(program, err);
-}
-
-static void in_child(const struct recorder *recorder G_GNUC_UNUSED)
-{
-	ledger_export(&offered, SIZES_VARIABLE);
 }
 
 static uint32_t place_of(uint64_t hash, pid_t pid, const char *path,
@@ -186,7 +183,6 @@ static void release(void)
 const struct source sizes_source = {
 	.options = options,
 	.prepare = prepare,
-	.in_child = in_child,
 	.poll = poll_sizes,
 	.finish = finish,
 	.release = release,

@@ -14,19 +14,16 @@ static bool is_wanted(const struct recorder *recorder)
 
 static bool prepare(struct recorder *recorder)
 {
-	if (is_wanted(recorder) && recorder->request->program)
-		ticks_announce();
-	return true;
+	return !is_wanted(recorder) ||
+	       ticks_offer(&recorder->channel, recorder->pid);
 }
 
 static bool start(struct recorder *recorder)
 {
 	if (!is_wanted(recorder))
 		return true;
-	ticks = ticks_open(recorder->client, recorder->id,
+	ticks = ticks_open(&recorder->channel, recorder->client, recorder->id,
 			   recorder->request->program ? 0 : recorder->pid);
-	if (ticks)
-		recorder_watch(recorder, ticks_fd(ticks));
 	return ticks;
 }
 
@@ -43,16 +40,9 @@ static void release(void)
 	ticks = NULL;
 }
 
-/* A program that runs on must not wait while the file is completed. */
-static void finish(struct recorder *recorder G_GNUC_UNUSED)
-{
-	release();
-}
-
 const struct source ticks_source = {
 	.prepare = prepare,
 	.start = start,
 	.poll = answer,
-	.finish = finish,
 	.release = release,
 };

@@ -6,7 +6,7 @@
 #include <glib.h>
 #include <stdbool.h>
 
-#include "runtime/ledger.h"
+#include "channel/ledger.h"
 
 struct wset_ledger {
 	int fd;

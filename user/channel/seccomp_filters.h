@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* For both ends of a ring: it allocates nothing, and makes the loader's calls. */
-#ifndef WSET_LIB_HEAP_SECCOMP_FILTERS_H
-#define WSET_LIB_HEAP_SECCOMP_FILTERS_H
+#ifndef WSET_CHANNEL_SECCOMP_FILTERS_H
+#define WSET_CHANNEL_SECCOMP_FILTERS_H
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -32,4 +32,4 @@ static inline unsigned long seccomp_filters(void)
 	return count;
 }
 
-#endif /* WSET_LIB_HEAP_SECCOMP_FILTERS_H */
+#endif /* WSET_CHANNEL_SECCOMP_FILTERS_H */

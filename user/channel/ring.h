@@ -1,30 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * How the preloaded library talks to the recorder. Each process makes a ring in
- * shared memory and hands it over, so what it has logged outlives it, and it
- * keeps no descriptor open.
+ * Where the preloaded library logs. Each process makes a ring in shared memory and
+ * hands it over, so what it has logged outlives it.
  */
-#ifndef WSET_LIB_HEAP_RING_H
-#define WSET_LIB_HEAP_RING_H
+#ifndef WSET_CHANNEL_RING_H
+#define WSET_CHANNEL_RING_H
 
 #include <stdatomic.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
-#include <sys/socket.h>
-#include <sys/un.h>
-
-/*
- * Its value is a name for the recorder's abstract socket, which anyone can see,
- * a secret, and in four digits how many seccomp filters the recorder has. A
- * process connects, sends the secret with its ring, and hangs up. To connect and
- * send nothing only wakes the recorder.
- */
-#define RING_VARIABLE "WSET_STACKS"
-#define RING_NAME_SIZE 32
-#define RING_SECRET_SIZE 32
-#define RING_FILTERS_SIZE 4
-#define RING_KEY_SIZE (RING_NAME_SIZE + RING_SECRET_SIZE + RING_FILTERS_SIZE)
 
 #define RING_VERSION 2
 #define RING_SLOTS (1U << 16)
@@ -84,17 +69,4 @@ static inline unsigned int ring_slots_for(unsigned int words)
 	return words ? (words + RING_SLOT_WORDS - 1) / RING_SLOT_WORDS : 1;
 }
 
-/* Returns the length of @address. */
-static inline socklen_t ring_address(struct sockaddr_un *address,
-				     const char *name)
-{
-	static const char prefix[] = "\0wset-stacks-";
-	size_t length = sizeof(prefix) - 1;
-
-	address->sun_family = AF_UNIX;
-	memcpy(address->sun_path, prefix, length);
-	memcpy(address->sun_path + length, name, RING_NAME_SIZE);
-	return offsetof(struct sockaddr_un, sun_path) + length + RING_NAME_SIZE;
-}
-
-#endif /* WSET_LIB_HEAP_RING_H */
+#endif /* WSET_CHANNEL_RING_H */

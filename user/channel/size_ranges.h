@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Which values share a count in a profile of sizes. */
-#ifndef WSET_RUNTIME_SIZE_RANGES_H
-#define WSET_RUNTIME_SIZE_RANGES_H
+#ifndef WSET_CHANNEL_SIZE_RANGES_H
+#define WSET_CHANNEL_SIZE_RANGES_H
 
 #include <stdint.h>
 
@@ -37,4 +37,4 @@ static inline int64_t size_key(const struct size_ranges *ranges, int64_t value)
 	return ranges->last + 1;
 }
 
-#endif /* WSET_RUNTIME_SIZE_RANGES_H */
+#endif /* WSET_CHANNEL_SIZE_RANGES_H */

@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * A ledger is a file in memory in which programs count for `wsetctl record`, so
- * that counts outlive whatever ends a program. The recorder creates it, and puts
- * its path in the environment. It is a hash table that only grows, without locks.
+ * that counts outlive whatever ends a program. The recorder creates it, and offers
+ * it in the channel's key. It is a hash table that only grows, without locks.
  * Links are offsets from its start, and 0 is none. Two writers may add the same
  * node, and the recorder then adds up both.
  */
-#ifndef WSET_RUNTIME_LEDGER_H
-#define WSET_RUNTIME_LEDGER_H
+#ifndef WSET_CHANNEL_LEDGER_H
+#define WSET_CHANNEL_LEDGER_H
 
 #include <stdint.h>
 
@@ -18,9 +18,7 @@
 #define LEDGER_CHAINS (1 << 16)
 #define LEDGER_ALIGN 64
 
-#define FIELDS_VARIABLE "WSET_FIELDS"
 #define FIELDS_LEDGER_SIZE (4UL << 30)
-#define SIZES_VARIABLE "WSET_SIZES"
 #define SIZES_LEDGER_SIZE (64UL << 20)
 
 struct ledger_header {
@@ -78,4 +76,4 @@ struct ledger_bucket {
 	uint64_t count;
 };
 
-#endif /* WSET_RUNTIME_LEDGER_H */
+#endif /* WSET_CHANNEL_LEDGER_H */
