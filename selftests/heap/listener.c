@@ -10,7 +10,7 @@
 
 FIXTURE(channel)
 {
-	struct wset_listener listener;
+	struct wset_channel listener;
 	int rings;
 };
 
@@ -22,13 +22,13 @@ static void count_ring(pid_t pid, int ring_fd G_GNUC_UNUSED, void *rings)
 FIXTURE_SETUP(channel)
 {
 	self->rings = 0;
-	self->listener = (struct wset_listener){ .arrive = count_ring,
-						 .context = &self->rings };
+	self->listener = (struct wset_channel){ .arrive = count_ring,
+						.context = &self->rings };
 }
 
 FIXTURE_TEARDOWN(channel)
 {
-	wset_listener_close(&self->listener);
+	wset_channel_close(&self->listener);
 }
 
 static int call(uint32_t name, bool is_named)
@@ -58,13 +58,13 @@ TEST_F(channel, only_a_caller_with_the_secret_is_heard)
 {
 	union channel_key wrong;
 
-	ASSERT_EQ(0, wset_listener_offer_rings(&self->listener));
+	ASSERT_EQ(0, wset_channel_offer_rings(&self->listener));
 	wrong = self->listener.key;
 	wrong.secret[CHANNEL_SECRET_WORDS - 1]++;
 	say_secret(call(wrong.socket, true), &wrong);
-	EXPECT_FALSE(wset_listener_accept(&self->listener));
+	EXPECT_FALSE(wset_channel_accept(&self->listener));
 	say_secret(call(wrong.socket, true), &self->listener.key);
-	EXPECT_TRUE(wset_listener_accept(&self->listener));
+	EXPECT_TRUE(wset_channel_accept(&self->listener));
 	EXPECT_EQ(1, self->rings);
 }
 
@@ -72,17 +72,17 @@ TEST_F(channel, a_ring_that_is_slow_to_come_is_no_tick)
 {
 	int slow, ticker;
 
-	ASSERT_EQ(0, wset_listener_offer_ticks(&self->listener, 0));
-	ASSERT_EQ(0, wset_listener_offer_rings(&self->listener));
+	ASSERT_EQ(0, wset_channel_offer_ticks(&self->listener, 0));
+	ASSERT_EQ(0, wset_channel_offer_rings(&self->listener));
 	slow = call(getpid(), true);
-	wset_listener_accept(&self->listener);
-	EXPECT_EQ(-1, wset_listener_take_tick(&self->listener));
+	wset_channel_accept(&self->listener);
+	EXPECT_EQ(-1, wset_channel_take_tick(&self->listener));
 	ticker = call(getpid(), false);
 	say_secret(slow, &self->listener.key);
-	wset_listener_accept(&self->listener);
+	wset_channel_accept(&self->listener);
 	EXPECT_EQ(1, self->rings);
 	EXPECT_FALSE(is_let_go(ticker));
-	close(wset_listener_take_tick(&self->listener));
+	close(wset_channel_take_tick(&self->listener));
 	EXPECT_TRUE(is_let_go(ticker));
 }
 
@@ -90,27 +90,27 @@ TEST_F(channel, the_end_lets_ticks_go_and_takes_the_rings_behind_them)
 {
 	int first, second;
 
-	ASSERT_EQ(0, wset_listener_offer_ticks(&self->listener, 0));
-	ASSERT_EQ(0, wset_listener_offer_rings(&self->listener));
+	ASSERT_EQ(0, wset_channel_offer_ticks(&self->listener, 0));
+	ASSERT_EQ(0, wset_channel_offer_rings(&self->listener));
 	first = call(getpid(), false);
 	second = call(getpid(), false);
 	say_secret(call(getpid(), true), &self->listener.key);
-	wset_listener_accept(&self->listener);
-	wset_listener_close(&self->listener);
+	wset_channel_accept(&self->listener);
+	wset_channel_close(&self->listener);
 	EXPECT_EQ(1, self->rings);
 	EXPECT_TRUE(is_let_go(first) && is_let_go(second));
 }
 
 TEST_F(channel, a_name_that_is_taken_matters_only_to_an_attach)
 {
-	struct wset_listener other = { 0 };
+	struct wset_channel other = { 0 };
 
-	ASSERT_EQ(0, wset_listener_offer_ticks(&other, 0));
+	ASSERT_EQ(0, wset_channel_offer_ticks(&other, 0));
 	EXPECT_EQ(-EADDRINUSE,
-		  wset_listener_offer_ticks(&self->listener, getpid()));
-	ASSERT_EQ(0, wset_listener_offer_ticks(&self->listener, 0));
+		  wset_channel_offer_ticks(&self->listener, getpid()));
+	ASSERT_EQ(0, wset_channel_offer_ticks(&self->listener, 0));
 	EXPECT_NE(other.key.socket, self->listener.key.socket);
-	wset_listener_close(&other);
+	wset_channel_close(&other);
 }
 
 /* Programs that are built already have these spellings. */
@@ -127,7 +127,7 @@ TEST_F(channel, the_contract_is_fixed)
 		.ledgers = { 0, 17 },
 		.secret = { 1, 2, 3, 4 },
 	};
-	wset_listener_export(&self->listener);
+	wset_channel_export(&self->listener);
 	EXPECT_STREQ(
 		"0000000b8000abcd00000001000010e1000000000000001100000001000000020000000300000004",
 		getenv("WSET_RECORDER"));

@@ -27,7 +27,7 @@ typeof(mmap) wrapped_mmap;
 typeof(munmap) wrapped_munmap;
 typeof(dlclose) wrapped_dlclose;
 
-static struct wset_listener listener;
+static struct wset_channel listener;
 static atomic_int working = THREADS;
 
 const char *__tsan_default_options(void)
@@ -44,8 +44,8 @@ void sizes_allocation(enum allocator_call call G_GNUC_UNUSED,
 /* Ahead of the runtime's own constructor. */
 static __attribute__((constructor(101))) void listen_early(void)
 {
-	if (!wset_listener_offer_rings(&listener))
-		wset_listener_export(&listener);
+	if (!wset_channel_offer_rings(&listener))
+		wset_channel_export(&listener);
 }
 
 static void fork_and_allocate(void)
@@ -101,7 +101,7 @@ FIXTURE_SETUP(ring)
 
 FIXTURE_TEARDOWN(ring)
 {
-	wset_listener_close(&listener);
+	wset_channel_close(&listener);
 }
 
 TEST_F_TIMEOUT(ring, threads_share_it_without_a_race, TEST_SECONDS)

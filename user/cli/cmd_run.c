@@ -36,7 +36,7 @@ struct run {
 	const struct request *request;
 	FILE *out;
 	struct child child;
-	struct wset_listener channel;
+	struct wset_channel channel;
 	uint64_t id;
 };
 
@@ -176,7 +176,7 @@ static int track_and_report(struct run *run)
 	err = child_release(&run->child);
 	status = child_wait(&run->child);
 	ticks_close(ticks);
-	wset_listener_close(&run->channel);
+	wset_channel_close(&run->channel);
 	if (err)
 		status = child_explain_exec(run->request->program[0], err);
 	else if (!deliver_report(run))
@@ -205,7 +205,7 @@ static int run_program(struct wset_client *client,
 		return status;
 	}
 	if (is_manual(request) && ticks_offer(&run.channel, 0))
-		wset_listener_export(&run.channel);
+		wset_channel_export(&run.channel);
 	err = child_fork(&run.child, request->program, request->lines);
 	if (err) {
 		complain("cannot start a process: %s", strerror(-err));
@@ -213,7 +213,7 @@ static int run_program(struct wset_client *client,
 		status = track_and_report(&run);
 		child_reap(&run.child);
 	}
-	wset_listener_close(&run.channel);
+	wset_channel_close(&run.channel);
 	if (request->output)
 		fclose(run.out);
 	return status;

@@ -15,16 +15,16 @@
 struct ticks {
 	struct wset_client *client;
 	struct wset_target target;
-	struct wset_listener *channel;
+	struct wset_channel *channel;
 	GThread *thread;
 	uint64_t next_member;
 	GHashTable *members; /* PID to member number */
 	bool has_complained;
 };
 
-bool ticks_offer(struct wset_listener *channel, pid_t attached)
+bool ticks_offer(struct wset_channel *channel, pid_t attached)
 {
-	int err = wset_listener_offer_ticks(channel, attached);
+	int err = wset_channel_offer_ticks(channel, attached);
 
 	if (err)
 		complain(
@@ -33,7 +33,7 @@ bool ticks_offer(struct wset_listener *channel, pid_t attached)
 	return !err;
 }
 
-struct ticks *ticks_open(struct wset_listener *channel,
+struct ticks *ticks_open(struct wset_channel *channel,
 			 struct wset_client *client, uint64_t id,
 			 pid_t attached)
 {
@@ -110,7 +110,7 @@ static void close_window(struct ticks *ticks)
 
 void ticks_serve(struct ticks *ticks)
 {
-	int caller = wset_listener_take_tick(ticks->channel);
+	int caller = wset_channel_take_tick(ticks->channel);
 
 	if (caller < 0)
 		return;
@@ -125,7 +125,7 @@ static void *serve_until_shutdown(void *context)
 	struct pollfd calls = { .fd = ticks->channel->fd, .events = POLLIN };
 
 	while (poll(&calls, 1, -1) < 0 || !(calls.revents & POLLHUP)) {
-		wset_listener_accept(ticks->channel);
+		wset_channel_accept(ticks->channel);
 		ticks_serve(ticks);
 	}
 	return NULL;

@@ -13,8 +13,8 @@ struct ticks;
  * already, or 0. The first comes before the fork, and the second once there is a
  * target @id.
  */
-bool ticks_offer(struct wset_listener *channel, pid_t attached);
-struct ticks *ticks_open(struct wset_listener *channel,
+bool ticks_offer(struct wset_channel *channel, pid_t attached);
+struct ticks *ticks_open(struct wset_channel *channel,
 			 struct wset_client *client, uint64_t id,
 			 pid_t attached);
 

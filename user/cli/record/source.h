@@ -14,7 +14,7 @@ struct recorder {
 	struct wset_thinning thinning; /* prepare() may set it */
 	struct wset_client *client; /* NULL if no engine can be used */
 	enum wset_engine engine; /* that of the client */
-	struct wset_listener channel; /* prepare() may make offers on it */
+	struct wset_channel channel; /* prepare() may make offers on it */
 
 	/* The rest is for start() and what follows it. */
 	pid_t pid; /* 0 for a cgroup */

@@ -5,7 +5,7 @@
 /* Those that are gone already have only their mappings to tell their files by. */
 static void accept_calls(struct recorder *recorder)
 {
-	if (!wset_listener_accept(&recorder->channel))
+	if (!wset_channel_accept(&recorder->channel))
 		return;
 	recorder->now_ns = recorder_clock();
 	mappings_source.poll(recorder);
@@ -13,7 +13,7 @@ static void accept_calls(struct recorder *recorder)
 
 static void in_child(const struct recorder *recorder)
 {
-	wset_listener_export(&recorder->channel);
+	wset_channel_export(&recorder->channel);
 }
 
 static bool start(struct recorder *recorder)
@@ -26,7 +26,7 @@ static bool start(struct recorder *recorder)
 /* A program that runs on must not wait while the file is completed. */
 static void finish(struct recorder *recorder)
 {
-	wset_listener_close(&recorder->channel);
+	wset_channel_close(&recorder->channel);
 }
 
 const struct source channel_source = {

@@ -202,7 +202,7 @@ static bool heap_prepare(struct recorder *recorder)
 		return true;
 	if (!preload_into(program[0], "--stacks"))
 		return false;
-	err = wset_listener_offer_rings(&recorder->channel);
+	err = wset_channel_offer_rings(&recorder->channel);
 	if (err)
 		complain("cannot make a socket for --stacks: %s",
 			 strerror(-err));

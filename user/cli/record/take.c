@@ -340,7 +340,7 @@ static void release(struct take *take)
 {
 	struct recorder *recorder = &take->recorder;
 
-	wset_listener_close(&recorder->channel);
+	wset_channel_close(&recorder->channel);
 	for (size_t i = 0; sources[i]; i++)
 		if (sources[i]->release)
 			sources[i]->release();

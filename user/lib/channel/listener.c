@@ -15,15 +15,15 @@
 /* No PID has it. */
 #define RANDOM_NAME (1U << 31)
 
-void wset_listener_offer_ledger(struct wset_listener *listener,
-				enum channel_service ledger, int fd)
+void wset_channel_offer_ledger(struct wset_channel *listener,
+			       enum channel_service ledger, int fd)
 {
 	listener->key.services |= 1U << ledger;
 	listener->key.pid = getpid();
 	listener->key.ledgers[ledger] = fd;
 }
 
-static int listen_as(struct wset_listener *listener, uint32_t name)
+static int listen_as(struct wset_channel *listener, uint32_t name)
 {
 	int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
 	struct sockaddr_un address;
@@ -44,7 +44,7 @@ static int listen_as(struct wset_listener *listener, uint32_t name)
 	return 0;
 }
 
-int wset_listener_offer_ticks(struct wset_listener *listener, pid_t attached)
+int wset_channel_offer_ticks(struct wset_channel *listener, pid_t attached)
 {
 	int err = listen_as(listener, attached ?: getpid());
 
@@ -56,7 +56,7 @@ int wset_listener_offer_ticks(struct wset_listener *listener, pid_t attached)
 	return err;
 }
 
-int wset_listener_offer_rings(struct wset_listener *listener)
+int wset_channel_offer_rings(struct wset_channel *listener)
 {
 	union channel_key *key = &listener->key;
 	int err = 0;
@@ -89,7 +89,7 @@ static void export_released(const union channel_key *key)
 		setenv(CHANNEL_RELEASED_TICKS, text, true);
 }
 
-void wset_listener_export(const struct wset_listener *listener)
+void wset_channel_export(const struct wset_channel *listener)
 {
 	g_autoptr(GString) text = g_string_new(NULL);
 
@@ -108,7 +108,7 @@ static void hang_up_oldest(GQueue *callers)
 }
 
 /* Returns false if the caller has yet to speak or to hang up. */
-static bool hear(const struct wset_listener *listener, int fd, bool *arrived)
+static bool hear(const struct wset_channel *listener, int fd, bool *arrived)
 {
 	_Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(int))];
 	char secret[sizeof(listener->key.secret)];
@@ -141,7 +141,7 @@ static bool hear(const struct wset_listener *listener, int fd, bool *arrived)
 }
 
 /* Returns whether more may be waiting. */
-static bool accept_some(struct wset_listener *listener)
+static bool accept_some(struct wset_channel *listener)
 {
 	for (int i = 0; i < ACCEPT_AT_ONCE; i++) {
 		struct sockaddr_un name;
@@ -165,7 +165,7 @@ static bool accept_some(struct wset_listener *listener)
 	return true;
 }
 
-bool wset_listener_accept(struct wset_listener *listener)
+bool wset_channel_accept(struct wset_channel *listener)
 {
 	GQueue *callers = &listener->callers;
 	bool more = listener->listens, arrived = false;
@@ -186,22 +186,22 @@ bool wset_listener_accept(struct wset_listener *listener)
 	return arrived;
 }
 
-int wset_listener_take_tick(struct wset_listener *listener)
+int wset_channel_take_tick(struct wset_channel *listener)
 {
 	if (!listener->ticks.length)
 		return -1;
 	return GPOINTER_TO_INT(g_queue_pop_head(&listener->ticks));
 }
 
-void wset_listener_close(struct wset_listener *listener)
+void wset_channel_close(struct wset_channel *listener)
 {
 	listener->key.services &= ~(1U << CHANNEL_TICKS);
 	if (listener->ticks.length)
 		hang_up_oldest(&listener->ticks);
-	wset_listener_accept(listener);
+	wset_channel_accept(listener);
 	while (listener->callers.length)
 		hang_up_oldest(&listener->callers);
 	if (listener->listens)
 		close(listener->fd);
-	*listener = (struct wset_listener){ 0 };
+	*listener = (struct wset_channel){ 0 };
 }
