@@ -12,7 +12,7 @@
 
 static __attribute__((constructor)) void map_file(void)
 {
-	const char *path = &environ ? ledger_path(FLUSH_VARIABLE) : NULL;
+	const char *path = &environ ? raw_getenv(FLUSH_VARIABLE) : NULL;
 	long fd;
 
 	if (!path)

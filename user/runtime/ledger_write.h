@@ -23,10 +23,8 @@ _Static_assert(FIELDS_ADDRESS + FIELDS_LEDGER_SIZE <=
 		       WSET_RUNTIME_AREA + WSET_RUNTIME_AREA_SIZE,
 	       "the ledgers must fit in the area");
 
-static inline const char *ledger_key_text(void)
+static inline const char *raw_getenv(const char *variable)
 {
-	static const char variable[] = CHANNEL_VARIABLE;
-
 	for (char **entry = environ; entry && *entry; entry++) {
 		size_t i = 0;
 
@@ -73,7 +71,7 @@ static inline struct ledger *ledger_open(enum channel_service service,
 	if (word_is_at(address, LEDGER_MAGIC))
 		return (struct ledger *)address;
 	/* A program that has gained privilege must not trust its environment. */
-	if (!channel_read_key(&key, ledger_key_text(), service) ||
+	if (!channel_read_key(&key, raw_getenv(CHANNEL_VARIABLE), service) ||
 	    raw_syscall(__NR_prctl, PR_GET_DUMPABLE, 0, 0, 0) != 1)
 		return NULL;
 	channel_ledger_path(path, &key, service);
