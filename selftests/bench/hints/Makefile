@@ -3,8 +3,8 @@
 # programs from Debian's source packages.
 #
 #   make run                              both of these
-#   make cost [ROUNDS=N] [ONLY=plugin|engine|valgrind|fields|threads]
-#   make accuracy
+#   make cost [ROUNDS=N] [ONLY=plugin|engine|clang|rust|valgrind|fields|threads]
+#   make accuracy [ONLY=plugin|clang|rust]
 #
 # Sources and builds are kept in $(WORK).
 
@@ -24,14 +24,21 @@ WALKERS := $(foreach build,plain fields,$(WORK)/$(build)/1-thread $(WORK)/$(buil
 
 NEEDED_plugin := $(PLAIN) $(REBUILT)
 NEEDED_engine := $(NEEDED_plugin)
+NEEDED_clang := $(foreach build,clang clang-hints,$(addprefix $(WORK)/$(build)/,$(NAMES)))
+NEEDED_rust := $(WORK)/rust/crates $(WORK)/rust-hints/crates
 NEEDED_valgrind := $(PLAIN)
 NEEDED_fields := $(PLAIN) $(COUNTING)
 NEEDED_threads := $(WALKERS)
+CHECKED := $(NEEDED_plugin) $(NEEDED_clang) $(NEEDED_rust)
 
 # The builds differ in these flags alone.
 HINTS_rebuilt = $(shell PKG_CONFIG_PATH=$(TOP)/user pkg-config --cflags --libs wset)
 HINTS_fields = $(HINTS_rebuilt) -fplugin-arg-wset-fields
-COMPILE = $(CC) -O2 -w $(HINTS_$*)
+LLVM = PKG_CONFIG_PATH=$(TOP)/user pkg-config wset-llvm
+HINTS_clang-hints = $(shell $(LLVM) --cflags --libs)
+HINTS_rust-hints = $(shell $(LLVM) --variable=rustflags)
+CLANG := $(or $(shell command -v clang-19),clang)
+COMPILE = $(if $(filter clang%,$*),$(CLANG),$(CC)) -O2 -w $(HINTS_$*)
 announce = @mkdir -p $(@D) && echo '  BUILD   $*/$(@F)'
 
 .PHONY: run cost accuracy
@@ -40,15 +47,17 @@ announce = @mkdir -p $(@D) && echo '  BUILD   $*/$(@F)'
 
 run: cost accuracy
 
-cost: overhead $(or $(NEEDED_$(ONLY)),$(PLAIN) $(REBUILT) $(COUNTING) $(WALKERS)) $(INPUTS)
+cost: overhead $(or $(NEEDED_$(ONLY)),$(CHECKED) $(COUNTING) $(WALKERS)) $(INPUTS)
 	@cd $(WORK) && VALGRIND_LIB=$(TOP)/user/valgrind WSETCTL=$(TOP)/user/wsetctl \
 		$(CURDIR)/overhead $(ROUNDS) $(ONLY)
 
-accuracy: $(PLAIN) $(REBUILT) $(INPUTS)
+accuracy: $(or $(NEEDED_$(ONLY)),$(CHECKED)) $(INPUTS)
 	@$(MAKE) -s -C ../../producers census.so trace_lines
-	@echo && cd $(WORK) && $(CURDIR)/against-lackey
+	@echo && cd $(WORK) && $(CURDIR)/against-lackey $(ONLY)
 
 $(REBUILT) $(COUNTING) $(WALKERS): $(TOP)/user/gcc/wset.so $(TOP)/user/runtime/libwset.a
+
+$(filter $(WORK)/clang-hints/% $(WORK)/rust-hints/%,$(CHECKED)): $(TOP)/user/runtime/libwset-llvm.a
 
 $(addprefix $(SOURCE)/,sqlite3 xz-utils lua5.4 bzip2):
 	@./fetch $(@F) $@
@@ -60,8 +69,8 @@ $(WORK)/amalgamation/sqlite3.c: | $(SOURCE)/sqlite3
 
 # The slowest step, so a change to the runtime does not repeat it.
 $(WORK)/rebuilt/sqlite3.o $(WORK)/fields/sqlite3.o: $(TOP)/user/gcc/wset.so
-$(foreach build,plain rebuilt fields,$(WORK)/$(build)/sqlite3.o): $(WORK)/%/sqlite3.o: \
-		$(WORK)/amalgamation/sqlite3.c
+$(foreach build,plain rebuilt fields clang clang-hints,$(WORK)/$(build)/sqlite3.o): \
+		$(WORK)/%/sqlite3.o: $(WORK)/amalgamation/sqlite3.c
 	$(announce)
 	@$(COMPILE) -c -o $@ $<
 
@@ -99,6 +108,17 @@ $(WORK)/%/1-thread $(WORK)/%/2-threads: walkers.c
 	$(announce)
 	@$(COMPILE) -pthread -DTHREADS=1 -o $(@D)/1-thread $<
 	@$(COMPILE) -pthread -DTHREADS=2 -o $(@D)/2-threads $<
+
+# In a copy, since cargo writes beside its manifest.
+$(WORK)/%/crates: rust/Cargo.toml rust/crates.rs
+	$(announce)
+	@cp rust/Cargo.toml rust/crates.rs $(@D)
+	@cd $(@D) && PATH=/usr/bin:$$PATH MAKEFLAGS= RUSTFLAGS='$(HINTS_$*)' \
+		cargo build -q --release --offline \
+		--config 'source.crates-io.replace-with="debian"' \
+		--config 'source.debian.directory="/usr/share/cargo/registry"'
+	@cp $(@D)/target/release/crates $@
+	@for name in deflate json regex; do ln -sf crates $(@D)/$$name; done
 
 $(WORK)/work.%: work.%
 	@cp $< $@

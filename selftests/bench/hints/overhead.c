@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * overhead ROUNDS [plugin|engine|valgrind|fields|threads]: what hints and field counts
+ * overhead ROUNDS [plugin|engine|clang|rust|valgrind|fields|threads]: what hints and field counts
  * cost, in CPU time. Run it where the Makefile has built the programs, with
  * VALGRIND_LIB and WSETCTL set. Each round runs a program with and without them
  * back to back, and gives one ratio.
@@ -21,6 +21,12 @@ static const char *const programs[] = {
 	"xz -6 -T1 -c text-2m",
 	"lua work.lua 200000",
 	"bzip2 -9 -c text-8m",
+};
+
+static const char *const crates[] = {
+	"deflate text-8m",
+	"json text-8m",
+	"regex text-8m",
 };
 
 static const char *const walkers[] = { "1-thread", "2-threads" };
@@ -49,6 +55,18 @@ static const struct comparison {
 	  1.7,
 	  programs,
 	  ARRAY_SIZE(programs) },
+	{ "clang",
+	  "native",
+	  { "clang/", "clang-hints/" },
+	  1.8,
+	  programs,
+	  ARRAY_SIZE(programs) },
+	{ "rust",
+	  "native",
+	  { "rust/", "rust-hints/" },
+	  1.8,
+	  crates,
+	  ARRAY_SIZE(crates) },
 	{ "valgrind",
 	  "--tool=none",
 	  { "env -u VALGRIND_LIB $VALGRIND_LIB/launcher -q --vgdb=no --tool=none plain/",
@@ -164,7 +182,7 @@ int main(int argc, char **argv)
 
 	if (argc > 3 || *end || rounds < 1 || rounds > MAX_ROUNDS)
 		errx(2,
-		     "usage: overhead ROUNDS [plugin|engine|valgrind|fields|threads], with 1 to %d rounds",
+		     "usage: overhead ROUNDS [plugin|engine|clang|rust|valgrind|fields|threads], with 1 to %d rounds",
 		     MAX_ROUNDS);
 	for (size_t i = 0; i < ARRAY_SIZE(comparisons); i++) {
 		if (argc == 3 && strcasecmp(argv[2], comparisons[i].name))
@@ -174,7 +192,7 @@ int main(int argc, char **argv)
 	}
 	if (!compared)
 		errx(2,
-		     "%s is not measured: use plugin, engine, valgrind, fields or threads",
+		     "%s is not measured: use plugin, engine, clang, rust, valgrind, fields or threads",
 		     argv[2]);
 	return 0;
 }
