@@ -166,6 +166,22 @@ TEST_F(diff, speed_alone_does_not_fail_the_gate)
 	EXPECT_OUTCOME("failed", "slow fast_and_wide");
 }
 
+TEST_F(diff, slowness_hides_no_growth)
+{
+	FORGE("a", LIFE(2, 90000, 8000, 100), .ticks = 40);
+	FORGE("slow_and_fat", LIFE(4, 90000, 16000, 100), .ticks = 80);
+	FORGE("saturated", LIFE(2, 90000, 2000), .ticks = 40);
+	FORGE("only_slow", LIFE(4, 90000, 2000), .ticks = 80);
+	EXPECT_UNDECIDED("a slow_and_fat", "speed", "equal work");
+	EXPECT_OUTCOME("passed", "saturated only_slow");
+}
+
+TEST_F(diff, a_long_run_does_not_pass_on_its_total_alone)
+{
+	FORGE("a", HOT(100), .flags = WSET_SAMPLE_STRETCHED);
+	EXPECT_UNDECIDED("a a", "too few windows", "--exact");
+}
+
 TEST_F(diff, speed_is_no_excuse_in_a_window_that_reaches_everything)
 {
 	FORGE("slow", LIFE(20, 50000, 2000), .ticks = 200);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Levels are paired by the length of their windows, whatever their numbers. */
+#include <inttypes.h>
 #include <math.h>
 
 #include "cli/diff/comparison.h"
@@ -26,7 +27,8 @@ double level_window(const struct wset_report *report, unsigned int level)
 	if (level == WSET_LEVEL_TOTAL)
 		return INFINITY;
 	if (target->period_ns == WSET_PERIOD_MANUAL)
-		return -(double)wset_window_ticks(target, level);
+		return -(double)wset_window_ticks(target, level) *
+		       (double)MAX(target->tick_instructions, 1);
 	return wset_window_ns(target, level);
 }
 
@@ -246,6 +248,10 @@ static void compare_lines(struct comparison *comparison)
 
 static struct label describe_period(const struct wset_target *target)
 {
+	if (target->tick_instructions)
+		return format_label("ticks of %" PRIu64
+				    " instructions and step %u",
+				    target->tick_instructions, target->step);
 	if (target->period_ns == WSET_PERIOD_MANUAL)
 		return format_label("a manual period and step %u",
 				    target->step);
@@ -265,6 +271,7 @@ static void note_mismatches(struct comparison *comparison)
 			&run->recording->report.target;
 
 		if (target->period_ns == model->period_ns &&
+		    target->tick_instructions == model->tick_instructions &&
 		    target->step == model->step)
 			continue;
 		say_once(

@@ -87,7 +87,23 @@ static void print_ruling(FILE *out, const struct ruling *ruling)
 	fputs(" |", out);
 }
 
-/* Every window in pages; in other units the total, and what holds up the gate. */
+/* Whether it holds up the gate, and the same window in pages does not show that. */
+static bool is_news(const struct gate *gate, const struct ruling *ruling)
+{
+	if (!ruling || ruling->outcome <= OUTCOME_PASSED)
+		return false;
+	for (size_t i = 0; i < gate->rulings->len; i++) {
+		const struct ruling *other =
+			&g_array_index(gate->rulings, struct ruling, i);
+
+		if (other->table == TABLE_PAGES &&
+		    other->pair->window == ruling->pair->window)
+			return other->outcome < ruling->outcome;
+	}
+	return true;
+}
+
+/* Every window in pages; in other units the total, and what is news. */
 static void print_levels(FILE *out, const struct comparison *comparison,
 			 enum table_id id)
 {
@@ -99,7 +115,7 @@ static void print_levels(FILE *out, const struct comparison *comparison,
 			gate_ruling(&comparison->gate, pair);
 
 		if (id != TABLE_PAGES && !isinf(pair->window) &&
-		    !(ruling && ruling->outcome > OUTCOME_PASSED))
+		    !is_news(&comparison->gate, ruling))
 			continue;
 		fprintf(out, "| %s, in %s", pair->name, level_unit_name(id));
 		print_cells(out, pair, UNIT_BYTES);

@@ -11,6 +11,12 @@
 /* By so much, a phase of one run may outpace another's for no fault of its own. */
 #define SPEED_SLACK 1.5
 
+/* Room for the samples that a verdict needs, and as many that are irregular. */
+#define LONG_PHASE_TICKS (2 * WSET_MIN_SAMPLES)
+/* It uses few of the lines in its pages, and more pages in a large program. */
+#define PRELOAD_LINES_SHARE 0.25
+#define PRELOAD_SLACK 8
+
 /* One table, in one phase. */
 struct trial {
 	struct comparison *comparison;
@@ -67,6 +73,22 @@ static bool is_timed(const struct wset_pair *pair)
 	return pair->window > 0 && isfinite(pair->window);
 }
 
+/* Likewise, to run slower leaves at least what lies on the line to a shorter one. */
+static double at_lower_speed(const struct trial *trial, size_t row,
+			     double speed)
+{
+	double a = trial->growths[row].means[WSET_A].value;
+	double shorter = 0, part = 0;
+
+	if (row && trial->growths[row - 1].windows) {
+		shorter = fmin(trial->growths[row - 1].means[WSET_A].value, a);
+		part = trial->rows[row - 1]->window / trial->rows[row]->window;
+	}
+	if (speed < part)
+		return shorter * speed / part;
+	return shorter + (a - shorter) * (speed - part) / (1 - part);
+}
+
 /*
  * To run twice as fast is to have a window twice as long. That holds at most
  * twice as much, and no more than a longer window does; and at least what lies
@@ -100,6 +122,8 @@ static struct baseline baseline_of(const struct trial *trial, size_t row)
 		if (times >= fastest)
 			break;
 	}
+	if (speedup < 1)
+		baseline.least = at_lower_speed(trial, row, speedup);
 	return baseline;
 }
 
@@ -119,6 +143,14 @@ static enum doubt doubt_about(const struct wset_growth *growth, double limit,
 	return DOUBT_NOISE;
 }
 
+static double preload_bytes(const struct trial *trial)
+{
+	if (!trial->standing.only_b_preloads)
+		return 0;
+	return PRELOAD_BYTES *
+	       (trial->id == TABLE_LINES ? PRELOAD_LINES_SHARE : 1);
+}
+
 /* @settled: a longer window has been shown to be under the threshold. */
 static struct ruling rule(const struct trial *trial, size_t row, bool settled)
 {
@@ -133,6 +165,7 @@ static struct ruling rule(const struct trial *trial, size_t row, bool settled)
 	double least = limit * (baseline.least - (a.value - a.low));
 	double most = limit * (baseline.most + (a.high - a.value));
 	double layout = comparison->runs->len > WSET_SIDES ? 1 : LAYOUT_UNITS;
+	double preload = preload_bytes(trial);
 	bool is_total = isinf(pair->window);
 	struct ruling ruling = {
 		.pair = pair,
@@ -143,7 +176,8 @@ static struct ruling rule(const struct trial *trial, size_t row, bool settled)
 		.growth = *growth,
 	};
 
-	if (b.low - fmax(growth->margin, layout * unit) > most) {
+	if (b.low - fmax(growth->margin, layout * unit) >
+	    most + PRELOAD_SLACK * preload) {
 		if (is_total && !trial->standing.total_may_fail)
 			ruling.doubt = DOUBT_RUNS;
 		else if (!is_total && comparison->phases.shifted &&
@@ -151,16 +185,18 @@ static struct ruling rule(const struct trial *trial, size_t row, bool settled)
 			ruling.doubt = DOUBT_PHASES;
 		else
 			ruling.outcome = OUTCOME_FAILED;
-	} else if (b.high + growth->margin <= least + unit) {
+	} else if (b.high + growth->margin <= least + preload + unit) {
 		ruling.outcome = OUTCOME_PASSED;
 		ruling.doubt = DOUBT_RUNS;
 		if (!trial->standing.may_pass)
 			ruling.outcome = OUTCOME_UNDECIDED;
 	} else if (!is_total && isfinite(b.high) &&
-		   b.value <= limit * baseline.most + unit &&
+		   b.value <= limit * baseline.most + preload + unit &&
 		   (growth->windows < WSET_MIN_SAMPLES ||
 		    (settled && is_timed(pair)))) {
 		ruling.outcome = OUTCOME_NONE;
+	} else if (preload > 0 && b.low - growth->margin > most) {
+		ruling.doubt = DOUBT_PRELOAD;
 	}
 	return ruling;
 }
@@ -177,6 +213,29 @@ static void keep_worst(struct ruling *kept, struct ruling ruling)
 	    (ruling.outcome == kept->outcome &&
 	     ratio_of(&ruling) > ratio_of(kept)))
 		*kept = ruling;
+}
+
+/* Whether the phase lasted for long enough that its total does not speak for it. */
+static bool needs_windows(const struct trial *trial)
+{
+	double part = trial->phase.to - trial->phase.from;
+
+	if (trial->id != TABLE_PAGES || !trial->standing.windows_count)
+		return false;
+	for_each_run(run, trial->comparison) {
+		const struct wset_target *target =
+			&run->recording->report.target;
+		double ticks =
+			target->period_ns == WSET_PERIOD_MANUAL ?
+				(double)target->ticks :
+				(double)wset_recording_run_ns(run->recording) /
+					(double)target->period_ns;
+
+		if (part * ticks < LONG_PHASE_TICKS ||
+		    target->options & WSET_OPT_NO_SNAPSHOTS)
+			return false;
+	}
+	return true;
 }
 
 static void judge_phase(struct trial *trial, struct ruling *rulings)
@@ -197,6 +256,8 @@ static void judge_phase(struct trial *trial, struct ruling *rulings)
 		settled |= !is_total && ruling.outcome == OUTCOME_PASSED;
 		keep_worst(&rulings[i], ruling);
 	}
+	trial->comparison->gate.lacks_windows |= !settled &&
+						 needs_windows(trial);
 }
 
 static void judge_table(struct comparison *comparison, enum table_id id,
@@ -233,10 +294,13 @@ bool gate_judge(struct comparison *comparison, double percent)
 	gate->asked = true;
 	gate->percent = percent;
 	standing = gate_standing(comparison);
+	gate->allows_for_preload = standing.only_b_preloads;
 	judge_table(comparison, TABLE_PAGES, standing);
 	judge_table(comparison, TABLE_SUM, standing);
 	judge_table(comparison, TABLE_LINES, standing);
-	gate->outcome = gate->reasons->len ? OUTCOME_UNDECIDED : OUTCOME_PASSED;
+	gate->outcome = gate->reasons->len || gate->lacks_windows ?
+				OUTCOME_UNDECIDED :
+				OUTCOME_PASSED;
 	for (size_t i = 0; i < gate->rulings->len; i++)
 		gate->outcome = MAX(
 			gate->outcome,

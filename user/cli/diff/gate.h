@@ -7,6 +7,12 @@
 
 struct comparison;
 
+/*
+ * The pages that wset's preloaded library makes a small program touch beside its
+ * own: in the loader, in libc, on the stack and in unwind tables.
+ */
+#define PRELOAD_BYTES (256 << 10)
+
 /* The worst of several is their maximum. */
 enum outcome {
 	OUTCOME_NONE, /* of a row: it says nothing either way */
@@ -20,6 +26,7 @@ enum doubt {
 	DOUBT_RUNS, /* a reason about the runs as a whole has been given */
 	DOUBT_MAY_BE_LOW,
 	DOUBT_INTERVAL,
+	DOUBT_PRELOAD,
 	DOUBT_PHASES,
 	DOUBT_SPEED,
 	DOUBT_NOISE,
@@ -45,6 +52,8 @@ struct gate {
 	bool asked;
 	double percent;
 	enum outcome outcome;
+	bool allows_for_preload;
+	bool lacks_windows; /* none of them passed, in some phase that is long */
 	GArray *rulings; /* of struct ruling, in the order of the tables */
 	GArray *reasons; /* of struct reason: why it is undecided */
 	GPtrArray *sentences; /* all of that in words, the outcome first */
@@ -62,6 +71,7 @@ const struct ruling *gate_ruling(const struct gate *gate,
 /* What the runs allow the gate to conclude, whatever their figures. */
 struct standing {
 	bool may_pass, total_may_fail, windows_count;
+	bool only_b_preloads; /* wset's library, for --stacks or --sizes */
 };
 
 /* Gives the gate a reason for each thing that it forbids. */

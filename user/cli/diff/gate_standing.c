@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What makes two sides unfit to be judged, whatever their figures. */
 #include "cli/diff/comparison.h"
+#include "lib/recording/own_code.h"
 
 /* Recordings whose lengths differ by more have had unequal time to touch memory. */
 #define UNEQUAL_LENGTHS 1.25
@@ -80,10 +81,52 @@ static void check_cache(struct comparison *comparison)
 			seeing->path, blind->path);
 }
 
+/* Each engine counts other pages: hints, for one, leave out code. */
+static void check_engines(struct comparison *comparison,
+			  struct standing *standing)
+{
+	const struct run *first = comparison_first(comparison, WSET_A);
+	const struct wset_target *model = &first->recording->report.target;
+
+	for_each_run(run, comparison) {
+		const struct wset_target *target =
+			&run->recording->report.target;
+
+		if (target->engine == model->engine &&
+		    (target->producer == WSET_PRODUCER_VALGRIND) ==
+			    (model->producer == WSET_PRODUCER_VALGRIND))
+			continue;
+		gate_add_reason(
+			&comparison->gate,
+			"Record both sides with the same engine, and with --lines on both or neither.",
+			"%s and %s were measured in ways that count different pages.",
+			first->path, run->path);
+		*standing = (struct standing){ 0 };
+		return;
+	}
+}
+
+static bool only_b_preloads(const struct comparison *comparison)
+{
+	bool with[WSET_SIDES] = { false };
+
+	for_each_run(run, comparison) {
+		GPtrArray *code = wset_own_code_find(run->recording->spaces);
+
+		if (!code)
+			continue;
+		with[run->side] = true;
+		g_ptr_array_unref(code);
+	}
+	return with[WSET_B] && !with[WSET_A];
+}
+
 struct standing gate_standing(struct comparison *comparison)
 {
-	struct standing standing = { true, true, true };
+	struct standing standing = { true, true, true,
+				     only_b_preloads(comparison) };
 
+	check_engines(comparison, &standing);
 	check_endings(comparison, &standing);
 	check_lengths(comparison, &standing);
 	check_cache(comparison);

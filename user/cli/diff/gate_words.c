@@ -171,6 +171,13 @@ static void explain_doubt(struct comparison *comparison,
 			format_bytes((uint64_t)means[WSET_B].low).text,
 			format_bytes((uint64_t)means[WSET_B].high).text);
 		break;
+	case DOUBT_PRELOAD:
+		gate_add_reason(
+			gate,
+			"Give --stacks and --sizes to both sides or neither.",
+			"The change of %s may be wset's own work in B.",
+			change);
+		break;
 	case DOUBT_PHASES:
 	case DOUBT_SPEED:
 		gate_add_reason(
@@ -205,6 +212,12 @@ static void say_undecided(struct comparison *comparison)
 		if (ruling)
 			explain_doubt(comparison, ruling);
 	}
+	if (!gate->reasons->len)
+		gate_add_reason(
+			gate,
+			"Record both sides alike and for longer, or with --exact, or with " WINDOWS_OF_WORK
+			".",
+			"The total has not grown, but too few windows could be compared to tell whether the hot set has.");
 	say_once(
 		gate->sentences,
 		"Gate undecided: a growth of more than %g%% is neither shown nor ruled out.",
@@ -266,6 +279,11 @@ static void say_passed(struct comparison *comparison)
 		 comparison->tables[TABLE_SUM] ?
 			 "" :
 			 ", not counting the page cache, which was not seen");
+	if (gate->allows_for_preload)
+		say_once(
+			gate->sentences,
+			"Only B had --stacks or --sizes, so up to %s more was taken for wset's own work.",
+			format_bytes(PRELOAD_BYTES).text);
 	if (*silent)
 		say_once(
 			gate->sentences,

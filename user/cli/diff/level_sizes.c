@@ -12,6 +12,7 @@ struct manner {
 	enum table_id id;
 	/* All runs round up alike, so their bounds are compared as they stand. */
 	bool bounds_alike;
+	bool by_proc; /* all runs are of that engine */
 	/* Each run draws its own sample, so their spread shows the error. */
 	bool repeated;
 };
@@ -51,6 +52,9 @@ static struct wset_window_size size_of(const struct wset_sample *sample,
 	if (manner.bounds_alike && figure.high != WSET_UNBOUNDED &&
 	    !sample->shift && figure.kind == WSET_KIND_BOUND)
 		size.low = size.value;
+	/* Its low end lacks all pages of files, which others may have touched. */
+	if (manner.by_proc)
+		size.low = size.value;
 	if (manner.repeated && sample->shift &&
 	    !(sample->flags & WSET_SAMPLE_WIDENED))
 		size.low = size.high = size.value;
@@ -58,6 +62,18 @@ static struct wset_window_size size_of(const struct wset_sample *sample,
 	    sample->flags & WSET_SAMPLE_MAY_BE_LOW)
 		size.high = INFINITY;
 	return size;
+}
+
+/* A command that wset has started brought in all that it ever had resident. */
+static double least_total(const struct wset_recording *recording)
+{
+	const struct wset_report *report = &recording->report;
+	const struct wset_figure *pages = &wset_report_total(report)->pages;
+	uint64_t peak = report->target.peak_rss_bytes / WSET_PAGE_SIZE;
+	uint64_t least = recording->info.attached ? pages->low :
+						    MAX(pages->low, peak);
+
+	return (double)MIN(least, pages->value) * WSET_PAGE_SIZE;
 }
 
 static struct wset_window_sizes sizes_of(const struct wset_report *report,
@@ -111,6 +127,33 @@ static bool bounds_are_alike(const struct comparison *comparison,
 	return true;
 }
 
+static bool are_by_proc(const struct comparison *comparison)
+{
+	for_each_run(run, comparison)
+		if (run->recording->report.target.engine != WSET_ENGINE_PROC)
+			return false;
+	return true;
+}
+
+/*
+ * The proc engine has only two bounds for a total. B's interval becomes that
+ * between the growths of the two, so that both must agree.
+ */
+static void compare_both_ends(const struct comparison *comparison,
+			      struct wset_growth *growth)
+{
+	struct wset_window_size *b = &growth->means[WSET_B];
+	double least[WSET_SIDES] = { 0 }, by_least;
+
+	for_each_run(run, comparison)
+		least[run->side] += least_total(run->recording) /
+				    (double)comparison->counts[run->side];
+	by_least = growth->means[WSET_A].value * fmax(least[WSET_B], 1) /
+		   fmax(least[WSET_A], 1);
+	b->low = fmin(b->low, by_least);
+	b->high = fmax(b->high, by_least);
+}
+
 static void clear_sizes(void *sizes)
 {
 	g_free(((struct wset_window_sizes *)sizes)->at);
@@ -123,6 +166,7 @@ static GArray *sizes_of_runs(const struct comparison *comparison,
 	GArray *all =
 		g_array_new(false, false, sizeof(struct wset_window_sizes));
 	const struct manner manner = { id, bounds_are_alike(comparison, id),
+				       are_by_proc(comparison),
 				       comparison->runs->len > WSET_SIDES };
 
 	g_array_set_clear_func(all, clear_sizes);
@@ -148,6 +192,8 @@ struct wset_growth level_growth(const struct comparison *comparison,
 	/* A total is not a sample of its run, but all of it. */
 	if (is_total && all->len == WSET_SIDES)
 		growth.margin = 0;
+	if (is_total && are_by_proc(comparison))
+		compare_both_ends(comparison, &growth);
 	return growth;
 }
 
