@@ -107,7 +107,7 @@ make install [PREFIX=/usr/local] [DESTDIR=DIR]
                       the tools, their manuals, and the module if it is built
 make uninstall        remove them again; takes the same variables
 make deb              Debian packages, in build/deb/
-make demo [CMD='...'] measure a real program, or CMD, in a guest
+make demo [CMD='...'] measure a real program, or CMD: here, then in a guest
 make test [KERNEL=K]  native tests, then the selftests in a guest on 6.12 or K
 make test-all         the same on 6.1, 6.12 and the newest kernel in Debian
 make test-quick       the part of test-debug to run after a change to the module

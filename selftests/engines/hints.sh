@@ -54,7 +54,7 @@ test_fresh_pages_double_at_all_eight_levels_with_step_1() {
 
 test_short_windows_leave_out_a_cold_heap() {
 	measure "${manual[@]}" "${rebuilt[@]}" cold 8
-	is '[256]' '[.levels[0].series[1:-1][] | .pages.value, .lines.value, .live.value] | unique'
+	is '[256]' '[.levels[0].series[2:-1][] | .pages.value, .lines.value, .live.value] | unique'
 	between 4096 $((4096 + own)) '.levels[0].series[4].cold.value'
 	between 4352 $((4352 + own)) '.levels[7].pages.last'
 }
@@ -108,6 +108,13 @@ test_a_program_without_hints_is_said_to_have_none() {
 	measure --engine hints -- true
 	is '[true,null]' '.levels[7].pages | [.may_be_low, .high]'
 	has 'no process shared its hints' target
+}
+
+test_a_program_that_loses_its_environment_is_missed_aloud() {
+	measure --engine hints --lines -- env PATH="/nowhere:$PATH" true
+	is false '.levels[7].pages.may_be_low'
+	measure --engine hints --lines -- env -i /bin/true
+	is true '.levels[7].pages.may_be_low'
 }
 
 test_a_recording_has_stacks_cold_memory_a_curve_and_a_page() {

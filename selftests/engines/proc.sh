@@ -36,11 +36,13 @@ test_the_interval_of_a_running_process_holds_the_truth() {
 		rm -f ready a.wset
 		mkfifo ready
 		unprivileged true
-		SUBJECT_SECONDS=60 "${as_user[@]}" subject-plain loop "$kib" >ready &
+		SUBJECT_SECONDS=600 "${as_user[@]}" subject-plain loop "$kib" >ready &
 		pid=$!
+		# shellcheck disable=SC2064 # for this one
+		trap "kill $pid 2>/dev/null || :" EXIT
 		read -r <ready
 		for seconds in 0.5 2 8; do
-			unprivileged wsetctl record -q -o a.wset "${proc[@]}" -p $pid --duration $seconds
+			unprivileged wsetctl record -q -o a.wset "${proc[@]}" -p $pid --duration $seconds 2>log
 			wsetctl report a.wset --json --samples | jq '.targets[0]' >target
 			(($(jq '.levels[0].samples' target) < 5)) || break
 		done
@@ -62,6 +64,13 @@ test_memory_that_came_and_went_is_inside_the_bounds() {
 test_children_that_were_never_read_are_inside_the_total() {
 	measure "${proc[@]}" -- sh -c 'subject-plain killed 5000; subject-plain killed 5000; :' 2>/dev/null
 	between 10000 17000 '.levels[7].pages.high'
+}
+
+test_a_child_can_tick_and_its_shadow_is_left_out() {
+	measure "${proc[@]}" -- sh -c 'subject-rebuilt loop 8192; :'
+	is 9 '.levels[0].samples'
+	between $((5 << 20)) $((6 << 20)) .excluded_bytes
+	between 2048 2300 '.levels[0].pages.median'
 }
 
 test_a_static_command_is_not_flushed_and_says_so() {

@@ -66,9 +66,9 @@ static bool discard_old_report(FILE *out)
 
 static int print_json(const struct run *run, const struct wset_report *report)
 {
+	g_autoptr(GArray) referenced = wset_engine_referenced(run->client);
 	json_t *targets = json_array(),
 	       *object = json_of_report(report, wants_samples);
-	g_autoptr(GArray) referenced = wset_engine_referenced(run->client);
 	int err = 0;
 
 	if (referenced)

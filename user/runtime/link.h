@@ -41,6 +41,7 @@ struct link_call {
 /* Bytes of a shared shadow that stand for an address which nobody maps. */
 enum link_mark {
 	LINK_MARK_FORKED = SHADOW_PAGE_SIZE >> WSET_HINTS_LINE_SHIFT,
+	LINK_MARK_EXEC, /* its next program will ask for a shadow too */
 	LINK_MARK_READS, /* it has read LINK_NOTABLE_READS */
 };
 

@@ -20,7 +20,7 @@ static bool is_ours(void)
 
 static void before_fork(void)
 {
-	sharing_mark(LINK_MARK_FORKED);
+	sharing_mark(LINK_MARK_FORKED, true);
 }
 
 static __attribute__((constructor)) void follow_forks(void)

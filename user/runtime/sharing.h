@@ -60,10 +60,10 @@ static inline void sharing_start(unsigned long shadow)
 		sharing_map(shadow, fd);
 }
 
-static inline void sharing_mark(enum link_mark mark)
+static inline void sharing_mark(enum link_mark mark, bool set)
 {
 	if (SHARING->shadow)
-		((volatile char *)SHARING->shadow)[mark] = 1;
+		((volatile char *)SHARING->shadow)[mark] = set;
 }
 
 static inline bool sharing_is_own(void)
@@ -77,7 +77,7 @@ static inline void sharing_after_fork(void)
 	if (!SHARING->shadow || sharing_is_own())
 		return;
 	sharing_map(SHARING->shadow, link_call(&SHARING->key, LINK_SHADOW));
-	sharing_mark(LINK_MARK_FORKED);
+	sharing_mark(LINK_MARK_FORKED, true);
 }
 
 /* Lets the engine see what is resident, while there is still an address space. */

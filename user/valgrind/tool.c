@@ -66,7 +66,7 @@ static void after_mmap(Addr address, SizeT size, Bool readable, Bool writable,
 
 static void before_fork(ThreadId thread)
 {
-	sharing_mark(LINK_MARK_FORKED);
+	sharing_mark(LINK_MARK_FORKED, true);
 }
 
 static void in_child(ThreadId thread)
@@ -74,11 +74,18 @@ static void in_child(ThreadId thread)
 	sharing_after_fork();
 }
 
+static Bool is_exec(UInt number)
+{
+	return number == __NR_execve || number == __NR_execveat;
+}
+
 static void before_call(ThreadId thread, UInt number, UWord *arguments,
 			UInt count)
 {
-	if (number == __NR_execve || number == __NR_execveat)
-		sharing_leave();
+	if (!is_exec(number))
+		return;
+	sharing_mark(LINK_MARK_EXEC, true);
+	sharing_leave();
 }
 
 /* The kernel's count would have Valgrind's own reading of debug information. */
@@ -87,6 +94,8 @@ static void after_call(ThreadId thread, UInt number, UWord *arguments,
 {
 	static ULong bytes;
 
+	if (is_exec(number))
+		sharing_mark(LINK_MARK_EXEC, false);
 	if (sr_isError(result) ||
 	    (number != __NR_read && number != __NR_pread64 &&
 	     number != __NR_readv && number != __NR_preadv &&
@@ -94,7 +103,7 @@ static void after_call(ThreadId thread, UInt number, UWord *arguments,
 		return;
 	bytes += sr_Res(result);
 	if (bytes >= LINK_NOTABLE_READS)
-		sharing_mark(LINK_MARK_READS);
+		sharing_mark(LINK_MARK_READS, true);
 }
 
 static IRSB *instrument(VgCallbackClosure *closure, IRSB *in,

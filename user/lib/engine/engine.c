@@ -13,6 +13,8 @@
 #include "lib/procfs/procfs.h"
 #include "lib/util.h"
 
+#define UPDATE_NS (500 * NSEC_PER_MSEC)
+
 struct engine {
 	enum wset_engine kind;
 	const struct method *method;
@@ -21,11 +23,14 @@ struct engine {
 	GThread *thread;
 	GMutex lock; /* for @self and @tracked */
 	struct tracked *tracked; /* or NULL */
+	uint64_t updated_ns;
 };
 
-#define LOCK(engine)            \
-	g_autoptr(GMutexLocker) \
-		locker G_GNUC_UNUSED = g_mutex_locker_new(&(engine)->lock)
+/* For a g_autoptr(), which unlocks it on return. */
+static GMutexLocker *lock(void *engine)
+{
+	return g_mutex_locker_new(&((struct engine *)engine)->lock);
+}
 
 const char *wset_engine_name(enum wset_engine engine)
 {
@@ -54,16 +59,6 @@ static void finish(struct engine *engine)
 	eventfd_write(engine->stop_fd, 1);
 }
 
-static void finish_if_gone(struct engine *engine)
-{
-	const struct wset_target *info = &engine->tracked->row.info;
-	struct process_state state;
-
-	if (info->pid && !(info->is_group && info->running) &&
-	    !procfs_state(info->pid, &state))
-		finish(engine);
-}
-
 static void charged(struct engine *engine, void (*work)(void *self))
 {
 	uint64_t before_ns = wset_tracked_cpu_clock();
@@ -73,10 +68,27 @@ static void charged(struct engine *engine, void (*work)(void *self))
 					     before_ns;
 }
 
+/* A tree goes on while any of its processes does. */
+static void finish_if_gone(struct engine *engine)
+{
+	const struct wset_target *info = &engine->tracked->row.info;
+	uint64_t now_ns = wset_tracked_clock();
+	struct process_state state;
+
+	if (!info->pid || procfs_state(info->pid, &state))
+		return;
+	if (info->is_group && now_ns - engine->updated_ns >= UPDATE_NS) {
+		engine->updated_ns = now_ns;
+		charged(engine, engine->method->update);
+	}
+	if (!info->is_group || !info->running)
+		finish(engine);
+}
+
 /* Returns when to come again. */
 static uint64_t work(struct engine *engine, bool called)
 {
-	LOCK(engine);
+	g_autoptr(GMutexLocker) held G_GNUC_UNUSED = lock(engine);
 
 	if (!is_running(engine))
 		return NEVER;
@@ -132,7 +144,7 @@ static int track(void *context, pid_t pid,
 
 static int stop(struct engine *engine)
 {
-	LOCK(engine);
+	g_autoptr(GMutexLocker) held G_GNUC_UNUSED = lock(engine);
 
 	finish(engine);
 	return 0;
@@ -151,7 +163,7 @@ static int untrack(struct engine *engine)
 
 static int tick(struct engine *engine)
 {
-	LOCK(engine);
+	g_autoptr(GMutexLocker) held G_GNUC_UNUSED = lock(engine);
 
 	if (!is_running(engine))
 		return -ESRCH;
@@ -200,10 +212,10 @@ static struct wset_target summarize(const struct row *row)
 
 static int target(void *context, uint64_t member, struct wset_target *out)
 {
+	g_autoptr(GMutexLocker) held G_GNUC_UNUSED = lock(context);
 	struct engine *engine = context;
 	const struct row *row;
 
-	LOCK(engine);
 	if (!member && is_running(engine))
 		finish_if_gone(engine);
 	row = find_row(engine, member);
@@ -216,12 +228,16 @@ static int target(void *context, uint64_t member, struct wset_target *out)
 static int members(void *context, uint64_t from, struct wset_target **out,
 		   size_t *count)
 {
+	g_autoptr(GMutexLocker) held G_GNUC_UNUSED = lock(context);
 	struct engine *engine = context;
 	const GQueue *rows;
 
-	LOCK(engine);
 	if (!engine->tracked)
 		return -ENOENT;
+	/* One that has just begun may be asking for a tick. */
+	if (is_running(engine) &&
+	    engine->tracked->row.info.period_ns == WSET_PERIOD_MANUAL)
+		charged(engine, engine->method->update);
 	rows = &engine->tracked->members;
 	*count = 0;
 	*out = calloc(rows->length + 1, sizeof(**out));
@@ -235,10 +251,10 @@ static int members(void *context, uint64_t from, struct wset_target **out,
 
 static int levels(void *context, uint64_t member, struct wset_level *out)
 {
+	g_autoptr(GMutexLocker) held G_GNUC_UNUSED = lock(context);
 	struct engine *engine = context;
 	const struct row *row;
 
-	LOCK(engine);
 	row = find_row(engine, member);
 	if (!row)
 		return -ENOENT;
@@ -250,11 +266,11 @@ static int levels(void *context, uint64_t member, struct wset_level *out)
 static int samples(void *context, uint64_t member, uint32_t level,
 		   uint64_t from, struct wset_sample **out, size_t *count)
 {
+	g_autoptr(GMutexLocker) held G_GNUC_UNUSED = lock(context);
 	struct engine *engine = context;
 	const struct count_series *series;
 	const struct row *row;
 
-	LOCK(engine);
 	row = find_row(engine, member);
 	if (!row)
 		return -ENOENT;
@@ -274,7 +290,7 @@ static int samples(void *context, uint64_t member, uint32_t level,
 
 static GPtrArray *take_ranges(struct engine *engine)
 {
-	LOCK(engine);
+	g_autoptr(GMutexLocker) held G_GNUC_UNUSED = lock(engine);
 
 	return engine->tracked ? wset_tracked_take_ranges(engine->tracked) :
 				 NULL;

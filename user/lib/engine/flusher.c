@@ -11,8 +11,8 @@
 
 int wset_flusher_open(void)
 {
+	g_autofree char *path = NULL;
 	int fd = memfd_create(FLUSH_FILE_NAME, MFD_CLOEXEC);
-	g_autofree char *path = g_strdup_printf("/proc/%d/fd/%d", getpid(), fd);
 	struct rlimit limit;
 
 	if (fd < 0)
@@ -24,6 +24,7 @@ int wset_flusher_open(void)
 		close(fd);
 		return -1;
 	}
+	path = g_strdup_printf("/proc/%d/fd/%d", getpid(), fd);
 	g_setenv(FLUSH_VARIABLE, path, true);
 	return fd;
 }

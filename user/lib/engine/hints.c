@@ -4,6 +4,7 @@
  * shadow, before its first hint. That outlasts it, so its last hints count too.
  */
 #include "lib/engine/listener.h"
+#include "lib/engine/pagemap.h"
 #include "lib/engine/space.h"
 #include "lib/procfs/procfs.h"
 #include "runtime/link.h"
@@ -12,6 +13,7 @@ struct member {
 	struct row *row;
 	struct space *space; /* NULL after an exec of a program without hints */
 	bool has_census;
+	bool owes_shadow; /* it has called exec under Valgrind */
 	bool is_unread; /* it has hints that could not be shared */
 };
 
@@ -77,6 +79,8 @@ static void end_space(struct hints *hints, struct member *member)
 {
 	if (wset_shadow_has_mark(member->space->shadow, LINK_MARK_READS))
 		hints->tracked->row.info.unseen |= WSET_UNSEEN_READS;
+	member->owes_shadow =
+		wset_shadow_has_mark(member->space->shadow, LINK_MARK_EXEC);
 	g_clear_pointer(&member->space, wset_swept_close);
 }
 
@@ -97,6 +101,7 @@ static void end_member(struct hints *hints, struct member *member)
 			wset_swept_census(member->space);
 		end_space(hints, member);
 	}
+	member->is_unread |= member->owes_shadow;
 	pass_flags_on(hints, member);
 	wset_windows_finish(&member->row->windows, wset_tracked_clock());
 	wset_tracked_leave(hints->tracked, member->row);
@@ -113,6 +118,26 @@ static void note_exec(struct hints *hints, struct member *member)
 	wset_windows_flag(&member->row->windows, WSET_SAMPLE_EXEC, 0);
 }
 
+static int end_if_gone(void *pid, void *value, void *hints)
+{
+	struct member *member = value;
+	struct process_state state;
+
+	if ((member->space && wset_pagemap_lives(member->space->pagemap)) ||
+	    procfs_state(GPOINTER_TO_INT(pid), &state))
+		return false;
+	end_member(hints, member);
+	return true;
+}
+
+/* Ticks can be far apart, and each process holds descriptors until it is ended. */
+static void update(void *self)
+{
+	struct hints *hints = self;
+
+	g_hash_table_foreach_remove(hints->members, end_if_gone, hints);
+}
+
 static int admit(struct hints *hints, pid_t pid, struct member *member)
 {
 	struct tracked *tracked = hints->tracked;
@@ -122,12 +147,14 @@ static int admit(struct hints *hints, pid_t pid, struct member *member)
 	if (member) {
 		note_exec(hints, member);
 	} else {
+		update(hints);
 		member = g_new0(struct member, 1);
 		member->row = wset_tracked_join(tracked, pid);
 		g_hash_table_insert(hints->members, GINT_TO_POINTER(pid),
 				    member);
 	}
 	refresh(hints, member);
+	member->owes_shadow = false;
 	member->has_census = false;
 	member->space = wset_swept_open(tracked, member->row);
 	if (member->space)
@@ -237,5 +264,5 @@ static void finish(void *self)
 }
 
 const struct method wset_hints_method = {
-	open_hints, start, serve, tick, finish, close_hints,
+	open_hints, start, serve, tick, update, finish, close_hints,
 };

@@ -21,8 +21,8 @@ struct listener {
 
 int wset_listener_open(struct listener **listener)
 {
-	struct listener new = { .socket = -1 };
 	g_autofree char *text = NULL;
+	struct listener new = { .socket = -1 };
 
 	if (getrandom(new.key.chars, LINK_KEY_CHARS, 0) != LINK_KEY_CHARS)
 		return -errno;

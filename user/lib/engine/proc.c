@@ -258,11 +258,12 @@ static void begin_cycle(struct cycles *now, uint64_t time_ns)
 
 static void clear(struct proc *proc)
 {
+	g_autoptr(GPtrArray) running = NULL;
 	struct cycles *now = &proc->now;
 	uint64_t before_ns = wset_tracked_cpu_clock(), began_ns;
-	g_autoptr(GPtrArray) running = follow(now, false);
 	bool armed = false;
 
+	running = follow(now, false);
 	began_ns = wset_tracked_clock();
 	for (size_t i = 0; i < running->len; i++) {
 		struct watched *watched = running->pdata[i];
@@ -321,7 +322,8 @@ static bool read_member(struct cycles *now, struct watched *watched,
 	}
 	wset_reading_add(sum, &reading);
 	wset_tracked_set_rss(now->tracked, watched->row,
-			     reading.resident * WSET_PAGE_SIZE);
+			     (reading.resident + reading.excluded) *
+				     WSET_PAGE_SIZE);
 	add_sample(now, watched->row, &reading, wset_tracked_clock(), 0);
 	if (!watched->flushed)
 		group->unseen |= WSET_UNSEEN_IN_TLB;
@@ -333,14 +335,16 @@ static bool read_member(struct cycles *now, struct watched *watched,
 
 static void read_bits(struct cycles *now)
 {
-	uint64_t before_ns = wset_tracked_cpu_clock();
-	g_autoptr(GPtrArray) running = follow(now, false);
-	uint64_t began_ns = wset_tracked_clock();
 	g_autoptr(GArray) smaps = wset_smaps_new();
+	g_autoptr(GPtrArray) running = NULL;
+	uint64_t before_ns = wset_tracked_cpu_clock(), began_ns;
 	struct row *row = &now->tracked->row;
-	struct reading sum = { .hidden = now->lost };
+	struct reading sum = { 0 };
 	uint16_t flags = 0;
 
+	running = follow(now, false);
+	began_ns = wset_tracked_clock();
+	sum.hidden = now->lost;
 	for (size_t i = 0; i < running->len; i++)
 		if (!read_member(now, running->pdata[i], smaps, &sum))
 			flags = WSET_SAMPLE_INCOMPLETE;
@@ -362,6 +366,8 @@ static void read_bits(struct cycles *now)
 		row->info.reset_ns = row->info.cleared * RESET_NS;
 	}
 	now->referenced = MAX(now->referenced, sum.referenced);
+	if (sum.resident)
+		row->info.excluded_bytes = sum.excluded * WSET_PAGE_SIZE;
 	row->info.scans++;
 	now->read_cost_ns = wset_tracked_cpu_clock() - before_ns;
 }
@@ -411,6 +417,11 @@ static void wake(void *self)
 		plan_next(now);
 }
 
+static void update(void *self)
+{
+	g_ptr_array_unref(follow(&((struct proc *)self)->now, false));
+}
+
 static int start(void *self, struct tracked *tracked)
 {
 	const struct wset_track_options *options = &tracked->options;
@@ -455,7 +466,7 @@ static void finish(void *self)
 {
 	struct cycles *now = &((struct proc *)self)->now;
 
-	g_ptr_array_unref(follow(now, false));
+	update(self);
 	if (now->level != NO_LEVEL && g_hash_table_size(now->members))
 		read_bits(now);
 	g_hash_table_foreach_remove(now->members, end_each, now);
@@ -466,5 +477,5 @@ static void finish(void *self)
 }
 
 const struct method wset_proc_method = {
-	open_proc, start, NULL, wake, finish, close_proc,
+	open_proc, start, NULL, wake, update, finish, close_proc,
 };

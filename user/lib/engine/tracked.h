@@ -34,6 +34,8 @@ struct method {
 	void (*serve)(void *self);
 	/* Its time has come, or the period is manual and a tick is asked for. */
 	void (*wake)(void *self);
+	/* Sees which processes have come and gone. */
+	void (*update)(void *self);
 	/* Makes the figures final, and forgets the target. */
 	void (*finish)(void *self);
 	void (*close)(void *self);

@@ -119,6 +119,39 @@ static uint64_t gone(const struct watched *watched, uint64_t resident)
 		    resident);
 }
 
+/* Mappings come by address, and wset's own begin at exactly these. */
+static uint64_t end_of_own(const struct wset_smap *map)
+{
+	if (map->start == WSET_HINTS_HEADER)
+		return WSET_HINTS_SHADOW + WSET_HINTS_SHADOW_SIZE;
+	if (map->start == WSET_RUNTIME_AREA)
+		return WSET_RUNTIME_AREA + WSET_RUNTIME_AREA_SIZE;
+	return 0;
+}
+
+/* Empties the mappings from @first on that are not the program's. */
+static uint64_t exclude_own(struct watched *watched, GArray *smaps,
+			    size_t first)
+{
+	uint64_t own_end = 0, excluded = 0;
+
+	for (size_t i = first; i < smaps->len; i++) {
+		struct wset_smap *map =
+			&g_array_index(smaps, struct wset_smap, i);
+
+		own_end = MAX(own_end, end_of_own(map));
+		if (wset_flusher_is_mapping(map)) {
+			watched->flush_address = map->start;
+			watched->flush_image = watched->state.image;
+		} else if (map->end > own_end) {
+			continue;
+		}
+		excluded += map->rss;
+		*map = (struct wset_smap){ .name = map->name };
+	}
+	return excluded;
+}
+
 bool wset_watched_read(struct watched *watched, bool among_others,
 		       GArray *smaps, struct reading *reading)
 {
@@ -133,22 +166,17 @@ bool wset_watched_read(struct watched *watched, bool among_others,
 	    !procfs_state(watched->row->info.pid, &after))
 		return false;
 	watched->state.faults = after.faults;
+	reading->excluded = exclude_own(watched, smaps, first) / WSET_PAGE_SIZE;
 	for (size_t i = first; i < smaps->len; i++) {
 		struct wset_smap *map =
 			&g_array_index(smaps, struct wset_smap, i);
 		uint64_t small = less(map->anonymous, map->huge);
 
-		if (wset_flusher_is_mapping(map)) {
-			watched->flush_address = map->start;
-			watched->flush_image = watched->state.image;
-			map->rss = 0;
-			map->referenced = 0;
-		}
 		add_mapping(map, among_others, reading, &idle);
 		small_anonymous += small / WSET_PAGE_SIZE;
 		ahead += less(map->rss, small) / WSET_PAGE_SIZE;
 	}
-	reading->hidden += gone(watched, reading->resident);
+	reading->hidden += gone(watched, reading->resident + reading->excluded);
 	if (!watched->flushed)
 		reading->hidden += in_tlbs(watched, &idle);
 	if (watched->start_rss && !watched->was_read)
@@ -176,6 +204,7 @@ void wset_reading_add(struct reading *to, const struct reading *from)
 	to->resident += from->resident;
 	to->huge += from->huge;
 	to->doubtful += from->doubtful;
+	to->excluded += from->excluded;
 	to->hidden += from->hidden;
 }
 

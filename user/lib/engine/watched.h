@@ -13,6 +13,7 @@ struct reading {
 	uint64_t huge; /* of those referenced, by a huge page's one bit */
 	uint64_t doubtful; /* of the others: perhaps another process's doing */
 	uint64_t hidden; /* beside them, the most that was touched unseen */
+	uint64_t excluded; /* resident too, but wset's own */
 };
 
 struct watched {
