@@ -107,9 +107,9 @@ static double timed_pass(volatile char *memory, long pages)
 	double before;
 
 	flush();
-	before = nanoseconds(CLOCK_MONOTONIC);
+	before = nanoseconds(CLOCK_THREAD_CPUTIME_ID);
 	pass(memory, pages, 1);
-	return (nanoseconds(CLOCK_MONOTONIC) - before) / pages;
+	return (nanoseconds(CLOCK_THREAD_CPUTIME_ID) - before) / pages;
 }
 
 static void cost(long pages)

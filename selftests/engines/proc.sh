@@ -52,7 +52,9 @@ test_the_interval_of_a_running_process_holds_the_truth() {
 	done
 	wsetctl report a.wset --maps >maps
 	has '320 MiB .*\[heap\]' maps
-	fails_with 'proc engine.*--lines' wsetctl report a.wset --curve
+	for section in --curve --idle --huge; do
+		fails_with 'by the proc engine.*--lines' wsetctl report a.wset $section
+	done
 }
 
 test_memory_that_came_and_went_is_inside_the_bounds() {
@@ -77,6 +79,13 @@ test_a_static_command_is_not_flushed_and_says_so() {
 	measure "${proc[@]}" -- subject-static loop 256
 	holds_the_truth 256 1
 	has 'stay in a TLB' target
+}
+
+test_stacks_are_of_bytes_allocated() {
+	unprivileged wsetctl record -q -o a.wset "${proc[@]}" --stacks -- subject-plain cold 8 2>log
+	wsetctl report a.wset --stacks >out
+	has 'make_cold.*What was touched is not known' out
+	fails_with 'by the proc engine' wsetctl report a.wset --stacks --cold
 }
 
 # Each cycle is paid for before it begins, but for the first.

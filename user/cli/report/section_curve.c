@@ -59,7 +59,8 @@ bool curve_report_load(struct curve_report *report, const struct view *view)
 	if (!sizing_charges(&report->charges, view))
 		return false;
 	basis = wset_charges_basis(&report->charges);
-	if (!wset_curves_compute(&report->curves, view->recording, &basis)) {
+	if (!wset_recording_has_addresses(view->recording) ||
+	    !wset_curves_compute(&report->curves, view->recording, &basis)) {
 		sizing_complain_of_pages(view, "a curve");
 		return false;
 	}

@@ -182,7 +182,8 @@ static bool show(FILE *out, json_t *document, const struct view *view)
 		table_complain_of_owners(view);
 		return false;
 	}
-	has_pages = wset_idle_compute(&idle, view->recording, globals);
+	has_pages = wset_recording_has_addresses(view->recording) &&
+		    wset_idle_compute(&idle, view->recording, globals);
 	if (!has_pages)
 		sizing_complain_of_pages(view, "idle ages");
 	else if (out)

@@ -108,6 +108,8 @@ void wset_choose_windows(struct wset_table *table,
 		&recording->report.series[table->level];
 	bool has_regular = count_regular(series);
 
+	if (!wset_recording_has_addresses(recording))
+		return;
 	if (table->level == WSET_LEVEL_TOTAL) {
 		choose_total(table, recording);
 		return;

@@ -134,7 +134,8 @@ static int track(void *context, pid_t pid,
 		return -ENOMEM;
 	err = engine->method->start(engine->self, engine->tracked);
 	if (err) {
-		g_clear_pointer(&engine->tracked, wset_tracked_free);
+		wset_tracked_free(engine->tracked);
+		engine->tracked = NULL;
 		return err;
 	}
 	*id = engine->tracked->row.info.id;
@@ -157,7 +158,8 @@ static int untrack(struct engine *engine)
 	stop(engine);
 	g_thread_join(engine->thread);
 	eventfd_read(engine->stop_fd, &stops);
-	g_clear_pointer(&engine->tracked, wset_tracked_free);
+	wset_tracked_free(engine->tracked);
+	engine->tracked = NULL;
 	return 0;
 }
 

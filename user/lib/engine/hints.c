@@ -81,7 +81,8 @@ static void end_space(struct hints *hints, struct member *member)
 		hints->tracked->row.info.unseen |= WSET_UNSEEN_READS;
 	member->owes_shadow =
 		wset_shadow_has_mark(member->space->shadow, LINK_MARK_EXEC);
-	g_clear_pointer(&member->space, wset_swept_close);
+	wset_swept_close(member->space);
+	member->space = NULL;
 }
 
 static void pass_flags_on(struct hints *hints, struct member *member)

@@ -360,7 +360,9 @@ bool wset_swept_sweep(struct space *space, bool thorough)
 		space->time_ns = wset_tracked_clock();
 		note_usage(space, thorough);
 	}
-	g_clear_pointer(&space->maps, g_array_unref);
+	if (space->maps)
+		g_array_unref(space->maps);
+	space->maps = NULL;
 	return lives;
 }
 
