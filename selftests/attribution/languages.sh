@@ -16,7 +16,7 @@ names_load_archive() {
 	local seconds=0 figure=allocated_bytes least=30 ranking=(--stacks)
 
 	# Its mean includes the windows before the archive is built.
-	if [[ -d /sys/module/wset ]]; then
+	if [[ -d /sys/module/wset && $EUID == 0 ]]; then
 		seconds=${SERVE_SECONDS:-60} figure=resident_cold_bytes least=24 ranking=(--cold --level 1)
 		stop_damon_stat
 	fi

@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <gnu/libc-version.h>
+#include <linux/futex.h>
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/syscall.h>
@@ -63,11 +64,14 @@ static bool is_root(uintptr_t pc)
 	       loader_holds(code);
 }
 
-/* The kernel reads the mask before it looks at what to do with it. */
+/* Of its page. The kernel compares the word there, and then moves no waiter. */
 static bool is_readable(uintptr_t address)
 {
-	return own_syscall(SYS_rt_sigprocmask, -1, address, 0, WORD) &&
-	       errno == EINVAL;
+	long word = (long)(address - address % sizeof(uint32_t));
+
+	return !own_syscall(SYS_futex, word, FUTEX_CMP_REQUEUE_PRIVATE, 0, 0,
+			    word, 0) ||
+	       errno == EAGAIN;
 }
 
 /* Whether all that is left to do there is "add $8, %rsp; ret". */
@@ -109,6 +113,7 @@ static struct frame_rule rule_of(const struct walk *walk)
 	if (unloading_watch((void *)instruction))
 		cached.rule = frame_rule_at(instruction);
 	else if (!walk->wary && is_readable(walk->at.pc) &&
+		 is_readable(walk->at.pc + WORD - 1) &&
 		 ends_trampoline(walk->at.pc))
 		cached.rule = (struct frame_rule){ .kind = RULE_TRAMPOLINE };
 	else
