@@ -271,9 +271,6 @@ static json_t *level_object(const struct wset_report *report, unsigned int k)
 static void put_settings(json_t *object, const struct wset_target *target)
 {
 	json_put(object, "period_ms", window_ms(target, 0));
-	json_put(object, "tick_instructions",
-		 json_integer_if(target->tick_instructions,
-				 target->tick_instructions));
 	json_put_integer(object, "step", target->step);
 	json_put(object, "snapshots",
 		 json_boolean(!(target->options & WSET_OPT_NO_SNAPSHOTS)));
@@ -357,8 +354,6 @@ json_t *json_of_target(const struct wset_target *target)
 	put_group(object, target);
 	json_put_integer(object, "id", target->id);
 	json_put(object, "state", json_string(format_state(target->state)));
-	json_put(object, "engine",
-		 json_string(wset_engine_name(target->engine)));
 	put_settings(object, target);
 	json_put(object, "producer", producer_name(target->producer));
 	json_put_integer(object, "start_ns", target->start_ns);
@@ -375,6 +370,11 @@ json_t *json_of_target(const struct wset_target *target)
 	json_put(object, "owned", json_boolean(wset_target_is_owned(target)));
 	put_sight(object, target);
 	put_cost(object, target);
+	json_put(object, "engine",
+		 json_string(wset_engine_name(target->engine)));
+	json_put(object, "tick_instructions",
+		 json_integer_if(target->tick_instructions,
+				 target->tick_instructions));
 	return object;
 }
 

@@ -71,11 +71,12 @@ static void add_pids(GArray *pids, char *text)
 
 GArray *procfs_threads(pid_t pid)
 {
+	g_autoptr(GDir) dir = NULL;
 	g_autofree char *path = g_strdup_printf("/proc/%d/task", pid);
-	g_autoptr(GDir) dir = g_dir_open(path, 0, NULL);
 	GArray *threads = new_pids();
 	const char *name;
 
+	dir = g_dir_open(path, 0, NULL);
 	while (dir && (name = g_dir_read_name(dir)))
 		add_pids(threads, g_strdup(name));
 	return threads;
