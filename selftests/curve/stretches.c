@@ -110,6 +110,22 @@ TEST(a_window_is_chosen_by_its_length)
 	EXPECT_SAYS("level 0 (100 ms)", tape_report(&tape, "--window 1ms").out);
 }
 
+/* B needs more to start, and the same from then on. */
+TEST(a_diff_compares_the_stretches)
+{
+	struct tape a = { 0 }, b = { 0 };
+	const char *files;
+
+	two_phases(&a);
+	tape_begin(&b);
+	tape_loop(&b, 30, 0, PAGES(32));
+	tape_loop(&b, 60, PAGES(8), PAGES(64));
+	files = text_of("%s %s", tape_end(&a), tape_end(&b));
+	EXPECT_STATUS(1, wsetctl("diff --fail-over 5%% --to 3s %s", files));
+	EXPECT_STATUS(0, wsetctl("diff --fail-over 5%% --strict --steady %s",
+				 files));
+}
+
 TEST(what_chooses_nothing_is_refused)
 {
 	struct tape tape = { 0 };

@@ -63,6 +63,7 @@ test_a_failure_spares_the_files() {
 	cp a other
 	fails_with overwrite "$wsetctl" report --html other a
 	fails_with overwrite "$wsetctl" diff --html other a a
+	fails_with overwrite "$wsetctl" run -o other -- true
 	cmp a other
 	"$wsetctl" report a --html /dev/stdout | grep -c '^<!DOCTYPE html>' >/dev/null
 }

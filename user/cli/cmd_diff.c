@@ -9,6 +9,7 @@
 #include "cli/options/options.h"
 #include "cli/options/parse.h"
 #include "cli/render/json.h"
+#include "cli/report/stretch.h"
 
 /* As diff(1) has them. */
 #define EXIT_GROWTH 1
@@ -66,7 +67,7 @@ static bool options_agree(const struct request *request)
 		complain(
 			"--markdown prints only a short comment: run diff again for --json, --curve or --all");
 	else
-		return true;
+		return stretch_options_agree(request);
 	return false;
 }
 
@@ -80,13 +81,21 @@ static int status_of(const struct gate *gate)
 static bool compare(struct comparison *comparison,
 		    const struct request *request)
 {
-	if (!sides_load(comparison, request->files, request->file_count))
+	int level;
+
+	if (!sides_load(comparison, request->files, request->file_count) ||
+	    !stretch_level(
+		    request,
+		    g_array_index(comparison->runs, struct run, 0).recording,
+		    &level))
 		return false;
+	for_each_run(run, comparison)
+		if (!run->number)
+			stretch_note(comparison->notes, run->recording,
+				     run->path);
 	compare_runs(comparison);
 	compare_levels(comparison);
-	if (!compare_owners(comparison,
-			    request->has_level ? (int)request->level : -1) ||
-	    !compare_counts(comparison))
+	if (!compare_owners(comparison, level) || !compare_counts(comparison))
 		return false;
 	comparison_summarise(comparison);
 	return !asked.gated || gate_judge(comparison, asked.percent);
@@ -148,7 +157,7 @@ const struct command diff_command = {
 		"--fail-over says passed, failed, or undecided and what would settle it. The exit\n"
 		"status is 1 if it failed, 3 if it is undecided with --strict, 2 on trouble, and\n"
 		"else 0.\n",
-	.options = OPTION_TABLES(diff_options, json_options),
+	.options = OPTION_TABLES(diff_options, stretch_options, json_options),
 	.operands = OPERANDS_FILES,
 	.without_module = true,
 	.failure_status = EXIT_TROUBLE,

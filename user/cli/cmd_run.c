@@ -197,6 +197,8 @@ static int run_program(struct wset_client *client,
 	};
 	int status = EXIT_OWN_FAILURE, err;
 
+	if (request->output && !output_spares_recordings("-o", request->output))
+		return status;
 	run.out = request->output ? fopen(request->output, "ae") : stderr;
 	if (!run.out) {
 		complain(

@@ -197,6 +197,19 @@ void stretch_describe(GPtrArray *lines, const struct wset_recording *recording)
 		g_ptr_array_add(lines, describe_phases(recording, &phases));
 }
 
+void stretch_note(GPtrArray *lines, const struct wset_recording *recording,
+		  const char *path)
+{
+	if (recording->narrowed)
+		g_ptr_array_add(
+			lines,
+			g_strdup_printf(
+				"The levels and owners of %s are from %s to %s; the rest is of its whole run.",
+				path,
+				format_time(recording, recording->from_ns).text,
+				format_time(recording, recording->to_ns).text));
+}
+
 static json_t *span_object(uint64_t from, uint64_t to)
 {
 	json_t *object = json_object();

@@ -25,6 +25,9 @@ bool stretch_level(const struct request *request,
 
 /* Adds a sentence on the stretch of a narrowed one, or on the phases of another. */
 void stretch_describe(GPtrArray *lines, const struct wset_recording *recording);
+/* The same for one of several recordings, and only if it is narrowed. */
+void stretch_note(GPtrArray *lines, const struct wset_recording *recording,
+		  const char *path);
 /* Adds "stretch" and "phases". */
 void stretch_put(json_t *object, const struct wset_recording *recording);
 
