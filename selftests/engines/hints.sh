@@ -118,7 +118,7 @@ test_a_program_that_loses_its_environment_is_missed_aloud() {
 }
 
 test_a_recording_has_stacks_cold_memory_a_curve_and_a_page() {
-	local how
+	local how refaults='.limit.with_swap.refaults_per_second * .curve.covered_ns / 1e9 | floor'
 
 	for how in '-- subject-rebuilt' '--lines -- subject-plain'; do
 		rm -f a.wset
@@ -126,8 +126,11 @@ test_a_recording_has_stacks_cold_memory_a_curve_and_a_page() {
 		unprivileged wsetctl record -q -o a.wset --engine hints --stacks "${manual[@]}" $how cold 32
 		wsetctl report a.wset --cold --level 0 >cold
 		has '16\.0 MiB +make_cold' cold
-		wsetctl report a.wset --curve --json >curve
-		between $((1 << 20)) $((3 << 19)) .curve.with_swap.knee_bytes curve
+		# Counts, since a rate would depend on the machine. 31 rounds return to 1 MiB.
+		wsetctl report a.wset --limit 1536K --json >curve
+		between 0 255 "$refaults" curve
+		wsetctl report a.wset --limit 256K --json >curve
+		between $((31 * 128)) $((32 * 512)) "$refaults" curve
 		wsetctl report a.wset --html a.html
 		grep -q make_cold a.html
 	done

@@ -27,15 +27,23 @@ copy() {
 }
 
 # The loader reads a few pages of its own.
-test_run_counts_what_is_read_and_written_or_says_that_it_cannot() {
+test_run_counts_what_is_read_and_written() {
 	make_file
 	copy
 	if sees_the_cache; then
 		holds '.levels[7] | (.cache.last | . >= 768 and . < 768 + 16) and
 			(.written.last | . >= 768 and . < 768 + 16) and
 			.pages_and_cache.last == .pages.last + .cache.last'
-		copy --no-cache
+	else
+		holds '.unseen_reads and .levels[7].cache == null'
 	fi
+}
+
+# dd has closed its files by the time that the module looks.
+test_reads_that_are_not_seen_are_noticed() {
+	[[ -e /proc/self/io ]] || skip 'the kernel does not count the bytes that a task reads'
+	make_file
+	copy --no-cache
 	holds '.unseen_reads and .levels[7].cache == null and
 		any(.notes[]; startswith("Not seen: the page cache"))'
 }
