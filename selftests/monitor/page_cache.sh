@@ -41,7 +41,7 @@ test_run_counts_what_is_read_and_written() {
 
 # dd has closed its files by the time that the module looks.
 test_reads_that_are_not_seen_are_noticed() {
-	[[ -e /proc/self/io ]] || skip 'the kernel does not count the bytes that a task reads'
+	[[ -e /proc/self/io ]] || skip_test 'the kernel does not count the bytes that a task reads'
 	make_file
 	copy --no-cache
 	holds '.unseen_reads and .levels[7].cache == null and
