@@ -77,9 +77,10 @@ struct wset_recording *report_load(const char *path, unsigned int parts)
 		complain(
 			"'%s' is truncated, as by a killed recorder or a full disk, or is still being written; using it up to its last whole block, at byte %" PRIu64,
 			path, recording->whole_bytes);
-	if (recording && !stretch_apply(recording, path))
-		g_clear_pointer(&recording, wset_recording_free);
-	return recording;
+	if (!recording || stretch_apply(recording, path))
+		return recording;
+	wset_recording_free(recording);
+	return NULL;
 }
 
 struct view report_view(const struct wset_recording *recording,

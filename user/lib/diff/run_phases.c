@@ -31,16 +31,18 @@ static int by_value(const void *left, const void *right)
 static struct wset_run_phase phase_of(const struct wset_sample *const *samples,
 				      size_t count)
 {
-	g_autofree struct wset_figure *sizes = g_new(struct wset_figure, count);
+	struct wset_figure median, *sizes = g_new(struct wset_figure, count);
 
 	for (size_t i = 0; i < count; i++)
 		sizes[i] = size_of(samples[i]);
 	qsort(sizes, count, sizeof(*sizes), by_value);
+	median = sizes[count / 2];
+	g_free(sizes);
 	return (struct wset_run_phase){
 		.from_ns = samples[0]->start_ns,
 		.to_ns = MAX(samples[count - 1]->end_ns, samples[0]->start_ns),
-		.pages = sizes[count / 2].value,
-		.is_exact = sizes[count / 2].kind == WSET_KIND_EXACT,
+		.pages = median.value,
+		.is_exact = median.kind == WSET_KIND_EXACT,
 	};
 }
 
@@ -70,7 +72,7 @@ wset_run_phases_of(const struct wset_recording *recording)
 						  &recording->report) };
 	const struct wset_series *series =
 		&recording->report.series[phases.level];
-	g_autofree struct wset_window_size *sizes =
+	struct wset_window_size *sizes =
 		g_new(struct wset_window_size, series->count);
 	g_autoptr(GPtrArray) samples = g_ptr_array_new();
 	double count = (double)series->count;
@@ -89,6 +91,7 @@ wset_run_phases_of(const struct wset_recording *recording)
 	if (samples->len)
 		add_phases(&phases, samples,
 			   (struct wset_window_sizes){ sizes, samples->len });
+	g_free(sizes);
 	return phases;
 }
 

@@ -243,8 +243,8 @@ static int settle(struct wset_series *series, unsigned int level)
 int wset_recording_narrow(struct wset_recording *recording, uint64_t from_ns,
 			  uint64_t to_ns)
 {
-	struct wset_series *series = recording->report.series;
 	g_autoptr(GPtrArray) windows = NULL;
+	struct wset_series *series = recording->report.series;
 	struct wset_window **parts;
 	struct wset_sample total;
 	int err = 0;
