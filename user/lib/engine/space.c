@@ -23,6 +23,8 @@ struct node {
 	struct wset_node counted;
 	struct wset_line_block *blocks[WSET_NODE_WORDS];
 	struct wset_plane file, shared; /* as each page was first found */
+	struct wset_plane
+		absent; /* not found yet: a hint comes before its fault */
 	struct wset_plane common; /* other processes may have them too */
 	struct wset_plane zero; /* only ever read, as the zero page */
 	uint64_t read_in; /* the sweep that last read its page states */
@@ -217,6 +219,19 @@ static void classify(struct space *space, struct node *node,
 	}
 }
 
+/* For those that the total has already, and that have only now been found. */
+static void classify_late(struct space *space, struct node *node,
+			  const struct page_states *states)
+{
+	struct wset_count *total = &group_of(space)->lifetime.carry;
+	struct wset_plane late = node->absent;
+
+	wset_plane_and(&late, &states->present);
+	classify(space, node, &late, states);
+	total->file += wset_plane_common(&late, &node->file);
+	total->shared += wset_plane_common(&late, &node->shared);
+}
+
 /* Until a fork, an anonymous page that is not its own is the zero page. */
 static void drop_zero_pages(struct space *space, struct node *node,
 			    struct wset_plane *pages,
@@ -265,7 +280,10 @@ static void look(struct space *space, struct node *node,
 	new = *touched;
 	wset_plane_andnot(&new, &node->counted.total);
 	reside(space, node, -1);
+	classify_late(space, node, &states);
 	classify(space, node, &new, &states);
+	wset_plane_or(&node->absent, &new);
+	wset_plane_andnot(&node->absent, &states.present);
 	add_kinds(space, node, &new, &group_of(space)->lifetime.carry);
 	wset_plane_andnot(&known, &node->zero);
 	wset_plane_and(&known, &states.present);

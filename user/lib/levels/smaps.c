@@ -33,7 +33,9 @@ bool wset_smap_is_shared_memory(const struct wset_smap *smap)
 	return false;
 }
 
-static void add_heading(GArray *smaps, pid_t pid, const char *line)
+/* Those from @first on are of this reading. */
+static void add_heading(GArray *smaps, size_t first, pid_t pid,
+			const char *line)
 {
 	struct wset_smap smap = { .pid = pid };
 	int name = 0;
@@ -41,6 +43,11 @@ static void add_heading(GArray *smaps, pid_t pid, const char *line)
 	if (sscanf(line, "%" SCNx64 "-%" SCNx64 " %4s %*s %*s %*s %n",
 		   &smap.start, &smap.end, smap.permissions, &name) != 3)
 		return;
+	/* One that has grown since the last read() comes again, whole. */
+	while (smaps->len > first &&
+	       g_array_index(smaps, struct wset_smap, smaps->len - 1).end >
+		       smap.start)
+		g_array_set_size(smaps, smaps->len - 1);
 	smap.name = g_strndup(line + name, strcspn(line + name, "\n"));
 	g_array_append_val(smaps, smap);
 }
@@ -78,13 +85,13 @@ static void add_file(GArray *smaps, pid_t pid, const char *name)
 	g_autofree char *path = g_strdup_printf("/proc/%d/%s", pid, name);
 	FILE *file = fopen(path, "re");
 	char *line = NULL;
-	size_t size = 0;
+	size_t size = 0, first = smaps->len;
 
 	if (!file)
 		return;
 	while (getline(&line, &size, file) > 0)
 		if (!g_ascii_isupper(*line))
-			add_heading(smaps, pid, line);
+			add_heading(smaps, first, pid, line);
 		else if (smaps->len)
 			add_field(&g_array_index(smaps, struct wset_smap,
 						 smaps->len - 1),
