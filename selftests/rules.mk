@@ -7,6 +7,7 @@
 #   TEST_PROGS      the same, but scripts
 #   CHECKING_TESTS  more of either kind, for the checking kernel: SUITE=checking
 #   SERVICE_TESTS   more, which run real programs and servers: SUITE=service
+#   LONG_TESTS      more, which depend little on the kernel: in both of those
 #   TEST_GEN_FILES  programs that all those need, built from NAME.c
 #   TEST_FILES      other files that they need
 #   TEST_INCLUDES   the same, in other directories
@@ -37,14 +38,14 @@ LIBWSETCTL := $(PRODUCTS)/user/libwsetctl.a
 
 built = $(addprefix $(OUT),$(filter-out %.sh,$(1)))
 MODULE_BINARIES := $(call built,$(TEST_GEN_PROGS) $(CHECKING_TESTS) \
-	$(SERVICE_TESTS))
+	$(SERVICE_TESTS) $(LONG_TESTS))
 TEST_BINARIES := $(MODULE_BINARIES) $(call built,$(NATIVE_TESTS))
 BINARIES := $(TEST_BINARIES) $(call built,$(TEST_GEN_FILES) $(PROGRAMS))
 
 # lib.mk is given the tests of $(SUITE), and of those the ones in $(ONLY).
 suite_ := $(TEST_GEN_PROGS) $(TEST_PROGS)
-suite_checking := $(suite_) $(CHECKING_TESTS)
-suite_service := $(suite_) $(SERVICE_TESTS)
+suite_checking := $(suite_) $(CHECKING_TESTS) $(LONG_TESTS)
+suite_service := $(suite_) $(SERVICE_TESTS) $(LONG_TESTS)
 suite_native := $(NATIVE_TESTS)
 ifeq ($(origin suite_$(SUITE)),undefined)
 $(error SUITE is checking, service or native, not '$(SUITE)')

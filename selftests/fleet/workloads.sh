@@ -102,7 +102,7 @@ test_a_tracked_cgroup_gets_advice_without_a_recording() {
 	trap '"$wsetctl" untrack /wset-advise; remove_cgroup wset-advise' EXIT
 	"$wsetctl" track --period manual --cgroup $cgroup
 	"$wsetctl" tick /$cgroup
-	"$wsetctl" advise /$cgroup 2>&1 | grep 'ask while the service runs'
+	fails_with 'ask while the service runs' "$wsetctl" advise /$cgroup
 	coproc crew { echo 0 >"$cgroups/$cgroup/cgroup.procs" && exec "$fleet/crew" spike; }
 	read -r -t $wait_seconds -u "${crew[0]}"
 	one_pass

@@ -7,8 +7,8 @@
 # run_with KVM ACCELERATOR [OPTION...]: leaves QEMU's arguments in a file. KVM
 # is "present" or "absent".
 run_with() {
-	mkdir -p bin dev cache/wset/6.12
-	touch cache/wset/6.12/release dev/null
+	mkdir -p bin dev cache/wset/6.12/drivers
+	touch cache/wset/6.12/{release,drivers/1-overlay.ko} dev/null
 	rm -f dev/kvm
 	[[ $1 == absent ]] || touch dev/kvm
 	cat >bin/qemu-system-x86_64 <<END

@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 
-TEST_GEN_PROGS := abi policy malformed privilege limits lasting identity dumps \
+TEST_GEN_PROGS := abi policy malformed privilege limits identity dumps \
 	unload stalls disturbance harm
+LONG_TESTS := lasting
 CHECKING_TESTS := faults load_faults
 
 include ../rules.mk
