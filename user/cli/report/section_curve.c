@@ -114,6 +114,10 @@ GPtrArray *curve_notes(const struct curve_report *report)
 		notes_add(
 			notes,
 			"Linux reads ahead when it misses a file's page, and counts those pages as refaults too: expect two or three times as many just under the knee.");
+	if (curves->pools[WSET_POOL_ALL].file_share < 1 - NOTABLE_SHARE)
+		notes_add(
+			notes,
+			"Even with swap, Linux can kill a service whose memory.max is under the knee. Try such a limit as memory.high.");
 	if (curves->unsure_ns)
 		notes_add(
 			notes,
