@@ -6,6 +6,7 @@
 
 #include "cli/errors.h"
 #include "cli/record/progress.h"
+#include "lib/clock.h"
 #include "lib/util.h"
 
 /* The most that a killed recorder loses. */
@@ -20,22 +21,14 @@ const struct source *const sources[] = {
 	&languages_source, NULL,
 };
 
-static uint64_t read_clock(clockid_t clock)
-{
-	struct timespec now;
-
-	clock_gettime(clock, &now);
-	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
-}
-
 uint64_t recorder_clock(void)
 {
-	return read_clock(CLOCK_MONOTONIC);
+	return wset_read_clock(CLOCK_MONOTONIC);
 }
 
 uint64_t recorder_cpu_clock(void)
 {
-	return read_clock(CLOCK_THREAD_CPUTIME_ID);
+	return wset_read_clock(CLOCK_THREAD_CPUTIME_ID);
 }
 
 bool recorder_flush_if_due(struct recorder *recorder)

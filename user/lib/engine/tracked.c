@@ -4,6 +4,7 @@
 #include <string.h>
 #include <time.h>
 
+#include "lib/clock.h"
 #include "lib/procfs/procfs.h"
 #include "lib/util.h"
 
@@ -11,22 +12,14 @@
 #define MEMBER_SAMPLES 4096
 #define MAX_RANGE_BYTES (256 << 20)
 
-static uint64_t read_clock(clockid_t clock)
-{
-	struct timespec now;
-
-	clock_gettime(clock, &now);
-	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
-}
-
 uint64_t wset_tracked_clock(void)
 {
-	return read_clock(CLOCK_MONOTONIC);
+	return wset_read_clock(CLOCK_MONOTONIC);
 }
 
 uint64_t wset_tracked_cpu_clock(void)
 {
-	return read_clock(CLOCK_THREAD_CPUTIME_ID);
+	return wset_read_clock(CLOCK_THREAD_CPUTIME_ID);
 }
 
 static struct wset_target describe(enum wset_engine engine, pid_t pid,
