@@ -66,7 +66,7 @@ static void end_report(void)
 static const char *as_text(void)
 {
 	end_report();
-	return CAPTURE(text_levels(out, &report));
+	return CAPTURE(text_report(out, &report, g_strdup("true"), "", true));
 }
 
 static const char *as_json(void)

@@ -9,6 +9,7 @@
 #include "lib/cgroup/cgroup.h"
 #include "lib/cgroup/collectors.h"
 #include "lib/levels/live.h"
+#include "lib/util.h"
 
 /* The longest window; but until two have closed, the open one is too much of the run. */
 static unsigned int default_level(const struct wset_report *report)

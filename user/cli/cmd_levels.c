@@ -6,6 +6,7 @@
 #include "cli/errors.h"
 #include "cli/options/options.h"
 #include "cli/options/targets.h"
+#include "cli/render/answer.h"
 #include "cli/render/json.h"
 #include "cli/render/members.h"
 #include "cli/render/text.h"
@@ -14,14 +15,35 @@
 /* Reports are rendered one by one, since each can hold 10 MiB of samples. */
 struct rendering {
 	json_t *array; /* NULL for text */
-	bool processes, any, any_without_hints;
+	bool processes, verbose, any, any_without_hints;
 };
+
+static void print_report(const struct wset_report *report, bool verbose)
+{
+	const struct wset_target *target = &report->target;
+	g_autofree char *operand = answer_quote(format_operand(target).text);
+	const char *purpose = "whose it is";
+	char *next;
+
+	if (target->state != WSET_STATE_RUNNING) {
+		next = g_strdup_printf("wsetctl series %s", operand);
+		purpose = "window by window";
+	} else if (target->cgroup[0]) {
+		next = g_strdup_printf("wsetctl advise %s", operand);
+		purpose = "which limits to set";
+	} else {
+		next = g_strdup_printf(
+			"wsetctl record --stacks --duration 1min -o run.wset -p %s",
+			operand);
+	}
+	text_report(stdout, report, next, purpose, verbose);
+}
 
 static int render(struct rendering *rendering, struct wset_client *client,
 		  const struct wset_report *report)
 {
 	if (rendering->array) {
-		json_t *object = json_of_report(report, false);
+		json_t *object = json_of_answered(report, false);
 
 		json_push(rendering->array, object);
 		return rendering->processes ?
@@ -33,7 +55,7 @@ static int render(struct rendering *rendering, struct wset_client *client,
 	if (wset_target_is_owned(&report->target))
 		printf("Owned by a 'run' or a 'record', as ID %" PRIu64 ":\n",
 		       report->target.id);
-	text_levels(stdout, report);
+	print_report(report, rendering->verbose);
 	rendering->any = true;
 	rendering->any_without_hints |= !wset_report_has_hints(report);
 	return rendering->processes ?
@@ -43,7 +65,8 @@ static int render(struct rendering *rendering, struct wset_client *client,
 
 static int levels(struct wset_client *client, const struct request *request)
 {
-	struct rendering rendering = { .processes = request->processes };
+	struct rendering rendering = { .processes = request->processes,
+				       .verbose = request->verbose };
 	struct wset_target *targets;
 	int status = EXIT_SUCCESS;
 	size_t count;
@@ -70,7 +93,7 @@ static int levels(struct wset_client *client, const struct request *request)
 	}
 	if (request->json)
 		json_print_reports(stdout, rendering.array);
-	else if (rendering.any_without_hints)
+	else if (rendering.verbose && rendering.any_without_hints)
 		text_hints_advice(stdout);
 	else if (!count)
 		puts("Nothing is tracked. Start with 'wsetctl track PID'.");
@@ -88,7 +111,8 @@ const struct command levels_command = {
 		"those stay out of the median and p95.\n\n"
 		"CACHE is the page cache that was used through read() and its kin, and is not\n"
 		"among the touched pages. It takes Linux 6.12 or later.\n",
-	.options = OPTION_TABLES(members_options, cgroup_options, json_options),
+	.options = OPTION_TABLES(members_options, cgroup_options,
+				 verbose_options, json_options),
 	.operands = OPERANDS_ANY_TARGETS,
 	.run = levels,
 };

@@ -5,7 +5,6 @@
 #include "cli/render/json.h"
 #include "cli/render/text.h"
 #include "cli/report/parts.h"
-#include "cli/report/sizing.h"
 #include "cli/report/stretch.h"
 
 static bool wants_samples;
@@ -22,9 +21,9 @@ static void add_options(GPtrArray *tables)
 {
 	for (size_t i = 0; sections[i]; i++) {
 		g_ptr_array_add(tables, (void *)sections[i]->options);
-		if (sections[i] == &advise_section)
-			g_ptr_array_add(tables, (void *)advice_format_options);
+		g_ptr_array_add(tables, (void *)sections[i]->more_options);
 	}
+	g_ptr_array_add(tables, (void *)verbose_options);
 	g_ptr_array_add(tables, (void *)json_options);
 }
 
@@ -55,7 +54,11 @@ static bool print_sections(const struct view *view, enum section_mode mode)
 			putchar('\n');
 		/* So that a complaint comes after what precedes it. */
 		fflush(stdout);
-		printed &= sections[i]->text(stdout, view);
+		printed &= sections[i]->text(
+			stdout,
+			mode == SECTION_ADDED && sections[i]->is_steady ?
+				view->steady :
+				view);
 	}
 	return printed;
 }
@@ -125,6 +128,22 @@ static bool print_json(const struct view *view, bool processes)
 	return true;
 }
 
+static bool print_summarized(struct view view, bool processes)
+{
+	GData *kept = NULL;
+	struct view steady;
+	bool printed;
+
+	view.kept = &kept;
+	steady = report_steady_view(&view);
+	view.steady = &steady;
+	printed = view.json ? print_json(&view, processes) :
+			      print_text(&view, processes);
+	g_datalist_clear(&kept);
+	report_view_release(&steady);
+	return printed;
+}
+
 static unsigned int needed_parts(const struct request *request)
 {
 	unsigned int parts = request->processes ? WSET_LOAD_MEMBERS : 0;
@@ -140,7 +159,6 @@ static int report(struct wset_client *client G_GNUC_UNUSED,
 {
 	struct wset_recording *recording =
 		report_load(request->files[0], needed_parts(request));
-	GData *kept = NULL;
 	struct view view;
 	bool printed;
 	int level;
@@ -149,19 +167,12 @@ static int report(struct wset_client *client G_GNUC_UNUSED,
 		wset_recording_free(recording);
 		return EXIT_FAILURE;
 	}
-	view = report_view(recording, request->files[0]);
-	view.kept = &kept;
+	view = report_view_at(recording, request->files[0], level);
 	view.json = request->json;
-	view.has_level = level >= 0;
-	if (view.has_level)
-		view.level = level;
-	if (any_section(SECTION_ALONE))
-		printed = print_sections(&view, SECTION_ALONE);
-	else if (view.json)
-		printed = print_json(&view, request->processes);
-	else
-		printed = print_text(&view, request->processes);
-	g_datalist_clear(&kept);
+	view.verbose = request->verbose;
+	printed = any_section(SECTION_ALONE) ?
+			  print_sections(&view, SECTION_ALONE) :
+			  print_summarized(view, request->processes);
 	wset_recording_free(recording);
 	return printed ? EXIT_SUCCESS : EXIT_FAILURE;
 }
@@ -171,8 +182,10 @@ const struct command report_command = {
 	.synopsis = "FILE [OPTION...]",
 	.summary = "Show what a recording holds, on any machine",
 	.details =
-		"It begins with what the figures mean. Then come the levels over time, with each\n"
-		"sample of --level K; or else the sections that are asked for, at that level.\n"
+		"It begins with what the target needs, holds and leaves cold, in its longest\n"
+		"steady phase; --from 0 takes the whole run instead. Then come the levels, with\n"
+		"each sample of --level K; or else the sections that are asked for, at that level.\n"
+		"JSON, --folded and --pprof are of the whole run, unless a stretch is chosen.\n"
 		"It needs no root, no module and none of the recorded binaries.\n",
 	.options =
 		OPTION_TABLES(report_options, stretch_options, members_options),

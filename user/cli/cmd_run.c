@@ -12,6 +12,7 @@
 #include "cli/launch/ticks.h"
 #include "cli/launch/tracking.h"
 #include "cli/options/options.h"
+#include "cli/render/answer.h"
 #include "cli/render/format.h"
 #include "cli/render/json.h"
 #include "cli/render/members.h"
@@ -20,6 +21,8 @@
 #include "lib/engine/engine.h"
 
 #define TOP_MAPPINGS 5
+/* A longer command line is not worth repeating in the next command. */
+#define MAX_REPEATED_BYTES 32
 
 static bool wants_samples;
 
@@ -68,7 +71,7 @@ static int print_json(const struct run *run, const struct wset_report *report)
 {
 	g_autoptr(GArray) referenced = wset_engine_referenced(run->client);
 	json_t *targets = json_array(),
-	       *object = json_of_report(report, wants_samples);
+	       *object = json_of_answered(report, wants_samples);
 	int err = 0;
 
 	if (referenced)
@@ -80,6 +83,24 @@ static int print_json(const struct run *run, const struct wset_report *report)
 	return err;
 }
 
+static char *recording_command(const struct run *run,
+			       const struct wset_target *target)
+{
+	g_autoptr(GString) program = g_string_new(NULL);
+	/* The proc engine has no addresses, and Valgrind needs no module. */
+	bool lines = run->request->lines || target->engine == WSET_ENGINE_PROC;
+
+	for (char **word = run->request->program; *word; word++) {
+		g_autofree char *quoted = answer_quote(*word);
+
+		g_string_append_printf(program, " %s", quoted);
+	}
+	return g_strdup_printf(
+		"wsetctl record --stacks%s -o run.wset --%s",
+		lines ? " --lines" : "",
+		program->len > MAX_REPEATED_BYTES ? " CMD" : program->str);
+}
+
 static int print_text(const struct run *run, const struct wset_report *report)
 {
 	g_autoptr(GArray) referenced = wset_engine_referenced(run->client);
@@ -88,8 +109,9 @@ static int print_text(const struct run *run, const struct wset_report *report)
 		text_series(run->out, report, k);
 		fputc('\n', run->out);
 	}
-	text_levels(run->out, report);
-	if (!wset_report_has_hints(report))
+	text_report(run->out, report, recording_command(run, &report->target),
+		    "whose it is", run->request->verbose);
+	if (run->request->verbose && !wset_report_has_hints(report))
 		text_hints_advice(run->out);
 	if (referenced && referenced->len) {
 		fputc('\n', run->out);
@@ -248,7 +270,7 @@ const struct command run_command = {
 	.options = OPTION_TABLES(run_options, engine_options, members_options,
 				 group_options, track_options,
 				 split_huge_options, no_huge_options,
-				 json_options),
+				 verbose_options, json_options),
 	.operands = OPERANDS_PROGRAM,
 	.without_module = true,
 	.failure_status = EXIT_OWN_FAILURE,

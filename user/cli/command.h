@@ -29,7 +29,7 @@ enum children {
 struct request {
 	struct wset_track_options track;
 	enum children children; /* as typed; @track has the outcome */
-	bool help, json, all, processes, no_huge_pages;
+	bool help, json, verbose, all, processes, no_huge_pages;
 	enum wset_engine engine; /* as typed, if it has one */
 	bool has_engine, lines;
 	unsigned int level;

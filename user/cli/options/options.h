@@ -18,7 +18,7 @@ extern const struct option_spec group_options[];
 extern const struct option_spec cgroup_options[];
 /* --processes, into request->processes. */
 extern const struct option_spec members_options[];
-extern const struct option_spec json_options[];
+extern const struct option_spec json_options[], verbose_options[];
 /* --split-huge, into request->track; and --no-huge-pages. */
 extern const struct option_spec split_huge_options[], no_huge_options[];
 

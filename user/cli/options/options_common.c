@@ -75,3 +75,16 @@ const struct option_spec json_options[] = {
 	{ "json", NULL, "print JSON", .take = take_json },
 	{},
 };
+
+static bool take_verbose(struct request *request,
+			 const char *text G_GNUC_UNUSED)
+{
+	request->verbose = true;
+	return true;
+}
+
+const struct option_spec verbose_options[] = {
+	{ "verbose", NULL, "print every table and note, and what it cost", 'v',
+	  .take = take_verbose },
+	{},
+};

@@ -34,30 +34,38 @@ static void print_intervals(FILE *out, const struct wset_report *report)
 		fputs(".\n", out);
 }
 
-static void note_proc(FILE *out, const struct wset_report *report)
+static void note_proc(FILE *out, const struct wset_report *report, bool all)
 {
-	print_intervals(out, report);
+	if (all)
+		print_intervals(out, report);
 	if (report->target.unseen & WSET_UNSEEN_IN_TLB)
 		fputs("Pages that stay in a TLB go unseen, and the hottest do. The intervals allow for that; in a dynamically linked command that wsetctl starts, it flushes them.\n",
 		      out);
-	fputs("Windows have gaps between them, and the total is bounded from page faults and RSS.\n"
-	      "The module would add every window, exact figures, addresses and the page cache.\n",
+	fputs("Windows have gaps between them, and the total is bounded from page faults and RSS.\n",
 	      out);
 }
 
-void engine_notes_print(FILE *out, const struct wset_report *report)
+static const char *what_the_module_adds(const struct wset_target *target)
+{
+	if (target->engine == WSET_ENGINE_PROC)
+		return "every window, exact figures, addresses and the page cache";
+	return target->producer == WSET_PRODUCER_VALGRIND ?
+		       "the page cache, and pages at the program's own speed" :
+		       "those pages, the pages of code, and the page cache";
+}
+
+void engine_notes_print(FILE *out, const struct wset_report *report, bool all)
 {
 	const struct wset_target *target = &report->target;
 
-	if (target->engine == WSET_ENGINE_PROC)
-		note_proc(out, report);
-	else if (target->engine != WSET_ENGINE_HINTS)
+	if (target->engine == WSET_ENGINE_MODULE)
 		return;
-	else if (target->producer == WSET_PRODUCER_VALGRIND)
-		fputs("The module would add the page cache, and pages at the program's own speed.\n",
+	if (target->engine == WSET_ENGINE_PROC)
+		note_proc(out, report, all);
+	else if (target->producer != WSET_PRODUCER_VALGRIND)
+		fputs("Not seen: what only code without hints touches, such as the C library. --lines sees that too.\n",
 		      out);
-	else
-		fputs("Not seen: what only code without hints touches, such as the C library. --lines sees that too.\n"
-		      "The module would add those pages, the pages of code, and the page cache.\n",
-		      out);
+	if (all)
+		fprintf(out, "The module would add %s.\n",
+			what_the_module_adds(target));
 }

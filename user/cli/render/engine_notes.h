@@ -8,7 +8,7 @@
 #include "lib/levels/report.h"
 
 /* A line each: what it cannot see, and last what the module would add. */
-void engine_notes_print(FILE *out, const struct wset_report *report);
+void engine_notes_print(FILE *out, const struct wset_report *report, bool all);
 /* What WSET_SAMPLE_INCOMPLETE means there. */
 const char *engine_notes_why_low(const struct wset_report *report);
 

@@ -13,6 +13,7 @@
 #include "lib/util.h"
 
 #define SPARK_HEIGHTS 8
+#define WRAP_INDENT 2
 
 struct label format_label(const char *format, ...)
 {
@@ -129,16 +130,21 @@ const char *format_mark(uint32_t kind, uint32_t flags)
 	return kind == WSET_KIND_BOUND ? "<=" : "~";
 }
 
-const char *format_part_mark(const struct wset_part_stats *stats,
-			     enum wset_part part, uint32_t kind, uint32_t flags)
+const char *format_cold_mark(uint32_t kind, uint32_t flags, bool are_lows)
 {
-	if (part != WSET_PART_COLD)
-		return format_mark(kind, flags);
 	if (flags & WSET_SAMPLE_MAY_BE_LOW)
 		return "<~";
 	if (kind == WSET_KIND_EXACT)
 		return "";
-	return stats->are_lows ? ">=" : "~";
+	return are_lows ? ">=" : "~";
+}
+
+const char *format_part_mark(const struct wset_part_stats *stats,
+			     enum wset_part part, uint32_t kind, uint32_t flags)
+{
+	return part == WSET_PART_COLD ?
+		       format_cold_mark(kind, flags, stats->are_lows) :
+		       format_mark(kind, flags);
 }
 
 struct label format_age(uint32_t seconds)
@@ -240,26 +246,42 @@ static size_t line_length(const char *text, size_t room)
 	return strlen(text);
 }
 
-void print_wrapped(FILE *out, const char *text)
+/* The first line begins at column @first, and the others at @rest. */
+static void wrap(FILE *out, const char *text, int first, int rest)
 {
-	for (int indent = 0; *text; indent = 2) {
-		int length = (int)line_length(text, SCREEN_COLUMNS - indent);
+	for (int indent = 0; *text; first = indent = rest) {
+		int length = (int)line_length(text, SCREEN_COLUMNS - first);
 
 		fprintf(out, "%*s%.*s\n", indent, "", length, text);
 		text += length + strspn(text + length, " ");
 	}
 }
 
-void print_sentence(FILE *out, const char *sentence)
+static void wrap_escaped(FILE *out, const char *text, int first, int rest)
 {
 	char *escaped = NULL;
 	size_t size;
 	FILE *buffer = or_out_of_memory(open_memstream(&escaped, &size));
 
-	print_escaped(buffer, sentence);
+	print_escaped(buffer, text);
 	fclose(buffer);
-	print_wrapped(out, or_out_of_memory(escaped));
+	wrap(out, or_out_of_memory(escaped), first, rest);
 	free(escaped);
+}
+
+void print_wrapped(FILE *out, const char *text)
+{
+	wrap(out, text, 0, WRAP_INDENT);
+}
+
+void print_sentence(FILE *out, const char *sentence)
+{
+	wrap_escaped(out, sentence, 0, WRAP_INDENT);
+}
+
+void print_hanging(FILE *out, const char *sentence, int column)
+{
+	wrap_escaped(out, sentence, column, column);
 }
 
 static uint64_t most_pages(const struct wset_sample *samples, size_t from,

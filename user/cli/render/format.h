@@ -44,7 +44,9 @@ struct label format_processes(uint64_t count);
 
 /* What goes before a figure that is not exact: "~", "<=" or ">~". */
 const char *format_mark(uint32_t kind, uint32_t flags);
-/* The same for a part. Cold memory can also have ">=" or "<~". */
+/* The same for cold memory: "~", ">=" or "<~". */
+const char *format_cold_mark(uint32_t kind, uint32_t flags, bool are_lows);
+/* Whichever of those two suits the part. */
 const char *format_part_mark(const struct wset_part_stats *stats,
 			     enum wset_part part, uint32_t kind,
 			     uint32_t flags);
@@ -66,6 +68,8 @@ void print_escaped(FILE *out, const char *text);
 void print_wrapped(FILE *out, const char *text);
 /* The same, escaped. */
 void print_sentence(FILE *out, const char *sentence);
+/* Likewise, from @column, where the caller has got to, and under it. */
+void print_hanging(FILE *out, const char *sentence, int column);
 
 /* The pages of @series over time; a column shows the most in its samples. */
 void print_sparkline(FILE *out, const struct wset_series *series,

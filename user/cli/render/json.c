@@ -71,3 +71,12 @@ void json_document_print(FILE *out, json_t *document)
 	fputc('\n', out);
 	json_decref(document);
 }
+
+json_t *json_span(uint64_t start_ns, uint64_t end_ns)
+{
+	json_t *object = json_object();
+
+	json_put_integer(object, "start_ns", start_ns);
+	json_put_integer(object, "end_ns", end_ns);
+	return object;
+}

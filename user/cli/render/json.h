@@ -26,6 +26,8 @@ json_t *json_of_sentences(const GPtrArray *sentences);
 json_t *json_number(double value);
 /* A hexadecimal string, since many parsers round a number of 64 bits. */
 json_t *json_address(uint64_t address);
+/* An object with those two keys. */
+json_t *json_span(uint64_t start_ns, uint64_t end_ns);
 /* null unless @known. */
 json_t *json_integer_if(bool known, uint64_t value);
 

@@ -380,7 +380,7 @@ json_t *json_of_target(const struct wset_target *target)
 
 static json_t *note_array(const struct wset_report *report)
 {
-	char *notes = notes_of_report(report), *rest = notes;
+	char *notes = notes_of_report(report, true), *rest = notes;
 	json_t *array = json_array();
 
 	while (rest && *rest)

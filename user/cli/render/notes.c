@@ -75,7 +75,7 @@ static struct label sampled_interval(const struct wset_series *series)
 		1ULL << last->shift);
 }
 
-static struct label widened_by(const struct wset_series *series)
+static uint64_t most_missed(const struct wset_series *series)
 {
 	uint64_t most = 0;
 
@@ -90,6 +90,13 @@ static struct label widened_by(const struct wset_series *series)
 		    pages->high > pages->value + most)
 			most = pages->high - pages->value;
 	}
+	return most;
+}
+
+static struct label widened_by(const struct wset_series *series)
+{
+	uint64_t most = most_missed(series);
+
 	return most ? format_units(most, WSET_UNIT_PAGES) : no_detail;
 }
 
@@ -201,8 +208,16 @@ static void note_flags(FILE *out, const struct wset_report *report)
 			fprintf(out, "%s\n", flag_notes[i].text);
 }
 
-static void note_target(FILE *out, const struct wset_target *target)
+/* Whether @pages are too few to change how the total is read. */
+static bool is_minor(const struct wset_report *report, uint64_t pages)
 {
+	return pages <= wset_report_total(report)->pages.value / 10;
+}
+
+static void note_target(FILE *out, const struct wset_report *report, bool all)
+{
+	const struct wset_target *target = &report->target;
+
 	if (target->unseen & WSET_UNSEEN_GUEST)
 		fputs("Not seen: this is a KVM virtual machine, and what its guest touches is in no figure, so its memory looks cold. Do not size it by these figures; run wset inside the guest.\n",
 		      out);
@@ -211,22 +226,23 @@ static void note_target(FILE *out, const struct wset_target *target)
 	if (target->processes > 1 && target->engine != WSET_ENGINE_MODULE)
 		fputs("A page that several processes use can count once for each, in RSS too. The low ends allow for that.\n",
 		      out);
-	else if (target->processes > 1)
+	else if (all && target->processes > 1)
 		fputs("RSS is a plain sum over the processes, so it counts a shared page once for each. The touched figures count it once.\n",
 		      out);
-	else if (target->execs)
+	else if (all && target->execs)
 		fprintf(out,
 			"The process called exec %s. The total goes on across it, and the series mark its windows.\n",
 			format_count(target->execs, "time").text);
-	if (target->zero_pages)
+	if (target->zero_pages &&
+	    (all || !is_minor(report, target->zero_pages)))
 		fprintf(out,
 			"Not counted: %s that was only read as the shared zero page.\n",
 			format_units(target->zero_pages, WSET_UNIT_PAGES).text);
-	if (target->excluded_bytes)
+	if (all && target->excluded_bytes)
 		fprintf(out,
 			"Left out on the process's own word, as a hint shadow, a runtime's own memory or memory without hints: %s resident.\n",
 			format_bytes(target->excluded_bytes).text);
-	if (target->stranded)
+	if (target->stranded && (all || !is_minor(report, target->stranded)))
 		fprintf(out,
 			"Counted late: %s in page tables that seemed idle. --no-idle-skip reads every table.\n",
 			format_count(target->stranded, "page").text);
@@ -238,23 +254,25 @@ static void note_target(FILE *out, const struct wset_target *target)
 		      out);
 }
 
-char *notes_of_report(const struct wset_report *report)
+static void note_widening(FILE *out, const struct wset_report *report)
 {
-	char *notes = NULL;
-	size_t size;
-	FILE *out = or_out_of_memory(open_memstream(&notes, &size));
-
-	note_levels(out, report,
-		    "Sampled, so estimates (--exact avoids it), at",
-		    sampled_windows);
-	note_levels(out, report, "95% interval of the last sample at",
-		    sampled_interval);
 	note_levels(
 		out, report,
 		report->target.options & WSET_OPT_SPLIT_HUGE ?
 			"Mapping a page huge again, reclaim or another monitor took accessed bits. The most that a window can have missed, at" :
 			"Reclaim or another monitor, such as DAMON, took accessed bits. The most that a window can have missed, at",
 		widened_by);
+}
+
+/* The marks in the tables already say that these figures are not exact. */
+static void note_details(FILE *out, const struct wset_report *report)
+{
+	note_levels(out, report,
+		    "Sampled, so estimates (--exact avoids it), at",
+		    sampled_windows);
+	note_levels(out, report, "95% interval of the last sample at",
+		    sampled_interval);
+	note_widening(out, report);
 	note_levels(
 		out, report,
 		"Huge-mapped part of the peak (one access counts a whole huge page) at",
@@ -269,10 +287,40 @@ char *notes_of_report(const struct wset_report *report)
 	note_levels(out, report,
 		    "Stretched windows, left out of median and p95, at",
 		    stretched_windows);
+}
+
+static void note_causes(FILE *out, const struct wset_report *report)
+{
+	bool sampled = false, widened = false;
+
+	for (unsigned int k = 0; k < WSET_LEVELS; k++) {
+		const struct wset_series *series = &report->series[k];
+
+		sampled |= series->stats.sampled > 0;
+		widened |= !is_minor(report, most_missed(series));
+	}
+	if (sampled)
+		fputs("Sampled to fit the budget, so some are estimates; --exact avoids that.\n",
+		      out);
+	if (widened)
+		note_widening(out, report);
+	note_huge_options(out, report);
+}
+
+char *notes_of_report(const struct wset_report *report, bool all)
+{
+	char *notes = NULL;
+	size_t size;
+	FILE *out = or_out_of_memory(open_memstream(&notes, &size));
+
+	if (all)
+		note_details(out, report);
+	else
+		note_causes(out, report);
 	note_flags(out, report);
 	note_cache(out, report);
-	note_target(out, &report->target);
-	engine_notes_print(out, report);
+	note_target(out, report, all);
+	engine_notes_print(out, report, all);
 	fclose(out);
 	return or_out_of_memory(notes);
 }

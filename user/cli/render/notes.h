@@ -6,6 +6,7 @@
 #include "lib/levels/report.h"
 
 /* Each sentence ends with a newline. The caller frees the string. */
-char *notes_of_report(const struct wset_report *report);
+/* Unless @all, only those that change how a figure should be read. */
+char *notes_of_report(const struct wset_report *report, bool all);
 
 #endif /* WSET_CLI_RENDER_NOTES_H */

@@ -3,6 +3,7 @@
 #ifndef WSET_CLI_RENDER_TABLE_H
 #define WSET_CLI_RENDER_TABLE_H
 
+#include "lib/levels/answer.h"
 #include "cli/render/format.h"
 
 /* Each cell begins with a blank, so that even a full one stands apart. */
@@ -14,6 +15,8 @@
 struct table {
 	FILE *out;
 	const struct wset_report *report;
+	const struct wset_answer *answer;
+	bool verbose;
 	int window_columns;
 	bool estimate, bound, lower_bound, may_be_low, may_be_high, irregular;
 };

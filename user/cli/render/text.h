@@ -5,12 +5,20 @@
 
 #include <stdio.h>
 
-#include "lib/levels/report.h"
+#include "lib/levels/answer.h"
 
 /* 'PID 812 (sort)', with its children if it has had any; or 'Cgroup /db'. */
 void text_name(FILE *out, const struct wset_target *target);
 
-void text_levels(FILE *out, const struct wset_report *report);
+/* That, with its state and for how long it was tracked, as a line. */
+void text_heading(FILE *out, const struct wset_target *target);
+
+/* The tables that follow an @answer, the totals and the notes. */
+void text_levels(FILE *out, const struct wset_report *report,
+		 const struct wset_answer *answer, bool verbose);
+/* The heading, the answer and those. The middle two are as for answer_add_next(). */
+void text_report(FILE *out, const struct wset_report *report,
+		 char *next_command, const char *purpose, bool verbose);
 /* How to get exact lines; said once, after reports that had no hints. */
 void text_hints_advice(FILE *out);
 

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "cli/launch/producers.h"
+#include "cli/render/answer.h"
 #include "cli/render/format.h"
 #include "cli/render/notes.h"
 #include "cli/render/table.h"
@@ -106,6 +107,14 @@ static void print_row(struct table *table, unsigned int k, enum wset_unit unit)
 	fputc('\n', out);
 }
 
+/* A level whose one window is the whole run would only repeat the total. */
+static bool adds_a_row(const struct table *table, unsigned int k)
+{
+	const struct wset_series *series = &table->report->series[k];
+
+	return table->verbose || series->stats.regular || series->count > 1;
+}
+
 static void print_table(struct table *table, enum wset_unit unit)
 {
 	bool snapshots =
@@ -121,7 +130,8 @@ static void print_table(struct table *table, enum wset_unit unit)
 	else
 		fprintf(table->out, HINT_CELLS "\n", "LINES/PAGE", "UNHINTED");
 	for (unsigned int k = 0; k < WSET_LEVELS; k++)
-		if (snapshots || k == WSET_LEVEL_TOTAL)
+		if (k == WSET_LEVEL_TOTAL ||
+		    (snapshots && adds_a_row(table, k)))
 			print_row(table, k, unit);
 }
 
@@ -137,7 +147,7 @@ void text_name(FILE *out, const struct wset_target *target)
 	fputs(target->processes > 1 ? ") and its children" : ")", out);
 }
 
-static void print_heading(FILE *out, const struct wset_target *target)
+void text_heading(FILE *out, const struct wset_target *target)
 {
 	text_name(out, target);
 	fprintf(out, ", %s, tracked for %s", format_state(target->state),
@@ -147,6 +157,10 @@ static void print_heading(FILE *out, const struct wset_target *target)
 		fprintf(out, " by the %s engine",
 			wset_engine_name(target->engine));
 	fputc('\n', out);
+}
+
+static void print_settings(FILE *out, const struct wset_target *target)
+{
 	fprintf(out, "Period %s, step %u, %s",
 		target->period_ns == WSET_PERIOD_MANUAL &&
 				!target->tick_instructions ?
@@ -219,38 +233,68 @@ static void print_cost(FILE *out, const struct wset_target *target)
 			target->budget_ppm / PPM_PER_PERCENT);
 }
 
-static void print_notes(FILE *out, const struct wset_report *report)
+static void print_notes(const struct table *table)
 {
-	char *notes = notes_of_report(report), *rest = notes;
+	char *notes = notes_of_report(table->report, table->verbose);
 
-	while (rest)
-		print_wrapped(out, strsep(&rest, "\n"));
+	for (char *rest = notes; rest;)
+		print_wrapped(table->out, strsep(&rest, "\n"));
 	free(notes);
 }
 
-void text_levels(FILE *out, const struct wset_report *report)
+static void print_totals(const struct table *table)
+{
+	const struct wset_report *report = table->report;
+	const struct wset_sample *total = wset_report_total(report);
+	FILE *out = table->out;
+
+	print_total(out, total, WSET_UNIT_PAGES);
+	if (table->verbose || wset_report_has_hints(report))
+		print_total(out, total, WSET_UNIT_LINES);
+	if (table->verbose &&
+	    wset_target_has_split(&report->target, WSET_LEVEL_TOTAL)) {
+		fputs("Split: ", out);
+		text_split_line(out, total);
+	}
+	text_cache_total(table);
+}
+
+void text_levels(FILE *out, const struct wset_report *report,
+		 const struct wset_answer *answer, bool verbose)
 {
 	struct table table = table_new(out, report);
 
-	print_heading(out, &report->target);
+	table.answer = answer;
+	table.verbose = verbose;
 	print_table(&table, WSET_UNIT_PAGES);
 	if (wset_report_has_hints(report))
 		print_table(&table, WSET_UNIT_LINES);
 	text_parts(&table);
-	if (report->target.processes > 1 &&
+	if (verbose && report->target.processes > 1 &&
 	    !(report->target.options & WSET_OPT_NO_SNAPSHOTS))
 		text_split(out, report);
 	table_legend(&table);
 	fputc('\n', out);
-	print_total(out, wset_report_total(report), WSET_UNIT_PAGES);
-	print_total(out, wset_report_total(report), WSET_UNIT_LINES);
-	if (wset_target_has_split(&report->target, WSET_LEVEL_TOTAL)) {
-		fputs("Split: ", out);
-		text_split_line(out, wset_report_total(report));
-	}
-	text_cache_total(out, report);
-	print_cost(out, &report->target);
-	print_notes(out, report);
+	print_totals(&table);
+	print_settings(out, &report->target);
+	if (verbose)
+		print_cost(out, &report->target);
+	print_notes(&table);
+}
+
+void text_report(FILE *out, const struct wset_report *report,
+		 char *next_command, const char *purpose, bool verbose)
+{
+	g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
+	struct wset_answer answer =
+		wset_answer_of(report, WSET_ANY_LEVEL, false);
+
+	answer_add_sizes(lines, report, &answer);
+	answer_add_phases(lines, report, &answer, report->target.start_ns);
+	answer_add_next(lines, next_command, purpose);
+	text_heading(out, &report->target);
+	answer_print(out, lines);
+	text_levels(out, report, &answer, verbose);
 }
 
 void text_hints_advice(FILE *out)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cli/render/text_parts.h"
 
+#include "cli/render/answer.h"
 #include "lib/levels/idle_ages.h"
 #include "lib/util.h"
 
@@ -13,6 +14,7 @@
 enum statistic {
 	LAST,
 	MEDIAN,
+	STEADY_MEDIAN, /* over the windows that the answer is of */
 	PEAK,
 	LAST_LOW,
 	LAST_HIGH,
@@ -54,21 +56,40 @@ static const struct layout {
 	{ "Resident at a window's end, and touched in it (live) or not (cold):",
 	  false,
 	  { { "LIVE: LAST", WSET_PART_LIVE, LAST, 0 },
-	    { "MEDIAN", WSET_PART_LIVE, MEDIAN, 0 },
+	    { "MEDIAN", WSET_PART_LIVE, STEADY_MEDIAN, 0 },
 	    { "PEAK", WSET_PART_LIVE, PEAK, 0 },
 	    { "COLD: LAST", WSET_PART_COLD, LAST, 2 },
-	    { "MEDIAN", WSET_PART_COLD, MEDIAN, 0 } } },
+	    { "MEDIAN", WSET_PART_COLD, STEADY_MEDIAN, 0 } } },
 };
 
+static bool pick_steady(const struct wset_answer *answer,
+			const struct wset_series *series, enum wset_part part,
+			uint64_t *pages, const char **mark)
+{
+	enum wset_quantity quantity = part == WSET_PART_COLD ?
+					      WSET_QUANTITY_COLD :
+					      WSET_QUANTITY_LIVE;
+	struct wset_typical median =
+		wset_answer_median(answer, series, quantity);
+
+	*pages = median.figure.value;
+	*mark = answer_mark(&median, quantity);
+	return median.windows && series->level.number != WSET_LEVEL_TOTAL;
+}
+
 /* False if the cell has no figure. */
-static bool pick(const struct wset_series *series, const struct column *column,
-		 uint64_t *pages, const char **mark)
+static bool pick(const struct table *table, const struct wset_series *series,
+		 const struct column *column, uint64_t *pages,
+		 const char **mark)
 {
 	const struct wset_part_stats *stats =
 		&series->stats.parts[column->part];
 	uint32_t kind = stats->last.kind, flags = stats->last_flags;
 
 	switch (column->statistic) {
+	case STEADY_MEDIAN:
+		return pick_steady(table->answer, series, column->part, pages,
+				   mark);
 	case LAST_LOW:
 		*pages = stats->last.low;
 		return true;
@@ -107,7 +128,8 @@ static void print_row(struct table *table, const struct layout *layout,
 		uint64_t pages;
 
 		fprintf(table->out, "%*s", at->gap, "");
-		if (pick(&table->report->series[level], at, &pages, &mark))
+		if (pick(table, &table->report->series[level], at, &pages,
+			 &mark))
 			table_size(table, mark, pages, WSET_UNIT_PAGES);
 		else
 			fprintf(table->out, CELL, "-");
@@ -144,6 +166,9 @@ static void print_table(struct table *table, const struct layout *layout)
 	for (unsigned int k = 0; k < WSET_LEVELS; k++)
 		if (series[k].stats.parts[layout->columns->part].known)
 			print_row(table, layout, k);
+	if (layout->columns->part == WSET_PART_LIVE &&
+	    table->answer->scope == WSET_SCOPE_PHASE)
+		fputs("These medians are of the steady phase.\n", table->out);
 }
 
 static void print_idle(struct table *table)
@@ -175,16 +200,21 @@ static void print_idle(struct table *table)
 void text_parts(struct table *table)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(layouts); i++)
-		if (says_something(&layouts[i], table->report))
+		if ((table->verbose ||
+		     layouts[i].columns->part != WSET_PART_WRITTEN) &&
+		    says_something(&layouts[i], table->report))
 			print_table(table, &layouts[i]);
 	print_idle(table);
 }
 
-void text_cache_total(FILE *out, const struct wset_report *report)
+void text_cache_total(const struct table *table)
 {
+	const struct wset_report *report = table->report;
+	FILE *out = table->out;
 	const struct wset_sample *total = wset_report_total(report);
 
-	if (!total->has_cache && wset_target_reads_unseen(&report->target))
+	if (table->verbose && !total->has_cache &&
+	    wset_target_reads_unseen(&report->target))
 		fputs("Cache: not seen. It reads files, and no figure here has those pages\n",
 		      out);
 	if (!total->cache.high && !total->written.value)

@@ -8,6 +8,6 @@
 /* Those of their tables that have something to say. */
 void text_parts(struct table *table);
 /* The page cache of the total, or that it was not seen; perhaps nothing. */
-void text_cache_total(FILE *out, const struct wset_report *report);
+void text_cache_total(const struct table *table);
 
 #endif /* WSET_CLI_RENDER_TEXT_PARTS_H */

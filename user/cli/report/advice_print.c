@@ -2,6 +2,7 @@
 /* The limits to set on a cgroup and the sum behind them, as text and as JSON. */
 #include "cli/render/json.h"
 #include "cli/report/sizing.h"
+#include "lib/util.h"
 
 #define ROW "%-52s %11s %13s\n"
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A report's JSON, but for its sections. docs/recordings.md lists the keys. */
+#include "cli/render/answer.h"
 #include "cli/render/json.h"
 #include "cli/report/parts.h"
 #include "cli/report/stretch.h"
@@ -149,6 +150,7 @@ json_t *report_document(const struct view *view, bool samples)
 		json_push(targets, json_of_report(&recording->report, samples));
 	json_put(document, "recording", recording_object(recording));
 	stretch_put(document, recording);
+	answer_put(document, &view->answer);
 	json_put(document, "summary", summary_array(view));
 	json_put(document, "targets", targets);
 	json_put(document, "cold", cold_array(&view->overview));

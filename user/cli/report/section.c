@@ -7,6 +7,7 @@
 #include "cli/errors.h"
 #include "cli/render/format.h"
 #include "cli/report/stretch.h"
+#include "lib/recording/narrow.h"
 
 const struct section *const sections[] = {
 	&maps_section,	 &files_section, &huge_section, &stacks_section,
@@ -69,7 +70,7 @@ struct wset_recording *report_load(const char *path, unsigned int parts)
 {
 	struct wset_failure failure;
 	struct wset_recording *recording = wset_recording_open_parts(
-		path, parts | stretch_parts(), &failure);
+		path, parts | stretch_parts() | WSET_LOAD_FEW_OWNERS, &failure);
 
 	if (!recording)
 		explain_failure(path, failure);
@@ -77,18 +78,48 @@ struct wset_recording *report_load(const char *path, unsigned int parts)
 		complain(
 			"'%s' is truncated, as by a killed recorder or a full disk, or is still being written; using it up to its last whole block, at byte %" PRIu64,
 			path, recording->whole_bytes);
-	if (!recording || stretch_apply(recording, path))
+	if (!recording || stretch_apply(&recording, path))
 		return recording;
 	wset_recording_free(recording);
 	return NULL;
 }
 
+struct view report_view_at(const struct wset_recording *recording,
+			   const char *path, int level)
+{
+	struct view view = { .recording = recording,
+			     .path = path,
+			     .has_level = level != WSET_ANY_LEVEL };
+
+	wset_overview_compute(&view.overview, recording);
+	view.level = view.has_level ? level : MAX(view.overview.cold_level, 0);
+	if (recording->has_levels)
+		view.answer = wset_answer_of(&recording->report, level,
+					     stretch_is_chosen());
+	return view;
+}
+
 struct view report_view(const struct wset_recording *recording,
 			const char *path)
 {
-	struct view view = { .recording = recording, .path = path };
+	return report_view_at(recording, path, WSET_ANY_LEVEL);
+}
 
-	wset_overview_compute(&view.overview, recording);
-	view.level = MAX(view.overview.cold_level, 0);
-	return view;
+struct view report_steady_view(const struct view *view)
+{
+	const struct wset_answer *answer = &view->answer;
+	struct view steady = *view;
+
+	steady.is_steady = true;
+	if (answer->scope == WSET_SCOPE_PHASE && view->recording->has_owners)
+		wset_recording_part(&steady.part, view->recording,
+				    answer->from_ns, answer->to_ns);
+	if (steady.part)
+		steady.recording = steady.part;
+	return steady;
+}
+
+void report_view_release(struct view *view)
+{
+	wset_recording_free(view->part);
 }

@@ -7,6 +7,7 @@
 #include <stdio.h>
 
 #include "cli/command.h"
+#include "lib/levels/answer.h"
 #include "lib/recording/overview.h"
 
 /* What is to be shown. */
@@ -16,9 +17,14 @@ struct view {
 	/* From --level, or else the overview's cold_level, or 0. */
 	unsigned int level;
 	bool has_level; /* --level was given */
-	bool json; /* --json was given */
+	bool json, verbose; /* those options were given */
 	struct wset_overview overview;
-	/* If not NULL, where summary() may leave work for later. */
+	struct wset_answer answer;
+	/* From report_steady_view(), whose tables are at the answer's level. */
+	bool is_steady;
+	struct wset_recording *part; /* its own @recording, if it needed one */
+	/* If not NULL: the steady view, and where whose() may leave work on it. */
+	const struct view *steady;
 	GData **kept;
 };
 
@@ -34,9 +40,11 @@ enum section_mode {
  * None may exit, leak or keep anything of a recording: they are fuzzed.
  */
 struct section {
-	const struct option_spec *options;
+	const struct option_spec *options, *more_options;
 	/* What text() and json() need loaded: enum wset_load. */
 	unsigned int parts;
+	/* As SECTION_ADDED, text() says what is cold, so it gets the steady view. */
+	bool is_steady;
 	/* What the command line asks for. */
 	enum section_mode (*mode)(void);
 	/* As a command's: whether its options go together. */
@@ -64,12 +72,23 @@ struct wset_recording *report_load(const char *path, unsigned int parts);
 struct view report_view(const struct wset_recording *recording,
 			const char *path);
 
-/* The plain lines at the top of a report. For g_ptr_array_unref(). */
+/* The same at @level, which may be WSET_ANY_LEVEL. */
+struct view report_view_at(const struct wset_recording *recording,
+			   const char *path, int level);
+/* Of the windows that its answer is of. Release it before @view's recording. */
+struct view report_steady_view(const struct view *view);
+void report_view_release(struct view *view);
+
+/* The answer, as in render/answer.h, but for "Next". For g_ptr_array_unref(). */
+GPtrArray *report_answer(const struct view *view);
+/* What else bears on the figures, as plain sentences. Likewise. */
+GPtrArray *report_remarks(const struct view *view);
+/* Both, in that order. Likewise. */
 GPtrArray *report_summary(const struct view *view);
 
 /*
  * What "report --json" prints with no section: "version", "targets", "recording",
- * "summary", "cold", "caches" and "rss". A section's json() adds to it.
+ * "answer", "phases", "summary", "cold", "caches" and "rss". A section's json() adds to it.
  */
 json_t *report_document(const struct view *view, bool samples);
 

@@ -101,6 +101,7 @@ static bool put_advice(json_t *document, const struct view *view)
 
 const struct section advise_section = {
 	.options = options,
+	.more_options = advice_format_options,
 	.parts = WSET_REPLAY_PARTS,
 	.mode = mode,
 	.check = advice_check_format,

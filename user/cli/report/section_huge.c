@@ -217,7 +217,7 @@ static void print_survey(FILE *out, const struct survey *survey,
 		out,
 		"HUGE is the huge pages that were touched, USED the small pages that were touched in those, and COST the rest: memory that small pages would leave cold.");
 	print_advice(out, survey, view);
-	table_print_residence(out, survey->table);
+	table_print_residence(out, survey->table, view);
 	table_print_omissions(out, survey->table);
 }
 

@@ -234,7 +234,7 @@ static void print_notes(FILE *out, const struct matrix *matrix,
 		table_scope(matrix->main, view).text);
 	fputs("A variable counts where its pages were touched, even if by a neighbour.\n",
 	      out);
-	table_print_residence(out, matrix->main);
+	table_print_residence(out, matrix->main, view);
 	table_print_notes(out, matrix->main);
 	for (unsigned int level = 0; level < WSET_LEVEL_TOTAL; level++)
 		if (!view->has_level && level != matrix->main->level &&
@@ -338,6 +338,7 @@ static bool json(json_t *document, const struct view *view)
 const struct section maps_section = {
 	.options = options,
 	.parts = WSET_LOAD_OWNERS,
+	.is_steady = true,
 	.mode = mode,
 	.has_data = has_data,
 	.text = text,

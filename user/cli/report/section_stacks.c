@@ -68,8 +68,7 @@ static void stacks_free(void *data)
 	g_free(stacks);
 }
 
-/* NULL if the recording is malformed. */
-static struct stacks *stacks_new(const struct view *view)
+struct stacks *stacks_new(const struct view *view)
 {
 	struct stacks *stacks = g_new(struct stacks, 1);
 
@@ -94,13 +93,24 @@ static struct stacks *stacks_new(const struct view *view)
 	return stacks;
 }
 
-/* The summary has usually made this very table. */
+void stacks_keep(struct stacks *stacks)
+{
+	GData **kept = stacks->view->kept;
+
+	if (kept)
+		g_datalist_set_data_full(kept, KEPT_KEY, stacks, stacks_free);
+	else
+		stacks_free(stacks);
+}
+
+/* The answer has usually made this very table. */
 static struct stacks *take_kept(const struct view *view)
 {
 	struct stacks *stacks =
 		view->kept ? g_datalist_get_data(view->kept, KEPT_KEY) : NULL;
 
-	if (!stacks || stacks->table->level != table_level(view))
+	if (!stacks || stacks->owners.recording != view->recording ||
+	    stacks->table->level != table_level(view))
 		return NULL;
 	stacks->view = view;
 	return g_datalist_remove_no_notify(view->kept, KEPT_KEY);
@@ -191,28 +201,12 @@ static bool json(json_t *document, const struct view *view)
 	return true;
 }
 
-static void summary(GPtrArray *lines, const struct view *view)
-{
-	struct stacks *stacks = wset_recording_has_addresses(view->recording) ?
-					stacks_new(view) :
-					NULL;
-
-	if (!stacks)
-		return;
-	stacks_summarize(lines, stacks);
-	if (view->kept)
-		g_datalist_set_data_full(view->kept, KEPT_KEY, stacks,
-					 stacks_free);
-	else
-		stacks_free(stacks);
-}
-
 const struct section stacks_section = {
 	.options = options,
 	.parts = WSET_LOAD_OWNERS,
+	.is_steady = true,
 	.mode = mode,
 	.has_data = has_data,
 	.text = text,
 	.json = json,
-	.summary = summary,
 };

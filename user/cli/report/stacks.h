@@ -16,11 +16,13 @@ struct stacks {
 	uint32_t callers; /* in the text of a row, from the one that names it */
 };
 
+/* NULL if the recording is malformed. */
+struct stacks *stacks_new(const struct view *view);
+/* Leaves it with its view for the section to print, or else frees it. */
+void stacks_keep(struct stacks *stacks);
+
 void stacks_print_text(FILE *out, const struct stacks *stacks);
 void stacks_print_folded(FILE *out, const struct stacks *stacks);
 void stacks_print_pprof(FILE *out, const struct stacks *stacks);
-
-/* Adds a sentence for each of the few largest that are resident and cold. */
-void stacks_summarize(GPtrArray *lines, const struct stacks *stacks);
 
 #endif /* WSET_CLI_REPORT_STACKS_H */

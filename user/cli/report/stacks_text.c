@@ -1,14 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A table of stacks as text, as folded lines, and in the summary. */
+/* A table of stacks as text, and as folded lines. */
 #include <inttypes.h>
 #include <string.h>
 
 #include "cli/report/stacks.h"
 #include "lib/symbols/standard.h"
-
-#define SUMMARY_STACKS 3
-#define SUMMARY_FRAMES 3
-#define SUMMARY_MIN_PERCENT 2
+#include "lib/util.h"
 
 static bool is_of_faults(const struct stacks *stacks)
 {
@@ -120,7 +117,7 @@ static void print_cell(FILE *out, const struct stacks *stacks,
 	bool from_census = row->kind != WSET_ROW_STACK || is_of_faults(stacks);
 	struct wset_usage usage = row->usage;
 
-	if (figure == WSET_USAGE(cold) && ranks_resident(stacks)) {
+	if (figure == WSET_USAGE(cold) && stacks->table->has_resident) {
 		usage.cold = usage.resident_cold;
 		from_census = true;
 	}
@@ -192,11 +189,13 @@ static void print_heading(FILE *out, const struct stacks *stacks)
 static void print_reservation(FILE *out, const struct wset_table *table,
 			      const struct wset_usage *usage)
 {
-	if (table->has_resident && usage->cold >= 1 << 20 &&
-	    usage->resident_cold < usage->cold / 2)
+	uint64_t unused = wset_excess(usage->cold, usage->resident_cold);
+
+	if (table->has_resident && unused >= 1 << 20 &&
+	    unused > usage->resident_cold)
 		fprintf(out,
-			"      (only about %s of the cold bytes is resident)\n",
-			format_bytes(usage->resident_cold).text);
+			"      (about %s of what it holds is not resident)\n",
+			format_bytes(unused).text);
 }
 
 static void print_notes(FILE *out, const struct stacks *stacks)
@@ -218,7 +217,7 @@ static void print_notes(FILE *out, const struct stacks *stacks)
 		print_wrapped(
 			out,
 			"A touched page is divided among its allocations by the bytes that each has there, or by the lines used if it has hints; [no allocation] is the rest. An address with several owners in a window is divided by the time that each held it. ALLOCATED is over the whole recording.");
-	table_print_residence(out, table);
+	table_print_residence(out, table, stacks->view);
 	table_print_notes(out, table);
 }
 
@@ -236,8 +235,7 @@ void stacks_print_text(FILE *out, const struct stacks *stacks)
 
 		print_figures(out, stacks, row, whole, false);
 		print_owner(out, stacks, row);
-		if (!ranks_resident(stacks))
-			print_reservation(out, table, &row->usage);
+		print_reservation(out, table, &row->usage);
 	}
 	if (shown < count) {
 		print_figures(out, stacks, &rest, whole, true);
@@ -270,53 +268,5 @@ void stacks_print_folded(FILE *out, const struct stacks *stacks)
 		print_escaped(out, names->pdata[i]);
 		fprintf(out, " %" PRIuPTR "\n",
 			(uintptr_t)g_hash_table_lookup(sums, names->pdata[i]));
-	}
-}
-
-static char *describe_cold(const struct stacks *stacks,
-			   const struct wset_row *row, bool first)
-{
-	size_t site = wset_row_site(row);
-	GString *line = g_string_new(NULL);
-
-	if (first)
-		g_string_printf(line, "The largest cold stack, %s: ",
-				table_period(stacks->table, stacks->view).text);
-	else
-		g_string_assign(line, "Next: ");
-	g_string_append_printf(line, "a mean of about %s from ",
-			       format_bytes(row->usage.resident_cold).text);
-	for (size_t i = site; i < MIN(row->depth, site + SUMMARY_FRAMES); i++) {
-		const struct wset_frame *frame = row->frames[i];
-
-		g_string_append(line, i > site ? " < " : "");
-		wset_frame_append_name(line, frame);
-		if (i == site && frame->line)
-			g_string_append_printf(line, " (%s:%u)",
-					       wset_base_name(frame->file),
-					       frame->line);
-		if (!strcmp(frame->function, "main"))
-			break;
-	}
-	return g_string_free(g_string_append_c(line, '.'), FALSE);
-}
-
-void stacks_summarize(GPtrArray *lines, const struct stacks *stacks)
-{
-	g_autoptr(GPtrArray)
-		rows = g_ptr_array_copy(stacks->table->rows, NULL, NULL);
-	struct wset_table copy = { .rows = rows }, *table = &copy;
-	uint64_t least = table_sum(table, 0).resident / 100 *
-			 SUMMARY_MIN_PERCENT;
-	unsigned int said = 0;
-
-	wset_table_rank(table, WSET_USAGE(resident_cold));
-	for (unsigned int i = 0; i < table->rows->len && said < SUMMARY_STACKS;
-	     i++) {
-		const struct wset_row *row = table->rows->pdata[i];
-
-		if (row->depth && row->usage.resident_cold > least)
-			g_ptr_array_add(lines,
-					describe_cold(stacks, row, !said++));
 	}
 }

@@ -8,9 +8,10 @@
 #include "cli/errors.h"
 #include "cli/options/options.h"
 #include "cli/options/parse.h"
+#include "cli/render/answer.h"
 #include "cli/render/format.h"
 #include "cli/render/json.h"
-#include "lib/diff/run_phases.h"
+#include "lib/levels/run_phases.h"
 #include "lib/recording/narrow.h"
 
 /* The first two are from the start of the recording. 0: not given. */
@@ -66,9 +67,15 @@ bool stretch_options_agree(const struct request *request)
 	return false;
 }
 
-static bool narrows(void)
+bool stretch_is_chosen(void)
 {
 	return steady || has_from || to_ns;
+}
+
+/* "--from 0" chooses the whole run, which needs no narrowing. */
+static bool narrows(void)
+{
+	return steady || from_ns || to_ns;
 }
 
 unsigned int stretch_parts(void)
@@ -76,32 +83,37 @@ unsigned int stretch_parts(void)
 	return narrows() ? WSET_LOAD_OWNERS : 0;
 }
 
-static bool narrow(struct wset_recording *recording, const char *path,
+static bool narrow(struct wset_recording **recording, const char *path,
 		   uint64_t from, uint64_t to)
 {
-	int err = wset_recording_narrow(recording, from, to);
+	struct wset_recording *whole = *recording, *part;
+	int err = wset_recording_part(&part, whole, from, to);
 
 	if (err == -ENODATA)
 		complain(
 			"no whole window of '%s' lies in that stretch; it ran for %s, so widen --from and --to within that",
 			path,
-			format_duration(
-				(double)wset_recording_run_ns(recording))
+			format_duration((double)wset_recording_run_ns(whole))
 				.text);
 	else if (err)
 		complain("cannot narrow '%s': %s", path, strerror(-err));
-	return !err;
+	if (err)
+		return false;
+	part->owned_uncut = whole;
+	*recording = part;
+	return true;
 }
 
-bool stretch_apply(struct wset_recording *recording, const char *path)
+bool stretch_apply(struct wset_recording **recording, const char *path)
 {
-	uint64_t start_ns = recording->info.start_ns;
+	const struct wset_report *report = &(*recording)->report;
+	uint64_t start_ns = (*recording)->info.start_ns;
 	const struct wset_run_phase *longest;
 	struct wset_run_phases phases;
 
 	if (!narrows())
 		return true;
-	if (!recording->report.series[0].count) {
+	if (!report->series[0].count) {
 		complain(
 			"'%s' has no windows to choose from; leave out --from, --to and --steady",
 			path);
@@ -110,7 +122,7 @@ bool stretch_apply(struct wset_recording *recording, const char *path)
 	if (!steady)
 		return narrow(recording, path, from_ns ? start_ns + from_ns : 0,
 			      to_ns ? start_ns + to_ns : UINT64_MAX);
-	phases = wset_run_phases_of(recording);
+	phases = wset_run_phases_of(report);
 	longest = wset_longest_phase(&phases);
 	if (longest)
 		return narrow(recording, path, longest->from_ns,
@@ -131,7 +143,7 @@ bool stretch_level(const struct request *request,
 {
 	const struct wset_target *target = &recording->report.target;
 
-	*level = request->has_level ? (int)request->level : -1;
+	*level = request->has_level ? (int)request->level : WSET_ANY_LEVEL;
 	if (!window_ns)
 		return true;
 	if (target->period_ns == WSET_PERIOD_MANUAL) {
@@ -146,55 +158,24 @@ bool stretch_level(const struct request *request,
 	return true;
 }
 
-static struct label format_time(const struct wset_recording *recording,
-				uint64_t time_ns)
+static struct label span_of(const struct wset_recording *recording)
 {
-	uint64_t start_ns = recording->info.start_ns;
-
-	return format_duration((double)(time_ns - MIN(start_ns, time_ns)));
-}
-
-static char *describe_phases(const struct wset_recording *recording,
-			     const struct wset_run_phases *phases)
-{
-	GString *line = g_string_new(NULL);
-
-	g_string_printf(
-		line, "Phases, by what a typical window of %s uses:",
-		format_window(&recording->report.target, phases->level).text);
-	for (size_t i = 0; i < phases->count; i++) {
-		const struct wset_run_phase *phase = &phases->at[i];
-
-		g_string_append_printf(
-			line, "%s %s%s from %s to %s", i ? ";" : "",
-			phase->is_exact ? "" : "about ",
-			format_units(phase->pages, WSET_UNIT_PAGES).text,
-			format_time(recording, phase->from_ns).text,
-			format_time(recording, phase->to_ns).text);
-	}
-	g_string_append(
-		line,
-		". These figures are of them all; --steady gives the longest alone.");
-	return g_string_free(line, false);
+	return answer_span(recording->from_ns, recording->to_ns,
+			   recording->info.start_ns);
 }
 
 void stretch_describe(GPtrArray *lines, const struct wset_recording *recording)
 {
-	struct wset_run_phases phases;
-
-	if (recording->narrowed) {
-		g_ptr_array_add(
-			lines,
-			g_strdup_printf(
-				"This is of the %s from %s to %s. Costs, peak RSS, processes, and counts of allocations, fields and sizes are of the whole run.",
-				steady ? "longest steady phase," : "stretch",
-				format_time(recording, recording->from_ns).text,
-				format_time(recording, recording->to_ns).text));
+	if (!recording->narrowed) {
+		g_ptr_array_add(lines, g_strdup("When: the whole run."));
 		return;
 	}
-	phases = wset_run_phases_of(recording);
-	if (phases.count > 1)
-		g_ptr_array_add(lines, describe_phases(recording, &phases));
+	g_ptr_array_add(
+		lines,
+		g_strdup_printf(
+			"When: %s%s. Costs, peak RSS, processes, and counts of allocations, fields and sizes are of the whole run.",
+			steady ? "its longest steady phase, " : "",
+			span_of(recording).text));
 }
 
 void stretch_note(GPtrArray *lines, const struct wset_recording *recording,
@@ -204,40 +185,14 @@ void stretch_note(GPtrArray *lines, const struct wset_recording *recording,
 		g_ptr_array_add(
 			lines,
 			g_strdup_printf(
-				"The levels and owners of %s are from %s to %s; the rest is of its whole run.",
-				path,
-				format_time(recording, recording->from_ns).text,
-				format_time(recording, recording->to_ns).text));
-}
-
-static json_t *span_object(uint64_t from, uint64_t to)
-{
-	json_t *object = json_object();
-
-	json_put_integer(object, "start_ns", from);
-	json_put_integer(object, "end_ns", to);
-	return object;
+				"The levels and owners of %s are %s; the rest is of its whole run.",
+				path, span_of(recording).text));
 }
 
 void stretch_put(json_t *object, const struct wset_recording *recording)
 {
-	struct wset_run_phases phases = wset_run_phases_of(recording);
-	json_t *array = json_array();
-
-	for (size_t i = 0; i < phases.count; i++) {
-		const struct wset_run_phase *phase = &phases.at[i];
-		json_t *entry = span_object(phase->from_ns, phase->to_ns);
-
-		json_put_integer(entry, "level", phases.level);
-		json_put_integer(entry, "bytes", phase->pages * WSET_PAGE_SIZE);
-		json_put(entry, "kind",
-			 json_kind(phase->is_exact ? WSET_KIND_EXACT :
-						     WSET_KIND_ESTIMATE));
-		json_push(array, entry);
-	}
-	json_put(object, "phases", array);
 	json_put(object, "stretch",
 		 recording->narrowed ?
-			 span_object(recording->from_ns, recording->to_ns) :
+			 json_span(recording->from_ns, recording->to_ns) :
 			 json_null());
 }

@@ -14,21 +14,23 @@ extern const struct option_spec stretch_options[];
 /* Complains and returns false if they contradict each other, or --level. */
 bool stretch_options_agree(const struct request *request);
 
+/* Whether the options choose a stretch, even if that is the whole run. */
+bool stretch_is_chosen(void);
 /* What must be loaded for stretch_apply(): enum wset_load. */
 unsigned int stretch_parts(void);
-/* Narrows it as the options ask, if they do. Complains and returns false if it cannot. */
-bool stretch_apply(struct wset_recording *recording, const char *path);
+/* Replaces it by the part that the options ask for, if any. False after a complaint. */
+bool stretch_apply(struct wset_recording **recording, const char *path);
 
-/* The level that --level or --window asks for, or -1. False as above. */
+/* The level that --level or --window asks for, or WSET_ANY_LEVEL. False as above. */
 bool stretch_level(const struct request *request,
 		   const struct wset_recording *recording, int *level);
 
-/* Adds a sentence on the stretch of a narrowed one, or on the phases of another. */
+/* Adds the answer's "When" for a stretch that was chosen. */
 void stretch_describe(GPtrArray *lines, const struct wset_recording *recording);
-/* The same for one of several recordings, and only if it is narrowed. */
+/* A sentence on it for one of several recordings, and only if it is narrowed. */
 void stretch_note(GPtrArray *lines, const struct wset_recording *recording,
 		  const char *path);
-/* Adds "stretch" and "phases". */
+/* Adds "stretch". */
 void stretch_put(json_t *object, const struct wset_recording *recording);
 
 #endif /* WSET_CLI_REPORT_STRETCH_H */

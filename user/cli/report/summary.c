@@ -3,9 +3,12 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "cli/render/answer.h"
 #include "cli/render/format.h"
 #include "cli/report/parts.h"
 #include "cli/report/stretch.h"
+#include "cli/report/whose.h"
+#include "lib/engine/engine.h"
 
 #define SHOWN_COMMAND_BYTES 200
 
@@ -57,6 +60,7 @@ static void describe_thinning(GPtrArray *lines,
 					recording->report.target.step)));
 }
 
+/* For windows that have no such figure of their own, from the censuses. */
 static void describe_cold(GPtrArray *lines, const struct view *view)
 {
 	int level = view->overview.cold_level;
@@ -102,16 +106,16 @@ static void describe_fit(GString *line, const struct view *view,
 	g_string_append_printf(line, "L%u (%s) ", fit->cache.level,
 			       format_bytes(fit->cache.bytes).text);
 	if (fit->level < 0)
-		g_string_append(line, fit->next_exceeds ?
-					      "holds no window" :
-					      "is not known to hold a window");
+		g_string_append_printf(line, "%s too small for %s of its work",
+				       fit->next_exceeds ? "is" : "may be",
+				       format_window(target, 0).text);
 	else
 		g_string_append_printf(
-			line, "holds %s up to %s",
+			line, "holds %s of its work%s",
+			format_window(target, fit->level).text,
 			fit->level == view->overview.longest_level ?
-				"every window," :
-				"windows",
-			format_window(target, fit->level).text);
+				", the longest window" :
+				"");
 }
 
 static void describe_caches(GPtrArray *lines, const struct view *view)
@@ -122,7 +126,7 @@ static void describe_caches(GPtrArray *lines, const struct view *view)
 
 	if (!overview->fit_count)
 		return;
-	line = g_string_new("Caches, by each window's 95th percentile: ");
+	line = g_string_new("CPU caches, in 19 windows of 20: ");
 	for (size_t i = 0; i < overview->fit_count; i++) {
 		const struct wset_fit *fit = &overview->fits[i];
 
@@ -138,21 +142,90 @@ static void describe_caches(GPtrArray *lines, const struct view *view)
 	add_line(lines, line);
 }
 
-GPtrArray *report_summary(const struct view *view)
+static void describe_whose(GPtrArray *lines, const struct view *view)
+{
+	struct view steady;
+
+	if (view->steady) {
+		whose_describe(lines, view->steady);
+		return;
+	}
+	steady = report_steady_view(view);
+	steady.kept = NULL;
+	whose_describe(lines, &steady);
+	report_view_release(&steady);
+}
+
+GPtrArray *report_answer(const struct view *view)
+{
+	GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
+	const struct wset_recording *recording = view->recording;
+	const struct wset_answer *answer = &view->answer;
+
+	answer_add_sizes(lines, &recording->report, answer);
+	if (!answer->medians[WSET_QUANTITY_RESIDENT].figure.value)
+		describe_cold(lines, view);
+	describe_whose(lines, view);
+	if (stretch_is_chosen())
+		stretch_describe(lines, recording);
+	else if (recording->has_levels)
+		answer_add_phases(lines, &recording->report, answer,
+				  recording->info.start_ns);
+	return lines;
+}
+
+GPtrArray *report_remarks(const struct view *view)
 {
 	GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
 
 	describe_gaps(lines, view->recording);
 	describe_thinning(lines, view->recording);
-	stretch_describe(lines, view->recording);
-	describe_cold(lines, view);
-	describe_caches(lines, view);
+	/* Only who counts lines is likely to be fitting a cache. */
+	if (view->verbose || view->json ||
+	    wset_report_has_hints(&view->recording->report))
+		describe_caches(lines, view);
 	for (size_t i = 0; sections[i]; i++)
 		if (sections[i]->summary &&
 		    (!sections[i]->has_data ||
 		     sections[i]->has_data(view->recording)))
 			sections[i]->summary(lines, view);
 	return lines;
+}
+
+GPtrArray *report_summary(const struct view *view)
+{
+	GPtrArray *lines = report_answer(view);
+
+	g_ptr_array_extend_and_steal(lines, report_remarks(view));
+	return lines;
+}
+
+static void add_next(GPtrArray *lines, const struct view *view)
+{
+	const struct wset_recording *recording = view->recording;
+	g_autofree char *path = answer_quote(view->path);
+	const char *options = "--html run.html", *purpose = "explore it";
+	bool any_section = false;
+
+	for (size_t i = 0; sections[i]; i++)
+		any_section |= sections[i]->mode() != SECTION_OFF;
+	if (any_section)
+		return;
+	if (recording->report.target.cgroup[0] && recording->has_levels) {
+		options = "--advise";
+		purpose = "which limits to set";
+	} else if (stacks_section.has_data(recording)) {
+		bool knows_cold = wset_recording_has_addresses(recording);
+
+		options = knows_cold ? "--cold" : "--stacks";
+		purpose = "stack by stack";
+	} else if (recording->has_levels) {
+		options = "--maps";
+		purpose = "mapping by mapping";
+	}
+	answer_add_next(lines,
+			g_strdup_printf("wsetctl report %s %s", path, options),
+			purpose);
 }
 
 static void print_subject(FILE *out, const struct wset_recording *recording)
@@ -173,6 +246,10 @@ static void print_subject(FILE *out, const struct wset_recording *recording)
 				(double)(ending->user_ns + ending->system_ns))
 				.text,
 			ending->status);
+	if (recording->has_levels &&
+	    recording->report.target.engine != WSET_ENGINE_MODULE)
+		fprintf(out, "; by the %s engine",
+			wset_engine_name(recording->report.target.engine));
 	if (info->runs > 1)
 		fprintf(out, "; run %u of %u", info->run, info->runs);
 	fputc('\n', out);
@@ -180,11 +257,14 @@ static void print_subject(FILE *out, const struct wset_recording *recording)
 
 void report_print_head(FILE *out, const struct view *view)
 {
-	g_autoptr(GPtrArray) lines = report_summary(view);
+	g_autoptr(GPtrArray) answer = report_answer(view);
+	g_autoptr(GPtrArray) remarks = report_remarks(view);
 
+	add_next(answer, view);
 	print_subject(out, view->recording);
-	if (lines->len)
+	answer_print(out, answer);
+	if (remarks->len)
 		fputc('\n', out);
-	for (size_t i = 0; i < lines->len; i++)
-		print_sentence(out, lines->pdata[i]);
+	for (size_t i = 0; i < remarks->len; i++)
+		print_sentence(out, remarks->pdata[i]);
 }

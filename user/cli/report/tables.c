@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cli/report/tables.h"
 
+#include <string.h>
+
 #include "cli/errors.h"
 #include "cli/render/engine_notes.h"
 
@@ -25,8 +27,12 @@ bool table_owners(struct wset_owners *owners, const struct view *view,
 
 unsigned int table_level(const struct view *view)
 {
-	return view->has_level ? view->level :
-				 wset_default_level(view->recording);
+	if (view->has_level)
+		return view->level;
+	if (view->is_steady &&
+	    wset_level_has_owners(view->recording, view->answer.level))
+		return view->answer.level;
+	return wset_default_level(view->recording);
 }
 
 bool table_has_windows(const struct wset_table *table, const struct view *view)
@@ -128,9 +134,9 @@ struct label table_scope(const struct wset_table *table,
 		return format_label("%s (level %u)",
 				    table_period(table, view).text,
 				    table->level);
-	return format_label("%s (level %u, mean of %u)",
+	return format_label("%s (level %u, mean of %u%s)",
 			    table_period(table, view).text, table->level,
-			    table->windows->len);
+			    table->windows->len, view->part ? " steady" : "");
 }
 
 struct wset_usage table_sum(const struct wset_table *table, size_t first)
@@ -188,10 +194,24 @@ void table_print_notes(FILE *out, const struct wset_table *table)
 		      out);
 }
 
-void table_print_residence(FILE *out, const struct wset_table *table)
+static bool differs_from_answer(const struct wset_table *table,
+				const struct wset_answer *answer)
+{
+	const struct wset_typical *cold = &answer->medians[WSET_QUANTITY_COLD];
+
+	return cold->windows && table->level == answer->level &&
+	       strcmp(format_units(cold->figure.value, WSET_UNIT_PAGES).text,
+		      format_bytes(table_sum(table, 0).resident_cold).text);
+}
+
+void table_print_residence(FILE *out, const struct wset_table *table,
+			   const struct view *view)
 {
 	if (!table->has_resident)
 		return;
+	if (view->is_steady && differs_from_answer(table, &view->answer))
+		fputs("The rows are means, and need not add up to the median at the top.\n",
+		      out);
 	if (table->resident_stale)
 		fputs("~ resident, cold: from counts of resident pages, the touches between them, and RSS.\n",
 		      out);

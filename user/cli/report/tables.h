@@ -46,7 +46,8 @@ struct wset_usage table_sum(const struct wset_table *table, size_t first);
 void table_print_omissions(FILE *out, const struct wset_table *table);
 /* That, and what the marks mean. */
 void table_print_notes(FILE *out, const struct wset_table *table);
-void table_print_residence(FILE *out, const struct wset_table *table);
+void table_print_residence(FILE *out, const struct wset_table *table,
+			   const struct view *view);
 
 json_t *json_of_table(const struct wset_table *table, bool stacks);
 

@@ -96,8 +96,10 @@ static void print_rss(FILE *out, const struct wset_recording *recording)
 		print_row(out, &row, "RSS", format_bytes(peak).text);
 }
 
-static void print_timeline(FILE *out, const struct wset_recording *recording)
+static void print_timeline(FILE *out, const struct view *view)
 {
+	const struct wset_recording *recording = view->recording;
+	unsigned int phase_level = view->answer.phases.level;
 	struct label end =
 		format_duration((double)wset_recording_stretch_ns(recording));
 
@@ -106,15 +108,22 @@ static void print_timeline(FILE *out, const struct wset_recording *recording)
 	fprintf(out, "\nOver time, each row up to its own peak:\n" ROW "0%*s\n",
 		"WINDOW", "PEAK", COLUMNS - 1, end.text);
 	for (unsigned int k = 0; k < WSET_LEVELS; k++)
-		print_level(out, recording, k);
+		if (view->verbose || k == phase_level ||
+		    k == view->answer.level)
+			print_level(out, recording, k);
 	print_rss(out, recording);
 }
 
 void report_print_levels(FILE *out, const struct view *view)
 {
-	if (view->recording->has_levels) {
+	const struct wset_recording *recording = view->recording;
+
+	print_timeline(out, view);
+	if (!recording->has_levels)
+		return;
+	if (view->verbose) {
 		fputc('\n', out);
-		text_levels(out, &view->recording->report);
+		text_heading(out, &recording->report.target);
 	}
-	print_timeline(out, view->recording);
+	text_levels(out, &recording->report, &view->answer, view->verbose);
 }

@@ -22,11 +22,11 @@ const char *board_name_of(const struct wset_target *target)
 int board_cold_percent(const struct wset_live *live, unsigned int level)
 {
 	const struct wset_sample *last = &live->levels[level].last;
-	uint64_t resident = last->live.value + last->cold.value, cold;
+	uint64_t resident = last->live.value + last->cold.value, least;
 
-	if (!resident || !wset_live_cold(live, level, &cold))
+	if (!resident || !wset_live_cold(live, level, &least))
 		return -1;
-	return (int)(100 * cold / (resident * WSET_PAGE_SIZE));
+	return (int)((200 * last->cold.value / resident + 1) / 2);
 }
 
 bool board_reads_files(const struct wset_live *live, unsigned int level)

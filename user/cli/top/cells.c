@@ -131,10 +131,14 @@ void cell_remarks(const struct wset_live *live, unsigned int level)
 
 void cell_cold(const struct wset_live *live, unsigned int level)
 {
+	const struct wset_sample *last = &live->levels[level].last;
 	int percent = board_cold_percent(live, level);
+	const char *mark = format_cold_mark(last->cold.kind, last->flags,
+					    last->cold.value == last->cold.low);
 
 	cell_right(COLD_WIDTH,
-		   percent < 0 ? "-" : format_label(">=%d%%", percent).text);
+		   percent < 0 ? "-" :
+				 format_label("%s%d%%", mark, percent).text);
 }
 
 void cell_history(int width, struct wset_client *client,

@@ -34,6 +34,12 @@ static size_t count_usable(const struct wset_recording *recording, int level)
 	return count;
 }
 
+bool wset_level_has_owners(const struct wset_recording *recording,
+			   unsigned int level)
+{
+	return level < WSET_LEVEL_TOTAL && count_usable(recording, (int)level);
+}
+
 unsigned int wset_default_level(const struct wset_recording *recording)
 {
 	for (int level = WSET_LEVEL_TOTAL - 1; level >= 0; level--)
@@ -144,6 +150,30 @@ GArray *wset_lead_ins(const struct wset_recording *recording,
 			g_array_prepend_val(all, one);
 			until_ns = one.sample->start_ns;
 		}
+	}
+	return all;
+}
+
+GArray *wset_windows_since_census(const struct wset_recording *recording,
+				  uint64_t until_ns)
+{
+	GArray *all = g_array_new(false, false, sizeof(struct wset_lead_in));
+	uint64_t from_ns = 0;
+
+	for (int level = WSET_CENSUS_LEVEL; level >= 0; level--) {
+		const struct wset_series *series =
+			&recording->report.series[level];
+		size_t end = count_ended(series, until_ns);
+
+		for (size_t i = count_ended(series, from_ns);
+		     level < WSET_CENSUS_LEVEL && i < end; i++) {
+			struct wset_lead_in one = { level,
+						    &series->samples[i] };
+
+			g_array_append_val(all, one);
+		}
+		if (end)
+			from_ns = MAX(from_ns, series->samples[end - 1].end_ns);
 	}
 	return all;
 }

@@ -217,13 +217,18 @@ static void absorb(struct replay *replay, struct wset_pages *pages)
 			      extents_at(replay, pages));
 }
 
-/* What a thinned recording touched between the last census and @window. */
+/* What was touched between the last census and @window, where that is left out. */
 static void lead_in(struct replay *replay, const struct wset_sample *window,
 		    uint64_t close_ns)
 {
-	g_autoptr(GArray)
-		all = wset_lead_ins(replay->recording,
-				    replay->tallies.table->level, window);
+	bool opens_part = replay->recording->uncut && !replay->replayed_ns;
+	const struct wset_recording *recording =
+		opens_part ? replay->recording->uncut : replay->recording;
+	g_autoptr(GArray) all =
+		opens_part ?
+			wset_windows_since_census(recording, window->start_ns) :
+			wset_lead_ins(recording, replay->tallies.table->level,
+				      window);
 
 	for (unsigned int i = 0; i < all->len; i++) {
 		struct wset_lead_in one =
@@ -232,8 +237,7 @@ static void lead_in(struct replay *replay, const struct wset_sample *window,
 
 		if (one.sample->shift)
 			continue;
-		spaces = wset_window_pages(replay->recording, one.level,
-					   one.sample);
+		spaces = wset_window_pages(recording, one.level, one.sample);
 		advance(replay, one.sample->end_ns, close_ns);
 		for (unsigned int j = 0; j < spaces->len; j++)
 			absorb(replay, spaces->pdata[j]);

@@ -110,6 +110,9 @@ char *wset_row_name(const struct wset_row *row);
 /* The depth of a stack's first frame outside the wrappers of an allocator. */
 size_t wset_row_site(const struct wset_row *row);
 
+/* Whether it has a regular window whose pages are all known. */
+bool wset_level_has_owners(const struct wset_recording *recording,
+			   unsigned int level);
 /* The longest level with enough exact windows for a mean that says something. */
 unsigned int wset_default_level(const struct wset_recording *recording);
 

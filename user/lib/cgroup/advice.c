@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "lib/cgroup/advice.h"
+#include "lib/util.h"
 
 #define MIB (1ULL << 20)
 /* A recording can claim anything, and the sums must not wrap. */

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "lib/cgroup/charges.h"
+#include "lib/util.h"
 
 static void raise_to(uint64_t *peak, uint64_t value)
 {

@@ -35,11 +35,6 @@ enum wset_counter {
 	WSET_COUNTERS
 };
 
-static inline uint64_t wset_excess(uint64_t value, uint64_t over)
-{
-	return value > over ? value - over : 0;
-}
-
 struct wset_counters {
 	uint64_t time_ns;
 	uint64_t values[WSET_COUNTERS]; /* 0 for one that the kernel lacks */

@@ -4,7 +4,7 @@
 #define WSET_LIB_DIFF_GROWTH_H
 
 #include "lib/diff/pairing.h"
-#include "lib/diff/phases.h"
+#include "lib/levels/phases.h"
 
 struct wset_growth {
 	/* Over the windows of a run, and then over the runs. */

@@ -17,8 +17,8 @@ static void weaken(uint32_t *kind, const struct wset_figure *figure)
 		*kind = figure->kind;
 }
 
-static struct wset_figure add_figures(struct wset_figure sum,
-				      const struct wset_figure *more)
+struct wset_figure wset_figure_add(struct wset_figure sum,
+				   const struct wset_figure *more)
 {
 	weaken(&sum.kind, more);
 	sum.value += more->value;
@@ -51,7 +51,7 @@ struct wset_figure wset_sample_part(const struct wset_sample *sample,
 	case WSET_PART_CACHE:
 		return sample->cache;
 	case WSET_PART_SUM:
-		return add_figures(sample->pages, &sample->cache);
+		return wset_figure_add(sample->pages, &sample->cache);
 	case WSET_PART_WRITTEN:
 		return sample->written;
 	default:
@@ -61,7 +61,9 @@ struct wset_figure wset_sample_part(const struct wset_sample *sample,
 
 uint32_t wset_part_flags(const struct wset_sample *sample, enum wset_part part)
 {
-	bool unbounded = wset_sample_part(sample, part).high == WSET_UNBOUNDED;
+	/* Missed accesses make cold memory high, so its own ends say nothing of them. */
+	bool unbounded = part != WSET_PART_COLD &&
+			 wset_sample_part(sample, part).high == WSET_UNBOUNDED;
 
 	return sample->flags | (unbounded ? WSET_SAMPLE_INCOMPLETE : 0);
 }

@@ -61,6 +61,8 @@ static inline unsigned int wset_unit_bytes(enum wset_unit unit)
 	return unit == WSET_UNIT_PAGES ? WSET_PAGE_SIZE : WSET_LINE_SIZE;
 }
 
+struct wset_figure wset_figure_add(struct wset_figure sum,
+				   const struct wset_figure *more);
 const struct wset_figure *wset_sample_figure(const struct wset_sample *sample,
 					     enum wset_unit unit);
 bool wset_sample_has(const struct wset_sample *sample, enum wset_part part);

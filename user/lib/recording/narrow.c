@@ -24,21 +24,30 @@ static bool has_window(const struct wset_series *series, uint64_t from_ns,
 	return false;
 }
 
-static void narrow_level(struct wset_series *series,
-			 struct wset_window *windows, uint64_t from_ns,
-			 uint64_t to_ns)
+/* Gives @part arrays of its own, in place of those of @whole. */
+static void narrow_level(struct wset_recording *part,
+			 const struct wset_recording *whole, unsigned int level,
+			 uint64_t from_ns, uint64_t to_ns)
 {
-	size_t kept = 0;
+	const struct wset_series *all = &whole->report.series[level];
+	struct wset_series *series = &part->report.series[level];
+	size_t count = 0;
 
-	for (size_t i = 0; i < series->count; i++) {
-		if (!lies_within(&series->samples[i], from_ns, to_ns))
+	for (size_t i = 0; i < all->count; i++)
+		count += lies_within(&all->samples[i], from_ns, to_ns);
+	series->samples = g_new(struct wset_sample, count);
+	part->windows[level] = g_new(struct wset_window, count);
+	series->count = 0;
+	for (size_t i = 0; i < all->count; i++) {
+		size_t kept = series->count;
+
+		if (!lies_within(&all->samples[i], from_ns, to_ns))
 			continue;
-		series->samples[kept] = series->samples[i];
-		windows[kept] = windows[i];
-		windows[kept].sample = &series->samples[kept];
-		kept++;
+		series->samples[kept] = all->samples[i];
+		part->windows[level][kept] = whole->windows[level][i];
+		part->windows[level][kept].sample = &series->samples[kept];
+		series->count++;
 	}
-	series->count = kept;
 }
 
 struct seen_range {
@@ -217,6 +226,8 @@ static void narrow_rss(struct wset_recording *recording)
 {
 	size_t kept = 0;
 
+	recording->rss = g_memdup2(
+		recording->rss, recording->rss_count * sizeof(*recording->rss));
 	for (size_t i = 0; i < recording->rss_count; i++) {
 		struct wset_rss rss = recording->rss[i];
 
@@ -240,32 +251,46 @@ static int settle(struct wset_series *series, unsigned int level)
 	return err;
 }
 
-int wset_recording_narrow(struct wset_recording *recording, uint64_t from_ns,
-			  uint64_t to_ns)
+static int narrow(struct wset_recording *part, uint64_t from_ns, uint64_t to_ns)
 {
 	g_autoptr(GPtrArray) windows = NULL;
-	struct wset_series *series = recording->report.series;
-	struct wset_window **parts;
+	struct wset_series *series = part->report.series;
+	struct wset_window **cover;
 	struct wset_sample total;
 	int err = 0;
 
-	if (!has_window(&series[0], from_ns, to_ns))
-		return -ENODATA;
 	for (unsigned int k = 0; k < WSET_LEVEL_TOTAL; k++)
-		narrow_level(&series[k], recording->windows[k], from_ns, to_ns);
-	recording->narrowed = true;
-	windows = wset_windows_cover(recording);
-	parts = (struct wset_window **)windows->pdata;
-	recording->from_ns = parts[0]->sample->start_ns;
-	recording->to_ns = MAX(parts[windows->len - 1]->sample->end_ns,
-			       recording->from_ns);
-	narrow_rss(recording);
+		narrow_level(part, part->uncut, k, from_ns, to_ns);
+	windows = wset_windows_cover(part);
+	cover = (struct wset_window **)windows->pdata;
+	part->from_ns = cover[0]->sample->start_ns;
+	part->to_ns =
+		MAX(cover[windows->len - 1]->sample->end_ns, part->from_ns);
+	narrow_rss(part);
 
-	total = total_of(recording, windows);
-	g_free(series[WSET_LEVEL_TOTAL].samples);
+	total = total_of(part, windows);
 	series[WSET_LEVEL_TOTAL].samples = g_memdup2(&total, sizeof(total));
 	series[WSET_LEVEL_TOTAL].count = 1;
 	for (unsigned int k = 0; !err && k < WSET_LEVELS; k++)
 		err = settle(&series[k], k);
+	return err;
+}
+
+int wset_recording_part(struct wset_recording **part,
+			const struct wset_recording *whole, uint64_t from_ns,
+			uint64_t to_ns)
+{
+	int err;
+
+	*part = NULL;
+	if (!has_window(&whole->report.series[0], from_ns, to_ns))
+		return -ENODATA;
+	*part = g_memdup2(whole, sizeof(*whole));
+	(*part)->uncut = whole;
+	(*part)->owned_uncut = NULL;
+	(*part)->narrowed = true;
+	err = narrow(*part, from_ns, to_ns);
+	if (err)
+		g_clear_pointer(part, wset_recording_free);
 	return err;
 }

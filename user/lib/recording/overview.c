@@ -79,7 +79,7 @@ static void take_cold_of_samples(struct wset_cold *cold,
 	if (!samples->len)
 		return;
 	g_ptr_array_sort(samples, order_by_cold);
-	median = samples->pdata[samples->len / 2];
+	median = samples->pdata[(samples->len - 1) / 2];
 	*cold = (struct wset_cold){
 		.windows = samples->len,
 		.window_ns = median->end_ns - median->start_ns,

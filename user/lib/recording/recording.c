@@ -13,6 +13,8 @@
 #include "lib/util.h"
 
 #define NEW_ARRAY(type) g_array_new(false, true, sizeof(type))
+/* Those of some hundred processes. */
+#define FEW_MAPPINGS_BYTES (256 << 10)
 #define CHUNK_BYTES (64U << 10)
 
 /* What the public part points into. */
@@ -468,8 +470,11 @@ static bool load(struct wset_recording *recording, unsigned int parts,
 	bool loaded = stats[WSET_BLOCK_INFO].blocks;
 
 	if (stats[WSET_BLOCK_TARGET].blocks &&
-	    (stats[WSET_BLOCK_HEAP].blocks || stats[WSET_BLOCK_FAULTS].blocks))
+	    (stats[WSET_BLOCK_HEAP].blocks || stats[WSET_BLOCK_FAULTS].blocks ||
+	     (parts & WSET_LOAD_FEW_OWNERS &&
+	      stats[WSET_BLOCK_MAPPINGS].bytes <= FEW_MAPPINGS_BYTES)))
 		loader.parts |= WSET_LOAD_OWNERS;
+	recording->has_owners = loader.parts & WSET_LOAD_OWNERS;
 	if (!loaded)
 		*failure = (struct wset_failure){ WSET_FAULT_TRUNCATED, 0 };
 	for (unsigned int k = 0; k < WSET_LEVELS; k++)
@@ -538,23 +543,25 @@ struct wset_recording *wset_recording_parse(const void *data, size_t size,
 			   failure);
 }
 
-void wset_recording_free(struct wset_recording *recording)
+/* All that a part does not share with its whole. */
+static void free_series(struct wset_recording *recording)
 {
-	struct wset_storage *storage;
-
-	if (!recording)
-		return;
-	storage = recording->storage;
 	wset_report_free(&recording->report);
-	for (size_t i = 0; i < recording->member_count; i++)
-		wset_report_free(&recording->members[i]);
 	for (unsigned int k = 0; k < WSET_LEVEL_TOTAL; k++)
 		g_free(recording->windows[k]);
+	g_free(recording->rss);
+}
+
+static void free_shared(struct wset_recording *recording)
+{
+	struct wset_storage *storage = recording->storage;
+
+	for (size_t i = 0; i < recording->member_count; i++)
+		wset_report_free(&recording->members[i]);
 	g_free(recording->members);
 	g_free(recording->leavers);
 	g_free(recording->last_rss);
 	g_free(recording->censuses);
-	g_free(recording->rss);
 	g_free(recording->gaps);
 	g_free(recording->files);
 	wset_spaces_free(recording->spaces);
@@ -569,7 +576,19 @@ void wset_recording_free(struct wset_recording *recording)
 	if (storage->own_code)
 		g_ptr_array_unref(storage->own_code);
 	g_free(storage);
-	g_free(recording);
+}
+
+void wset_recording_free(struct wset_recording *recording)
+{
+	while (recording) {
+		struct wset_recording *next = recording->owned_uncut;
+
+		free_series(recording);
+		if (!recording->narrowed)
+			free_shared(recording);
+		g_free(recording);
+		recording = next;
+	}
 }
 
 const struct wset_cursor *

@@ -131,6 +131,9 @@ struct wset_recording {
 	/* The stretch that the windows and @rss are of: the run, unless @narrowed. */
 	uint64_t from_ns, to_ns;
 	bool narrowed;
+	/* If so, what it is a part of; and that again, if it is freed with this. */
+	const struct wset_recording *uncut;
+	struct wset_recording *owned_uncut;
 
 	/* With no engine, @report has only the PID, name, times and RSS. */
 	bool has_levels;
@@ -146,6 +149,7 @@ struct wset_recording {
 	struct wset_last_rss *last_rss;
 	size_t last_rss_count;
 
+	bool has_owners; /* WSET_LOAD_OWNERS was asked for, or implied */
 	struct wset_spaces *spaces;
 	/* With WSET_LOAD_FILES. In the file's order; one file can have several. */
 	struct wset_file *files;
@@ -189,6 +193,7 @@ enum wset_load {
 			   << 2, /* of any type, for wset_recording_blocks() */
 	WSET_LOAD_FILES = 1 << 3, /* @files, and the windows' @file_ranges */
 	WSET_LOAD_EACH = (1 << 4) - 1,
+	WSET_LOAD_FEW_OWNERS = 1 << 4, /* the owners, if that takes little */
 };
 
 /* Whether what measured it could tell which pages were touched. */

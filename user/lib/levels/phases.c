@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Each run is cut where its mean steps the most, and so on within the parts. */
-#include "lib/diff/phases.h"
+#include "lib/levels/phases.h"
 
 #include <glib.h>
 #include <math.h>

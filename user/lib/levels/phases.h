@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Finds the parts of several runs in which none of them changes its phase. */
-#ifndef WSET_LIB_DIFF_PHASES_H
-#define WSET_LIB_DIFF_PHASES_H
+#ifndef WSET_LIB_LEVELS_PHASES_H
+#define WSET_LIB_LEVELS_PHASES_H
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -50,4 +50,4 @@ static inline bool wset_phase_is_whole(struct wset_phase phase)
 	return phase.from <= 0 && phase.to >= 1;
 }
 
-#endif /* WSET_LIB_DIFF_PHASES_H */
+#endif /* WSET_LIB_LEVELS_PHASES_H */

@@ -1,0 +1,93 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "cli/report/whose.h"
+
+#include <string.h>
+
+#include "cli/report/stacks.h"
+#include "lib/symbols/languages.h"
+
+#define MAX_OWNERS 3
+/* Of what is resident. */
+#define MIN_PERCENT 5
+
+static void append_owner(GString *line, const struct wset_row *row)
+{
+	const struct wset_frame *site;
+
+	if (!row->depth) {
+		const char *heading = wset_row_heading(row);
+
+		g_string_append(line, *row->object ?
+					      wset_base_name(row->object) :
+				      heading ?:
+						"?");
+		return;
+	}
+	site = row->frames[wset_row_site(row)];
+	wset_frame_append_name(line, site);
+	if (site->line)
+		g_string_append_printf(line, " (%s:%u)",
+				       wset_base_name(site->file), site->line);
+}
+
+static void describe(GPtrArray *lines, const struct wset_table *table,
+		     const struct view *view)
+{
+	g_autoptr(GPtrArray) rows = g_ptr_array_copy(table->rows, NULL, NULL);
+	struct wset_table ranked = { .rows = rows };
+	uint64_t least = table_sum(table, 0).resident / 100 * MIN_PERCENT;
+	g_autoptr(GString) line = g_string_new(NULL);
+
+	if (!table->has_resident)
+		return;
+	wset_table_rank(&ranked, WSET_USAGE(resident_cold));
+	for (unsigned int i = 0; i < MIN(rows->len, MAX_OWNERS); i++) {
+		const struct wset_row *row = rows->pdata[i];
+
+		if (row->usage.resident_cold <= least)
+			break;
+		g_string_append_printf(
+			line, "%s%s %s ", i ? "; " : "Whose: about ",
+			format_bytes(row->usage.resident_cold).text,
+			row->depth ? "from" : "in");
+		append_owner(line, row);
+	}
+	if (!line->len)
+		return;
+	if (table->level != view->answer.level)
+		g_string_append_printf(line, ", %s",
+				       table_period(table, view).text);
+	g_ptr_array_add(lines, g_strconcat(line->str, ".", NULL));
+}
+
+static void describe_mappings(GPtrArray *lines, const struct view *view)
+{
+	struct wset_owners owners;
+
+	if (!wset_owners_load(&owners, view->recording, false)) {
+		struct wset_table *table =
+			wset_table_of_mappings(&owners, table_level(view));
+
+		describe(lines, table, view);
+		wset_table_free(table);
+	}
+	wset_owners_release(&owners);
+}
+
+void whose_describe(GPtrArray *lines, const struct view *view)
+{
+	const struct wset_recording *recording = view->recording;
+	struct stacks *stacks;
+
+	if (!wset_recording_has_addresses(recording) || !recording->has_owners)
+		return;
+	if (!stacks_section.has_data(recording)) {
+		describe_mappings(lines, view);
+		return;
+	}
+	stacks = stacks_new(view);
+	if (!stacks)
+		return;
+	describe(lines, stacks->table, view);
+	stacks_keep(stacks);
+}

@@ -1,0 +1,237 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "lib/levels/answer.h"
+
+#include <glib.h>
+
+#include "lib/util.h"
+
+/* With fewer, one odd window would be the median. */
+#define ENOUGH_WINDOWS 3
+
+static struct wset_figure needed_in(const struct wset_sample *sample)
+{
+	/* By the end of a program's last window, it may have freed everything. */
+	bool lasts = sample->has_live && !(sample->flags & WSET_SAMPLE_PARTIAL);
+
+	return wset_figure_add(lasts ? sample->live : sample->pages,
+			       &sample->cache);
+}
+
+/* What live memory may be out by, cold is too, the other way. */
+static struct wset_figure resident_in(const struct wset_sample *sample)
+{
+	const struct wset_figure *live = &sample->live, *cold = &sample->cold;
+	struct wset_figure sum = wset_figure_add(*live, cold);
+
+	sum.kind = WSET_KIND_ESTIMATE;
+	if (live->low + cold->high != sum.value ||
+	    live->high + cold->low != sum.value)
+		return sum;
+	return (struct wset_figure){ WSET_KIND_EXACT, sum.value, sum.value,
+				     sum.value };
+}
+
+/* False if the sample does not have it. */
+static bool figure_of(const struct wset_sample *sample,
+		      enum wset_quantity quantity, struct wset_figure *figure)
+{
+	switch (quantity) {
+	case WSET_QUANTITY_NEEDED:
+		*figure = needed_in(sample);
+		return true;
+	case WSET_QUANTITY_RESIDENT:
+		*figure = resident_in(sample);
+		return sample->has_live;
+	case WSET_QUANTITY_COLD:
+		*figure = sample->cold;
+		return sample->has_live;
+	case WSET_QUANTITY_LIVE:
+		*figure = sample->live;
+		return sample->has_live;
+	case WSET_QUANTITY_CACHE:
+		*figure = sample->cache;
+		return sample->has_cache;
+	case WSET_QUANTITY_USED:
+		*figure = sample->used;
+		return sample->has_used;
+	case WSET_QUANTITY_LINES:
+		*figure = sample->lines;
+		return true;
+	default:
+		*figure = sample->pages;
+		return true;
+	}
+}
+
+static bool is_in(const struct wset_answer *answer,
+		  const struct wset_sample *sample)
+{
+	return !(sample->flags & WSET_SAMPLE_IRREGULAR) &&
+	       (answer->scope != WSET_SCOPE_PHASE ||
+		(sample->start_ns >= answer->from_ns &&
+		 sample->end_ns <= answer->to_ns));
+}
+
+static size_t count_windows(const struct wset_answer *answer,
+			    const struct wset_series *series)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < series->count; i++)
+		count += is_in(answer, &series->samples[i]);
+	return count;
+}
+
+static struct wset_typical typical_of_one(const struct wset_sample *sample,
+					  enum wset_quantity quantity)
+{
+	struct wset_typical one = { .windows = 1, .flags = sample->flags };
+
+	if (!figure_of(sample, quantity, &one.figure))
+		return (struct wset_typical){ 0 };
+	if (quantity != WSET_QUANTITY_COLD && one.figure.high == WSET_UNBOUNDED)
+		one.flags |= WSET_SAMPLE_INCOMPLETE;
+	one.are_lows = one.figure.value == one.figure.low;
+	return one;
+}
+
+static int by_value(const void *left, const void *right)
+{
+	return WSET_ORDER(*(const uint64_t *)left, *(const uint64_t *)right);
+}
+
+static uint64_t median_of(GArray *values)
+{
+	g_array_sort(values, by_value);
+	return g_array_index(values, uint64_t, (values->len - 1) / 2);
+}
+
+/* The true median lies between that of the low ends and that of the high ends. */
+struct wset_typical wset_answer_median(const struct wset_answer *answer,
+				       const struct wset_series *series,
+				       enum wset_quantity quantity)
+{
+	g_autoptr(GArray) values = g_array_new(false, false, sizeof(uint64_t));
+	g_autoptr(GArray) lows = g_array_new(false, false, sizeof(uint64_t));
+	g_autoptr(GArray) highs = g_array_new(false, false, sizeof(uint64_t));
+	struct wset_typical all = { .are_lows = true };
+
+	for (size_t i = 0; i < series->count; i++) {
+		const struct wset_sample *sample = &series->samples[i];
+		struct wset_typical one = typical_of_one(sample, quantity);
+
+		if (!one.windows || !is_in(answer, sample))
+			continue;
+		g_array_append_val(values, one.figure.value);
+		g_array_append_val(lows, one.figure.low);
+		g_array_append_val(highs, one.figure.high);
+		all.windows++;
+		all.flags |= one.flags;
+		all.are_lows &= one.are_lows;
+		all.figure.kind = MAX(all.figure.kind, one.figure.kind);
+	}
+	if (!all.windows)
+		return (struct wset_typical){ 0 };
+	all.figure.value = median_of(values);
+	all.figure.low = median_of(lows);
+	all.figure.high = median_of(highs);
+	/* Bounds among estimates bound nothing. */
+	if (all.figure.kind == WSET_KIND_BOUND &&
+	    all.figure.high != all.figure.value)
+		all.figure.kind = WSET_KIND_ESTIMATE;
+	return all;
+}
+
+static struct wset_typical busiest_of(const struct wset_series *series)
+{
+	struct wset_typical most = { 0 };
+
+	for (size_t i = 0; i < series->count; i++) {
+		struct wset_typical one = typical_of_one(&series->samples[i],
+							 WSET_QUANTITY_NEEDED);
+
+		if (one.figure.value >= most.figure.value)
+			most = one;
+	}
+	/* The module keeps the peak of the samples that it has dropped. */
+	if (series->level.dropped &&
+	    series->level.peak_live > most.figure.value)
+		most.figure = (struct wset_figure){ WSET_KIND_ESTIMATE,
+						    series->level.peak_live,
+						    most.figure.low,
+						    WSET_UNBOUNDED };
+	return most;
+}
+
+static unsigned int choose_level(const struct wset_answer *answer,
+				 const struct wset_report *report)
+{
+	for (int level = WSET_LEVEL_TOTAL - 1; level >= 0; level--)
+		if (count_windows(answer, &report->series[level]) >=
+		    ENOUGH_WINDOWS)
+			return level;
+	return WSET_LEVEL_TOTAL;
+}
+
+static bool has_windows(const struct wset_answer *answer,
+			const struct wset_report *report)
+{
+	return answer->level != WSET_LEVEL_TOTAL &&
+	       count_windows(answer, &report->series[answer->level]);
+}
+
+/* False if that leaves no window to go by. */
+static bool try_scope(struct wset_answer *answer,
+		      const struct wset_report *report, int level)
+{
+	answer->level = level == WSET_ANY_LEVEL ? choose_level(answer, report) :
+						  (unsigned int)level;
+	return has_windows(answer, report);
+}
+
+static void take_last(struct wset_answer *answer,
+		      const struct wset_report *report)
+{
+	struct wset_sample last;
+
+	if (!report->series[answer->level].level.has_last)
+		answer->level = WSET_LEVEL_TOTAL;
+	answer->scope = WSET_SCOPE_LAST;
+	last = report->series[answer->level].level.last;
+	answer->from_ns = last.start_ns;
+	answer->to_ns = MAX(last.end_ns, last.start_ns);
+	last.has_live &= report->target.state == WSET_STATE_RUNNING;
+	for (int i = 0; i < WSET_QUANTITIES; i++)
+		if (report->series[answer->level].level.has_last)
+			answer->medians[i] = typical_of_one(&last, i);
+}
+
+struct wset_answer wset_answer_of(const struct wset_report *report, int level,
+				  bool is_stretch)
+{
+	struct wset_answer answer = { .phases = wset_run_phases_of(report) };
+	const struct wset_run_phase *phase = wset_longest_phase(&answer.phases);
+	const struct wset_sample *total = wset_report_total(report);
+	const struct wset_series *series;
+
+	if (phase && !phase->is_whole && !is_stretch) {
+		answer.scope = WSET_SCOPE_PHASE;
+		answer.from_ns = phase->from_ns;
+		answer.to_ns = phase->to_ns;
+	}
+	if (answer.scope != WSET_SCOPE_PHASE ||
+	    !try_scope(&answer, report, level)) {
+		answer.scope = WSET_SCOPE_ALL;
+		answer.from_ns = total->start_ns;
+		answer.to_ns = MAX(total->end_ns, total->start_ns);
+		if (!try_scope(&answer, report, level)) {
+			take_last(&answer, report);
+			return answer;
+		}
+	}
+	series = &report->series[answer.level];
+	for (int i = 0; i < WSET_QUANTITIES; i++)
+		answer.medians[i] = wset_answer_median(&answer, series, i);
+	answer.busiest = busiest_of(series);
+	return answer;
+}
