@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# Installs what has been built. docs/install.md lists the files.
+# Installs what has been built. docs/reference/install.md lists the files.
 
 PREFIX ?= /usr/local
 UNITDIR ?= $(PREFIX)/lib/systemd/system
@@ -63,9 +63,8 @@ headers:
 manuals:
 	./write-manuals ../user/wsetctl "$(ROOT)/share/man/man1"
 	$(COPY) wsetctl.bash "$(ROOT)/share/bash-completion/completions/wsetctl"
-	$(COPY) -t "$(ROOT)/share/doc/wset" ../README.md
-	$(COPY) -t "$(ROOT)/share/doc/wset/docs" \
-		$(wildcard ../docs/*.md ../docs/*.png)
+	cd .. && find README.md docs -name '*.md' -o -name '*.png' | \
+		xargs -I{} $(COPY) {} "$(ROOT)/share/doc/wset/{}"
 
 monitoring:
 	sed 's|@PREFIX@|$(PREFIX)|' wset-serve.service.in | \

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The rules of docs/stacks.md, each on the smallest story that shows it. */
+/* The rules of docs/reference/stacks.md, each on the smallest story for it. */
 #include <sys/mman.h>
 
 #include "lib/symbols/globals.h"

@@ -31,7 +31,7 @@ recipe() {
 	rm -f comment.md
 	unprivileged env -u GITHUB_STEP_SUMMARY sh -ec "$(awk '/^## In CI/ { found = 1 }
 		found && /^```$/ { exit } inside { print }
-		found && /^```sh$/ { inside = 1 }' "$top/docs/diff.md")"
+		found && /^```sh$/ { inside = 1 }' "$top/docs/reference/diff.md")"
 }
 
 # The start-up sets the total, so only the windows can tell.

@@ -11,7 +11,7 @@
 #define TABLES 3072UL
 #define SPAN (TABLES * HUGE_PAGE)
 #define HOGS 8
-/* For a process with little memory; docs/reliability.md states it. */
+/* For a process with little memory; see docs/internals/reliability.md. */
 #define PROCESS_BYTES (64 * KIB)
 
 static long step_map_and_unmap(const unsigned long *arg)

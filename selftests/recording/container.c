@@ -352,7 +352,7 @@ TEST(every_counter_is_recorded)
 	WSET_COUNTERS(EXPECT_COUNTER);
 }
 
-/* By docs/format.md: @count numbers, of which those from the 21st are 21, 22... */
+/* By docs/internals/format.md: @count numbers; from the 21st, 21, 22... */
 static struct wset_target target_of_numbers(uint8_t count)
 {
 	uint8_t record[64] = { count };

@@ -210,11 +210,11 @@ TEST(help_covers_every_command_and_fits_the_screen)
 	EXPECT_CAPTURED("(netlink ABI 1, hint ABI 1)");
 }
 
-/* All the pages in docs/, for g_free(). */
+/* The pages in the directories of docs/, for g_free(). */
 static char *read_manual(void)
 {
 	g_autofree char *here = g_path_get_dirname(__FILE__);
-	g_autofree char *pattern = g_strconcat(here, "/../../docs/*.md", NULL);
+	g_autofree char *pattern = g_strconcat(here, "/../../docs/*/*.md", NULL);
 	GString *manual = g_string_new("");
 	glob_t pages = { 0 };
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Prometheus's text format. docs/monitoring.md lists the promised names. */
+/* Prometheus's text format. docs/reference/monitoring.md promises the names. */
 #ifndef WSET_SERVE_METRICS_H
 #define WSET_SERVE_METRICS_H
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* With its two parts, this makes the worked examples of docs/fields.md. */
+/* With its two parts, this makes structs whose counts and ratios are known. */
 #include <stdlib.h>
 
 #include "table.h"

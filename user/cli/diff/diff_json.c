@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* docs/diff.md lists the keys, which are promised. */
+/* docs/reference/json.md lists the keys, which are promised. */
 #include <math.h>
 
 #include "cli/diff/render.h"

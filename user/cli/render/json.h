@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The renderer for programs. docs/usage.md lists the keys, which are promised. */
+/* The renderer for programs. docs/reference/json.md promises the keys. */
 #ifndef WSET_CLI_RENDER_JSON_H
 #define WSET_CLI_RENDER_JSON_H
 

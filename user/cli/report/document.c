@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A report's JSON, but for its sections. docs/recordings.md lists the keys. */
+/* A report's JSON, but for its sections. See docs/reference/json.md. */
 #include "cli/render/answer.h"
 #include "cli/render/json.h"
 #include "cli/report/parts.h"

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* docs/fields.md lists the keys. */
+/* docs/reference/json.md lists the keys. */
 #include <math.h>
 
 #include "cli/render/json.h"

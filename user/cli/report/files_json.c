@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* docs/recordings.md lists the keys, which are promised. */
+/* docs/reference/json.md lists the keys, which are promised. */
 #include <inttypes.h>
 #include <sys/sysmacros.h>
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* docs/stacks.md lists the keys, which are promised. */
+/* docs/reference/json.md lists the keys, which are promised. */
 #include "cli/render/json.h"
 #include "cli/report/tables.h"
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What one level's windows touched of each file. docs/recordings.md has the rules. */
+/* What a level's windows touched of each file. See docs/reference/reports.md. */
 #ifndef WSET_LIB_ATTRIBUTION_FILE_TABLE_H
 #define WSET_LIB_ATTRIBUTION_FILE_TABLE_H
 

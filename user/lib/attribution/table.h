@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Whose memory one level's windows touched. docs/stacks.md has the rules. */
+/* Whose memory one level's windows touched. See docs/reference/stacks.md. */
 #ifndef WSET_LIB_ATTRIBUTION_TABLE_H
 #define WSET_LIB_ATTRIBUTION_TABLE_H
 

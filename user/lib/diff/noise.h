@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Tells a change in a figure from its noise. docs/diff.md explains the method. */
+/* Tells a change in a figure from its noise. See docs/internals/methods.md. */
 #ifndef WSET_LIB_DIFF_NOISE_H
 #define WSET_LIB_DIFF_NOISE_H
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The container of a recording, as docs/format.md describes it. */
+/* The container of a recording, as docs/internals/format.md describes it. */
 #ifndef WSET_LIB_RECORDING_FORMAT_H
 #define WSET_LIB_RECORDING_FORMAT_H
 
