@@ -57,6 +57,6 @@ known_answers() {
 			[[0, 4, 20], [5, 8, 20], [20, 20, 20]]" \
 		"[through(\";path_\")[].median_bytes] == [0, $size / 4, $size]" \
 		'.stacks.rows[0].name | endswith("main;path_none;make")' \
-		'any(.summary[]; test("largest cold stack.*path_none"))' \
+		'any(.summary[]; test("^Whose: about [0-9.]+ MiB from (make|path_none)"))' \
 		"$matches_its_level"
 }

@@ -34,7 +34,8 @@ test_cold_puts_the_untouched_first() {
 test_cold_memory_must_be_resident() {
 	report reserved --cold >text
 	has text 'resident but not touched' '^100.0% +0 B +0 B +64.0 MiB +64.0 MiB +64.0 MiB  load_archive$' \
-		'^  0.0% +4.00 KiB +4.00 KiB +0 B +256 MiB +256 MiB  reserves$'
+		'^  0.0% +4.00 KiB +4.00 KiB +0 B +256 MiB +256 MiB  reserves$' \
+		'about 256 MiB of what it holds is not resident'
 	report reserved --cold --json >json
 	true_of json '[.stacks.rows[] | [.symbol, .cold_bytes, .resident_cold_bytes]] ==
 		[["load_archive", (64, 64 | mib)], ["reserves", (256 | mib) - 4096, 0]]'
@@ -42,8 +43,43 @@ test_cold_memory_must_be_resident() {
 
 test_the_summary_names_cold_stacks() {
 	report known --json | jq -r '.summary[]' >summary
-	has summary 'largest cold stack.* 64.0 MiB from none \(program.c:40\) < main\.$' \
-		'^Next: a mean of about 48.0 MiB from quarter'
+	has summary '^Whose: about 64.0 MiB from none \(program.c:40\); 48.0 MiB from quarter'
+}
+
+test_the_steady_phase_leaves_out_the_filling() {
+	same "main;all $((24 * mib))
+main;third $((8 * mib))
+main;none 0" "$(report filled --steady --folded)"
+	# Programs still get the whole run: 24 MiB of it, over 23 windows.
+	report filled --folded >folded
+	has folded '^main;none 1[0-9]{6}$'
+}
+
+test_the_answer_comes_first() {
+	same "Needs:  32.0 MiB in a typical window of 1.049 ms.
+Holds:  72.0 MiB resident.
+Cold:   40.0 MiB (56%) is resident, but not touched in such a window.
+Whose:  about 24.0 MiB from none (program.c:40); 16.0 MiB from third
+        (program.c:30).
+When:   its longest steady phase, from 3.146 ms to 24.12 ms.
+Next:   wsetctl report filled --cold  # stack by stack" "$(report filled | sed -n 3,9p)"
+	report filled --json >json
+	true_of json '[.answer | .needs, .holds, .cold | .value * 4096] == [32, 72, 40 | mib]' \
+		'.answer | [.scope, .level, .windows] == ["phase", 0, 20]'
+}
+
+test_cold_is_one_figure_in_every_table() {
+	report filled >text
+	has text '^ +0 +1.049 ms( +32.0 MiB){3}( +40.0 MiB){2}$'
+	for ranking in --stacks --cold; do
+		report filled $ranking >text
+		has text ' 32.0 MiB +~40.0 MiB +~72.0 MiB +72.0 MiB  in all$' \
+			' 0 B +0 B +~24.0 MiB +24.0 MiB +24.0 MiB  none$'
+	done
+	report filled --maps >text
+	has text ' ~72.0 MiB +~40.0 MiB .* in all$'
+	report filled --from 0 >text
+	has text '^When: +the whole run\.$'
 }
 
 test_rows_past_the_top_are_added_up() {

@@ -30,6 +30,42 @@ static void loop_over_three(uint32_t shift)
 	}
 }
 
+static void tick_with_resident(uint64_t bytes)
+{
+	uint64_t live = s->open.pages.value, cold = bytes / PAGE - live;
+
+	s->open.has_live = true;
+	s->open.live =
+		(struct wset_figure){ WSET_KIND_EXACT, live, live, live };
+	s->open.cold =
+		(struct wset_figure){ WSET_KIND_EXACT, cold, cold, cold };
+	script_rss(s, bytes);
+	script_tick(s);
+}
+
+/*
+ * Fills three blocks of 24 MiB, then uses all of one and a third of the next. Every
+ * window touches 32 MiB, and the only census is at the end.
+ */
+static void fill_then_use(void)
+{
+	const uint64_t block = 24 * MIB;
+
+	script_malloc(s, "main:10;all:20", ARENA, block);
+	script_malloc(s, "main:11;third:30", ARENA + block, block);
+	script_malloc(s, "main:12;none:40", ARENA + 2 * block, block);
+	for (uint64_t i = 0; i < 3; i++) {
+		script_touch(s, ARENA + 20 * MIB * i, 32 * MIB);
+		tick_with_resident(32 * MIB + 20 * MIB * i);
+	}
+	for (int left = 20; left--;) {
+		script_touch(s, ARENA, block + block / 3);
+		if (!left)
+			script_resident(s, ARENA, 3 * block);
+		tick_with_resident(3 * block);
+	}
+}
+
 static void odd_names(void)
 {
 	script_malloc(s, "...;\033[2J\n\"\xff", ARENA, PAGE);
@@ -122,6 +158,8 @@ int main(int argc, char **argv)
 		allocate_three();
 	else if (!strcmp(argv[1], "reserved"))
 		reserve();
+	else if (!strcmp(argv[1], "filled"))
+		fill_then_use();
 	else if (!strcmp(argv[1], "odd"))
 		odd_names();
 	else if (!strcmp(argv[1], "server") && argc > 3)

@@ -88,7 +88,7 @@ TEST_F_TIMEOUT(run, lists_every_level_and_then_the_total, TEST_SECONDS)
 TEST_F_TIMEOUT(run, marks_an_exec, TEST_SECONDS)
 {
 	EXPECT_SAYS("called exec 1 time.",
-		    wsetctl("run env ./workload 1 exit").err);
+		    wsetctl("run -v env ./workload 1 exit").err);
 }
 
 TEST_F_TIMEOUT(run, has_the_cost_of_forks_execs_and_exits, TEST_SECONDS)

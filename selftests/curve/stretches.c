@@ -28,6 +28,28 @@ TEST(phases_are_listed_with_their_sizes)
 	EXPECT_SAYS("8.00 MiB from 0", tape_report(&tape, "").out);
 }
 
+TEST(the_summary_is_of_the_longest_phase)
+{
+	struct tape tape = { 0 };
+
+	two_phases(&tape);
+	EXPECT_SAYS("Needs:  64.0 MiB in", tape_report(&tape, "").out);
+	EXPECT_SAYS("steady phase, from 3.", tape_report(&tape, "").out);
+	EXPECT_SAYS("Needs:  8.00 MiB in", tape_report(&tape, "--to 3s").out);
+}
+
+TEST(a_short_busy_phase_is_not_hidden)
+{
+	struct tape tape = { 0 };
+
+	tape_begin(&tape);
+	tape_loop(&tape, 20, 0, PAGES(64));
+	tape_loop(&tape, 80, 0, PAGES(8));
+	EXPECT_SAYS(
+		"Needs:  8.00 MiB in a typical window of 1.6 s; 64.0 MiB in the busiest",
+		tape_report(&tape, "").out);
+}
+
 TEST(the_steady_phase_has_a_total_of_its_own)
 {
 	struct tape tape = { 0 };

@@ -9,12 +9,12 @@
 make_stage
 
 test_the_best_engine_is_picked_and_named() {
-	unprivileged wsetctl run -- subject-plain fresh 1 2>out
+	unprivileged wsetctl run -v -- subject-plain fresh 1 2>out
 	has 'by the proc engine.*The module would add' out
-	unprivileged wsetctl run -- subject-rebuilt fresh 1 2>out
+	unprivileged wsetctl run -v -- subject-rebuilt fresh 1 2>out
 	has 'by the hints engine.*Not seen: what only code without hints.*The module would add' out
 	unprivileged wsetctl record -q -o a.wset --lines -- true
-	wsetctl report a.wset >out
+	wsetctl report -v a.wset >out
 	has 'by the hints engine.*Touched lines.*The module would add' out
 }
 

@@ -17,10 +17,10 @@ test_a_row_has_levels_rss_cold_share_and_history() {
 	three_targets
 	start_top 80 24 --level 3
 	await shows '^3 targets.*PID NAME 20 ms \[1.28 s\] total RSS COLD HISTORY\n'
-	await shows '\n 300 beta 100 MiB 103 MiB 107 MiB 200 MiB >=48% ▁▂▃▄▅▆▇█\n'
+	await shows '\n 300 beta 100 MiB 103 MiB 107 MiB 200 MiB 49% ▁▂▃▄▅▆▇█\n'
 	fails_with '' grep gone screen
 	press 0
-	await shows '\[20 ms\].* beta [^\n]* >=50% '
+	await shows '\[20 ms\].* beta [^\n]* 50% '
 	press 6
 	await shows ' beta 100 MiB - 107 MiB 200 MiB -\n'
 	press q
@@ -32,7 +32,7 @@ test_figures_that_are_not_exact_are_marked() {
 	fake_target 1 10 process 100 47 sampled thinned
 	fake_target 2 20 process 100 7 disturbed reclaimed
 	start_top 80 24
-	await shows 'thinned ~47.0 MiB ~50.0 MiB ~54.0 MiB 100 MiB >=49% '
+	await shows 'thinned ~47.0 MiB ~50.0 MiB ~54.0 MiB 100 MiB ~50% '
 	await shows 'reclaimed >~7.00 MiB >~10.0 MiB >~14.0 MiB 100 MiB - '
 }
 
@@ -46,7 +46,7 @@ test_the_page_cache_is_beside_the_chosen_level() {
 	await shows 'Level 3: 5.00 MiB only written\n PID NAME \[1.28 s\] CACHE SUM RSS COLD HISTORY\n'
 	await shows 'sql 10.0 MiB 40.0 MiB 50.0 MiB 100 MiB.*old 30.0 MiB not seen - .*kv 20.0 MiB - - '
 	press Enter
-	await shows 'LAST CACHE SUM PEAK LIVE COLD\n.*total 14.0 MiB 40.0 MiB 54.0 MiB 24.0 MiB 14.0 MiB >=86%\nLevel 3: 5'
+	await shows 'LAST CACHE SUM PEAK LIVE COLD\n.*total 14.0 MiB 40.0 MiB 54.0 MiB 24.0 MiB 14.0 MiB 86%\nLevel 3: 5'
 	press Left Down Down
 	await shows 'Level 3: ~4.00 MiB used \(95%: 3.00 MiB to 5.00 MiB\)'
 	press Down

@@ -242,9 +242,10 @@ TEST_F_TIMEOUT(runs, a_pipe_reads_as_its_file, TEST_SECONDS)
 
 	self->service.ticks = 1024;
 	path = record_service(&self->service);
-	line = text_of("cat %s | %s report /dev/stdin", path, wsetctl_path());
+	line = text_of("cat %s | %s report /dev/stdin --maps", path,
+		       wsetctl_path());
 	put_bytes(script, line, strlen(line));
-	EXPECT_STREQ(wsetctl("report %s", path).out,
+	EXPECT_STREQ(wsetctl("report %s --maps", path).out,
 		     invoke_end(invoke_begin("/bin/sh", NULL, script)).out);
 }
 

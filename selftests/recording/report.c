@@ -42,12 +42,14 @@ FIXTURE_TEARDOWN(report)
 
 static const char *unwrapped(const char *text)
 {
-	return g_strjoinv(" ", g_strsplit(text, "\n  ", 0));
+	GRegex *gap = g_regex_new("\n? +", 0, 0, NULL);
+
+	return g_regex_replace(gap, text, -1, 0, " ", 0, NULL);
 }
 
 TEST_F_TIMEOUT(report, says_what_the_figures_mean, TEST_SECONDS)
 {
-	struct invocation done = wsetctl("report %s", self->path);
+	struct invocation done = wsetctl("report -v %s", self->path);
 	const char *text = unwrapped(done.out);
 
 	EXPECT_EQ(0, done.status);
@@ -58,7 +60,7 @@ TEST_F_TIMEOUT(report, says_what_the_figures_mean, TEST_SECONDS)
 		"Cold: 60.0 MiB of the 100 MiB resident (60%) is not touched in a typical window of 1.28 s.",
 		text);
 	EXPECT_SAYS(
-		"L1 (32.0 KiB) holds windows up to 20 ms; L2 (1.00 MiB) holds windows up to 80 ms; L3 (32.0 MiB) holds windows up to 320 ms",
+		"L1 (32.0 KiB) holds 20 ms of its work; L2 (1.00 MiB) holds 80 ms of its work; L3 (32.0 MiB) holds 320 ms of its work",
 		text);
 	EXPECT_SAYS("Touched pages (4 KiB):", text);
 	EXPECT_SAYS(text_of("20 ms    32.0 KiB  %s%s\n", g_strnfill(28, '.'),
@@ -87,7 +89,7 @@ TEST_F_TIMEOUT(report, json_has_the_levels_over_time, TEST_SECONDS)
 	EXPECT_EQ(60 * MIB, integer_at(root, "cold.3.cold_bytes"));
 	EXPECT_EQ(2U, integer_at(root, "caches.2.fits_level"));
 	EXPECT_EQ(100 * MIB, integer_at(root, "rss.255.bytes"));
-	EXPECT_EQ(3U, json_array_size(json_at(root, "summary")));
+	EXPECT_SAYS("Needs: ", json_string_value(json_at(root, "summary.0")));
 }
 
 TEST_F_TIMEOUT(report, level_picks_the_samples_and_the_cold_window,
@@ -97,7 +99,7 @@ TEST_F_TIMEOUT(report, level_picks_the_samples_and_the_cold_window,
 	json_t *root = parse_json(
 		wsetctl("report %s --level 2 --json", self->path).out);
 
-	EXPECT_SAYS("Cold: 96.0 MiB", text);
+	EXPECT_SAYS("Cold:   96.0 MiB", text);
 	EXPECT_SAYS("level 2 (320 ms): 16 samples", text);
 	EXPECT_EQ(16U,
 		  json_array_size(json_at(root, "targets.0.levels.2.series")));

@@ -66,7 +66,8 @@ static void end_report(void)
 static const char *as_text(void)
 {
 	end_report();
-	return CAPTURE(text_report(out, &report, g_strdup("true"), "", true));
+	return CAPTURE(
+		text_report(out, &report, g_strdup("true"), "no more", true));
 }
 
 static const char *as_json(void)
@@ -81,7 +82,9 @@ TEST(a_plain_table)
 	begin_report();
 	EXPECT_STREQ(
 		"PID 812 (sort), running, tracked for 80 ms\n"
-		"Period 20 ms, step 2, 4 ticks; RSS 9.00 MiB, peak RSS 10.0 MiB\n\n"
+		"Needs:  2.00 MiB in a typical window of 20 ms; 4.00 MiB in the busiest.\n"
+		"Holds:  a peak RSS of 10.0 MiB.\n"
+		"Next:   true  # no more\n\n"
 		"Touched pages (4 KiB):\n"
 		"LEVEL    WINDOW       LAST      MEDIAN        P95       PEAK SAMPLES HISTORY\n"
 		"    0     20 ms   3.00 MiB    2.00 MiB   4.00 MiB   4.00 MiB       4 :#=+\n"
@@ -94,9 +97,83 @@ TEST(a_plain_table)
 		"    7     total   8.00 MiB           -          -   8.00 MiB       0\n\n"
 		"Total: 2048 pages (8.00 MiB)\n"
 		"       <=131072 lines (<=8.00 MiB), at least 2048; 2048 pages had no hints\n"
+		"Period 20 ms, step 2, 4 ticks; RSS 9.00 MiB, peak RSS 10.0 MiB\n"
 		"Cost:  ~1.50% of a CPU: 1.00% in scans,\n"
 		"       ~0.50% to set accessed bits; budget 2%\n",
 		as_text());
+}
+
+static const char *as_brief_text(void)
+{
+	end_report();
+	return CAPTURE(text_report(out, &report, g_strdup("true"), "", false));
+}
+
+TEST(only_verbose_text_has_empty_levels_costs_and_minor_notes)
+{
+	begin_report();
+	report.target.execs = 1;
+	report.target.zero_pages = 3;
+	EXPECT_STREQ(
+		"HISTORY\n"
+		"    0     20 ms   3.00 MiB    2.00 MiB   4.00 MiB   4.00 MiB       4 :#=+\n"
+		"    7     total   8.00 MiB           -          -   8.00 MiB       0\n\n"
+		"Total: 2048 pages (8.00 MiB)\n"
+		"Period 20 ms, step 2, 4 ticks; RSS 9.00 MiB, peak RSS 10.0 MiB\n",
+		strstr(as_brief_text(), "HISTORY"));
+}
+
+TEST(the_answer_says_what_it_cannot_see)
+{
+	begin_report();
+	samples[2].flags = WSET_SAMPLE_DISTURBED;
+	report.target.unseen = WSET_UNSEEN_READS;
+	as_brief_text();
+	EXPECT_CAPTURED("Needs:  2.00 MiB or more in a typical window");
+	EXPECT_CAPTURED("leaves out files that it reads");
+	EXPECT_CAPTURED("\nMay be low: accessed bits");
+}
+
+/* Each window has @live pages left of those that it touched, and 10 MiB cold. */
+static void give_live(uint64_t live)
+{
+	for (size_t i = 0; i < SAMPLES; i++) {
+		samples[i].has_live = true;
+		samples[i].live = (struct wset_figure){ WSET_KIND_EXACT, live,
+							live, live };
+		samples[i].cold = (struct wset_figure){ WSET_KIND_EXACT, 2560,
+							2560, 2560 };
+	}
+}
+
+TEST(memory_that_is_freed_within_a_window_is_in_the_answer)
+{
+	begin_report();
+	give_live(256);
+	as_brief_text();
+	EXPECT_CAPTURED("Needs:  1.00 MiB in");
+	EXPECT_CAPTURED("it touches 2.00 MiB.\nHolds:  11.0 MiB resident.\n");
+	EXPECT_CAPTURED("Cold:   10.0 MiB (91%)");
+}
+
+TEST(cold_memory_with_no_high_end_is_a_lower_bound)
+{
+	begin_report();
+	give_live(256);
+	samples[3].cold.kind = WSET_KIND_ESTIMATE;
+	samples[3].cold.high = WSET_UNBOUNDED;
+	as_brief_text();
+	EXPECT_CAPTURED("Cold:   at least 10.0 MiB");
+	EXPECT_CAPTURED(">=10.0 MiB >=10.0 MiB\n");
+}
+
+TEST(a_guest_is_never_called_cold)
+{
+	begin_report();
+	give_live(256);
+	report.target.unseen = WSET_UNSEEN_GUEST;
+	as_brief_text();
+	EXPECT_CAPTURED("Cold:   not known");
 }
 
 TEST(the_promised_json_keys)

@@ -183,8 +183,8 @@ const struct command report_command = {
 	.summary = "Show what a recording holds, on any machine",
 	.details =
 		"It begins with what the target needs, holds and leaves cold, in its longest\n"
-		"steady phase; --from 0 takes the whole run instead. Then come the levels, with\n"
-		"each sample of --level K; or else the sections that are asked for, at that level.\n"
+		"steady phase; --from 0 takes the whole run. Then come the levels, with each\n"
+		"sample of --level K; or else the sections that are asked for, at that level.\n"
 		"JSON, --folded and --pprof are of the whole run, unless a stretch is chosen.\n"
 		"It needs no root, no module and none of the recorded binaries.\n",
 	.options =

@@ -107,14 +107,6 @@ static void print_row(struct table *table, unsigned int k, enum wset_unit unit)
 	fputc('\n', out);
 }
 
-/* A level whose one window is the whole run would only repeat the total. */
-static bool adds_a_row(const struct table *table, unsigned int k)
-{
-	const struct wset_series *series = &table->report->series[k];
-
-	return table->verbose || series->stats.regular || series->count > 1;
-}
-
 static void print_table(struct table *table, enum wset_unit unit)
 {
 	bool snapshots =

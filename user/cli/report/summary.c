@@ -203,7 +203,10 @@ GPtrArray *report_summary(const struct view *view)
 static void add_next(GPtrArray *lines, const struct view *view)
 {
 	const struct wset_recording *recording = view->recording;
-	g_autofree char *path = answer_quote(view->path);
+	/* A pipe cannot be read again. */
+	bool is_stdin = !strcmp(view->path, "-") ||
+			!strcmp(view->path, "/dev/stdin");
+	g_autofree char *path = answer_quote(is_stdin ? "FILE" : view->path);
 	const char *options = "--html run.html", *purpose = "explore it";
 	bool any_section = false;
 

@@ -118,12 +118,12 @@ void report_print_levels(FILE *out, const struct view *view)
 {
 	const struct wset_recording *recording = view->recording;
 
-	print_timeline(out, view);
-	if (!recording->has_levels)
-		return;
-	if (view->verbose) {
+	if (recording->has_levels && view->verbose) {
 		fputc('\n', out);
 		text_heading(out, &recording->report.target);
 	}
-	text_levels(out, &recording->report, &view->answer, view->verbose);
+	if (recording->has_levels)
+		text_levels(out, &recording->report, &view->answer,
+			    view->verbose);
+	print_timeline(out, view);
 }
