@@ -13,11 +13,10 @@ needs() {
 
 # names_load_archive OPTION COMMAND...
 names_load_archive() {
-	local seconds=0 figure=allocated_bytes least=30 ranking=(--stacks)
+	local seconds=0 figure=allocated_bytes ranking=(--stacks)
 
-	# Its mean includes the windows before the archive is built.
 	if [[ -d /sys/module/wset && $EUID == 0 ]]; then
-		seconds=${SERVE_SECONDS:-60} figure=resident_cold_bytes least=24 ranking=(--cold --level 1)
+		seconds=${SERVE_SECONDS:-40} figure=resident_cold_bytes ranking=(--cold --steady)
 		stop_damon_stat
 	fi
 	# A huge page would belong whole to whoever touched it first.
@@ -27,7 +26,7 @@ names_load_archive() {
 	"$wsetctl" report recording "${ranking[@]}" --json >json
 	jq -r ".stacks.rows[0] | \"\(.symbol): \(.$figure)\"" json
 	true_of json '.stacks.rows[0].symbol | contains("load_archive")' \
-		".stacks.rows[0].$figure | . > ($least | mib) and . < (35 | mib)"
+		".stacks.rows[0].$figure | . > (30 | mib) and . < (35 | mib)"
 }
 
 test_rust() {

@@ -31,6 +31,14 @@ struct table table_new(FILE *out, const struct wset_report *report)
 	};
 }
 
+bool table_has_row(const struct table *table, unsigned int level)
+{
+	const struct wset_series *series = &table->report->series[level];
+
+	return table->verbose || level == WSET_LEVEL_TOTAL ||
+	       series->stats.regular || series->count > 1;
+}
+
 void table_begin_row(const struct table *table, unsigned int level)
 {
 	fprintf(table->out, LABEL_CELLS, format_label("%u", level).text,

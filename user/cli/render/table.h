@@ -22,6 +22,8 @@ struct table {
 };
 
 struct table table_new(FILE *out, const struct wset_report *report);
+/* A level whose one window is the whole run would only repeat the total. */
+bool table_has_row(const struct table *table, unsigned int level);
 void table_begin_row(const struct table *table, unsigned int level);
 void table_size(struct table *table, const char *mark, uint64_t count,
 		enum wset_unit unit);

@@ -123,7 +123,7 @@ static void print_table(struct table *table, enum wset_unit unit)
 		fprintf(table->out, HINT_CELLS "\n", "LINES/PAGE", "UNHINTED");
 	for (unsigned int k = 0; k < WSET_LEVELS; k++)
 		if (k == WSET_LEVEL_TOTAL ||
-		    (snapshots && adds_a_row(table, k)))
+		    (snapshots && table_has_row(table, k)))
 			print_row(table, k, unit);
 }
 

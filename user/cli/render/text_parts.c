@@ -164,7 +164,8 @@ static void print_table(struct table *table, const struct layout *layout)
 		fprintf(table->out, "%*s", at->gap + CELL_COLUMNS, at->title);
 	fputc('\n', table->out);
 	for (unsigned int k = 0; k < WSET_LEVELS; k++)
-		if (series[k].stats.parts[layout->columns->part].known)
+		if (series[k].stats.parts[layout->columns->part].known &&
+		    table_has_row(table, k))
 			print_row(table, layout, k);
 	if (layout->columns->part == WSET_PART_LIVE &&
 	    table->answer->scope == WSET_SCOPE_PHASE)

@@ -203,6 +203,9 @@ static void summary(GPtrArray *lines, const struct view *view)
 	const struct wset_sample *total =
 		wset_report_total(&view->recording->report);
 
+	/* The answer has the gist of it. */
+	if (!view->verbose && !view->json)
+		return;
 	if (!total->has_cache && target->unseen & WSET_UNSEEN_READS)
 		g_ptr_array_add(
 			lines,
