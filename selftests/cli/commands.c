@@ -170,7 +170,9 @@ TEST_F_TIMEOUT(cli, levels_gives_the_known_figures, TEST_SECONDS)
 	EXPECT_SAYS(text_of("Total: %lu pages",
 			    integer_at(target, "levels.7.pages.last")),
 		    text);
-	EXPECT_SAYS("wsetctl run --lines", text);
+	EXPECT_SAYS("in a typical window of 1 tick", text);
+	EXPECT_SAYS("wsetctl run --lines",
+		    wsetctl("levels -v %d", self->pid).out);
 }
 
 TEST_F_TIMEOUT(cli, series_lists_each_sample, TEST_SECONDS)

@@ -193,7 +193,7 @@ TEST_F_TIMEOUT(files, the_text_has_the_largest_and_escapes_names, TEST_SECONDS)
 		text);
 	EXPECT_SAYS("  /lib\\033[2J\n", text);
 	EXPECT_SAYS("Page cache: in all it read 4.02 MiB besides the 108 KiB",
-		    text);
+		    wsetctl("report -v --files %s", path).out);
 	text = wsetctl("report --files --top 1 --level 0 %s", path).out;
 	EXPECT_SAYS("384 KiB   4.00 MiB        0 B  /table\n", text);
 	EXPECT_SAYS("  60.0 KiB   64.0 KiB  2 more (see --top)\n", text);
@@ -272,7 +272,7 @@ TEST_F_TIMEOUT(files, the_summary_owns_up_to_unseen_reads, TEST_SECONDS)
 {
 	self->draft.target.unseen = WSET_UNSEEN_READS;
 	draft_tick(&self->draft, (uint64_t[WSET_LEVEL_TOTAL]){ 1 });
-	EXPECT_SAYS("Page cache: it reads files, but that is not seen",
+	EXPECT_SAYS("That leaves out files that it reads",
 		    wsetctl("report %s", draft_end(&self->draft)).out);
 }
 

@@ -142,10 +142,9 @@ struct wset_typical wset_answer_median(const struct wset_answer *answer,
 	return all;
 }
 
-static struct wset_typical busiest_of(const struct wset_series *series)
+static struct wset_typical busier_of(const struct wset_series *series,
+				     struct wset_typical most)
 {
-	struct wset_typical most = { 0 };
-
 	for (size_t i = 0; i < series->count; i++) {
 		struct wset_typical one = typical_of_one(&series->samples[i],
 							 WSET_QUANTITY_NEEDED);
@@ -170,7 +169,10 @@ static unsigned int choose_level(const struct wset_answer *answer,
 		if (count_windows(answer, &report->series[level]) >=
 		    ENOUGH_WINDOWS)
 			return level;
-	return WSET_LEVEL_TOTAL;
+	/* A recording that was cut short may have no total. */
+	return report->series[WSET_LEVEL_TOTAL].level.has_last ?
+		       WSET_LEVEL_TOTAL :
+		       0;
 }
 
 static bool has_windows(const struct wset_answer *answer,
@@ -232,6 +234,8 @@ struct wset_answer wset_answer_of(const struct wset_report *report, int level,
 	series = &report->series[answer.level];
 	for (int i = 0; i < WSET_QUANTITIES; i++)
 		answer.medians[i] = wset_answer_median(&answer, series, i);
-	answer.busiest = busiest_of(series);
+	/* With gaps, or with what is freed, a shorter window may have seen more. */
+	for (unsigned int k = 0; k <= answer.level; k++)
+		answer.busiest = busier_of(&report->series[k], answer.busiest);
 	return answer;
 }
