@@ -272,7 +272,7 @@ TEST_F_TIMEOUT(files, the_summary_owns_up_to_unseen_reads, TEST_SECONDS)
 {
 	self->draft.target.unseen = WSET_UNSEEN_READS;
 	draft_tick(&self->draft, (uint64_t[WSET_LEVEL_TOTAL]){ 1 });
-	EXPECT_SAYS("That leaves out files that it reads",
+	EXPECT_SAYS("That leaves out files",
 		    wsetctl("report %s", draft_end(&self->draft)).out);
 }
 

@@ -167,6 +167,23 @@ TEST(cold_memory_with_no_high_end_is_a_lower_bound)
 	EXPECT_CAPTURED(">=10.0 MiB >=10.0 MiB\n");
 }
 
+TEST(the_busiest_window_has_at_least_what_a_shorter_one_had)
+{
+	static struct wset_sample longer[3];
+	struct wset_answer answer;
+
+	begin_report();
+	for (uint64_t i = 0; i < 3; i++)
+		longer[i] = plain_sample(i, 100);
+	report.series[1] = (struct wset_series){ .samples = longer,
+						 .count = 3,
+						 .level.taken = 3 };
+	end_report();
+	answer = wset_answer_of(&report, WSET_ANY_LEVEL, false);
+	EXPECT_EQ(1U, answer.level);
+	EXPECT_EQ(1024U, answer.busiest.figure.value);
+}
+
 TEST(a_guest_is_never_called_cold)
 {
 	begin_report();

@@ -117,6 +117,7 @@ static void add_needs(GPtrArray *lines, const struct wset_report *report,
 		      const struct wset_answer *answer)
 {
 	const struct wset_target *target = &report->target;
+	bool by_proc = target->engine == WSET_ENGINE_PROC;
 	GString *line = g_string_new(NULL);
 
 	g_string_printf(line, "Needs: %s %s",
@@ -124,10 +125,11 @@ static void add_needs(GPtrArray *lines, const struct wset_report *report,
 			name_window(report, answer).text);
 	if (clearly_exceeds(answer->busiest.figure.value,
 			    value_of(answer, WSET_QUANTITY_NEEDED)))
-		g_string_append_printf(line, "; %s in the busiest",
+		g_string_append_printf(line, "; %s in the busiest%s",
 				       answer_size(&answer->busiest,
 						   WSET_QUANTITY_NEEDED)
-					       .text);
+					       .text,
+				       by_proc ? " that was seen" : "");
 	describe_parts(line, report, answer);
 	if (target->unseen & WSET_UNSEEN_GUEST)
 		g_string_append(line,
@@ -137,6 +139,8 @@ static void add_needs(GPtrArray *lines, const struct wset_report *report,
 				". That leaves out what it reads on tmpfs");
 	else if (target->unseen & WSET_UNSEEN_READS)
 		g_string_append(line, ". That leaves out files that it reads");
+	if (by_proc && target->processes > 1)
+		g_string_append(line, ". Short-lived processes may be missed");
 	end_line(lines, line);
 }
 

@@ -67,10 +67,10 @@ static void describe_cold(GPtrArray *lines, const struct view *view)
 	const struct wset_cold *cold;
 	GString *line;
 
-	if (view->has_level && view->level < WSET_LEVEL_TOTAL &&
-	    view->overview.cold[view->level].windows)
-		level = (int)view->level;
-	if (level < 0)
+	if (view->answer.level < WSET_LEVEL_TOTAL &&
+	    view->overview.cold[view->answer.level].windows)
+		level = (int)view->answer.level;
+	else if (level < 0 || view->has_level)
 		return;
 	cold = &view->overview.cold[level];
 	line = g_string_new(NULL);
