@@ -55,7 +55,7 @@ $(O)/wsetctl: $(O)/cli/main.o $(O)/libwsetcli.a $(O)/libwsetctl.a
 	$(CC) $(CFLAGS) $(EXTRA_CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARY_LIBS)
 
 clean:
-	$(RM) $(O)/wsetctl $(O)/libwsetctl.a $(O)/libwsetcli.a \
+	$(RM) $(O)/wsetctl $(O)/libwsetctl.a $(O)/libwsetcli.a $(PAGE_SCRIPT) \
 		$(foreach suffix,o d gcda gcno,$(OBJECTS:.o=.$(suffix)))
 	for dir in $(PARTS); do $(MAKE) -C $$dir clean || exit; done
 

@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# Opens pages in Chromium, with checks.js appended to them and no network.
+# The page, as checks.js uses it in Chromium.
 # shellcheck source=selftests/producers/lib.sh
 . "$(dirname "$0")/../producers/lib.sh"
 
@@ -9,39 +9,19 @@ here=$top/selftests/html
 # As in checks.js.
 markup='<!--<script></script><img src=x onerror="document.title=1"><b>&amp'
 
-# check PAGE FUNCTION
-check() {
-	{
-		echo '<script>'
-		cat "$here/checks.js"
-		echo "runChecks($2);</script>"
-	} | cat "$1" - >checked.html
-	# The sandbox refuses to run as root.
-	HOME=$PWD timeout 300 chromium-headless-shell --no-sandbox --disable-gpu \
-		--host-resolver-rules='MAP * ~NOTFOUND' --user-data-dir="$PWD/profile" \
-		--window-size=1200,900 --virtual-time-budget=60000 \
-		--dump-dom "file://$PWD/checked.html" >dom.html 2>browser.log
-	grep -q '<output>passed</output>' dom.html && return
-	grep -o '<output>.*' dom.html || cat browser.log
-	return 1
-}
+test_the_pages_in_a_browser() {
+	local name
 
-test_report() {
 	"$here/sample" "$markup"
-	"$wsetctl" report a --html page.html
-	check page.html checkReport
-}
-
-test_diff() {
-	"$here/sample" "$markup"
-	"$wsetctl" diff --hist --html page.html a b >/dev/null
-	check page.html checkDiff
-}
-
-test_report_without_the_module() {
-	"$here/sample" "$markup"
-	"$wsetctl" report bare --html page.html
-	check page.html checkBare
+	for name in a bare phased unsure; do
+		"$wsetctl" report "$name" --html "$name.html"
+	done
+	"$wsetctl" report a --verbose --html verbose.html
+	"$wsetctl" report phased --from 5s --window 20ms --html late.html
+	"$wsetctl" diff --hist --html diff.html a b >/dev/null
+	"$wsetctl" report phased >phased.txt
+	"$wsetctl" report phased --advise >advice.txt
+	timeout 300 node "$here/checks.js"
 }
 
 test_the_heat_map_has_the_twelve_largest_mappings_by_address() {

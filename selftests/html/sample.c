@@ -1,13 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * sample NAME: writes recordings a, b and bare, in which all is called NAME, and
- * crowded, which has many mappings.
+ * sample NAME: writes recordings a, b and bare, in which all is called NAME;
+ * crowded, which has many mappings; phased, a cgroup's; and unsure, of estimates.
  */
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "common/check.h"
 #include "diff/forge.h"
+#include "lib/cgroup/counters.h"
 #include "lib/counts/fields.h"
 #include "lib/counts/sizes.h"
 
@@ -76,6 +77,40 @@ static void add_mappings(struct wset_writer *writer)
 	}
 }
 
+static void add_counters(struct wset_writer *writer)
+{
+	struct wset_counters counters = {
+		.values = { [WSET_COUNTER_CURRENT] = 5 * MIB,
+			    [WSET_COUNTER_ANON] = 4 * MIB,
+			    [WSET_COUNTER_KERNEL] = MIB },
+	};
+
+	for (unsigned int second = 0; second <= 8; second++) {
+		counters.time_ns = FORGE_START_NS + 1000 * MSEC * second;
+		wset_write_counters(writer, &counters);
+	}
+}
+
+/* For 2.56 s it uses 3.5 of its 4 MiB, and then for 5.44 s only 1.5. */
+static void forge_phased(void)
+{
+	static unsigned int filling[400];
+
+	for (size_t tick = 0; tick < 128; tick++)
+		filling[tick] = 512;
+	forge("phased", (struct forgery){
+				.ticks = G_N_ELEMENTS(filling),
+				.with_stacks = true,
+				.with_live = true,
+				.add_blocks = add_counters,
+				.extra = filling,
+				.status = 3,
+				.owners = { { "startup", 10, 512, 0 },
+					    { "serve", 20, 256, 256 },
+					    { "serve", 21, 256, 128 } },
+			});
+}
+
 int main(int argc, char **argv)
 {
 	static const unsigned int burst[64] = { [40] = 128 };
@@ -102,5 +137,10 @@ int main(int argc, char **argv)
 	forge("crowded",
 	      (struct forgery){ .add_blocks = add_mappings,
 				.owners = { { "all", 1, 512, 512 } } });
+	/* 288 pages are 1.125 MiB, a tie in rounding. */
+	forge("unsure",
+	      (struct forgery){ .doubt = 1,
+				.owners = { { "all", 1, 512, 288 } } });
+	forge_phased();
 	return EXIT_SUCCESS;
 }

@@ -2,7 +2,8 @@
 # Recordings: the format, record and report.
 #
 # make bench                    report's time and memory, at 1 and 10 times a size,
-#                               of 10 times the processes, and of a thinned day
+#                               of 10 times the processes, and of a thinned day;
+#                               the page's, and how soon it opens
 # make run-fuzz [SECONDS=60]    libFuzzer, on the reader and every section
 
 NATIVE_TESTS := container spaces meaning record report long_runs fuzz_seeded \

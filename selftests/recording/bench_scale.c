@@ -3,6 +3,8 @@
  * bench_scale [length|processes|day ['OPTION...'...]]: what a report costs, on a
  * recording of a minute and on one of ten; on ten times the processes; and on a
  * thinned day.
+ * bench_scale page [FILE...]: what the page costs beside the text, and how soon
+ * it opens; of a minute and an hour, or of those recordings.
  */
 #include <fcntl.h>
 #include <stdio.h>
@@ -41,8 +43,13 @@
 #define MAX_DAY_MIB 200
 #define MAX_DAY_S 60
 
+#define HOUR_TICKS 180000
+#define HOUR_ALLOCATIONS_PER_TICK 2
+#define MAX_PAGE_RATIO 2
+#define MAX_OPENING_S 2
+
 struct cost {
-	double cpu_s, peak_mib;
+	double cpu_s, peak_mib, wall_s;
 };
 
 static void write_stacks(struct draft *draft, struct wset_heap_writer *heap,
@@ -68,7 +75,7 @@ static void write_stacks(struct draft *draft, struct wset_heap_writer *heap,
 
 /* Chunks change hands, and the heap's mapping is announced anew. */
 static void churn(struct draft *draft, struct wset_heap_writer *heap,
-		  GRand *random)
+		  GRand *random, unsigned int allocations)
 {
 	uint64_t time_ns = draft_time(draft->ticks);
 	struct wset_mapping mapping = { time_ns, DRAFT_PID, DRAFT_BASE,
@@ -78,7 +85,7 @@ static void churn(struct draft *draft, struct wset_heap_writer *heap,
 	wset_write_mapping(draft->writer, &mapping);
 	wset_write_rss(draft->writer,
 		       &(struct wset_rss){ time_ns, HEAP_BYTES });
-	for (unsigned int i = 0; i < ALLOCATIONS_PER_TICK; i++) {
+	for (unsigned int i = 0; i < allocations; i++) {
 		struct wset_heap_event event = {
 			.time_ns = time_ns + i,
 			.address = DRAFT_BASE +
@@ -97,7 +104,7 @@ static void churn(struct draft *draft, struct wset_heap_writer *heap,
 	}
 }
 
-static const char *make_recording(uint64_t ticks)
+static const char *make_recording(uint64_t ticks, unsigned int allocations)
 {
 	static const uint64_t pages[] = { 1024, 2048, 4096, 8192,
 					  8192, 8192, 8192 };
@@ -108,7 +115,7 @@ static const char *make_recording(uint64_t ticks)
 
 	write_stacks(&draft, heap, random);
 	while (draft.ticks < ticks) {
-		churn(&draft, heap, random);
+		churn(&draft, heap, random, allocations);
 		draft_tick(&draft, pages);
 		if (draft.ticks % CENSUS_TICKS)
 			continue;
@@ -127,6 +134,7 @@ static void discard_output(void)
 
 static void measure(struct cost *least, const char *path, const char *options)
 {
+	int64_t start_us = g_get_monotonic_time();
 	struct invocation report =
 		invoke_begin(wsetctl_path(), discard_output,
 			     text_of("report %s %s", path, options));
@@ -139,7 +147,10 @@ static void measure(struct cost *least, const char *path, const char *options)
 	cpu_s = usage.ru_utime.tv_sec + usage.ru_stime.tv_sec +
 		(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
 	if (!least->cpu_s || cpu_s < least->cpu_s)
-		*least = (struct cost){ cpu_s, usage.ru_maxrss / 1024.0 };
+		*least = (struct cost){
+			cpu_s, usage.ru_maxrss / 1024.0,
+			(double)(g_get_monotonic_time() - start_us) / 1e6
+		};
 }
 
 static bool compare(const char *usual, const char *large, const char *options)
@@ -161,8 +172,9 @@ static bool compare(const char *usual, const char *large, const char *options)
 
 static bool bench_length(const char *const *options)
 {
-	const char *usual = make_recording(USUAL_TICKS);
-	const char *large = make_recording(SCALE * USUAL_TICKS);
+	const char *usual = make_recording(USUAL_TICKS, ALLOCATIONS_PER_TICK);
+	const char *large =
+		make_recording(SCALE * USUAL_TICKS, ALLOCATIONS_PER_TICK);
 	bool linear = true;
 
 	printf("%d and %d windows, with %d allocations each; the least CPU of %d runs\n",
@@ -254,6 +266,51 @@ static bool bench_day(const char *const *options)
 	return met;
 }
 
+static bool bench_one_page(const char *name, const char *path)
+{
+	const char *file = scratch_path("page.html");
+	const char *command[] = { "node", SOURCE_DIR "/../html/time_opening.js",
+				  file, NULL };
+	struct cost text = { 0 }, page = { 0 };
+	g_autofree char *times = NULL;
+	int status;
+
+	for (int round = 0; round < ROUNDS; round++) {
+		measure(&text, path, "");
+		measure(&page, path, text_of("--html %s", file));
+	}
+	if (!g_spawn_sync(NULL, (char **)command, NULL, G_SPAWN_SEARCH_PATH,
+			  NULL, NULL, &times, NULL, &status, NULL) ||
+	    status)
+		fatal("cannot open the page; it takes node and Chromium");
+	printf("%-16s %7.3f %7.3f %5.1f %7.3f %7.3f %5.1f %s", name, text.cpu_s,
+	       page.cpu_s, page.cpu_s / text.cpu_s, text.wall_s, page.wall_s,
+	       page.wall_s / text.wall_s, times);
+	return page.wall_s <= MAX_PAGE_RATIO * text.wall_s &&
+	       g_ascii_strtod(times, NULL) <= MAX_OPENING_S;
+}
+
+static bool bench_page(const char *const *paths)
+{
+	bool met = true;
+
+	printf("Seconds; of %d runs, the one with the least CPU\n", ROUNDS);
+	printf("%16s %21s %21s %15s\n", "", "CPU", "WALL", "OPENING");
+	printf("%16s %7s %7s %5s %7s %7s %5s %7s %7s\n", "", "TEXT", "PAGE",
+	       "RATIO", "TEXT", "PAGE", "RATIO", "WALL", "CPU");
+	if (!*paths) {
+		met &= bench_one_page("a minute",
+				      make_recording(USUAL_TICKS,
+						     ALLOCATIONS_PER_TICK));
+		met &= bench_one_page(
+			"an hour",
+			make_recording(HOUR_TICKS, HOUR_ALLOCATIONS_PER_TICK));
+	}
+	for (; *paths; paths++)
+		met &= bench_one_page(wset_base_name(*paths), *paths);
+	return met;
+}
+
 static const struct {
 	const char *name;
 	bool (*run)(const char *const *options);
@@ -267,6 +324,7 @@ static const struct {
 	{ "day",
 	  bench_day,
 	  { "", "--json", "--maps", "--advise", "--html /dev/stdout" } },
+	{ "page", bench_page, { NULL } },
 };
 
 int main(int argc, const char *const *argv)
@@ -285,6 +343,6 @@ int main(int argc, const char *const *argv)
 	}
 	undo_all();
 	if (!ran)
-		fatal("give length, processes or day");
+		fatal("give length, processes, day or page");
 	return met ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -11,19 +11,15 @@
 #include "cli/html/page_data.h"
 #include "cli/render/json.h"
 
-#define PART(file) ".incbin \"cli/html/page/" file "\"\n"
-#define EMBED(name, parts)                                         \
-	asm(".pushsection .rodata\n" #name ":\n" parts ".byte 0\n" \
-	    ".popsection")
+#define EMBED(name, file)                                              \
+	asm(".pushsection .rodata\n" #name ":\n.incbin \"" file "\"\n" \
+	    ".byte 0\n.popsection")
 
 extern const char chart_library[], page_style[], page_script[];
 
-EMBED(chart_library, ".incbin \"chart.min.js\"\n");
-EMBED(page_style, PART("page.css"));
-EMBED(page_script, PART("elements.js") PART("charts.js") PART("levels.js")
-			   PART("files.js") PART("heat.js") PART("flame.js")
-				   PART("counts.js") PART("comparison.js")
-					   PART("refaults.js") PART("main.js"));
+EMBED(chart_library, "chart.min.js");
+EMBED(page_style, "cli/html/page/page.css");
+EMBED(page_script, "page-script.js");
 
 static const char *report_path;
 
@@ -32,10 +28,10 @@ static GString *assemble(json_t *page)
 {
 	char *data = or_out_of_memory(
 		json_dumps(page, JSON_COMPACT | JSON_ENSURE_ASCII |
-					 JSON_REAL_PRECISION(12)));
+					 JSON_REAL_PRECISION(15)));
 	GString *html = g_string_new(
 		"<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
-		"<meta name=\"viewport\" content=\"width=device-width\">\n"
+		"<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
 		"<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'\">\n"
 		"<title>wset</title>\n");
 
@@ -45,11 +41,10 @@ static GString *assemble(json_t *page)
 		"<noscript>This page needs JavaScript; wsetctl prints the same figures as text.</noscript>\n"
 		"<script id=\"data\" type=\"application/json\">",
 		page_style);
-	for (const char *letter = data; *letter; letter++)
-		if (*letter == '<')
-			g_string_append(html, "\\u003c");
-		else
-			g_string_append_c(html, *letter);
+	for (char *rest = data; rest;) {
+		g_string_append(html, strsep(&rest, "<"));
+		g_string_append(html, rest ? "\\u003c" : "");
+	}
 	g_string_append_printf(
 		html,
 		"</script>\n<script>%s</script>\n<script>\"use strict\";\n%s</script>\n",

@@ -1,291 +1,106 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cli/html/page_data.h"
 
-#include "cli/render/format.h"
+#include <string.h>
+
+#include "cli/html/packed.h"
+#include "cli/render/answer.h"
 #include "cli/render/json.h"
-#include "cli/report/files.h"
+#include "cli/render/notes.h"
+#include "cli/report/stretch.h"
 #include "cli/report/tables.h"
-#include "lib/util.h"
+#include "lib/engine/engine.h"
 
-/* About one for every two pixels, however long the recording is. */
-#define MAX_POINTS 500
-#define MAX_FILES 100
+#define ENOUGH_WINDOWS 16
+#define FEW_HEAP_BYTES (1 << 20)
 
-struct point {
-	uint64_t time_ns, bytes;
-};
-
-double page_seconds(const struct wset_recording *recording, uint64_t time_ns)
+static void put_subject(json_t *run, const struct view *view)
 {
-	uint64_t start_ns = recording->info.start_ns;
+	const struct wset_recording *recording = view->recording;
+	const struct wset_ending *ending = &recording->ending;
+	const struct wset_info *info = &recording->info;
+	uint32_t engine = recording->report.target.engine;
 
-	return time_ns > start_ns ?
-		       (double)(time_ns - start_ns) / NSEC_PER_SEC :
-		       0;
+	json_put(run, "path", json_text(view->path));
+	json_put(run, "command", json_text(info->command));
+	json_put(run, "cpu", json_text(info->cpu));
+	json_put(run, "kernel", json_text(info->kernel));
+	json_put(run, "engine",
+		 json_text(recording->has_levels &&
+					   engine != WSET_ENGINE_MODULE ?
+				   wset_engine_name(engine) :
+				   NULL));
+	json_put_integer(run, "unix_time", info->unix_time);
+	json_put_integer(run, "run", info->run);
+	json_put_integer(run, "runs", info->runs);
+	json_put_integer(run, "run_ns", wset_recording_run_ns(recording));
+	json_put_integer(run, "cpu_ns", ending->user_ns + ending->system_ns);
+	json_put(run, "exit_status",
+		 json_integer_if(ending->exited, ending->status));
 }
 
-static void add_point(GArray *points, uint64_t time_ns, uint64_t bytes)
+static void put_phases(json_t *run, const struct view *view)
 {
-	struct point point = { time_ns, bytes };
+	const struct wset_recording *recording = view->recording;
+	const struct wset_answer *answer = &view->answer;
+	json_t *phases = json_array();
+	int steady = -1;
 
-	g_array_append_val(points, point);
-}
+	for (size_t i = 0; i < answer->phases.count; i++) {
+		const struct wset_run_phase *phase = &answer->phases.at[i];
+		json_t *object;
 
-/* Each point that is kept is the highest of those it stands for. */
-static json_t *thinned(const struct wset_recording *recording,
-		       const GArray *all)
-{
-	const struct point *points = (const struct point *)all->data;
-	size_t count = all->len, kept = MIN(count, MAX_POINTS);
-	json_t *array = json_array();
-
-	for (size_t i = 0; i < kept; i++) {
-		size_t from = i * count / kept, to = (i + 1) * count / kept;
-		uint64_t most = 0;
-
-		for (size_t j = from; j < to; j++)
-			most = MAX(most, points[j].bytes);
-		json_push(array, json_pack("{s:f, s:f}", "x",
-					   page_seconds(recording,
-							points[to - 1].time_ns),
-					   "y", (double)most));
-	}
-	return array;
-}
-
-static json_t *pages_over_time(const struct wset_recording *recording,
-			       const struct wset_series *series,
-			       bool with_cache)
-{
-	g_autoptr(GArray)
-		points = g_array_new(false, false, sizeof(struct point));
-
-	for (size_t i = 0; i < series->count; i++) {
-		const struct wset_sample *sample = &series->samples[i];
-		uint64_t bytes = (sample->pages.value +
-				  (with_cache ? sample->cache.value : 0)) *
-				 WSET_PAGE_SIZE;
-
-		/* A step is drawn back from its window's end, so it needs a start. */
-		if (!i)
-			add_point(points, sample->start_ns, bytes);
-		add_point(points, sample->end_ns, bytes);
-	}
-	return thinned(recording, points);
-}
-
-static json_t *rss_over_time(const struct wset_recording *recording)
-{
-	g_autoptr(GArray)
-		points = g_array_new(false, false, sizeof(struct point));
-
-	for (size_t i = 0; i < recording->rss_count; i++)
-		add_point(points, recording->rss[i].time_ns,
-			  recording->rss[i].bytes);
-	return thinned(recording, points);
-}
-
-static json_t *figure_of(const struct wset_series *series, enum wset_unit unit)
-{
-	const struct wset_unit_stats *stats = &series->stats.units[unit];
-	const struct wset_sample *last = &series->level.last;
-	const struct wset_figure *total = wset_sample_figure(last, unit);
-	double size = wset_unit_bytes(unit);
-
-	if (series->level.number == WSET_LEVEL_TOTAL)
-		return json_pack("{s:s, s:f, s:f}", "mark",
-				 format_mark(total->kind, last->flags),
-				 "median", size * (double)total->value, "p95",
-				 size * (double)total->value);
-	if (!series->stats.regular)
-		return json_null();
-	return json_pack("{s:s, s:f, s:f}", "mark",
-			 format_mark(stats->regular_kind,
-				     series->stats.regular_flags),
-			 "median", size * (double)stats->median, "p95",
-			 size * (double)stats->p95);
-}
-
-static json_t *part_of(const struct wset_series *series, enum wset_part part)
-{
-	const struct wset_part_stats *residence = &series->stats.parts[part];
-	const struct wset_unit_stats *ranks = &residence->ranks;
-	bool total = series->level.number == WSET_LEVEL_TOTAL;
-	double last = WSET_PAGE_SIZE * (double)residence->last.value;
-
-	if (total && residence->known && part >= WSET_PART_CACHE)
-		return json_pack("{s:s, s:f, s:f}", "mark",
-				 format_mark(residence->last.kind,
-					     residence->last_flags),
-				 "median", last, "p95", last);
-	if (!residence->regular || total)
-		return json_null();
-	return json_pack("{s:s, s:f, s:f}", "mark",
-			 format_part_mark(residence, part, ranks->regular_kind,
-					  residence->flags),
-			 "median", WSET_PAGE_SIZE * (double)ranks->median,
-			 "p95", WSET_PAGE_SIZE * (double)ranks->p95);
-}
-
-/* In ticks if the period is manual, and else in ms. The total's is the run's. */
-static double window_length(const struct wset_recording *recording,
-			    unsigned int level)
-{
-	const struct wset_target *target = &recording->report.target;
-	bool is_total = level == WSET_LEVEL_TOTAL;
-
-	if (target->period_ns == WSET_PERIOD_MANUAL)
-		return (double)(is_total ? target->ticks + 1 :
-					   wset_window_ticks(target, level));
-	return (is_total ? (double)wset_recording_stretch_ns(recording) :
-			   wset_window_ns(target, level)) /
-	       NSEC_PER_MSEC;
-}
-
-static json_t *level_of(const struct wset_recording *recording, unsigned int k)
-{
-	const struct wset_report *report = &recording->report;
-	const struct wset_series *series = &report->series[k];
-	json_t *level = json_object();
-
-	json_put_integer(level, "level", k);
-	json_put(level, "window",
-		 json_text(format_window(&report->target, k).text));
-	json_put(level, "length", json_real(window_length(recording, k)));
-	json_put(level, "pages", figure_of(series, WSET_UNIT_PAGES));
-	json_put(level, "lines",
-		 wset_report_has_hints(report) ?
-			 figure_of(series, WSET_UNIT_LINES) :
-			 json_null());
-	for (enum wset_part part = 0; part < WSET_PARTS; part++)
-		json_put(level, format_part_name(part), part_of(series, part));
-	json_put(level, "series", pages_over_time(recording, series, false));
-	json_put(level, "sum_series",
-		 wset_report_total(report)->cache.value ?
-			 pages_over_time(recording, series, true) :
-			 json_null());
-	return level;
-}
-
-static json_t *levels_of(const struct wset_recording *recording)
-{
-	json_t *levels = json_array();
-
-	for (unsigned int k = 0; recording->has_levels && k < WSET_LEVELS; k++)
-		if (k == WSET_LEVEL_TOTAL ||
-		    recording->report.series[k].stats.regular)
-			json_push(levels, level_of(recording, k));
-	return levels;
-}
-
-static json_t *caches_of(const struct wset_info *info)
-{
-	json_t *caches = json_array();
-
-	for (size_t i = 0; i < info->cache_count; i++)
-		json_push(caches,
-			  json_pack("{s:I, s:f}", "level",
-				    (json_int_t)info->caches[i].level, "bytes",
-				    (double)info->caches[i].bytes));
-	return caches;
-}
-
-/* @numbers gives each name its place in @names, which all the levels share. */
-static json_t *flame_rows(const struct wset_table *table, json_t *names,
-			  GHashTable *numbers)
-{
-	json_t *rows = json_array();
-
-	for (size_t i = 0; i < table->rows->len; i++) {
-		const struct wset_row *row = table->rows->pdata[i];
-		uint64_t bytes = table->windows->len ? row->usage.touched :
-						       row->usage.allocated;
-		uint64_t cold = table->windows->len ? row->usage.cold : 0;
-		void *number;
-		char *name;
-
-		if (!bytes && !cold)
+		if (phase->is_whole)
 			continue;
-		name = wset_row_name(row);
-		if (!g_hash_table_lookup_extended(numbers, name, NULL,
-						  &number)) {
-			number = GSIZE_TO_POINTER(json_array_size(names));
-			json_push(names, json_text(name));
-		}
-		g_hash_table_insert(numbers, name, number);
-		json_push(rows, json_pack("[I, f, f]",
-					  (json_int_t)GPOINTER_TO_SIZE(number),
-					  (double)bytes, (double)cold));
+		if (answer->scope == WSET_SCOPE_PHASE &&
+		    phase->from_ns == answer->from_ns)
+			steady = (int)json_array_size(phases);
+		object = page_figure(phase->pages * WSET_PAGE_SIZE,
+				     phase->is_exact ? "" : "~");
+		page_put_span(object, recording, phase->from_ns, phase->to_ns);
+		json_push(phases, object);
 	}
-	return rows;
+	json_put(run, "phases", phases);
+	json_put(run, "steady", json_integer(steady));
+	json_put(run, "phase_window",
+		 json_text(format_window(&recording->report.target,
+					 answer->phases.level)
+				   .text));
 }
 
-/* With no exact window at any level, the one flame is of what was allocated. */
-static json_t *flames_of(const struct wset_owners *owners,
-			 const struct view *view)
+static json_t *notes_of(const struct view *view)
 {
-	g_autoptr(GHashTable) numbers =
-		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-	const struct wset_recording *recording = owners->recording;
-	json_t *names = json_array(), *levels = json_array();
-	bool has_stacks = owners->heap.origin != WSET_HEAP_NONE;
+	g_autoptr(GPtrArray) lines = report_remarks(view);
+	const struct wset_recording *recording = view->recording;
+	char *notes =
+		recording->has_levels ?
+			notes_of_report(&recording->report, view->verbose) :
+			NULL;
 
-	for (unsigned int k = 0; k < WSET_LEVELS; k++) {
-		bool is_last_chance = k == WSET_LEVEL_TOTAL &&
-				      !json_array_size(levels);
-		struct wset_table *table;
-
-		if (k != WSET_LEVEL_TOTAL &&
-		    !recording->report.series[k].stats.regular)
-			continue;
-		table = has_stacks ? wset_table_of_stacks(owners, k) :
-				     wset_table_of_mappings(owners, k);
-		if (table->windows->len || (is_last_chance && has_stacks))
-			json_push(
-				levels,
-				json_pack(
-					"{s:i, s:s, s:s, s:b, s:o}", "level", k,
-					"window",
-					format_window(&recording->report.target,
-						      k)
-						.text,
-					"mark",
-					format_mark(table->kind, table->flags),
-					"allocated", !table->windows->len,
-					"rows",
-					flame_rows(table, names, numbers)));
-		wset_table_free(table);
-	}
-	return json_pack("{s:b, s:i, s:o, s:o}", "has_stacks", has_stacks,
-			 "level", table_level(view), "names", names, "levels",
-			 levels);
+	for (char *rest = notes; rest && *rest;)
+		g_ptr_array_add(lines, g_strdup(strsep(&rest, "\n")));
+	free(notes);
+	return json_of_sentences(lines);
 }
 
-static bool put_owners(json_t *run, const struct view *view)
+static void put_answer(json_t *run, const struct view *view)
 {
-	struct wset_owners owners;
+	const struct wset_recording *recording = view->recording;
+	g_autoptr(GPtrArray) lines = report_sizes(view);
+	const struct wset_sample *total = wset_report_total(&recording->report);
 
-	if (!table_owners(&owners, view, true))
-		return false;
-	json_put(run, "heat", page_heat(&owners));
-	json_put(run, "flames", flames_of(&owners, view));
-	wset_owners_release(&owners);
-	return true;
-}
-
-static bool put_files(json_t *run, const struct view *view)
-{
-	struct view every_level = *view;
-	struct file_list list;
-
-	if (!files_section.has_data(view->recording))
-		return true;
-	every_level.has_level = false;
-	if (!file_list_load(&list, &every_level, MAX_FILES))
-		return false;
-	json_put(run, "files", json_of_files(&list));
-	file_list_release(&list);
-	return true;
+	if (recording->has_levels && !stretch_is_chosen())
+		answer_add_phases(lines, &recording->report, &view->answer,
+				  recording->info.start_ns);
+	json_put(run, "answer", json_of_sentences(lines));
+	json_put(run, "notes", notes_of(view));
+	json_put_integer(run, "level", view->answer.level);
+	json_put(run, "has_level", json_boolean(view->has_level));
+	json_put(run, "narrowed", json_boolean(recording->narrowed));
+	page_put_span(run, recording,
+		      MIN(recording->from_ns, total->start_ns ?: UINT64_MAX),
+		      MAX(recording->to_ns, total->end_ns));
+	put_phases(run, view);
 }
 
 static bool put_section(json_t *run, const struct section *section,
@@ -294,32 +109,91 @@ static bool put_section(json_t *run, const struct section *section,
 	return !section->has_data(view->recording) || section->json(run, view);
 }
 
+static bool put_counts(json_t *run, const struct page_source *source)
+{
+	return put_section(run, &fields_section, source->view) &&
+	       put_section(run, &sizes_section, source->view);
+}
+
+/* Whether it is worth another pass to tell stretches within @level's windows apart. */
+static bool wants_finer(const struct wset_recording *recording,
+			unsigned int level)
+{
+	return recording->report.series[level].count < ENOUGH_WINDOWS &&
+	       recording->block_stats[WSET_BLOCK_HEAP].bytes < FEW_HEAP_BYTES;
+}
+
+static unsigned int level_of_text(const struct view *view)
+{
+	struct view steady = report_steady_view(view);
+	unsigned int level = table_level(&steady);
+
+	report_view_release(&steady);
+	return level;
+}
+
+/* Each besides the @first costs as much as the text report, or more. */
+static unsigned int choose_levels(const struct view *view, unsigned int first)
+{
+	unsigned int levels = 1U << first;
+
+	for (unsigned int k = 0; k < WSET_LEVEL_TOTAL; k++)
+		if ((view->verbose ||
+		     (k + 1 == first && wants_finer(view->recording, first))) &&
+		    wset_level_has_owners(view->recording, k))
+			levels |= 1U << k;
+	return levels;
+}
+
+struct job {
+	page_part_fn *put;
+	const struct page_source *source;
+	GThread *thread;
+};
+
+static void *do_job(void *data)
+{
+	const struct job *job = data;
+	json_auto_t *part = json_object();
+
+	return job->put(part, job->source) ? json_incref(part) : NULL;
+}
+
+static bool put_parts(json_t *run, const struct page_source *source)
+{
+	struct job jobs[] = {
+		{ .put = page_put_owners }, { .put = page_put_limits },
+		{ .put = page_put_files },  { .put = page_put_heat },
+		{ .put = page_put_levels }, { .put = put_counts },
+	};
+	bool has_all = true;
+
+	for (size_t i = 0; i < G_N_ELEMENTS(jobs); i++) {
+		jobs[i].source = source;
+		jobs[i].thread = g_thread_new(NULL, do_job, &jobs[i]);
+	}
+	for (size_t i = 0; i < G_N_ELEMENTS(jobs); i++) {
+		json_t *part = g_thread_join(jobs[i].thread);
+
+		has_all &= part && !json_object_update_new(run, part);
+	}
+	return has_all;
+}
+
 json_t *page_run(const struct view *view)
 {
-	g_autoptr(GPtrArray) summary = report_summary(view);
-	const struct wset_recording *recording = view->recording;
-	const struct wset_target *target = &recording->report.target;
-	json_t *run = json_object();
+	unsigned int level = level_of_text(view);
+	struct page_source source = { view,
+				      .levels = choose_levels(view, level) };
+	json_auto_t *run = json_object();
+	bool has_all;
 
-	json_put(run, "path", json_text(view->path));
-	json_put(run, "command", json_text(recording->info.command));
-	json_put(run, "cpu", json_text(recording->info.cpu));
-	json_put(run, "kernel", json_text(recording->info.kernel));
-	json_put_integer(run, "unix_time", recording->info.unix_time);
-	json_put_integer(run, "run_ns", wset_recording_run_ns(recording));
-	json_put(run, "manual",
-		 json_boolean(recording->has_levels &&
-			      target->period_ns == WSET_PERIOD_MANUAL));
-	json_put(run, "summary", json_of_sentences(summary));
-	json_put_integer(run, "peak_rss", target->peak_rss_bytes);
-	json_put(run, "rss", rss_over_time(recording));
-	json_put(run, "caches", caches_of(&recording->info));
-	json_put(run, "levels", levels_of(recording));
-	if (put_owners(run, view) && put_files(run, view) &&
-	    put_section(run, &curve_section, view) &&
-	    put_section(run, &fields_section, view) &&
-	    put_section(run, &sizes_section, view))
-		return run;
-	json_decref(run);
-	return NULL;
+	if (!table_owners(&source.owners, view, true))
+		return NULL;
+	put_subject(run, view);
+	put_answer(run, view);
+	json_put_integer(run, "table_level", level);
+	has_all = put_parts(run, &source);
+	wset_owners_release(&source.owners);
+	return has_all ? json_incref(run) : NULL;
 }

@@ -9,10 +9,17 @@
 /* A Run; or NULL, after a complaint. */
 json_t *page_run(const struct view *view);
 
-/* A Heat, or null. */
-json_t *page_heat(const struct wset_owners *owners);
+/* What its parts are made from. They run side by side, and change none of it. */
+struct page_source {
+	const struct view *view;
+	struct wset_owners owners;
+	unsigned int levels; /* a mask of those whose owners are wanted */
+};
 
-/* Since the recording began. */
-double page_seconds(const struct wset_recording *recording, uint64_t time_ns);
+/* Each adds its keys to @run, or complains and returns false. */
+typedef bool page_part_fn(json_t *run, const struct page_source *source);
+
+page_part_fn page_put_levels, page_put_owners, page_put_heat, page_put_files,
+	page_put_limits;
 
 #endif /* WSET_CLI_HTML_PAGE_DATA_H */

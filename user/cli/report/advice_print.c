@@ -48,9 +48,9 @@ static uint64_t longest_window_ns(const struct wset_series *series)
 	return longest;
 }
 
-static void print_heading(FILE *out, const struct sizing *sizing)
+char *advice_heading(const struct sizing *sizing)
 {
-	g_autoptr(GString) line = g_string_new("Limits to set");
+	GString *line = g_string_new("Limits to set");
 	const struct wset_evidence *evidence = &sizing->evidence;
 
 	if (evidence->series)
@@ -63,33 +63,54 @@ static void print_heading(FILE *out, const struct sizing *sizing)
 	g_string_append_printf(line, "; memory.current %s %s:",
 			       sizing->is_recorded ? "peaked at" : "is",
 			       format_bytes(evidence->charges.current).text);
-	print_wrapped(out, line->str);
+	return g_string_free(line, false);
 }
 
-static void print_table(FILE *out, const struct wset_limits *with,
-			const struct wset_limits *without)
+static void add_row(GArray *rows, struct label title, struct label with_swap,
+		    struct label without_swap)
 {
-	fprintf(out, ROW, "", "WITH SWAP", "WITHOUT SWAP");
+	struct advice_row row = { title, with_swap, without_swap };
+
+	g_array_append_val(rows, row);
+}
+
+GArray *advice_rows(const struct wset_advice *advice)
+{
+	GArray *rows = g_array_new(false, false, sizeof(struct advice_row));
+	const struct wset_limits *with = &advice->with_swap;
+	const struct wset_limits *without = &advice->without_swap;
+
 	for (size_t i = 0; i < WSET_TERMS; i++)
 		if (!i || with->terms[i] || without->terms[i])
-			fprintf(out, ROW, terms[i].title,
+			add_row(rows, format_label("%s", terms[i].title),
 				i == WSET_TERM_COLD && !with->terms[i] ?
-					"in swap" :
-					format_bytes(with->terms[i]).text,
-				format_bytes(without->terms[i]).text);
-	fprintf(out, ROW, "= Sum", format_bytes(with->sum).text,
-		format_bytes(without->sum).text);
-	fprintf(out, ROW,
+					format_label("in swap") :
+					format_bytes(with->terms[i]),
+				format_bytes(without->terms[i]));
+	add_row(rows, format_label("= Sum"), format_bytes(with->sum),
+		format_bytes(without->sum));
+	add_row(rows,
 		format_label("memory.high (the sum and %d%%)",
-			     WSET_HIGH_MARGIN_PERCENT)
-			.text,
-		format_limit(with->high).text,
-		format_limit(without->high).text);
-	fprintf(out, ROW,
+			     WSET_HIGH_MARGIN_PERCENT),
+		format_limit(with->high), format_limit(without->high));
+	add_row(rows,
 		format_label("memory.max (the sum and %d%%)",
-			     WSET_MAX_MARGIN_PERCENT)
-			.text,
-		format_limit(with->max).text, format_limit(without->max).text);
+			     WSET_MAX_MARGIN_PERCENT),
+		format_limit(with->max), format_limit(without->max));
+	return rows;
+}
+
+static void print_table(FILE *out, const struct sizing *sizing)
+{
+	g_autoptr(GArray) rows = advice_rows(&sizing->advice);
+	g_autofree char *heading = advice_heading(sizing);
+	const struct advice_row *row = (void *)rows->data;
+
+	print_wrapped(out, heading);
+	fprintf(out, ROW, "", "WITH SWAP", "WITHOUT SWAP");
+	for (size_t left = rows->len; left; left--, row++)
+		fprintf(out, ROW, row->title.text, row->with_swap.text,
+			row->without_swap.text);
 }
 
 void advice_print(FILE *out, const struct sizing *sizing)
@@ -103,8 +124,7 @@ void advice_print(FILE *out, const struct sizing *sizing)
 		advice_print_formatted(out, &advice->without_swap);
 		return;
 	}
-	print_heading(out, sizing);
-	print_table(out, &advice->with_swap, &advice->without_swap);
+	print_table(out, sizing);
 	notes_print(out, notes);
 }
 

@@ -23,6 +23,8 @@ struct file_list {
  */
 bool file_list_load(struct file_list *list, const struct view *view,
 		    size_t shown);
+/* To one that has only the total. @levels is a mask. */
+void file_list_add_levels(struct file_list *list, unsigned int levels);
 void file_list_release(struct file_list *list);
 
 /* What it says after a file's path, such as "deleted"; or NULL. For g_free(). */

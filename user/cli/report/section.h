@@ -79,6 +79,8 @@ struct view report_view_at(const struct wset_recording *recording,
 struct view report_steady_view(const struct view *view);
 void report_view_release(struct view *view);
 
+/* The answer's "Needs", "Holds" and "Cold". For g_ptr_array_unref(). */
+GPtrArray *report_sizes(const struct view *view);
 /* The answer, as in render/answer.h, but for "Next". For g_ptr_array_unref(). */
 GPtrArray *report_answer(const struct view *view);
 /* What else bears on the figures, as plain sentences. Likewise. */

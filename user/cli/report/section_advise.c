@@ -46,7 +46,8 @@ static bool choose_level(struct sizing *sizing, const struct view *view)
 	return false;
 }
 
-static bool size_cgroup(struct sizing *sizing, const struct view *view)
+bool sizing_advise(struct sizing *sizing, const struct view *view,
+		   const struct wset_curves *known)
 {
 	const struct wset_recording *recording = view->recording;
 	struct wset_evidence *evidence = &sizing->evidence;
@@ -71,8 +72,8 @@ static bool size_cgroup(struct sizing *sizing, const struct view *view)
 		evidence->series = NULL;
 	basis = wset_charges_basis(&evidence->charges);
 	if (evidence->series && !view->has_level &&
-	    wset_curves_compute(&sizing->curves, recording, &basis))
-		evidence->curves = &sizing->curves;
+	    (known || wset_curves_compute(&sizing->curves, recording, &basis)))
+		evidence->curves = known ?: &sizing->curves;
 	evidence->collector = wset_find_collector(recording->spaces);
 	wset_advise(&sizing->advice, evidence);
 	wset_curves_release(&sizing->curves);
@@ -83,7 +84,7 @@ static bool print_advice(FILE *out, const struct view *view)
 {
 	struct sizing sizing;
 
-	if (!size_cgroup(&sizing, view))
+	if (!sizing_advise(&sizing, view, NULL))
 		return false;
 	advice_print(out, &sizing);
 	return true;
@@ -93,7 +94,7 @@ static bool put_advice(json_t *document, const struct view *view)
 {
 	struct sizing sizing;
 
-	if (!size_cgroup(&sizing, view))
+	if (!sizing_advise(&sizing, view, NULL))
 		return false;
 	json_put(document, "advice", advice_object(&sizing));
 	return true;

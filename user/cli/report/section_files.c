@@ -130,7 +130,7 @@ static void rank(struct file_list *list, struct wset_file_table *asked)
 	g_ptr_array_sort_with_data(list->rows, largest_first, asked);
 }
 
-static void add_other_levels(struct file_list *list)
+void file_list_add_levels(struct file_list *list, unsigned int levels)
 {
 	g_autoptr(GHashTable) entries = g_hash_table_new(NULL, NULL);
 
@@ -140,7 +140,8 @@ static void add_other_levels(struct file_list *list)
 		g_hash_table_add(entries, (void *)row->entry);
 	}
 	for (unsigned int k = 0; k < WSET_LEVEL_TOTAL; k++)
-		add_table(list, k, entries);
+		if (levels & 1U << k)
+			add_table(list, k, entries);
 }
 
 bool file_list_load(struct file_list *list, const struct view *view,
@@ -170,7 +171,7 @@ bool file_list_load(struct file_list *list, const struct view *view,
 	rank(list, level == WSET_LEVEL_TOTAL ? NULL : list->tables[level]);
 	list->shown = MIN(shown, list->rows->len);
 	if (!view->has_level)
-		add_other_levels(list);
+		file_list_add_levels(list, WSET_ALL_LEVELS);
 	return true;
 }
 

@@ -29,6 +29,19 @@ struct sizing {
 	struct wset_advice advice;
 };
 
+/* @known are the recording's curves, or NULL. Complains and returns false. */
+bool sizing_advise(struct sizing *sizing, const struct view *view,
+		   const struct wset_curves *known);
+
+/* A term of the sum, the sum, or a limit. */
+struct advice_row {
+	struct label title, with_swap, without_swap;
+};
+
+/* For g_free(). */
+char *advice_heading(const struct sizing *sizing);
+/* Of struct advice_row. The last two are memory.high and memory.max. */
+GArray *advice_rows(const struct wset_advice *advice);
 GPtrArray *advice_notes(const struct sizing *sizing);
 /* The table and the notes; with --format, the setting, and the notes on stderr. */
 void advice_print(FILE *out, const struct sizing *sizing);

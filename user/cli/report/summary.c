@@ -156,15 +156,22 @@ static void describe_whose(GPtrArray *lines, const struct view *view)
 	report_view_release(&steady);
 }
 
-GPtrArray *report_answer(const struct view *view)
+GPtrArray *report_sizes(const struct view *view)
 {
 	GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
+
+	answer_add_sizes(lines, &view->recording->report, &view->answer);
+	if (!view->answer.medians[WSET_QUANTITY_RESIDENT].figure.value)
+		describe_cold(lines, view);
+	return lines;
+}
+
+GPtrArray *report_answer(const struct view *view)
+{
 	const struct wset_recording *recording = view->recording;
 	const struct wset_answer *answer = &view->answer;
+	GPtrArray *lines = report_sizes(view);
 
-	answer_add_sizes(lines, &recording->report, answer);
-	if (!answer->medians[WSET_QUANTITY_RESIDENT].figure.value)
-		describe_cold(lines, view);
 	describe_whose(lines, view);
 	if (stretch_is_chosen())
 		stretch_describe(lines, recording);

@@ -66,9 +66,9 @@ bool table_has_windows(const struct wset_table *table, const struct view *view)
 	return false;
 }
 
-static const char *mark_of(const struct wset_table *table,
-			   const struct wset_usage *usage, size_t figure,
-			   bool from_census)
+const char *table_mark(const struct wset_table *table,
+		       const struct wset_usage *usage, size_t figure,
+		       bool from_census)
 {
 	bool may_be_low = table->flags & WSET_SAMPLE_MAY_BE_LOW;
 	bool widened = table->flags & WSET_SAMPLE_WIDENED;
@@ -105,7 +105,7 @@ struct label table_cell(const struct wset_table *table,
 	if (from_census && needs_census && !table->has_resident)
 		return format_label("-");
 	return format_label(
-		"%s%s", mark_of(table, usage, figure, from_census),
+		"%s%s", table_mark(table, usage, figure, from_census),
 		format_bytes(G_STRUCT_MEMBER(uint64_t, usage, figure)).text);
 }
 

@@ -27,6 +27,10 @@ unsigned int table_level(const struct view *view);
 /* Complains and returns false if @table has no window. */
 bool table_has_windows(const struct wset_table *table, const struct view *view);
 
+/* What goes before a figure that is not exact. */
+const char *table_mark(const struct wset_table *table,
+		       const struct wset_usage *usage, size_t figure,
+		       bool from_census);
 /* A figure, with a mark before it unless it is exact. */
 struct label table_cell(const struct wset_table *table,
 			const struct wset_usage *usage, size_t figure,

@@ -215,7 +215,6 @@ wset_file_table_new(const struct wset_recording *recording,
 		    struct wset_catalog *catalog, unsigned int level,
 		    GHashTable *wanted)
 {
-	g_autoptr(GPtrArray) windows = NULL;
 	struct wset_file_pages pages = wset_file_pages_new(recording, catalog);
 	struct wset_file_table *table = g_new(struct wset_file_table, 1);
 
@@ -229,20 +228,21 @@ wset_file_table_new(const struct wset_recording *recording,
 				    sizeof(struct wset_file_point)),
 	};
 	if (level == WSET_LEVEL_TOTAL) {
-		windows = g_ptr_array_new();
+		table->chosen = g_ptr_array_new();
 		add_total(table, &pages);
 	} else {
-		windows = choose_windows(table, recording);
-		add_windows(table, &pages, windows);
+		table->chosen = choose_windows(table, recording);
+		add_windows(table, &pages, table->chosen);
 	}
 	wset_file_pages_free(&pages);
 	table->mapped_may_be_low |= !table->mapped_windows;
-	make_rows(table, windows);
+	make_rows(table, table->chosen);
 	return table;
 }
 
 void wset_file_table_free(struct wset_file_table *table)
 {
+	g_ptr_array_unref(table->chosen);
 	g_array_unref(table->rows);
 	g_array_unref(table->points);
 	g_array_unref(table->sums);

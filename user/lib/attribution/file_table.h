@@ -18,6 +18,7 @@ struct wset_file_table {
 	unsigned int level;
 	/* The regular ones that were drawn; the total is one. There may be none. */
 	size_t windows;
+	GPtrArray *chosen; /* those, as struct wset_window; the total has none */
 	size_t mapped_windows; /* of those, the ones with all their mapped pages */
 	bool sees_cache;
 	bool cache_may_be_low, mapped_may_be_low, widened;

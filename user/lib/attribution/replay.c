@@ -2,6 +2,7 @@
 /* Makes a table, in one pass through a recording in the order of time. */
 #include "lib/attribution/choice.h"
 #include "lib/attribution/residents.h"
+#include "lib/attribution/slices.h"
 #include "lib/attribution/turnover.h"
 #include "lib/recording/ceiling.h"
 #include "lib/util.h"
@@ -284,10 +285,35 @@ static void replay_window(struct replay *replay,
 	leave_window(replay, window, spaces);
 }
 
+static void replay_slices(struct replay *replay,
+			  const struct wset_slicer *slicer, bool frees_known)
+{
+	struct wset_table *table = replay->tallies.table;
+
+	for (unsigned int first = 0, end; first < table->windows->len;
+	     first = end) {
+		end = slicer->end_of(table, first, slicer->context);
+		table->flags = 0;
+		table->resident_stale = table->resident_summed = false;
+		for (unsigned int i = first; i < end; i++) {
+			const struct wset_sample *window =
+				table->windows->pdata[i];
+
+			table->flags |= window->flags;
+			replay_window(replay, window);
+		}
+		wset_tallies_close_slice(&replay->tallies, end - first,
+					 frees_known);
+		slicer->take(table, first, end, slicer->context);
+	}
+}
+
 static struct wset_table *make_table(const struct wset_owners *owners,
 				     unsigned int level,
-				     enum wset_row_kind rest)
+				     enum wset_row_kind rest,
+				     const struct wset_slicer *slicer)
 {
+	bool frees_known = owners->heap.origin == WSET_HEAP_ALLOCATIONS;
 	struct replay replay = {
 		.recording = owners->recording,
 		.exits = list_exits(owners->recording),
@@ -303,7 +329,9 @@ static struct wset_table *make_table(const struct wset_owners *owners,
 	if (rest == WSET_ROW_UNOWNED)
 		replay.holders = wset_holders_new(owners, &replay.tallies);
 
-	for (unsigned int i = 0; i < table->windows->len; i++)
+	if (slicer)
+		replay_slices(&replay, slicer, frees_known);
+	for (unsigned int i = 0; !slicer && i < table->windows->len; i++)
 		replay_window(&replay, table->windows->pdata[i]);
 	advance_holders(&replay, UINT64_MAX);
 
@@ -312,24 +340,34 @@ static struct wset_table *make_table(const struct wset_owners *owners,
 	wset_residents_release(&replay.residents);
 	wset_address_rows_free(replay.rows);
 	g_array_unref(replay.exits);
-	return wset_tallies_finish(
-		&replay.tallies, owners->heap.origin == WSET_HEAP_ALLOCATIONS);
+	return wset_tallies_finish(&replay.tallies, frees_known);
 }
 
 struct wset_table *wset_table_of_stacks(const struct wset_owners *owners,
 					unsigned int level)
 {
-	return make_table(owners, level, WSET_ROW_UNOWNED);
+	return make_table(owners, level, WSET_ROW_UNOWNED, NULL);
 }
 
 struct wset_table *wset_table_of_mappings(const struct wset_owners *owners,
 					  unsigned int level)
 {
-	return make_table(owners, level, WSET_ROW_MAPPING);
+	return make_table(owners, level, WSET_ROW_MAPPING, NULL);
 }
 
 struct wset_table *wset_table_of_globals(const struct wset_owners *owners,
 					 unsigned int level)
 {
-	return make_table(owners, level, WSET_ROW_GLOBAL);
+	return make_table(owners, level, WSET_ROW_GLOBAL, NULL);
+}
+
+struct wset_table *wset_table_in_slices(const struct wset_owners *owners,
+					unsigned int level,
+					const struct wset_slicer *slicer)
+{
+	bool has_stacks = owners->heap.origin != WSET_HEAP_NONE;
+
+	return make_table(owners, level,
+			  has_stacks ? WSET_ROW_UNOWNED : WSET_ROW_MAPPING,
+			  slicer);
 }

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "lib/attribution/tally.h"
 
+#include <string.h>
+
 #include "lib/attribution/choice.h"
 #include "lib/util.h"
 
@@ -155,6 +157,7 @@ static uint64_t median_of(GArray *points, uint32_t windows)
 	return g_array_index(sorted, struct wset_point, rank).bytes;
 }
 
+/* Over the last @windows, which are all that its sums have. */
 static void average(struct wset_tally *tally, uint32_t windows,
 		    bool frees_known)
 {
@@ -162,14 +165,13 @@ static void average(struct wset_tally *tally, uint32_t windows,
 	const wset_real *sums = tally->sums;
 	wset_real held, resident_cold = -tally->not_cold_sum;
 
-	gauge_add(&tally->live, windows, 0);
+	gauge_add(&tally->live, tally->tallies->closed_windows, 0);
 	held = tally->live.sum + tally->held_beyond_live_sum;
 	for (int i = 0; i < WSET_STANDINGS; i++) {
 		wset_tally_reside(tally, i, 0);
 		resident_cold += tally->resident[i].sum;
 	}
 
-	usage->median = median_of(tally->row.points, windows);
 	usage->huge = whole_bytes(sums[WSET_MEASURE_HUGE] / windows);
 	usage->lines = whole_bytes(sums[WSET_MEASURE_LINES] / windows);
 	usage->resident_cold = whole_bytes(resident_cold / windows);
@@ -179,11 +181,33 @@ static void average(struct wset_tally *tally, uint32_t windows,
 		usage->held = whole_bytes(held / windows);
 		usage->cold =
 			whole_bytes((held - sums[WSET_MEASURE_WARM]) / windows);
-		/* A census knows nothing of the frees since. */
-		usage->resident_cold = MIN(usage->resident_cold, usage->cold);
 	} else {
 		usage->held = usage->resident;
 		usage->cold = usage->resident_cold;
+	}
+}
+
+static void forget_sums(struct wset_tally *tally)
+{
+	tally->touched = 0;
+	memset(tally->sums, 0, sizeof(tally->sums));
+	tally->held_beyond_live_sum = tally->live.sum = 0;
+	tally->warm_sum = tally->not_cold_sum = 0;
+	for (int i = 0; i < WSET_STANDINGS; i++)
+		tally->resident[i].sum = 0;
+}
+
+void wset_tallies_close_slice(struct wset_tallies *tallies, uint32_t windows,
+			      bool frees_known)
+{
+	const GPtrArray *rows = tallies->table->rows;
+
+	for (unsigned int i = 0; i < rows->len; i++) {
+		struct wset_tally *tally = rows->pdata[i];
+
+		tally->row.usage.touched = tally->touched / windows;
+		average(tally, windows, frees_known);
+		forget_sums(tally);
 	}
 }
 
@@ -196,11 +220,15 @@ struct wset_table *wset_tallies_finish(struct wset_tallies *tallies,
 
 	for (unsigned int i = 0; windows && i < table->rows->len; i++) {
 		struct wset_tally *tally = table->rows->pdata[i];
+		struct wset_usage *usage = &tally->row.usage;
 
 		touched += tally->touched;
-		tally->row.usage.touched = touched / windows - table->touched;
+		usage->touched = touched / windows - table->touched;
 		table->touched = touched / windows;
+		usage->median = median_of(tally->row.points, windows);
 		average(tally, windows, frees_known);
+		/* A census knows nothing of the frees since. */
+		usage->resident_cold = MIN(usage->resident_cold, usage->cold);
 	}
 	g_ptr_array_unref(tallies->charged);
 	wset_table_rank(table, WSET_USAGE(allocated));

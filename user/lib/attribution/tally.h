@@ -62,7 +62,12 @@ struct wset_tally *wset_tallies_add(struct wset_tallies *tallies,
 void wset_tallies_close_window(
 	struct wset_tallies *tallies,
 	const struct wset_credit credits[WSET_STANDINGS]);
-/* @frees_known: whether a stack's live bytes are really what it holds. */
+/*
+ * Gives each row its means over the last @windows, and begins its sums anew.
+ * @frees_known: whether a stack's live bytes are really what it holds.
+ */
+void wset_tallies_close_slice(struct wset_tallies *tallies, uint32_t windows,
+			      bool frees_known);
 struct wset_table *wset_tallies_finish(struct wset_tallies *tallies,
 				       bool frees_known);
 

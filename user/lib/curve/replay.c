@@ -91,41 +91,65 @@ static void learn(struct player *player, const struct wset_piece *piece)
 		count_known(player, piece, __builtin_popcountll(fresh));
 }
 
-static void touch(const struct wset_piece *piece, void *context)
+/* Pages of one piece that were last touched in one step. */
+struct peers {
+	uint32_t step;
+	uint64_t pages, returns;
+};
+
+static void add_peers(struct player *player, const struct wset_piece *piece,
+		      struct peers peers)
 {
-	struct player *player = context;
-	struct wset_chunk *chunk = piece->chunk;
-	enum wset_pool last = last_pool(piece->object);
+	const struct wset_object *object = piece->object;
+	/* What is written, or anonymous and in no census, may well be new. */
+	bool makes_pages = player->writes ||
+			   object->backing == WSET_BACKING_ANONYMOUS;
+	uint64_t old = makes_pages ? piece->chunk->known : UINT64_MAX;
+	uint64_t count = __builtin_popcountll(peers.pages);
 	double spread = piece->weight > 1 ?
 				(double)piece->weight *
 					(double)player->replay->lot_pages :
 				0;
-	/* What is written, or anonymous and in no census, may well be new. */
-	bool makes_pages = player->writes ||
-			   piece->object->backing == WSET_BACKING_ANONYMOUS;
-	uint64_t old = makes_pages ? chunk->known : UINT64_MAX;
+	struct wset_cohort *cohort = cohort_of(&player->touched, peers.step);
+
+	for (enum wset_pool pool = 0; pool <= last_pool(object); pool++) {
+		cohort->pages[pool] += count * piece->weight;
+		/* A page's returns are drawn together: their count is squared. */
+		cohort->variance[pool] += spread *
+					  (double)(2 * peers.returns + count);
+		if (!peers.step)
+			player->events.discovered[pool] +=
+				piece->weight *
+				__builtin_popcountll(peers.pages & old);
+	}
+}
+
+static void touch(const struct wset_piece *piece, void *context)
+{
+	struct player *player = context;
+	struct wset_chunk *chunk = piece->chunk;
+	uint32_t now = player->events.step;
+	struct peers peers = { 0 };
 
 	for (uint64_t left = piece->pages; left;) {
 		unsigned int page = wset_take_page(&left);
 		uint32_t before = chunk->steps[page];
-		struct wset_cohort *cohort;
 
-		if (before == player->events.step)
+		if (before == now)
 			continue;
-		cohort = cohort_of(&player->touched, before);
-		for (enum wset_pool pool = 0; pool <= last; pool++) {
-			cohort->pages[pool] += piece->weight;
-			/* A page's returns are drawn together: their count is squared. */
-			cohort->variance[pool] +=
-				spread * (2 * chunk->returns[page] + 1);
-			if (!before && old >> page & 1)
-				player->events.discovered[pool] +=
-					piece->weight;
+		if (before != peers.step) {
+			if (peers.pages)
+				add_peers(player, piece, peers);
+			peers = (struct peers){ .step = before };
 		}
+		peers.pages |= 1ULL << page;
+		peers.returns += chunk->returns[page];
 		chunk->returns[page] += before &&
 					chunk->returns[page] < UINT16_MAX;
-		chunk->steps[page] = player->events.step;
+		chunk->steps[page] = now;
 	}
+	if (peers.pages)
+		add_peers(player, piece, peers);
 	learn(player, piece);
 }
 

@@ -208,6 +208,9 @@ uint32_t wset_stack_store_add(struct wset_stack_store *store,
 	return digest.id;
 }
 
+/* A block is unpacked when it is first read, and several threads may read. */
+G_LOCK_DEFINE_STATIC(unpacking);
+
 bool wset_stack_store_get(struct wset_stack_store *store, uint32_t id,
 			  struct wset_stack *stack)
 {
@@ -218,6 +221,7 @@ bool wset_stack_store_get(struct wset_stack_store *store, uint32_t id,
 	place = g_array_index(store->places, struct place, id);
 	stack->depth = place.depth;
 	stack->cut = place.cut;
+	G_LOCK(unpacking);
 	for (size_t done = 0, part; done < stack->depth; done += part) {
 		uint64_t at = place.first + done;
 
@@ -226,6 +230,7 @@ bool wset_stack_store_get(struct wset_stack_store *store, uint32_t id,
 		       block_frames(block_of(store, at)) + at % BLOCK_FRAMES,
 		       part * sizeof(*stack->frames));
 	}
+	G_UNLOCK(unpacking);
 	return true;
 }
 

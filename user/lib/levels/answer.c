@@ -82,8 +82,8 @@ static size_t count_windows(const struct wset_answer *answer,
 	return count;
 }
 
-static struct wset_typical typical_of_one(const struct wset_sample *sample,
-					  enum wset_quantity quantity)
+struct wset_typical wset_typical_of(const struct wset_sample *sample,
+				    enum wset_quantity quantity)
 {
 	struct wset_typical one = { .windows = 1, .flags = sample->flags };
 
@@ -118,7 +118,7 @@ struct wset_typical wset_answer_median(const struct wset_answer *answer,
 
 	for (size_t i = 0; i < series->count; i++) {
 		const struct wset_sample *sample = &series->samples[i];
-		struct wset_typical one = typical_of_one(sample, quantity);
+		struct wset_typical one = wset_typical_of(sample, quantity);
 
 		if (!one.windows || !is_in(answer, sample))
 			continue;
@@ -146,8 +146,8 @@ static struct wset_typical busier_of(const struct wset_series *series,
 				     struct wset_typical most)
 {
 	for (size_t i = 0; i < series->count; i++) {
-		struct wset_typical one = typical_of_one(&series->samples[i],
-							 WSET_QUANTITY_NEEDED);
+		struct wset_typical one = wset_typical_of(&series->samples[i],
+							  WSET_QUANTITY_NEEDED);
 
 		if (one.figure.value >= most.figure.value)
 			most = one;
@@ -205,7 +205,7 @@ static void take_last(struct wset_answer *answer,
 	last.has_live &= report->target.state == WSET_STATE_RUNNING;
 	for (int i = 0; i < WSET_QUANTITIES; i++)
 		if (report->series[answer->level].level.has_last)
-			answer->medians[i] = typical_of_one(&last, i);
+			answer->medians[i] = wset_typical_of(&last, i);
 }
 
 struct wset_answer wset_answer_of(const struct wset_report *report, int level,

@@ -52,6 +52,8 @@ struct wset_answer {
 struct wset_answer wset_answer_of(const struct wset_report *report, int level,
 				  bool is_stretch);
 
+struct wset_typical wset_typical_of(const struct wset_sample *sample,
+				    enum wset_quantity quantity);
 /* The median, by nearest rank, over the regular windows in the answer's stretch. */
 struct wset_typical wset_answer_median(const struct wset_answer *answer,
 				       const struct wset_series *series,

@@ -26,7 +26,9 @@ struct space {
 	struct wset_space public;
 	GPtrArray *mappings;
 	GArray *nodes; /* NULL until it pays */
-	size_t searches, children;
+	size_t children;
+	/* Atomic, as several threads may look up. @nodes is whole once @has_trie. */
+	int searches, has_trie;
 };
 
 struct wset_spaces {
@@ -229,6 +231,7 @@ static void build_trie(struct space *space)
 	g_array_set_size(space->nodes, 1);
 	for (uint32_t i = 0; i < space->mappings->len; i++)
 		tile(space, i);
+	g_atomic_int_set(&space->has_trie, true);
 }
 
 static const struct wset_mapping *
@@ -433,11 +436,12 @@ static struct candidates search_trie(const struct space *space,
 static struct candidates search(struct space *space, uint64_t address,
 				uint64_t time_ns, uint64_t *end)
 {
-	if (!space->nodes && space->mappings->len > FEW_MAPPINGS &&
-	    ++space->searches > MANY_SEARCHES)
+	if (g_atomic_int_get(&space->has_trie))
+		return search_trie(space, address, time_ns, end);
+	if (space->mappings->len > FEW_MAPPINGS &&
+	    g_atomic_int_add(&space->searches, 1) == MANY_SEARCHES)
 		build_trie(space);
-	return space->nodes ? search_trie(space, address, time_ns, end) :
-			      search_list(space, address, time_ns, end);
+	return search_list(space, address, time_ns, end);
 }
 
 const struct wset_mapping *wset_space_lookup(const struct wset_space *space,

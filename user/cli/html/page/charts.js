@@ -1,163 +1,176 @@
 // SPDX-License-Identifier: GPL-2.0
-// What the charts share.
+// What the charts of lines share.
 
-const INK = "#1f2933";
-const QUIET = "#66727f";
-const HOT = [217, 72, 30];
-const COLD = [52, 120, 190];
-const CACHED = [31, 158, 137];
-const PALE = [243, 240, 234];
+/** In pixels. A pointer that is further from every line is under none. */
+const LINE_REACH = 40;
 
-Chart.defaults.animation = false;
-Chart.defaults.maintainAspectRatio = false;
-Chart.defaults.color = QUIET;
-Chart.defaults.borderColor = "#eceff2";
-Chart.defaults.font.family = "system-ui, sans-serif";
-Chart.defaults.plugins.legend.position = "bottom";
-Chart.defaults.plugins.legend.labels.boxHeight = 0;
-Chart.defaults.plugins.legend.labels.boxWidth = 22;
-Chart.defaults.plugins.tooltip.displayColors = false;
+/** @type {(name: string) => string} */
+const colourOf = name => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
 
 /**
- * @param {number[]} colour
- * @param {number} strength from 0, which is pale, to 1
+ * @param {"hot" | "cold"} name
+ * @param {number} strength from 0, which is neutral, to 1
  * @returns {string}
  */
-function shade(colour, strength) {
-	return `rgb(${PALE.map((pale, i) => Math.round(pale + (colour[i] - pale) * strength))})`;
+const shade = (name, strength) =>
+	`color-mix(in srgb, var(--${name}-fill) ${Math.round(100 * strength)}%, var(--neutral))`;
+
+function styleCharts() {
+	Chart.defaults.animation = false;
+	Chart.defaults.maintainAspectRatio = false;
+	Chart.defaults.color = colourOf("quiet");
+	Chart.defaults.borderColor = colourOf("grid");
+	Chart.defaults.font.family = "system-ui, sans-serif";
+	Chart.defaults.events = [];
+	Chart.defaults.plugins.legend.display = false;
+	Chart.defaults.plugins.tooltip.enabled = false;
 }
 
 /**
- * @param {HTMLElement} parent
- * @param {string} description
- * @param {number} height
- * @returns {HTMLCanvasElement}
+ * @param {string} label "" for one that is not to be named
+ * @param {Point[]} data
+ * @param {string} colour the name of one in page.css
+ * @param {Partial<Line>} style
+ * @returns {Line}
  */
-function addCanvas(parent, description, height) {
-	const canvas = make("canvas", "");
+function lineOf(label, data, colour, style = {}) {
+	const borderColor = colourOf(colour);
+	/** @type {(segment: { p0DataIndex: number, p1DataIndex: number }) => boolean | undefined} */
+	const isFaint = segment => data[segment.p0DataIndex].isFaint || data[segment.p1DataIndex].isFaint;
 
-	canvas.setAttribute("role", "img");
-	canvas.setAttribute("aria-label", description);
-	parent.appendChild(make("div", "chart", canvas)).style.height = `${height}px`;
-	return canvas;
-}
-
-/** @returns {{ includeBounds: false, maxRotation: 0, callback: (value: number | string) => string }} */
-function secondTicks() {
-	return { includeBounds: false, maxRotation: 0, callback: value => `${+(+value).toPrecision(6)} s` };
-}
-
-/** @param {HTMLElement} parent */
-function clearCharts(parent) {
-	for (const chart of Object.values(Chart.instances))
-		if (parent.contains(chart.canvas))
-			chart.destroy();
-	parent.replaceChildren();
-}
-
-/**
- * @param {CanvasRenderingContext2D} context
- * @param {string} text
- * @param {number} room in pixels
- * @returns {string}
- */
-function shorten(context, text, room) {
-	const width = context.measureText(text).width;
-	const letters = Math.floor(text.length * room / width) - 2;
-
-	if (width <= room)
-		return text;
-	return letters < 2 ? "" : `${text.slice(0, letters)}\u2026`;
-}
-
-/**
- * @param {Block[]} blocks
- * @returns {ChartPlugin}
- */
-function blockLabels(blocks) {
 	return {
-		id: "blockLabels",
-		afterDatasetsDraw({ ctx, scales: { x, y } }) {
-			ctx.save();
-			ctx.font = `12px ${Chart.defaults.font.family}`;
-			ctx.textBaseline = "middle";
-			for (const block of blocks) {
-				if (!block.label)
-					continue;
-				const [left, right] = block.x.map(end => x.getPixelForValue(end));
-
-				ctx.fillStyle = block.light ? "white" : INK;
-				ctx.fillText(shorten(ctx, block.label, right - left - 8),
-					left + 4, y.getPixelForValue(block.y) + 1);
-			}
-			ctx.restore();
-		},
+		label, data, borderColor, borderWidth: 2, pointRadius: 0,
+		backgroundColor: borderColor + (style.fill ? "48" : ""),
+		segment: data.some(point => point.isFaint) ? {
+			borderColor: segment => borderColor + (isFaint(segment) ? "50" : ""),
+			backgroundColor: segment => borderColor + (isFaint(segment) ? "18" : "48"),
+		} : undefined,
+		...style,
 	};
 }
 
 /**
- * Floating bars, in rows from the top down: a flame graph, a heat map, a struct.
+ * @param {number} most
+ * @returns {Axis} from 0, in steps that are round in bytes
+ */
+function byteAxis(most) {
+	const stepSize = 2 ** Math.ceil(Math.log2(Math.max(most, 4096) / 6));
+
+	return {
+		type: "linear", min: 0, max: stepSize / 2 * (Math.floor(2 * most / stepSize) + 1),
+		afterBuildTicks: axis => {
+			axis.ticks = Array.from({ length: axis.max / stepSize + 1 }, (_, i) => ({ value: i * stepSize }));
+		},
+		ticks: { maxRotation: 0, callback: value => formatRoundBytes(+value) },
+	};
+}
+
+/**
+ * @param {{ x: number, y: number }} at
+ * @param {{ x: number, y: number }} from
+ * @param {{ x: number, y: number }} to
+ * @returns {{ distance: number, share: number }} of the nearest point between the last two
+ */
+function nearestOnSegment(at, from, to) {
+	const x = to.x - from.x, y = to.y - from.y;
+	const share = clamp(((at.x - from.x) * x + (at.y - from.y) * y) / (x * x + y * y) || 0, 0, 1);
+
+	return { distance: Math.hypot(from.x + share * x - at.x, from.y + share * y - at.y), share };
+}
+
+/** @type {(chart: LineChart) => number[]} */
+const namedLines = chart => chart.data.datasets.flatMap((line, i) =>
+	line.label && chart.isDatasetVisible(i) ? [i] : []);
+
+/** @type {(chart: LineChart, line: number, point: number) => string[]} */
+const describePoint = (chart, line, point) =>
+	[chart.data.datasets[line].label || "", ...chart.data.datasets[line].data[point].tip()];
+
+/**
+ * The library would take the nearest point, which between two windows' ends is often another line's.
+ * @param {LineChart} chart
+ * @param {PointerEvent} event
+ * @returns {string[] | null}
+ */
+function describeLineAt(chart, event) {
+	const corner = chart.canvas.getBoundingClientRect();
+	const at = { x: event.clientX - corner.left, y: event.clientY - corner.top };
+	let best = { distance: LINE_REACH, line: -1, point: 0 };
+
+	for (const line of namedLines(chart))
+		chart.getDatasetMeta(line).data.forEach((point, i, points) => {
+			const { distance, share } = nearestOnSegment(at, point, points[i + 1] || point);
+
+			if (distance < best.distance)
+				best = { distance, line, point: i + Math.round(share) };
+		});
+	return best.line < 0 ? null : describePoint(chart, best.line, best.point);
+}
+
+/** @param {LineChart} chart */
+function walkByArrows(chart) {
+	let row = 0, point = -1;
+
+	onArrows(chart.canvas, (across, down) => {
+		const lines = namedLines(chart), corner = chart.canvas.getBoundingClientRect();
+
+		if (!lines.length)
+			return;
+		row = clamp(row + down, 0, lines.length - 1);
+		const points = chart.getDatasetMeta(lines[row]).data;
+
+		point = clamp(point + across, 0, points.length - 1);
+		showTip(describePoint(chart, lines[row], point),
+			corner.left + points[point].x, corner.top + points[point].y);
+	});
+}
+
+/**
+ * @param {LineChart} chart
+ * @param {number} index
+ * @param {Set<string>} hidden
+ * @returns {HTMLElement}
+ */
+function makeKey(chart, index, hidden) {
+	const { label = "", borderColor, borderDash } = chart.data.datasets[index];
+	const show = () => {
+		chart.setDatasetVisibility(index, !hidden.has(label));
+		button.setAttribute("aria-pressed", String(!hidden.has(label)));
+	};
+	const button = makeButton(label, () => {
+		if (!hidden.delete(label))
+			hidden.add(label);
+		show();
+		chart.update();
+	});
+
+	button.style.setProperty("--line", `3px ${borderDash ? "dotted" : "solid"} ${borderColor}`);
+	show();
+	return button;
+}
+
+/**
  * @param {HTMLElement} parent
  * @param {string} description
- * @param {Block[]} blocks
- * @param {{ rows: number, rowHeight: number, outlined: boolean,
- *	x: import("chart.js").ScaleOptions<"linear">,
- *	rowLabels?: Map<number, string>, rules?: number[] }} form
+ * @returns {{ chart: LineChart, holder: HTMLElement, draw: (lines: Line[], x: Axis, y: Axis) => void }}
  */
-function addBlocks(parent, description, blocks, form) {
-	const axisHeight = form.x.display === false ? 0 : form.x.title ? 50 : 28;
-	const { rowLabels = new Map(), rules = [] } = form;
-	/** @type {import("chart.js").ChartConfiguration<"bar", Block[]>} */
-	const configuration = {
-		type: "bar",
-		data: { datasets: [{
-			data: blocks,
-			backgroundColor: blocks.map(block => block.colour),
-			barThickness: form.rowHeight,
-			borderColor: "white",
-			borderWidth: form.outlined ? 0.7 : 0,
-			borderSkipped: false,
-			inflateAmount: form.outlined ? 0 : 0.4,
-		}] },
-		options: {
-			indexAxis: "y",
-			layout: { autoPadding: false },
-			scales: {
-				x: { ...form.x, type: "linear", afterFit: axis => { axis.height = axisHeight; } },
-				y: {
-					type: "linear",
-					display: rowLabels.size > 0,
-					reverse: true,
-					offset: false,
-					min: -0.5,
-					max: form.rows - 0.5,
-					afterBuildTicks: axis => {
-						axis.ticks = [...rowLabels.keys(), ...rules].map(value => ({ value }));
-					},
-					afterFit: axis => { axis.paddingTop = axis.paddingBottom = 0; },
-					ticks: { autoSkip: false, color: INK, callback: value => rowLabels.get(value) || "" },
-					grid: {
-						offset: false,
-						z: 1,
-						color: line => line.tick && rules.includes(line.tick.value) ? QUIET : "transparent",
-					},
-				},
-			},
-			onClick: (_event, [hit]) => {
-				// Not at once: the chart that is handling this may be replaced.
-				if (hit)
-					setTimeout(blocks[hit.index].choose || (() => null));
-			},
-			plugins: {
-				legend: { display: false },
-				tooltip: {
-					filter: (_item, index) => index === 0,
-					callbacks: { title: () => "", label: item => blocks[item.dataIndex].tip() },
-				},
-			},
-		},
-		plugins: [blockLabels(blocks)],
-	};
+function addLineChart(parent, description) {
+	const canvas = make("canvas", ""), holder = make("div", "chart", canvas), legend = make("div", "legend");
+	const hidden = new Set();
 
-	new Chart(addCanvas(parent, description, form.rows * form.rowHeight + axisHeight), configuration);
+	parent.append(holder, legend);
+	canvas.setAttribute("role", "img");
+	canvas.setAttribute("aria-label", `${description}. The arrow keys read its figures.`);
+	/** @type {LineChart} */
+	const chart = new Chart(canvas, { type: "line", data: { datasets: [] } });
+
+	tipOnPointer(canvas, event => describeLineAt(chart, event));
+	walkByArrows(chart);
+	return { chart, holder, draw(lines, x, y) {
+		chart.data.datasets = lines.filter(line => line.data.length);
+		chart.options.scales = { x, y };
+		legend.replaceChildren(...chart.data.datasets.flatMap((line, i) =>
+			line.label ? [makeKey(chart, i, hidden)] : []));
+		chart.update();
+	} };
 }

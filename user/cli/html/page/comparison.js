@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 // The tables of wsetctl diff.
 
-const FORMATS = { ns: formatTime, bytes: formatBytes, count: formatCount };
-const MARKS = new Map([["estimate", "~"], ["bound", "<="], ["lower_bound", ">="]]);
+/** @type {Record<Table["unit"], (amount: number) => string>} */
+const FORMATS = { ns: ns => formatDuration(ns / 1e9), bytes: formatBytes, count: formatCount };
+const KIND_MARKS = new Map([["estimate", "~"], ["bound", "<="], ["lower_bound", ">="]]);
 
 /**
  * @param {RowSide | null} side
@@ -12,7 +13,7 @@ const MARKS = new Map([["estimate", "~"], ["bound", "<="], ["lower_bound", ">="]
 function formatSide(side, format) {
 	if (!side || side.mean === null)
 		return "\u2013";
-	return (side.may_be_low ? ">~" : MARKS.get(side.kind) || "") + format(side.mean);
+	return (side.may_be_low ? ">~" : KIND_MARKS.get(side.kind) || "") + format(side.mean);
 }
 
 /**
@@ -25,9 +26,6 @@ function formatSigned(amount, format) {
 		return "";
 	return amount ? (amount > 0 ? "+" : "\u2212") + format(Math.abs(amount)) : "0";
 }
-
-/** @type {(percent: number) => string} */
-const formatPercent = percent => `${percent.toFixed(1)}%`;
 
 /**
  * @param {Row} row
@@ -50,25 +48,25 @@ function makeName(row, isStack) {
 }
 
 /**
+ * A narrow screen has no room for the "wide" cells, and gets their gist under the name.
  * @param {Row} row
  * @param {Table} table
  * @returns {HTMLElement}
  */
 function makeRow(row, table) {
-	const format = FORMATS[table.unit];
-	const numbers = [
-		row.share_percent === null ? "" : formatPercent(row.share_percent),
-		formatSide(row.a, format),
-		formatSide(row.b, format),
-		formatSigned(row.difference, format),
-		row.margin === null ? "" : `\u00b1${format(row.margin)}`,
-		formatSigned(row.change_percent, formatPercent),
-	];
+	const format = FORMATS[table.unit], name = makeName(row, table.heading === "stack");
+	const [a, b] = [row.a, row.b].map(side => formatSide(side, format));
+	const margin = row.margin === null ? "" : `\u00b1${format(row.margin)}`;
+	const percent = formatSigned(row.change_percent, formatPercent);
+	const makeVerdict = () => make("span", `verdict ${row.verdict.replace(/ /g, "-")}`, row.verdict);
+	const makeWide = (/** @type {string} */ text) => make("td", "number wide", text);
 
-	return make("tr", "", makeName(row, table.heading === "stack"),
-		...numbers.map(text => make("td", "number", text)),
-		make("td", "verdict", make("span", row.verdict.replace(/ /g, "-"), row.verdict)),
-		...row.hist === undefined ? [] : [make("td", "hist", row.hist ? row.hist.column : "")]);
+	name.append(make("div", "narrow quiet", joinFacts([`${a} \u2192 ${b}`, percent, margin])));
+	return make("tr", "", name,
+		make("td", "number change", formatSigned(row.difference, format), make("div", "narrow", makeVerdict())),
+		...[percent, margin, a, b, row.share_percent === null ? "" : formatPercent(row.share_percent)].map(makeWide),
+		make("td", "wide", makeVerdict()),
+		...row.hist === undefined ? [] : [make("td", "hist wide", row.hist ? row.hist.column : "")]);
 }
 
 /**
@@ -76,17 +74,18 @@ function makeRow(row, table) {
  * @param {Comparison} comparison
  */
 function addTables(parent, comparison) {
-	const section = addSection(parent, "changes", "What changed",
-		"Means, with the share that each row has of A. A difference is real where it exceeds its margin.");
+	const section = addSection(parent, "changes", "What changed");
 
+	addRemark(section, "Means, with the share that each row has of A. A difference is real where it exceeds its margin.");
 	for (const table of comparison.tables) {
-		const element = make("table", "changes", make("tr", "", make("th", "", table.title),
-			...["share", "A", "B", "B \u2212 A", "margin", "change"].map(text => make("th", "number", text)),
-			make("th", "verdict", "verdict"),
-			...table.rows[0].hist === undefined ? [] : [make("th", "hist", "noise")]));
+		const element = make("table", "rows", make("tr", "", make("th", "", table.title),
+			make("th", "number change", "B \u2212 A"),
+			...["change", "margin", "A", "B", "share"].map(text => make("th", "number wide", text)),
+			make("th", "wide ruling", "verdict"),
+			...table.rows[0].hist === undefined ? [] : [make("th", "hist wide", "noise")]));
 
 		section.append(element);
-		showSome(element, table.rows, 8, row => element.append(makeRow(row, table)));
+		showSome(element, table.rows, 6, row => element.append(makeRow(row, table)));
 	}
 	section.append(makeList(comparison.notes, "quiet"));
 }

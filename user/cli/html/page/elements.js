@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 // Names come from a target, so they enter the page as text nodes only.
 
-const TOTAL_LEVEL = 7;
-
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
  * @param {Tag} tag
@@ -23,40 +21,78 @@ function make(tag, className, ...children) {
  * @param {HTMLElement} parent
  * @param {string} id
  * @param {string} title
- * @param {string} explanation
+ * @param {string} scope which part of the run it is of, unless it follows the stretch
  * @returns {HTMLElement}
  */
-function addSection(parent, id, title, explanation) {
-	const section = make("section", "", make("h2", "", title));
+function addSection(parent, id, title, scope = "") {
+	const section = make("section", "", make("h2", "", title, ...scope ? [" ", makeBadge(scope)] : []));
 
-	if (explanation)
-		section.append(make("p", "quiet", explanation));
 	section.id = id;
 	return parent.appendChild(section);
 }
 
-/**
- * @param {string[]} sentences
- * @param {string} className
- * @returns {HTMLElement}
- */
-function makeList(sentences, className) {
-	return make("ul", className, ...sentences.map(line => make("li", "", line)));
-}
+/** @type {(text: string) => HTMLElement} */
+const makeBadge = text => make("span", "badge", text);
+
+/** @type {(parent: HTMLElement, text?: string) => HTMLElement} */
+const addRemark = (parent, text = "") => parent.appendChild(make("p", "quiet", text));
+
+/** @type {(sentences: string[], className: string) => HTMLElement} */
+const makeList = (sentences, className) =>
+	make("ul", className, ...sentences.map(line => make("li", "", line)));
+
+/** @type {(text: string) => HTMLElement} */
+const makeNumber = text => make("td", "number", text);
+
+/** @type {(names: string[], numbers: string[]) => HTMLTableRowElement} */
+const makeHeadings = (names, numbers) => make("tr", "",
+	...names.map(text => make("th", "", text)), ...numbers.map(text => make("th", "number", text)));
 
 /**
  * @param {string} label
- * @param {string[]} choices
- * @param {number} chosen
- * @param {(index: number) => void} choose
- * @returns {HTMLElement}
+ * @param {() => void} press
+ * @returns {HTMLButtonElement}
  */
-function makePicker(label, choices, chosen, choose) {
-	const select = make("select", "", ...choices.map(text => new Option(text)));
+function makeButton(label, press) {
+	const button = make("button", "", label);
 
-	select.selectedIndex = chosen;
-	select.onchange = () => choose(select.selectedIndex);
-	return make("label", "", label, select);
+	button.onclick = press;
+	return button;
+}
+
+/**
+ * @param {HTMLElement} parent
+ * @param {string} label
+ * @param {(value: string) => void} choose
+ * @returns {(choices: [value: string, text: string][], chosen: string) => void} to fill it
+ */
+function addPicker(parent, label, choose) {
+	const select = make("select", "");
+
+	select.onchange = () => choose(select.value);
+	parent.append(make("label", "", make("span", "", label), select));
+	return (choices, chosen) => {
+		select.replaceChildren(...choices.map(([value, text]) => new Option(text, value)));
+		select.value = chosen;
+	};
+}
+
+/**
+ * Buttons of which one is pressed.
+ * @param {HTMLElement} parent
+ * @param {string} label
+ * @param {[value: string, text: string][]} choices
+ * @param {(value: string) => void} choose
+ * @returns {(chosen: string) => void} to show which
+ */
+function addSwitch(parent, label, choices, choose) {
+	const buttons = choices.map(([value, text]) => makeButton(text, () => choose(value)));
+	const group = parent.appendChild(make("div", "switch", ...buttons));
+
+	group.setAttribute("role", "group");
+	group.setAttribute("aria-label", label);
+	return chosen => buttons.forEach((button, i) =>
+		button.setAttribute("aria-pressed", String(choices[i][0] === chosen)));
 }
 
 /**
@@ -68,45 +104,30 @@ function makePicker(label, choices, chosen, choose) {
  * @param {(item: Item) => void} show
  */
 function showSome(parent, items, few, show) {
-	const rest = items.slice(few);
-
-	items.slice(0, few).forEach(show);
-	if (!rest.length)
-		return;
-	const button = make("button", "", `Show more (${rest.length} left)`);
-
-	button.onclick = () => {
-		button.remove();
-		showSome(parent, rest, 2 * few, show);
+	let shown = 0;
+	const showMore = () => {
+		items.slice(shown, 2 * shown + few).forEach(show);
+		shown = 2 * shown + few;
+		button.textContent = `Show more (${formatCount(items.length - shown)} left)`;
+		if (shown >= items.length)
+			button.remove();
 	};
+	const button = makeButton("", showMore);
+
+	button.className = "more";
 	parent.after(button);
+	showMore();
 }
 
 /**
- * @param {number} amount
- * @param {number} factor
- * @param {string[]} units
- * @returns {string}
+ * @param {HTMLElement} element
+ * @param {number} left
+ * @param {number} width both are shares of its parent's width
  */
-function inUnits(amount, factor, units) {
-	let unit = 0;
-
-	for (; amount >= factor && unit < units.length - 1; unit++)
-		amount /= factor;
-	return `${amount < 1000 ? +amount.toPrecision(3) : Math.round(amount)} ${units[unit]}`;
+function placeAcross(element, left, width) {
+	element.style.left = `${100 * left}%`;
+	element.style.width = `${100 * width}%`;
 }
 
-/** @type {(bytes: number) => string} */
-const formatBytes = bytes => inUnits(bytes, 1024, ["B", "KiB", "MiB", "GiB", "TiB"]);
-
-/** @type {(ns: number) => string} */
-const formatTime = ns => inUnits(ns, 1000, ["ns", "\u00b5s", "ms", "s"]);
-
-/** @type {(count: number) => string} */
-const formatCount = count => Math.round(count).toLocaleString("en");
-
-/** @type {(path: string) => string} */
-const baseName = path => path.slice(path.lastIndexOf("/") + 1);
-
-/** @type {(file: string | null, line: number | null) => string} */
-const formatPlace = (file, line) => file ? baseName(file) + (line ? `:${line}` : "") : "";
+/** @type {(value: number, low: number, high: number) => number} */
+const clamp = (value, low, high) => Math.min(Math.max(value, low), high);

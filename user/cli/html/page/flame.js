@@ -1,194 +1,126 @@
 // SPDX-License-Identifier: GPL-2.0
-// The flame graph, with its root at the top.
+// The flame graph, with its root at the top. Debian has no library for one.
 
 /** Of the width in view; narrower frames appear on zooming in. */
-const NARROWEST_FRAME = 0.002;
+const NARROWEST_FRAME = 0.003;
 /** The graph ends just below the last frame this wide, so thin towers do not stretch it. */
 const NOTABLE_FRAME = 0.04;
+const LEAST_LABEL_PIXELS = 36;
 
 /**
- * @typedef {object} Colouring
- * @property {string} name
- * @property {string} explanation
- * @property {(frame: Frame) => number} width
- * @property {(frame: Frame, baseline: Frame | undefined) => number} warmth from -1 to 1
+ * @typedef {object} Block
+ * @property {Branch[]} path from the root to its own branch
+ * @property {Branch | undefined} other its twin in A
+ * @property {number} left
+ * @property {number} width
  */
-
-/** @type {(frame: Frame) => number} */
-const hotShare = frame => frame.hot / (frame.hot + frame.cold);
-
-/** @type {Colouring[]} */
-const COLOURINGS = [{
-	name: "hot and cold",
-	explanation: "Width is bytes held. Red is all touched in a window, blue is all untouched.",
-	width: frame => frame.hot + frame.cold,
-	warmth: frame => 2 * hotShare(frame) - 1,
-}, {
-	name: "hot",
-	explanation: "Width is bytes touched in a window. The deeper the red, the more of what is held is touched.",
-	width: frame => frame.hot,
-	warmth: frame => 0.2 + 0.8 * hotShare(frame),
-}, {
-	name: "cold",
-	explanation: "Width is bytes held but not touched in a window. The deeper the blue, the more of what is held is cold.",
-	width: frame => frame.cold,
-	warmth: frame => 0.8 * hotShare(frame) - 1,
-}];
-
-/** @type {Colouring} */
-const BY_CHANGE = {
-	name: "change from A",
-	explanation: "Width is bytes touched in B's first run. Red is more than in A's first run and blue is less, noise included.",
-	width: frame => frame.hot,
-	warmth: (frame, baseline) => baseline ? Math.max(-1, Math.min(1, 2 * (frame.hot / baseline.hot - 1))) : 1,
-};
-
-/** @type {Colouring} */
-const BY_ALLOCATION = {
-	name: "allocated",
-	explanation: "Width is bytes allocated over the whole run. What was touched is not known: that needs the module, and exact windows.",
-	width: frame => frame.hot,
-	warmth: () => 0.4,
-};
 
 /**
- * @param {Flames} flames
- * @param {FlameLevel} level
- * @returns {Frame}
+ * @param {Branch[]} focus which is drawn at full width, with all that it calls
+ * @param {Branch | undefined} baseline
+ * @param {Measure} measure
+ * @returns {Block[][]} by depth
  */
-function growTree(flames, level) {
-	/** @type {(name: string) => Frame} */
-	const sprout = name => ({ name, hot: 0, cold: 0, children: new Map() });
-	const root = sprout("all");
+function layOut(focus, baseline, measure) {
+	/** @type {Block[][]} */
+	const rows = [];
+	/** @type {(block: Block) => void} */
+	const place = block => {
+		const { path, other, width } = block, branch = path[path.length - 1];
+		const children = focus[path.length] ? [focus[path.length]] : branch.children();
+		const twins = new Map(other ? other.children().map(twin => [twin.name, twin]) : []);
+		let { left } = block;
 
-	for (const [number, hot, cold] of level.rows) {
-		const name = flames.names[number];
-		let frame = root;
-
-		root.hot += hot;
-		root.cold += cold;
-		for (const part of flames.has_stacks ? name.split(";") : [name]) {
-			const child = frame.children.get(part) || sprout(part);
-
-			frame.children.set(part, child);
-			frame = child;
-			frame.hot += hot;
-			frame.cold += cold;
-		}
-	}
-	return root;
-}
-
-/**
- * @param {Frame} frame
- * @param {FlameLevel} level
- * @param {Frame | undefined} baseline
- * @returns {string[]}
- */
-function describeFrame(frame, level, baseline) {
-	if (level.allocated)
-		return [frame.name, `${formatBytes(frame.hot)} allocated`];
-	return [
-		frame.name,
-		`${level.mark}${formatBytes(frame.hot)} touched, ${formatBytes(frame.cold)} cold`,
-		...baseline ? [`in A: ${formatBytes(baseline.hot)} touched`] : [],
-	];
-}
-
-/**
- * The callers of the frame in focus, at full width, and all that it calls.
- * @param {{ root: Frame, baseline: Frame | undefined, level: FlameLevel, colouring: Colouring }} view
- * @param {string[]} focus the names that lead to it from the root
- * @param {(focus: string[]) => void} zoom
- * @returns {Block[]}
- */
-function layOut({ root, baseline, level, colouring }, focus, zoom) {
-	/** @type {Block[]} */
-	const blocks = [];
-	/** @type {(frame: Frame, other: Frame | undefined, path: string[], left: number, width: number) => void} */
-	const place = (frame, other, path, left, width) => {
-		const warmth = colouring.warmth(frame, other);
-		const inFocus = frame.children.get(focus[path.length]);
-
-		blocks.push({
-			x: [left, left + width],
-			y: path.length,
-			colour: shade(warmth < 0 ? COLD : HOT, Math.abs(warmth)),
-			light: Math.abs(warmth) > 0.7,
-			label: `${frame.name.replace(/^\/.*\//, "")}  ${formatBytes(colouring.width(frame))}`,
-			tip: () => describeFrame(frame, level, other),
-			choose: () => zoom(path),
-		});
-		const zoomed = inFocus && colouring.width(inFocus) > 0 ? inFocus : null;
-		const children = zoomed ? [zoomed] : [...frame.children.values()];
-
-		for (const child of children.sort((a, b) => a.name.localeCompare(b.name))) {
-			const share = zoomed ? 1 : width * colouring.width(child) / colouring.width(frame);
+		(rows[path.length - 1] = rows[path.length - 1] || []).push(block);
+		for (const child of children.sort((a, b) => measure.width(b) - measure.width(a))) {
+			const share = focus[path.length] ? 1 : width * measure.width(child) / measure.width(branch);
 
 			if (share >= NARROWEST_FRAME)
-				place(child, other && other.children.get(child.name), [...path, child.name], left, share);
+				place({ path: [...path, child], other: twins.get(child.name), left, width: share });
 			left += share;
 		}
 	};
 
-	if (colouring.width(root))
-		place(root, baseline, [], 0, 1);
-	const depth = blocks.reduce((most, { x, y }) =>
-		x[1] - x[0] < NOTABLE_FRAME ? most : Math.max(most, y), 0);
+	place({ path: [focus[0]], other: baseline, left: 0, width: 1 });
+	return rows.slice(0, 2 + rows.filter(row => row.some(block => block.width >= NOTABLE_FRAME)).length);
+}
 
-	return blocks.filter(block => block.y <= depth + 2);
+/**
+ * The root has no figures: a sum of means would be a second answer beside the medians above.
+ * @param {Block} block
+ * @param {FlameView} view
+ * @returns {string[]}
+ */
+function describeBlock({ path, other }, { owners, measure }) {
+	const branch = path[path.length - 1], place = owners.frames.places[branch.frames[0]] || "";
+	const share = formatPercent(100 * measure.width(branch) / measure.width(path[0]));
+
+	if (path.length === 1)
+		return [branch.name];
+	return [
+		branch.name,
+		...place.startsWith("/") ? [place] : [],
+		...owners.tables.length ? [describeUsage(branch)] : [],
+		...branch.allocated.bytes ? [`${formatFigure(branch.allocated)} allocated in the whole run`] : [],
+		...other ? [`in A: ${describeUsage(other)}`] : [],
+		`${share} of the graph` + (branch.rows.length > 1 ? `, in ${formatCount(branch.rows.length)} stacks` : ""),
+	];
+}
+
+/**
+ * @param {Block} block
+ * @param {FlameView} view
+ * @returns {HTMLElement}
+ */
+function makeBlock(block, view) {
+	const { path, other, left, width } = block, branch = path[path.length - 1];
+	const element = makeButton("", () => changeView({ zoom: path.slice(1).map(keyOf).join(".") }));
+
+	element.append(make("span", "", branch.name), make("small", "", path.length > 1 ? view.measure.label(branch) : ""));
+	element.className = width * innerWidth < LEAST_LABEL_PIXELS ? "block unlabelled" : "block";
+	element.tabIndex = -1;
+	element.style.background = view.measure.colour(branch, other);
+	if (view.search)
+		element.classList.add(branch.frames.some(view.matches) ? "found" : "faded");
+	placeAcross(element, left, width);
+	tipOnPointer(element, () => describeBlock(block, view));
+	element.addEventListener("focus", () => {
+		const { x, y } = element.getBoundingClientRect();
+
+		if (element.matches(":focus-visible"))
+			showTip(describeBlock(block, view), x, y);
+	});
+	return element;
 }
 
 /**
  * @param {HTMLElement} parent
- * @param {Flames} flames
- * @param {Flames | undefined} other A's, if these are B's
+ * @param {FlameView} view
+ * @param {boolean} takesFocus
  */
-function addFlame(parent, flames, other) {
-	if (!flames.levels.length)
-		return;
-	const title = flames.has_stacks ? "Memory by stack" : "Memory by mapping";
-	const section = addSection(parent, "flame", title, "");
-	const colourings = flames.levels[0].allocated ? [BY_ALLOCATION] :
-		[...COLOURINGS, ...other ? [BY_CHANGE] : []];
-	const windows = flames.levels.map(each =>
-		each.level === TOTAL_LEVEL ? "the whole run" : `${each.window} (level ${each.level})`);
-	const body = make("div", "");
-	let level = flames.levels.find(each => each.level === flames.level) || flames.levels[0];
-	let colouring = colourings[0];
-	/** @type {string[]} */
-	let focus = [];
+function drawFlame(parent, view, takesFocus) {
+	const rows = layOut(view.focus, view.baseline, view.measure);
+	const lines = rows.map(row => make("div", "line", ...row.map(block => makeBlock(block, view))));
+	const graph = parent.appendChild(make("div", "flame", ...lines));
+	/** @type {(depth: number, i: number) => HTMLElement} */
+	const elementAt = (depth, i) => /** @type {HTMLElement} */ (lines[depth].children[i]);
+	let depth = view.focus.length - 1, index = 0;
 
-	const draw = () => {
-		const twin = other && other.levels.find(each =>
-			each.window === level.window && each.allocated === level.allocated);
-		const baseline = other && twin && growTree(other, twin);
-		const comparable = baseline || colouring !== BY_CHANGE;
-		const root = growTree(flames, level);
-		const blocks = comparable ? layOut({ root, baseline, level, colouring }, focus, path => {
-			focus = path;
-			draw();
-		}) : [];
+	onArrows(graph, (across, down) => {
+		const { path } = rows[depth][index], next = clamp(depth + Math.sign(down), 0, rows.length - 1);
+		const shared = Math.min(depth, next);
+		const relative = rows[next].findIndex(block => block.path[shared] === path[shared]);
 
-		clearCharts(body);
-		body.append(make("p", "quiet", blocks.length ?
-			`${colouring.explanation} ${flames.has_stacks ? "Click a frame to zoom in and see deeper, or the top one to zoom out." : "Record with --stacks to see whose memory it is."}` :
-			"There is nothing to draw in this window."));
-		if (blocks.length)
-			addBlocks(body, title, blocks, {
-				rows: 1 + blocks.reduce((most, block) => Math.max(most, block.y), 0),
-				rowHeight: 18, outlined: true, x: { display: false, min: 0, max: 1 },
-			});
-	};
-
-	section.append(make("div", "controls",
-		makePicker("Window", windows, flames.levels.indexOf(level), index => {
-			level = flames.levels[index];
-			draw();
-		}),
-		makePicker("Colour", colourings.map(each => each.name), 0, index => {
-			colouring = colourings[index];
-			draw();
-		})), body);
-	draw();
+		if (relative < 0)
+			return;
+		depth = next;
+		index = clamp(relative + across, 0, rows[depth].length - 1);
+		elementAt(depth, index).focus();
+	});
+	graph.tabIndex = -1;
+	graph.addEventListener("keydown", ({ key }) => key === "Escape" && changeView({ zoom: "" }));
+	elementAt(depth, 0).tabIndex = 0;
+	graph.scrollTop = lines[Math.max(0, depth - 3)].offsetTop;
+	if (takesFocus)
+		elementAt(depth, 0).focus({ preventScroll: true });
 }

@@ -1,81 +1,107 @@
 // SPDX-License-Identifier: GPL-2.0
 // Address against time.
 
-const LONGEST_MAPPING_NAME = 30;
+const BAND_PIXELS = 5;
+const LEAST_MAPPING_PIXELS = 21;
+
+/** @type {(percent: number) => number} */
+const heatOf = percent => 0.15 + 0.85 * Math.sqrt(percent / 100);
 
 /**
- * @param {string} name
- * @param {Band} band
- * @param {number} row
- * @param {[number, number][]} columns
- * @returns {Block[]}
+ * @param {HTMLCanvasElement} canvas
+ * @param {Heat} heat
+ * @param {Band[]} bands
+ * @param {Span} span
  */
-function cellsOf(name, band, row, columns) {
-	/** @type {Block[]} */
-	const cells = [];
+function paintBands(canvas, heat, bands, span) {
+	const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+	const { first, end } = overlapping(heat, span);
+	const untouched = colourOf("untouched"), hot = colourOf("hot");
 
-	band.percents.forEach((percent, i) => {
-		const [start, end] = columns[i];
+	context.clearRect(0, 0, canvas.width, canvas.height);
+	for (let column = first; column < end; column++) {
+		const [left, right] = [heat.start[column], heat.end[column]]
+			.map(time => Math.round(canvas.width * clamp(shareOf(span, time), 0, 1)));
+		// A thinned recording's windows are far apart, and narrower than a pixel.
+		const width = Math.max(3, right - left);
 
-		if (i && percent === band.percents[i - 1] && start <= columns[i - 1][1]) {
-			cells[cells.length - 1].x[1] = end;
-			return;
-		}
-		cells.push({
-			x: [start, end],
-			y: row,
-			colour: percent ? shade(HOT, 0.1 + 0.9 * Math.sqrt(percent / 100)) : shade(COLD, 0.2),
-			tip: () => [name, band.addresses, `${percent}% of ${formatBytes(band.bytes)} touched`],
+		context.globalAlpha = 1;
+		context.fillStyle = untouched;
+		context.fillRect(left, 0, width, bands.length);
+		context.fillStyle = hot;
+		bands.forEach(({ percents: { [column]: percent } }, row) => {
+			context.globalAlpha = percent && heatOf(percent);
+			context.fillRect(left, row, width, 1);
 		});
-	});
-	return cells;
+	}
 }
 
 /**
- * @param {string} name
- * @param {Band[]} bands
- * @returns {string}
+ * @param {HTMLElement} map
+ * @param {Run} run
+ * @param {Heat} heat
+ * @param {Heat["mappings"][0]} mapping
  */
-function mappingLabel(name, bands) {
-	const short = baseName(name);
-	const cut = short.length > LONGEST_MAPPING_NAME ? "\u2026" : "";
-	const size = formatBytes(bands.reduce((sum, band) => sum + band.bytes, 0));
+function addMapping(map, run, heat, { name, bands }) {
+	const canvas = make("canvas", ""), size = bands.reduce((sum, band) => sum + band.bytes, 0);
+	const label = make("div", "mapping",
+		make("span", "name", baseName(name)), make("span", "quiet", formatBytes(size)));
+	/** @type {(row: number, column: number) => string[]} */
+	const describe = (row, column) => [
+		name, `${bands[row].percents[column]}% of ${formatBytes(bands[row].bytes)} touched`,
+		bands[row].addresses, formatSpan({ from: heat.start[column], to: heat.end[column] }),
+	];
+	/** @type {Span} */
+	let span = run;
+	let row = 0, column = -1;
 
-	return `${short.slice(0, LONGEST_MAPPING_NAME)}${cut}  ${size}`;
+	map.append(label, canvas);
+	label.title = name;
+	Object.assign(canvas, { width: 1200, height: bands.length });
+	canvas.style.height = `${Math.max(LEAST_MAPPING_PIXELS, BAND_PIXELS * bands.length)}px`;
+	canvas.setAttribute("role", "img");
+	canvas.setAttribute("aria-label", `Touched pages of ${name}. The arrow keys read its figures.`);
+	tipOnPointer(canvas, event => {
+		const box = canvas.getBoundingClientRect();
+		const [from, to] = [-1, 1].map(reach =>
+			span.from + (span.to - span.from) * (event.clientX + reach - box.left) / box.width);
+		const { first, end } = overlapping(heat, { from, to });
+		const band = Math.floor(bands.length * (event.clientY - box.top) / box.height);
+
+		return first < end ? describe(clamp(band, 0, bands.length - 1), first) : null;
+	});
+	onArrows(canvas, (across, down) => {
+		const { first, end } = overlapping(heat, span), box = canvas.getBoundingClientRect();
+
+		row = clamp(row + down, 0, bands.length - 1);
+		column = clamp(column + across, first, end - 1);
+		if (first < end)
+			showTip(describe(row, column), box.left + box.width * shareOf(span, heat.start[column]),
+				box.top + box.height * row / bands.length);
+	});
+	followStretch(run, [], stretch => paintBands(canvas, heat, bands, span = stretch));
 }
 
 /**
  * @param {HTMLElement} parent
- * @param {Heat | null} heat
+ * @param {Run} run
  */
-function addHeat(parent, heat) {
+function addHeat(parent, run) {
+	const { heat } = run;
+
 	if (!heat || !heat.mappings.length)
 		return;
-	const section = addSection(parent, "heat", "Address against time",
-		`The deeper the red, the more of those pages were touched in a window of ${heat.window}; blue is untouched. ` +
+	const section = addSection(parent, "heat", "Address against time");
+	const map = make("div", "map"), ruler = make("div", "ruler");
+
+	addRemark(section, `The deeper the red, the more of those pages a window of ${heat.window} touched. ` +
 		"Addresses rise downwards, pages that were never used are left out, and small mappings are drawn taller than their share." +
 		(heat.left_out ? ` Smaller mappings not shown: ${heat.left_out}.` : ""));
-	/** @type {Block[]} */
-	const blocks = [];
-	const rowLabels = new Map(), rules = [];
-	let rows = 0;
-
-	for (const { name, bands } of heat.mappings) {
-		// A mapping of one page needs the room of two for its name.
-		const drawn = bands.length > 1 ? bands : [bands[0], bands[0]];
-
-		rules.push(rows - 0.5);
-		rowLabels.set(rows + (drawn.length - 1) / 2, mappingLabel(name, bands));
-		for (const band of drawn)
-			blocks.push(...cellsOf(name, band, rows++, heat.columns));
-	}
-	addBlocks(section, "Heat map of address against time", blocks, {
-		rows, rowLabels, rules, rowHeight: rows > 50 ? 6.5 : 8, outlined: false,
-		x: {
-			min: heat.columns[0][0],
-			max: heat.columns[heat.columns.length - 1][1],
-			grid: { display: false },
-			ticks: secondTicks(),
-		},
-	});
+	section.append(map);
+	for (const mapping of heat.mappings)
+		addMapping(map, run, heat, mapping);
+	map.append(ruler);
+	chooseByDragging(map, () => ({ ...chosenStretch(run), left: ruler.offsetLeft, right: map.clientWidth }));
+	followStretch(run, [], stretch => drawRuler(ruler, stretch));
+	new ResizeObserver(() => drawRuler(ruler, chosenStretch(run))).observe(ruler);
 }

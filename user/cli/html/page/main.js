@@ -1,15 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0
 
+const KEY_TO_MARKS = "~ estimate, <= upper bound, >= lower bound, <~ may be less, >~ may be more, * partial or stretched window.";
+
 /**
  * @param {Run} run
- * @returns {string}
+ * @returns {(Node | string)[]}
  */
 function describeRun(run) {
 	const date = new Date(run.unix_time * 1000)
 		.toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" });
+	const time = formatDuration(run.run_ns / 1e9), status = run.exit_status;
+	const rest = joinFacts([run.engine && `by the ${run.engine} engine`, run.runs > 1 && `run ${run.run} of ${run.runs}`,
+		run.path, date, run.cpu, run.kernel && `Linux ${run.kernel}`]);
 
-	return [run.path, formatTime(run.run_ns), date, run.cpu, run.kernel && `Linux ${run.kernel}`]
-		.filter(Boolean).join(" \u00b7 ");
+	return [
+		...status === null ? [`Recorded for ${time}`] : [
+			`Ran for ${time}, with ${formatDuration(run.cpu_ns / 1e9)} of CPU; `,
+			make("span", status ? "verdict larger" : "", `exit status ${status}`),
+		],
+		` \u00b7 ${rest}`,
+	];
 }
 
 /**
@@ -17,10 +27,23 @@ function describeRun(run) {
  * @param {Run} run
  * @param {Run | undefined} baseline
  */
-function addDetails(parent, run, baseline) {
+function addExplorer(parent, run, baseline) {
+	addOverview(parent, run);
+	addAnswer(parent, run);
+	addTimeline(parent, run);
+	addNotes(parent, run);
+	addOwners(parent, run, baseline);
+	addHeat(parent, run);
+	addLevels(parent, run);
 	addFiles(parent, run);
-	addHeat(parent, run.heat);
-	addFlame(parent, run.flames, baseline && baseline.flames);
+	addAdvice(parent, run);
+}
+
+/**
+ * @param {HTMLElement} parent
+ * @param {Run} run
+ */
+function addCounts(parent, run) {
 	addStructs(parent, run.structs || []);
 	addSizes(parent, run.sizes || []);
 }
@@ -30,15 +53,11 @@ function addDetails(parent, run, baseline) {
  * @param {Run} run
  */
 function drawReport(main, run) {
-	const halves = make("div", "halves");
-
 	document.title = `wset: ${run.command}`;
-	main.append(make("header", "", make("h1", "", run.command), make("p", "quiet", describeRun(run))),
-		makeList(run.summary, "summary"), halves);
-	addCurve(halves, [run]);
-	addTimeline(halves, run);
+	main.append(make("header", "", make("h1", "", run.command), make("p", "quiet", ...describeRun(run))));
+	addExplorer(main, run, undefined);
 	addRefaults(main, [run]);
-	addDetails(main, run, undefined);
+	addCounts(main, run);
 }
 
 /**
@@ -48,38 +67,53 @@ function drawReport(main, run) {
  */
 function drawComparison(main, runs, comparison) {
 	const header = make("header", "", make("h1", "", `${runs[0].path} \u2192 ${runs[1].path}`));
-	const details = make("div", "");
-	/** @param {number} side */
-	const show = side => {
-		clearCharts(details);
-		details.append(makeList(runs[side].summary, "summary"));
-		addTimeline(details, runs[side]);
-		addDetails(details, runs[side], side ? runs[0] : undefined);
-	};
+	const chosen = viewed("side") === "A" ? 0 : 1;
 
 	document.title = `wset: ${runs[0].path} against ${runs[1].path}`;
 	main.append(header, makeList(comparison.summary, "summary"));
 	comparison.runs.forEach((count, side) => header.append(make("p", "quiet",
-		`${"AB"[side]}: ${count} run${count > 1 ? "s" : ""} of ${runs[side].command} \u00b7 ` +
-		describeRun(runs[side]))));
-	addCurve(main, runs);
-	addRefaults(main, runs);
+		`${"AB"[side]}: ${formatCounted(count, "run")} of ${runs[side].command} \u00b7 `, ...describeRun(runs[side]))));
 	addTables(main, comparison);
-	main.append(make("div", "controls side",
-		makePicker("In detail", runs.map((run, side) => `${"AB"[side]}: ${run.path}`), 1, show)), details);
-	show(1);
+	addComparedLevels(main, runs);
+	addRefaults(main, runs);
+	addPicker(main.appendChild(make("div", "controls side")), "In detail, the first run of",
+		side => changeView({ side, phase: "", from: "", to: "", level: "" }))(
+		runs.map((run, side) => ["AB"[side], `${"AB"[side]}: ${run.path}`]), "AB"[chosen]);
+	addExplorer(main, runs[chosen], chosen ? runs[0] : undefined);
+	addCounts(main, runs[chosen]);
 }
 
-function drawPage() {
-	const data = /** @type {HTMLElement} */ (document.getElementById("data"));
-	const main = document.body.appendChild(make("main", ""));
-	/** @type {Page} */
-	const page = JSON.parse(data.textContent || "");
+function start() {
+	const page = readPage(), main = document.body.appendChild(make("main", ""));
+	const prefersDark = matchMedia("(prefers-color-scheme: dark)");
+	const drawAll = () => {
+		const top = scrollY, focused = [...main.querySelectorAll("select")].findIndex(each => each.matches(":focus"));
+		const footer = make("footer", "controls quiet", make("span", "", KEY_TO_MARKS));
+		const theme = ["light", "dark"].includes(viewed("theme")) ? viewed("theme") : "";
 
-	if (page.comparison)
-		drawComparison(main, page.runs, page.comparison);
-	else
-		drawReport(main, page.runs[0]);
+		document.documentElement.className = theme || (prefersDark.matches ? "dark" : "light");
+		followers.length = 1;
+		Object.values(Chart.instances).forEach(chart => chart.destroy());
+		main.replaceChildren();
+		styleCharts();
+		if (page.comparison)
+			drawComparison(main, page.runs, page.comparison);
+		else
+			drawReport(main, page.runs[0]);
+		addPicker(main.appendChild(footer), "Theme", choice => changeView({ theme: choice }, false))(
+			[["", "as the system"], ["light", "light"], ["dark", "dark"]], theme);
+		redraw();
+		if (focused >= 0) {
+			main.querySelectorAll("select")[focused].focus();
+			scrollTo(0, top);
+		}
+	};
+
+	document.body.append(tip);
+	follow(["theme", "side"], drawAll);
+	prefersDark.addEventListener("change", drawAll);
+	addEventListener("hashchange", redraw);
+	redraw();
 }
 
-drawPage();
+start();

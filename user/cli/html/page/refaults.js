@@ -4,45 +4,33 @@
 /** @type {(rate: number) => string} */
 const formatRate = rate => (+rate.toPrecision(2)).toLocaleString("en");
 
-/**
- * @param {RefaultPoint} point
- * @returns {string}
- */
-function describeRefaults({ refaults_per_second: rate, low, high }) {
-	return `~${formatRate(rate)} a second (about ${formatRate(low)} ` +
-		`${high === null ? "or more" : `to ${formatRate(high)}`})`;
-}
+/** @type {(point: RefaultPoint) => string[]} */
+const describeRefaults = ({ limit_bytes, refaults_per_second: rate, low, high }) => [
+	`~${formatRate(rate)} a second (about ${formatRate(low)} ${high === null ? "or more" : `to ${formatRate(high)}`})`,
+	`at a limit of ${formatBytes(limit_bytes)}`,
+];
 
 /**
  * The band is drawn only where it has both ends, and the estimate is dashed elsewhere.
  * @param {RefaultCurve} curve
  * @param {string} prefix
- * @param {number[]} colour
- * @param {boolean} withWorst
- * @returns {LineSet[]}
+ * @param {string} colour
+ * @returns {Line[]}
  */
-function refaultLines({ points }, prefix, colour, withWorst) {
+function refaultLines({ points }, prefix, colour) {
 	const bounded = points.filter(point => point.high !== null);
-	/** @type {(label: string, from: RefaultPoint[], rate: (point: RefaultPoint) => number) => LineSet} */
-	const line = (label, from, rate) => ({
-		...lineOf(label, from.map(point =>
-			({ x: point.limit_bytes, y: rate(point), tip: describeRefaults(point) })), shade(colour, 1)),
-		pointRadius: 0,
-	});
-	const band = { borderWidth: 0, backgroundColor: `rgba(${colour}, 0.2)` };
-	const worst = points.map(point => ({ ...point, ...point.worst }));
+	/** @type {(from: RefaultPoint[], rate?: (point: RefaultPoint) => number) => Point[]} */
+	const plot = (from, rate = point => point.refaults_per_second) =>
+		from.map(point => ({ x: point.limit_bytes, y: rate(point), tip: () => describeRefaults(point) }));
 
 	return [
-		{
-			...line(`${prefix}over the run`, points, point => point.refaults_per_second),
+		lineOf(`${prefix}over the run`, plot(points), colour, {
 			segment: { borderDash: ({ p0DataIndex }) => points[p0DataIndex].high === null ? [4, 4] : [] },
-		},
-		{ ...line("", bounded, point => point.low), ...band },
-		{ ...line("", bounded, point => point.high || 0), ...band, fill: "-1" },
-		...withWorst ? [{
-			...line("in the worst stretch", worst, point => point.refaults_per_second),
-			borderColor: QUIET, backgroundColor: QUIET, borderWidth: 1,
-		}] : [],
+		}),
+		lineOf("", plot(bounded, point => point.low), colour, { borderWidth: 0 }),
+		lineOf("", plot(bounded, point => point.high || 0), colour, { borderWidth: 0, fill: "-1" }),
+		lineOf("in the worst stretch", prefix ? [] : plot(points.map(point => ({ ...point, ...point.worst }))),
+			"quiet", { borderWidth: 1 }),
 	];
 }
 
@@ -55,40 +43,19 @@ function addRefaultChart(parent, runs, pool) {
 	const sides = runs.flatMap(({ curve }, side) => curve ? [{
 		curve: curve[pool],
 		prefix: runs.length > 1 ? `${"AB"[side]}: ` : "",
-		colour: side + 1 < runs.length ? COLD : HOT,
+		colour: side + 1 < runs.length ? "cold" : "hot",
 	}] : []);
-	const title = `Refaults by memory limit, ${pool.replace("_", " ")}`;
-	const section = addSection(parent, `refaults_${pool}`, title, sides.map(({ curve, prefix }) =>
+	const title = pool === "with_swap" ? "With swap" : "Without swap";
+	const article = parent.appendChild(make("article", "", make("h3", "", title)));
+
+	article.id = pool;
+	addRemark(article, sides.map(({ curve, prefix }) =>
 		`${prefix}They begin below about ${formatBytes(curve.knee_bytes)}` +
 		(curve.floor_bytes ? `; under ${formatBytes(curve.floor_bytes)} it is killed.` : ".")).join(" "));
-	const most = 1.05 * Math.max(...sides.map(({ curve }) => curve.safe_bytes));
-	const stepSize = 2 ** Math.ceil(Math.log2(most / 7));
-
-	new Chart(addCanvas(section, title, 290), {
-		type: "line",
-		data: { datasets: sides.flatMap(({ curve, prefix, colour }) =>
-			refaultLines(curve, prefix, colour, runs.length === 1)) },
-		options: {
-			interaction: { mode: "nearest", intersect: false },
-			scales: {
-				x: {
-					type: "linear", min: 0, max: stepSize * Math.ceil(most / stepSize),
-					ticks: { maxRotation: 0, stepSize, callback: value => formatBytes(+value) },
-				},
-				y: { min: 0, suggestedMax: 10, title: { display: true, text: "pages a second" } },
-			},
-			plugins: {
-				legend: { labels: { filter: item => item.text !== "" } },
-				tooltip: {
-					filter: (_item, index) => index === 0,
-					callbacks: {
-						title: ([item]) => `at ${formatBytes(item.parsed.x)}`,
-						label: item => /** @type {{ tip: string }} */ (item.raw).tip,
-					},
-				},
-			},
-		},
-	});
+	addLineChart(article, `Refaults by memory limit. ${title}`).draw(
+		sides.flatMap(({ curve, prefix, colour }) => refaultLines(curve, prefix, colour)),
+		byteAxis(1.05 * Math.max(...sides.map(({ curve }) => curve.safe_bytes))),
+		{ min: 0, suggestedMax: 10, title: { display: true, text: "pages a second" } });
 }
 
 /**
@@ -99,11 +66,15 @@ function addRefaults(parent, runs) {
 	const notes = runs.flatMap(({ curve }, side) => (curve ? curve.notes : [])
 		.map(note => runs.length > 1 ? `${"AB"[side]}: ${note}` : note));
 
+	if (runs.some(run => run.lacks_curve))
+		addRemark(parent, "The refault curve of so long a run takes a while: wsetctl report --curve --html has it.");
 	if (!runs.some(run => run.curve))
 		return;
-	const halves = parent.appendChild(make("div", "halves"));
+	const section = addSection(parent, "refaults", "Refaults by memory limit",
+		runs.length > 1 ? "each side's first run" : wholeName(runs[0]));
+	const halves = section.appendChild(make("div", "halves"));
 
 	addRefaultChart(halves, runs, "with_swap");
 	addRefaultChart(halves, runs, "without_swap");
-	parent.append(makeList(notes, "quiet"));
+	section.append(makeList(notes, "quiet"));
 }

@@ -2,101 +2,189 @@
 // What wsetctl puts in the page. Sizes are in bytes, and times in seconds.
 
 declare const Chart: typeof import("chart.js").Chart;
-type AnyChart = import("chart.js").Chart;
-type ChartPlugin = import("chart.js").Plugin;
-type LineSet = import("chart.js").ChartDataset<"line", Point[]>;
+type LineChart = import("chart.js").Chart<"line", Point[]>;
+type Line = import("chart.js").ChartDataset<"line", Point[]>;
+type Axis = import("chart.js").ScaleOptions<"linear" | "logarithmic">;
+
+/** What the URL's fragment can have. */
+type ViewKey = "phase" | "from" | "to" | "level" | "lines" | "order" | "form" | "by" | "search" | "zoom" |
+	"side" | "theme";
+
+/** In the file. Once it is read, each is a Float64Array. */
+interface PackedColumn {
+	count: number;
+	unit: number;
+	packed: string;
+}
+
+interface Span {
+	from: number;
+	to: number;
+}
+
+interface Indices {
+	first: number;
+	/** After the last. */
+	end: number;
+}
+
+/** Windows, or runs of them, in order. */
+interface Timed {
+	start: Float64Array;
+	end: Float64Array;
+}
+
+interface Readings {
+	time: Float64Array;
+	bytes: Float64Array;
+}
 
 interface Point {
 	x: number;
 	y: number;
+	tip: () => string[];
+	/** It is in none of the figures of the stretch. */
+	isFaint?: boolean;
 }
 
 interface Figure {
-	/** What goes before a figure that is not exact. */
-	mark: string;
-	median: number;
-	p95: number;
+	bytes: number;
+	/** Its place in MARKS. */
+	mark: number;
 }
 
-interface Level {
+/** A figure for each window. A mark of -1 says that it has none. */
+interface Series {
+	bytes: Float64Array;
+	mark: Float64Array;
+}
+
+interface Ranks {
+	median: Figure;
+	p95: Figure;
+	most: Figure;
+}
+
+type FigureName = "needs" | "holds" | "cold" | "live" | "pages" | "cache" | "used" | "lines" |
+	"pages_and_cache" | "written";
+
+interface LevelOf<Value> {
 	level: number;
 	window: string;
 	/** In ms, or in ticks if the period is manual. */
 	length: number;
-	pages: Figure;
-	lines: Figure | null;
-	live: Figure | null;
-	cold: Figure | null;
-	cache: Figure | null;
-	pages_and_cache: Figure | null;
-	used: Figure | null;
-	series: Point[];
-	/** Null if the run has no page cache, or does not see it. */
-	sum_series: Point[] | null;
+	figures: Partial<Record<FigureName, Value>>;
 }
 
-interface FileLevel {
-	kind: string;
-	may_be_low: boolean;
-	touched_bytes: number;
-	mapped_bytes: number;
-	cache_bytes: number | null;
-	written_bytes: number | null;
+interface Level extends LevelOf<Series>, Timed {
+	irregular: Float64Array;
 }
 
-interface FileRow {
-	path: string | null;
-	earlier_path: string | null;
-	state: string;
-	unmounted: boolean;
-	size_bytes: number | null;
-	/** By the level's number. */
-	levels: (FileLevel | null)[];
+interface Stretch extends Span {
+	/** A phase's number, "all", or "" if it was dragged. */
+	key: string;
+	name: string;
+	level: Level | undefined;
+	/** The level's regular ones that lie in it. */
+	windows: number[];
+	/** It is what the text report is of. */
+	isOpening: boolean;
+}
+
+interface FileHistory {
+	mark: number;
+	windows: Float64Array;
+	bytes: Float64Array;
 }
 
 interface Files {
-	cache_seen: boolean;
 	count: number;
-	levels: (FileLevel | null)[];
-	rows: FileRow[];
+	blind_spot: string | null;
+	/** The total is of what was touched, mapped, only read, and written. */
+	rows: { path: string; remark: string | null; size: number; total: (Figure | null)[] }[];
+	tables: (Timed & { level: number; window: string; rows: FileHistory[] })[];
 }
 
 interface Band {
 	addresses: string;
 	bytes: number;
 	/** Of its pages, per column. */
-	percents: number[];
+	percents: Float64Array;
 }
 
-interface Heat {
+interface Heat extends Timed {
 	window: string;
-	columns: [number, number][];
 	mappings: { name: string; bands: Band[] }[];
 	left_out: number;
 }
 
-interface FlameLevel {
+/** Its times are those of slices: runs of windows. */
+interface OwnerTable extends Timed {
 	level: number;
 	window: string;
-	mark: string;
-	/** Nothing is known to be touched, and the hot bytes are those allocated. */
-	allocated: boolean;
-	rows: [name: number, hot: number, cold: number][];
+	has_resident: boolean;
+	/** How many each slice has. */
+	windows: Float64Array;
+	/** For each row. */
+	stacks: Float64Array;
+	changes: { slice: Float64Array; row: Float64Array } & Record<"touched" | "cold" | "unused" | "held", Series>;
 }
 
-interface Flames {
-	/** If not, the names are those of mappings. */
-	has_stacks: boolean;
-	level: number;
-	names: string[];
-	levels: FlameLevel[];
+interface Owners {
+	origin: "mappings" | "allocations" | "faults";
+	/** A mapping stands as a frame too, whose place is its path. */
+	frames: { names: string[]; places: string[] };
+	stacks: Record<"depth" | "site" | "frames" | "allocated", Float64Array>;
+	tables: OwnerTable[];
+	/** The script keeps these here. */
+	unpacked?: Stack[];
+	last?: { key: string; shares: Shares };
 }
 
-interface Frame {
+interface Stack {
+	/** Outermost first. */
+	frames: number[];
+	/** Which of them is the innermost outside the allocator. */
+	site: number;
+}
+
+type Usage = Record<"touched" | "cold" | "held" | "allocated", Figure>;
+type Share = Stack & Usage;
+
+interface Shares {
+	rows: Share[];
+	table: OwnerTable | null;
+	/** The windows that they are of lie in the stretch. */
+	isInside: boolean;
+	scope: string;
+}
+
+interface Branch extends Usage {
 	name: string;
-	hot: number;
-	cold: number;
-	children: Map<string, Frame>;
+	/** The one that it stands for in each of its rows. */
+	frames: number[];
+	rows: Share[];
+	children(): Branch[];
+}
+
+/** What the width and colour of a frame stand for. */
+interface Measure {
+	key: string;
+	name: string;
+	explanation: string;
+	width: (usage: Usage) => number;
+	label: (usage: Usage) => string;
+	colour: (usage: Usage, other: Usage | undefined) => string;
+}
+
+interface FlameView {
+	owners: Owners;
+	measure: Measure;
+	/** From the root to the branch that is zoomed in on. */
+	focus: Branch[];
+	baseline: Branch | undefined;
+	search: string;
+	matches: (frame: number) => boolean;
 }
 
 interface Field {
@@ -110,15 +198,24 @@ interface Field {
 	count: number;
 }
 
-interface Struct {
+interface Layout {
+	size: number;
+	fields: Field[];
+}
+
+interface Struct extends Layout {
 	name: string;
 	file: string | null;
 	line: number | null;
-	size: number;
 	count: number;
 	ratio: number;
-	fields: Field[];
-	advice: { text: string };
+	advice: { action: string; text: string; reorder: Layout | null; split: Layout | null };
+}
+
+interface Bucket {
+	min: number;
+	max: number;
+	count: number;
 }
 
 interface Site {
@@ -127,7 +224,7 @@ interface Site {
 	line: number | null;
 	count: number;
 	dominant: { value: number; count: number } | null;
-	buckets: { label: string; count: number }[];
+	buckets: Bucket[];
 }
 
 interface RefaultRate {
@@ -148,22 +245,45 @@ interface RefaultCurve {
 	points: RefaultPoint[];
 }
 
-interface Run {
+interface Run extends Span {
 	path: string;
 	command: string;
 	cpu: string;
 	kernel: string;
+	/** Unless it is the module. */
+	engine: string | null;
 	unix_time: number;
+	run: number;
+	runs: number;
 	run_ns: number;
+	cpu_ns: number;
+	exit_status: number | null;
 	manual: boolean;
-	summary: string[];
-	peak_rss: number;
-	rss: Point[];
+	/** The command line chose a stretch, and the page has no more. */
+	narrowed: boolean;
+
+	/** The text report's lines, the levels of its answer and of its tables, and its phase or -1. */
+	answer: string[];
+	notes: string[];
+	level: number;
+	has_level: boolean;
+	table_level: number;
+	steady: number;
+	phases: (Span & Figure)[];
+	phase_window: string;
+
+	rss: Readings;
+	/** A cgroup's memory.current. */
+	current: Readings;
 	caches: { level: number; bytes: number }[];
 	levels: Level[];
-	heat: Heat | null;
-	flames: Flames;
+	total: LevelOf<Figure> | null;
+	owners: Owners;
+	heat?: Heat;
 	files?: Files;
+	advice?: { heading: string; rows: [title: string, withSwap: string, withoutSwap: string][]; notes: string[] };
+	/** It was left out for the time that it takes. */
+	lacks_curve?: true;
 	curve?: { with_swap: RefaultCurve; without_swap: RefaultCurve; notes: string[] };
 	structs?: Struct[];
 	sizes?: Site[];
@@ -210,15 +330,4 @@ interface Page {
 	/** One; or the first of A and the first of B. */
 	runs: Run[];
 	comparison: Comparison | null;
-}
-
-/** A rectangle in one row of a chart. */
-interface Block {
-	x: [number, number];
-	y: number;
-	colour: string;
-	tip: () => string[];
-	label?: string;
-	light?: boolean;
-	choose?: () => void;
 }

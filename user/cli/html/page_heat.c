@@ -6,12 +6,13 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "cli/html/packed.h"
 #include "cli/html/page_data.h"
 #include "cli/render/format.h"
 #include "cli/render/json.h"
 #include "lib/attribution/mapping_names.h"
 
-#define MAX_COLUMNS 120
+#define MAX_COLUMNS 240
 #define ENOUGH_COLUMNS 30
 #define MAX_MAPPINGS 12
 #define BANDS 48
@@ -29,12 +30,20 @@ struct mapping {
 	size_t band_count;
 };
 
+/* The pages of one band in one word of a bitmap. */
+struct piece {
+	struct band *band;
+	size_t word;
+	uint64_t bits;
+};
+
 /* One mapping's pages in an aligned 2 MiB of one process. */
 struct chunk {
 	pid_t pid;
 	uint64_t address;
 	uint64_t bitmap[WSET_RANGE_WORDS];
-	uint64_t first; /* its first page's place among the mapping's */
+	struct piece *pieces; /* none if the mapping has no bands */
+	size_t piece_count;
 };
 
 struct heat {
@@ -57,6 +66,14 @@ static int by_place(const void *left, const void *right,
 	return (x->address > y->address) - (x->address < y->address);
 }
 
+static void free_chunk(void *data)
+{
+	struct chunk *chunk = data;
+
+	g_free(chunk->pieces);
+	g_free(chunk);
+}
+
 static void free_mapping(void *data)
 {
 	struct mapping *mapping = data;
@@ -75,7 +92,7 @@ static struct mapping *mapping_named(struct heat *heat, const char *name)
 	mapping = g_new0(struct mapping, 1);
 	mapping->name = name;
 	mapping->lowest = UINT64_MAX;
-	mapping->chunks = g_tree_new_full(by_place, NULL, g_free, NULL);
+	mapping->chunks = g_tree_new_full(by_place, NULL, free_chunk, NULL);
 	g_hash_table_insert(heat->mappings, (char *)name, mapping);
 	return mapping;
 }
@@ -85,30 +102,47 @@ static bool has_page(const uint64_t *bitmap, size_t page)
 	return bitmap[page / 64] >> (page % 64) & 1;
 }
 
+/* The first from @page on, or WSET_RANGE_PAGES. */
+static size_t next_page(const uint64_t *bitmap, size_t page)
+{
+	for (; page < WSET_RANGE_PAGES; page += 64 - page % 64)
+		if (bitmap[page / 64] >> page % 64)
+			return page +
+			       __builtin_ctzll(bitmap[page / 64] >> page % 64);
+	return WSET_RANGE_PAGES;
+}
+
+/* The bits of a range's word that are of the pages below @page. */
+static uint64_t bits_below(size_t page, size_t word)
+{
+	if (page / 64 == word)
+		return (1ULL << page % 64) - 1;
+	return page / 64 > word ? UINT64_MAX : 0;
+}
+
 static void split_range(struct heat *heat, const struct wset_range *range,
 			part_fn *take)
 {
 	const struct wset_space *space = wset_spaces_find(
 		heat->owners->recording->spaces, range->pid, range->time_ns);
 
-	for (size_t page = 0; page < WSET_RANGE_PAGES;) {
+	for (size_t page = 0, after;
+	     (page = next_page(range->bitmap, page)) < WSET_RANGE_PAGES;
+	     page = after) {
 		struct chunk part = { .pid = range->pid,
 				      .address = range->address };
-		const char *name;
 		uint64_t end;
+		const char *name = wset_mapping_name(
+			heat->owners->globals, space,
+			range->address + page * WSET_PAGE_SIZE, range->time_ns,
+			&end);
 
-		if (!has_page(range->bitmap, page)) {
-			page++;
-			continue;
-		}
-		name = wset_mapping_name(heat->owners->globals, space,
-					 range->address + page * WSET_PAGE_SIZE,
-					 range->time_ns, &end);
-		do {
-			part.bitmap[page / 64] |= range->bitmap[page / 64] &
-						  (1ULL << (page % 64));
-		} while (++page < WSET_RANGE_PAGES &&
-			 range->address + page * WSET_PAGE_SIZE < end);
+		after = CLAMP((end - range->address - 1) / WSET_PAGE_SIZE + 1,
+			      page + 1, WSET_RANGE_PAGES);
+		for (size_t i = 0; i < WSET_RANGE_WORDS; i++)
+			part.bitmap[i] = range->bitmap[i] &
+					 bits_below(after, i) &
+					 ~bits_below(page, i);
 		take(heat, mapping_named(heat, name), &part);
 	}
 }
@@ -128,14 +162,18 @@ static void note_pages(struct heat *heat G_GNUC_UNUSED, struct mapping *mapping,
 	struct chunk *chunk = g_tree_lookup(mapping->chunks, part);
 
 	if (!chunk) {
-		chunk = g_memdup2(part, sizeof(*part));
+		chunk = g_new0(struct chunk, 1);
+		chunk->pid = part->pid;
+		chunk->address = part->address;
 		g_tree_insert(mapping->chunks, chunk, chunk);
-	} else {
-		mapping->pages -= wset_bitmap_count(chunk->bitmap);
 	}
-	for (size_t i = 0; i < WSET_RANGE_WORDS; i++)
-		chunk->bitmap[i] |= part->bitmap[i];
-	mapping->pages += wset_bitmap_count(chunk->bitmap);
+	for (size_t i = 0; i < WSET_RANGE_WORDS; i++) {
+		uint64_t fresh = part->bitmap[i] & ~chunk->bitmap[i];
+
+		chunk->bitmap[i] |= fresh;
+		if (fresh)
+			mapping->pages += __builtin_popcountll(fresh);
+	}
 	mapping->lowest = MIN(mapping->lowest, part->address);
 }
 
@@ -148,14 +186,28 @@ static void count_pages(struct heat *heat, struct mapping *mapping,
 			const struct chunk *part)
 {
 	const struct chunk *chunk = g_tree_lookup(mapping->chunks, part);
-	uint64_t place = chunk->first;
 
-	for (size_t page = 0; mapping->bands && page < WSET_RANGE_PAGES;
-	     page++) {
-		if (has_page(part->bitmap, page))
-			band_of(mapping, place)->touched[heat->column]++;
-		place += has_page(chunk->bitmap, page);
+	for (size_t i = 0; i < chunk->piece_count; i++) {
+		const struct piece *piece = &chunk->pieces[i];
+
+		piece->band->touched[heat->column] += __builtin_popcountll(
+			part->bitmap[piece->word] & piece->bits);
 	}
+}
+
+static void add_to_piece(struct chunk *chunk, struct band *band, size_t page)
+{
+	struct piece *last = chunk->piece_count ?
+				     &chunk->pieces[chunk->piece_count - 1] :
+				     NULL;
+
+	if (!last || last->band != band || last->word != page / 64) {
+		chunk->pieces = g_renew(struct piece, chunk->pieces,
+					chunk->piece_count + 1);
+		last = &chunk->pieces[chunk->piece_count++];
+		*last = (struct piece){ band, .word = page / 64 };
+	}
+	last->bits |= 1ULL << page % 64;
 }
 
 static void cut_into_bands(struct mapping *mapping, size_t bands)
@@ -168,7 +220,6 @@ static void cut_into_bands(struct mapping *mapping, size_t bands)
 	     node = g_tree_node_next(node)) {
 		struct chunk *chunk = g_tree_node_value(node);
 
-		chunk->first = place;
 		for (size_t page = 0; page < WSET_RANGE_PAGES; page++) {
 			uint64_t address = chunk->address +
 					   page * WSET_PAGE_SIZE;
@@ -177,6 +228,7 @@ static void cut_into_bands(struct mapping *mapping, size_t bands)
 			if (!has_page(chunk->bitmap, page))
 				continue;
 			band = band_of(mapping, place++);
+			add_to_piece(chunk, band, page);
 			band->start = band->pages++ ?
 					      MIN(band->start, address) :
 					      address;
@@ -252,13 +304,14 @@ static int choose_level(const struct wset_recording *recording)
 	return best;
 }
 
-struct column {
+/* The windows of one column. */
+struct slot {
 	size_t windows;
 	uint64_t start_ns, end_ns;
 };
 
 static void visit_windows(struct heat *heat, int level, part_fn *take,
-			  struct column *columns)
+			  struct slot *columns)
 {
 	const struct wset_recording *recording = heat->owners->recording;
 	size_t count = recording->report.series[level].count;
@@ -266,7 +319,7 @@ static void visit_windows(struct heat *heat, int level, part_fn *take,
 	for (size_t i = 0; i < count; i++) {
 		const struct wset_window *window =
 			&recording->windows[level][i];
-		struct column *column;
+		struct slot *column;
 
 		if (!window->complete)
 			continue;
@@ -281,29 +334,27 @@ static void visit_windows(struct heat *heat, int level, part_fn *take,
 	}
 }
 
-static json_t *json_of_band(const struct band *band,
-			    const struct column *columns)
+static json_t *json_of_band(const struct band *band, const struct slot *columns)
 {
-	json_t *percents = json_array();
+	struct column percents = { 0 };
 
 	/* Rounded up, so that one page in a large band still shows. */
 	for (size_t i = 0; i < MAX_COLUMNS; i++)
 		if (columns[i].windows)
-			json_push(percents,
-				  json_integer((json_int_t)ceil(
-					  100.0 * (double)band->touched[i] /
-					  (double)(band->pages *
-						   columns[i].windows))));
+			column_add(&percents,
+				   (int64_t)ceil(100.0 *
+						 (double)band->touched[i] /
+						 (double)(band->pages *
+							  columns[i].windows)));
 	return json_pack("{s:s, s:f, s:o}", "addresses",
 			 format_label("%#" PRIx64 " to %#" PRIx64, band->start,
 				      band->end)
 				 .text,
 			 "bytes", (double)band->pages * WSET_PAGE_SIZE,
-			 "percents", percents);
+			 "percents", column_finish(&percents, 1));
 }
 
-static json_t *json_of_mappings(const GList *chosen,
-				const struct column *columns)
+static json_t *json_of_mappings(const GList *chosen, const struct slot *columns)
 {
 	json_t *mappings = json_array();
 
@@ -321,46 +372,45 @@ static json_t *json_of_mappings(const GList *chosen,
 	return mappings;
 }
 
-static json_t *json_of_columns(const struct wset_recording *recording,
-			       const struct column *columns)
+static void put_columns(json_t *map, const struct wset_recording *recording,
+			const struct slot *columns)
 {
-	json_t *spans = json_array();
+	struct spans spans = { 0 };
 
 	for (size_t i = 0; i < MAX_COLUMNS; i++)
 		if (columns[i].windows)
-			json_push(spans,
-				  json_pack("[f, f]",
-					    page_seconds(recording,
-							 columns[i].start_ns),
-					    page_seconds(recording,
-							 columns[i].end_ns)));
-	return spans;
+			spans_add(&spans, recording, columns[i].start_ns,
+				  columns[i].end_ns);
+	spans_finish(&spans, map);
 }
 
-json_t *page_heat(const struct wset_owners *owners)
+bool page_put_heat(json_t *run, const struct page_source *source)
 {
 	g_autoptr(GList) chosen = NULL;
 	g_autoptr(GHashTable)
 		mappings = g_hash_table_new_full(g_str_hash, g_str_equal, NULL,
 						 free_mapping);
-	const struct wset_recording *recording = owners->recording;
+	const struct wset_recording *recording = source->owners.recording;
 	int level = wset_recording_has_addresses(recording) ?
 			    choose_level(recording) :
 			    -1;
-	struct heat heat = { .owners = owners, .mappings = mappings };
-	struct column columns[MAX_COLUMNS] = { 0 };
+	struct heat heat = { .owners = &source->owners, .mappings = mappings };
+	struct slot columns[MAX_COLUMNS] = { 0 };
+	json_t *map;
 
 	if (level < 0)
-		return json_null();
+		return true;
 	for (size_t i = 0; i < recording->census_count; i++)
 		split_ranges(&heat, recording->censuses[i].ranges, note_pages);
 	visit_windows(&heat, level, note_pages, NULL);
 	chosen = choose_mappings(&heat);
 	visit_windows(&heat, level, count_pages, columns);
-	return json_pack("{s:s, s:o, s:o, s:i}", "window",
-			 format_window(&recording->report.target, level).text,
-			 "columns", json_of_columns(recording, columns),
-			 "mappings", json_of_mappings(chosen, columns),
-			 "left_out",
-			 g_hash_table_size(mappings) - g_list_length(chosen));
+	map = json_pack("{s:s, s:o, s:i}", "window",
+			format_window(&recording->report.target, level).text,
+			"mappings", json_of_mappings(chosen, columns),
+			"left_out",
+			g_hash_table_size(mappings) - g_list_length(chosen));
+	put_columns(map, recording, columns);
+	json_put(run, "heat", map);
+	return true;
 }

@@ -1,0 +1,112 @@
+// SPDX-License-Identifier: GPL-2.0
+// The answer. The page opens with the text report's own lines; other stretches get their like.
+
+/** For each of MARKS, as in cli/render/answer.c. */
+const MARK_WORDS = ["_", "at most _", "at least _", "about _", "_ or less", "_ or more"];
+const MAX_OWNERS = 3;
+/** Of what is resident. */
+const LEAST_OWNER = 0.05;
+
+/** @type {(figure: Figure) => string} */
+const inWords = figure => MARK_WORDS[figure.mark].replace("_", formatBytes(figure.bytes));
+
+/**
+ * @param {Run} run
+ * @param {Stretch} stretch
+ * @returns {string[]} each is "Label: text"
+ */
+function sizeLines(run, { level, windows }) {
+	const needs = level && ranksOf(level.figures.needs, windows);
+
+	if (!level || !needs)
+		return level ? ["Needs: not known, as no whole window lies in this stretch. Widen it."] : [];
+	const [holds, cold, cache] = [level.figures.holds, level.figures.cold, level.figures.cache]
+		.map(series => medianOf(series, windows));
+	const readsMuch = cache && cache.bytes > needs.median.bytes / 10;
+	// What wset could not see holds for any stretch, and is said without a figure.
+	const caveats = (run.answer[0] || "").match(/(?<=\.) [^.\d]+\.(?= |$)/g) || [];
+	const lines = [`Needs: ${inWords(needs.median)} in a typical window of ${level.window}` +
+		(needs.most.bytes > 1.1 * needs.median.bytes ? `; ${inWords(needs.most)} in the busiest here.` : ".") +
+		(readsMuch ? ` Of that, ${inWords(cache)} is page cache that it reads.` : "") + caveats.join("")];
+
+	if (holds && holds.bytes)
+		lines.push(`Holds: ${inWords(holds)} resident${readsMuch ? ", besides the page cache" : ""}.`);
+	if (holds && holds.bytes && cold)
+		lines.push(`Cold: ${inWords(cold)} (${(100 * cold.bytes / holds.bytes).toFixed(0)}%) ` +
+			"is resident, but not touched in such a window.");
+	return lines;
+}
+
+/**
+ * @param {string} line
+ * @returns {HTMLElement}
+ */
+function makeCard(line) {
+	const [, label, before = "", size = "", after = "", rest] =
+		/^(\w+): (?:(about |at most |at least |a peak RSS of )?([\d.]+ \w*B)( or \w+)?\.? ?)?(.*)/.exec(line) || [];
+
+	return make("div", `card ${label.toLowerCase()}`, make("h2", "", label),
+		make("div", "size", before, make("strong", "", size), after), " ", make("p", "", rest));
+}
+
+/**
+ * @param {Run} run
+ * @param {Stretch} stretch
+ * @returns {(Node | string)[]} the coldest owners, each a way to its place in the flame graph
+ */
+function coldOwners(run, stretch) {
+	const { owners } = run, { rows, table, isInside } = sharesOf(owners, stretch, tableLevel(run, stretch));
+
+	if (!table || !table.has_resident || !isInside)
+		return [];
+	const { touched, cold } = sumOf(rows), isOwnLevel = stretch.level && table.level === stretch.level.level;
+	const parts = rows.filter(row => row.cold.bytes > LEAST_OWNER * (touched.bytes + cold.bytes))
+		.sort((a, b) => b.cold.bytes - a.cold.bytes).slice(0, MAX_OWNERS).flatMap((row, i) => {
+			const frame = row.frames[row.site], name = nameWithPlace(owners, frame);
+			const place = owners.frames.places[frame], isMapping = !place || place.startsWith("/");
+			const link = makeButton(name, () => {
+				changeView({ search: isMapping ? name : place, zoom: "", by: "cold" });
+				/** @type {HTMLElement} */ (document.getElementById("flame")).scrollIntoView();
+			});
+
+			link.className = "link";
+			return [`${i ? ";" : "about"} ${formatBytes(row.cold.bytes)} ${isMapping ? "in" : "from"} `, link];
+		});
+
+	if (!parts.length)
+		return [];
+	return [...parts, isOwnLevel || table.level === TOTAL_LEVEL ? "." : `, per window of ${table.window}.`];
+}
+
+/**
+ * @param {HTMLElement} parent
+ * @param {Run} run
+ */
+function addAnswer(parent, run) {
+	const section = parent.appendChild(make("section", ""));
+	/** @type {(label: string, ...text: (Node | string)[]) => HTMLElement[]} */
+	const fact = (label, ...text) => text.length ? [make("dt", "", label), make("dd", "", ...text)] : [];
+	const limits = (run.advice ? run.advice.rows.slice(-2) : [])
+		.map(([title, , withoutSwap]) => `${title.split(" ")[0]} ${withoutSwap}`);
+
+	section.id = "answer";
+	section.setAttribute("aria-live", "polite");
+	followStretch(run, [], stretch => {
+		const lines = stretch.isOpening ? run.answer : sizeLines(run, stretch);
+		const when = lines.find(line => line.startsWith("When:")) || `When: ${stretch.name}.`;
+
+		section.replaceChildren(
+			make("div", "cards", ...lines.filter(line => /^(Needs|Holds|Cold):/.test(line)).map(makeCard)),
+			make("dl", "", ...fact("Whose", ...coldOwners(run, stretch)), ...fact("When", when.slice(6)),
+				...fact("Limits", ...limits.length ? [`${limits.join(", ")}, without swap. `, makeBadge("whole run")] : [])));
+	});
+}
+
+/**
+ * @param {HTMLElement} parent
+ * @param {Run} run
+ */
+function addNotes(parent, run) {
+	if (run.notes.length)
+		parent.appendChild(makeList(run.notes, "notes quiet")).id = "notes";
+}

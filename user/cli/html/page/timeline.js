@@ -1,0 +1,146 @@
+// SPDX-License-Identifier: GPL-2.0
+// Memory over time.
+
+/** About one for every two pixels, however long the stretch is. */
+const MAX_STEPS = 500;
+
+/**
+ * @param {Indices} indices
+ * @param {Float64Array} values
+ * @returns {(Indices & { highest: number })[]} few enough groups to draw
+ */
+function groupsOf({ first, end }, values) {
+	const count = end - first, kept = clamp(count, 0, MAX_STEPS);
+
+	return Array.from({ length: kept }, (_, i) => {
+		const [from, to] = [i, i + 1].map(edge => first + Math.floor(edge * count / kept));
+		let highest = from;
+
+		for (let j = from; j < to; j++)
+			highest = values[j] > values[highest] ? j : highest;
+		return { first: from, end: to, highest };
+	});
+}
+
+/**
+ * @param {Level} level
+ * @param {Series | undefined} series
+ * @param {Span} span
+ * @returns {Point[]} both ends of each window
+ */
+function stepsOf(level, series, span) {
+	if (!series)
+		return [];
+	return groupsOf(overlapping(level, span), series.bytes).flatMap(({ first, end, highest }) => {
+		const from = level.start[first], to = level.end[end - 1];
+		const figure = { bytes: series.bytes[highest], mark: series.mark[highest] };
+		const isFaint = level.end.length <= MAX_STEPS &&
+			(level.irregular[highest] > 0 || from < span.from || to > span.to);
+		const tip = () => [
+			formatFigure(figure) + (level.irregular[highest] ? "* (the window was not regular)" : ""),
+			(end - first > 1 ? `the most of ${end - first} windows, ` : "") + formatSpan({ from, to }),
+		];
+
+		return figure.mark < 0 ? [] : [from, to].map(x => ({ x, y: figure.bytes, tip, isFaint }));
+	});
+}
+
+/**
+ * @param {Readings} readings
+ * @param {Span} span
+ * @returns {Point[]} with one beyond each end, for the line to reach it
+ */
+function pointsOf({ time, bytes }, span) {
+	const { first, end } = within({ start: time, end: time }, span);
+
+	return groupsOf({ first: Math.max(0, first - 1), end: Math.min(time.length, end + 1) }, bytes)
+		.map(({ highest }) => ({
+			x: time[highest], y: bytes[highest],
+			tip: () => [formatBytes(bytes[highest]), `at ${formatMoment(time[highest], span)}`],
+		}));
+}
+
+/** @type {(run: Run) => boolean} */
+const readsFiles = ({ total }) => {
+	const { cache = exactly(), pages = exactly() } = total ? total.figures : {};
+
+	return cache.bytes > pages.bytes / 10;
+};
+
+/**
+ * @param {Run} run
+ * @param {Stretch} stretch
+ * @returns {Line[]}
+ */
+function needsOverTime(run, stretch) {
+	const { level } = stretch, [shortest] = run.levels;
+
+	if (!level)
+		return [];
+	const { needs, live, holds } = level.figures;
+	const apart = live && readsFiles(run);
+
+	return [
+		lineOf(`needs, per ${level.window}`, stepsOf(level, needs, stretch),
+			apart ? "cache" : "hot", { fill: !apart && "origin" }),
+		...apart ? [lineOf("live: that, less page cache", stepsOf(level, live, stretch), "hot", { fill: "origin" })] : [],
+		lineOf("holds; blue is cold", stepsOf(level, holds, stretch), "cold", { fill: "-1" }),
+		lineOf(`touched per ${shortest.window}`,
+			level === shortest ? [] : stepsOf(shortest, shortest.figures.pages, stretch),
+			"level-0", { borderWidth: 1 }),
+	];
+}
+
+/** @type {(run: Run, stretch: Stretch) => Line[]} */
+const levelsOverTime = (run, stretch) => run.levels.map(level => lineOf(`touched per ${level.window}`,
+	stepsOf(level, level.figures.pages, stretch), `level-${level.level}`, { borderWidth: 1.5 }));
+
+/** @type {(lines: Line[]) => number} */
+const highestOf = lines => Math.max(0, ...lines.flatMap(line => line.data.map(point => point.y)));
+
+/**
+ * @param {HTMLElement} parent
+ * @param {Run} run
+ */
+function addPhases(parent, run) {
+	if (!run.phases.length)
+		return;
+	const list = parent.appendChild(make("div", "phases",
+		make("span", "quiet", `Steady phases (touched in windows of ${run.phase_window}):`)));
+	const press = addSwitch(list, "Phases", [
+		...run.phases.map(/** @returns {[string, string]} */ (phase, i) =>
+			[String(i + 1), `${formatSpan(phase)}: ${formatFigure(phase)}`]),
+		["all", wholeName(run)],
+	], choosePhase);
+
+	followStretch(run, [], stretch => press(stretch.key));
+}
+
+/**
+ * @param {HTMLElement} parent
+ * @param {Run} run
+ */
+function addTimeline(parent, run) {
+	const section = addSection(parent, "timeline", "Memory over time");
+	const controls = section.appendChild(make("div", "controls"));
+	const press = run.levels.length > 1 && addSwitch(controls, "Lines",
+		[["", "needs and cold"], ["levels", "every window length"]], lines => changeView({ lines }));
+	const { chart, holder, draw } = addLineChart(section, "Memory over time");
+
+	addRemark(controls, "Drag to choose a stretch; Back undoes it. Faint windows are cut off, and do not count.");
+	addPhases(section, run);
+	chooseByDragging(holder, () => ({ ...chart.chartArea, from: chart.scales.x.min, to: chart.scales.x.max }));
+	followStretch(run, ["lines"], stretch => {
+		const choice = viewed("lines") === "levels" ? "levels" : "";
+		const lines = [
+			...(choice ? levelsOverTime : needsOverTime)(run, stretch),
+			lineOf("RSS", pointsOf(run.rss, stretch), "quiet", { borderWidth: 1 }),
+			lineOf("memory.current", pointsOf(run.current, stretch), "ink",
+				{ borderWidth: 1.5, borderDash: [5, 3] }),
+		];
+
+		if (press)
+			press(choice);
+		draw(lines, timeAxis(stretch), byteAxis(highestOf(lines)));
+	});
+}
