@@ -122,10 +122,11 @@ static void add_touched(struct wset_pairing *pairing, const struct run *run,
 
 	for (size_t i = 0; i < table->rows->len; i++) {
 		struct wset_row *row = table->rows->pdata[i];
+		struct wset_pair *pair = pair_of(pairing, run, row);
 
-		key = pair_of(pairing, run, row);
-		rows = g_hash_table_lookup(rows_of, key);
-		g_hash_table_insert(rows_of, key, g_slist_prepend(rows, row));
+		pair->unproven |= row->usage.unproven > 0;
+		rows = g_hash_table_lookup(rows_of, pair);
+		g_hash_table_insert(rows_of, pair, g_slist_prepend(rows, row));
 	}
 	g_hash_table_iter_init(&iterator, rows_of);
 	while (g_hash_table_iter_next(&iterator, &key, &rows)) {

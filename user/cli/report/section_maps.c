@@ -53,6 +53,7 @@ static void add_usage(struct wset_usage *sum, const struct wset_usage *usage)
 {
 	sum->touched += usage->touched;
 	sum->huge += usage->huge;
+	sum->unproven += usage->unproven;
 	sum->resident += usage->resident;
 	sum->cold += usage->cold;
 }
@@ -148,6 +149,22 @@ static void print_heading(FILE *out, const struct matrix *matrix,
 	fprintf(out, "  %s\n", subject->column);
 }
 
+/* What is unproven is not said to be touched, and may be cold. */
+static struct label cell_of(const struct wset_table *table,
+			    const struct wset_usage *usage, size_t figure)
+{
+	struct label cell = table_cell(table, usage, figure, true);
+
+	if (!usage->unproven)
+		return cell;
+	if (figure == WSET_USAGE(touched) && usage->unproven == usage->touched)
+		return format_label("?");
+	if (!g_ascii_isdigit(*cell.text))
+		return cell;
+	return format_label("%s%s", figure == WSET_USAGE(cold) ? ">=" : "<=",
+			    cell.text);
+}
+
 static void print_figures(FILE *out, const struct matrix *matrix,
 			  const struct line *line)
 {
@@ -155,14 +172,13 @@ static void print_figures(FILE *out, const struct matrix *matrix,
 		table_cell(matrix->main, &line->main, WSET_USAGE(resident),
 			   true)
 			.text,
-		table_cell(matrix->main, &line->main, WSET_USAGE(cold), true)
-			.text);
+		cell_of(matrix->main, &line->main, WSET_USAGE(cold)).text);
 	for (unsigned int level = 0; level < WSET_LEVELS; level++)
 		if (matrix->levels[level])
 			fprintf(out, TABLE_CELL,
-				table_cell(matrix->levels[level],
-					   &line->levels[level],
-					   WSET_USAGE(touched), true)
+				cell_of(matrix->levels[level],
+					&line->levels[level],
+					WSET_USAGE(touched))
 					.text);
 	fputs("  ", out);
 }
@@ -232,8 +248,9 @@ static void print_notes(FILE *out, const struct matrix *matrix,
 
 	fprintf(out, "\nResident and cold are %s.\n",
 		table_scope(matrix->main, view).text);
-	fputs("A variable counts where its pages were touched, even if by a neighbour.\n",
-	      out);
+	print_wrapped(
+		out,
+		"A variable counts where its pages were touched, even if by a neighbour. One smaller than a page has ? there, unless hints show that its cache line was used.");
 	table_print_residence(out, matrix->main, view);
 	table_print_notes(out, matrix->main);
 	for (unsigned int level = 0; level < WSET_LEVEL_TOTAL; level++)

@@ -111,6 +111,8 @@ static json_t *json_of_row(const struct wset_table *table,
 
 	put_identity(object, row);
 	put_usage(object, table, &row->usage);
+	if (row->kind == WSET_ROW_GLOBAL)
+		json_put(object, "unproven", json_boolean(row->usage.unproven));
 	if (stacks)
 		put_stack(object, table, row);
 	json_put(object, "series", json_of_points(row->points));

@@ -233,6 +233,8 @@ void wset_stretch_measure(const struct wset_stretch *stretch, uint64_t start,
 	amount->of[WSET_MEASURE_TOUCHED] += touched;
 	amount->of[WSET_MEASURE_LINES] += lines;
 	amount->of[WSET_MEASURE_WARM] += MIN(touched, bytes);
+	if (stretch->lines)
+		amount->of[WSET_MEASURE_HINTED] += touched;
 	if (stretch->huge)
 		amount->of[WSET_MEASURE_HUGE] += touched;
 }

@@ -9,6 +9,7 @@ enum wset_measure {
 	WSET_MEASURE_TOUCHED, /* a hinted page's bytes lie on its used lines */
 	WSET_MEASURE_HUGE,
 	WSET_MEASURE_LINES,
+	WSET_MEASURE_HINTED, /* of TOUCHED, what hints show */
 	WSET_MEASURE_WARM, /* the same as TOUCHED, but at most what is there */
 	WSET_MEASURES,
 };

@@ -28,6 +28,8 @@ struct wset_point {
 struct wset_usage {
 	uint64_t touched, median;
 	uint64_t huge; /* of @touched, by a huge page's one bit */
+	/* Of @touched, a small variable's for which only its page's bit speaks. */
+	uint64_t unproven;
 	uint64_t lines; /* hinted lines, and all of a page that has no hints */
 	uint64_t resident, resident_cold;
 	/* Of what was allocated. A row with no allocations holds what is resident. */

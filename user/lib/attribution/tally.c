@@ -157,6 +157,14 @@ static uint64_t median_of(GArray *points, uint32_t windows)
 	return g_array_index(sorted, struct wset_point, rank).bytes;
 }
 
+/* It never has a page to itself, so a neighbour may have set the bit. */
+static bool is_unproven(const struct wset_tally *tally)
+{
+	return tally->row.kind == WSET_ROW_GLOBAL &&
+	       tally->row.size < WSET_PAGE_SIZE &&
+	       !(tally->sums[WSET_MEASURE_HINTED] > 0);
+}
+
 /* Over the last @windows, which are all that its sums have. */
 static void average(struct wset_tally *tally, uint32_t windows,
 		    bool frees_known)
@@ -173,6 +181,7 @@ static void average(struct wset_tally *tally, uint32_t windows,
 	}
 
 	usage->huge = whole_bytes(sums[WSET_MEASURE_HUGE] / windows);
+	usage->unproven = is_unproven(tally) ? usage->touched : 0;
 	usage->lines = whole_bytes(sums[WSET_MEASURE_LINES] / windows);
 	usage->resident_cold = whole_bytes(resident_cold / windows);
 	usage->resident =

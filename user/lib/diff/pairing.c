@@ -161,6 +161,8 @@ static int by_rank(const void *left, const void *right)
 	double size_x = fabs(x->change.b - x->change.a);
 	double size_y = fabs(y->change.b - y->change.a);
 
+	if (x->unproven != y->unproven)
+		return x->unproven ? 1 : -1;
 	if (is_noise(x) != is_noise(y))
 		return is_noise(x) ? 1 : -1;
 	if (size_x != size_y)

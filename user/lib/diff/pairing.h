@@ -37,6 +37,7 @@ struct wset_pair {
 	struct wset_pair_side sides[WSET_SIDES];
 	double window; /* a level's: in ns, or minus its ticks; the total's is infinite */
 	double resolution; /* the pairing's, unless the caller raises it */
+	bool unproven; /* as of a row's usage, in some run */
 	/* From wset_pairing_judge(). */
 	struct wset_change change;
 	struct wset_hist hist;
@@ -75,7 +76,10 @@ void wset_pairing_fill(struct wset_pairing *pairing, enum wset_side side,
 /* Shares are of @whole; or, if that is 0, of the sum of A's rows. */
 void wset_pairing_judge(struct wset_pairing *pairing, double whole);
 
-/* Real changes first, then by the size of the difference. Drops rows of zeros. */
+/*
+ * Real changes first and unproven rows last, then by the size of the difference.
+ * Drops rows of zeros.
+ */
 void wset_pairing_rank(struct wset_pairing *pairing);
 
 #endif /* WSET_LIB_DIFF_PAIRING_H */
