@@ -52,6 +52,23 @@ END
 	same "$(report --fields --threshold 1024 | grep -oP '^struct \K[\w:]+')" std::theirs
 }
 
+test_the_default_lists_the_advice_first_and_draws_no_struct_without_any() {
+	program 'struct uneven { long a, none; } uneven;
+		struct less { long a, x[7], b, y[7]; } less;
+		struct more { long a, x[7], b, y[7]; } more;' \
+		'REPEAT(8000, uneven.a = i);
+		REPEAT(250, less.a = less.b = i);
+		REPEAT(750, more.a = more.b = i)'
+	same "$(report --fields | grep -A3 '^Advice for' | tr -s ' ')" \
+		'Advice for 2 of 3 structs, the best first:
+ GAIN SHARE ADVICE LINES PER OBJECT STRUCT
+ ~750 7.5% reorder 2 to 1 more
+ ~250 2.5% reorder 2 to 1 less'
+	same "$(report --fields | grep -oP '^struct \K\w+' | xargs)" 'more less'
+	program 'struct uneven { long a, none; } uneven;' 'REPEAT(8000, uneven.a = i)'
+	[[ $(report --fields) == *'No struct, of 1, gains much'*'struct uneven,'* ]]
+}
+
 test_structs_are_ranked_by_gain_and_not_by_ratio() {
 	program 'struct tidy { long a, b; int none; } tidy;
 		struct spread { long a, x[7], b, y[7]; } spread;

@@ -16,6 +16,10 @@ struct struct_row {
 
 /* What to do with a struct, and what for. Unescaped, and for g_free(). */
 char *struct_advice(const struct struct_row *row);
+/* A table with a line for each that has advice. @total: the count of all structs. */
+void struct_print_headings(FILE *out);
+void struct_print_line(FILE *out, const struct struct_row *row, uint64_t total);
+/* Its layout, and the advice in full. */
 void struct_print(FILE *out, const struct struct_row *row);
 json_t *struct_json(const struct struct_row *row);
 

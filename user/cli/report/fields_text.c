@@ -7,6 +7,7 @@
 #include "cli/report/fields.h"
 
 #define MAX_NAME_COLUMNS 24
+#define ADVICE_LINE "%12s %6s  %-7s  %-16s  "
 
 static struct label format_lines(double lines)
 {
@@ -43,6 +44,28 @@ char *struct_advice(const struct struct_row *row)
 			"a system header declares it" :
 			"no order gains much",
 		before.text);
+}
+
+void struct_print_headings(FILE *out)
+{
+	fprintf(out, ADVICE_LINE "STRUCT\n", "GAIN", "SHARE", "ADVICE",
+		"LINES PER OBJECT");
+}
+
+void struct_print_line(FILE *out, const struct struct_row *row, uint64_t total)
+{
+	const struct wset_proposal *proposal = &row->proposal;
+	double percent = 100 * proposal->gain / (double)MAX(total, 1);
+	struct label share = format_label("%.1f%%", percent);
+
+	fprintf(out, ADVICE_LINE, format_label("~%.0f", proposal->gain).text,
+		percent < 0.05 ? "<0.1%" : share.text,
+		proposal->action == WSET_ACTION_REORDER ? "reorder" : "split",
+		format_label("%s to %s", format_lines(proposal->now.lines).text,
+			     format_lines(proposal->lines_after).text)
+			.text);
+	print_escaped(out, row->type->name);
+	fputc('\n', out);
 }
 
 /* Frees @text. */

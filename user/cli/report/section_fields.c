@@ -110,48 +110,85 @@ static void ranking_clear(struct ranking *ranking)
 	g_ptr_array_unref(ranking->structs);
 }
 
-/* Nobody can reorder the fields of the C++ library's types. */
-static bool is_standard(const char *name)
+/* Nobody can reorder the fields of the system's types, or the C++ library's. */
+static bool is_foreign(const struct wset_struct *type)
 {
-	return g_str_has_prefix(name, "std::") ||
-	       g_str_has_prefix(name, "__gnu_cxx::");
+	return type->flags & LAYOUT_SYSTEM ||
+	       g_str_has_prefix(type->name, "std::") ||
+	       g_str_has_prefix(type->name, "__gnu_cxx::");
 }
 
-static bool is_shown(const struct struct_row *row, size_t shown)
+static bool has_advice(const struct struct_row *row)
+{
+	return row->proposal.action != WSET_ACTION_NONE &&
+	       !is_foreign(row->type);
+}
+
+/* By default those with advice; or, if none has any, those that are used unevenly. */
+static bool is_shown(const struct struct_row *row, size_t shown, size_t advised)
 {
 	if (all || has_threshold)
 		return all || row->ratio >= threshold;
-	return shown < SHOWN_STRUCTS && !is_standard(row->type->name) &&
-	       (row->proposal.action != WSET_ACTION_NONE ||
-		row->ratio >= threshold);
+	if (shown == SHOWN_STRUCTS)
+		return false;
+	return advised ? has_advice(row) :
+			 row->ratio >= threshold && !is_foreign(row->type);
+}
+
+/* Returns how many have advice. */
+static size_t print_advised(FILE *out, const struct ranking *ranking)
+{
+	size_t advised = 0, listed = 0;
+
+	for (size_t i = 0; i < ranking->count; i++)
+		advised += has_advice(&ranking->rows[i]);
+	if (!advised) {
+		fprintf(out, "No struct, of %zu, gains much by a change.\n\n",
+			ranking->count);
+		return 0;
+	}
+	fprintf(out, "Advice for %zu of %s, the best first:\n", advised,
+		format_count(ranking->count, "struct").text);
+	struct_print_headings(out);
+	for (size_t i = 0; i < ranking->count && listed < SHOWN_STRUCTS; i++) {
+		if (!has_advice(&ranking->rows[i]))
+			continue;
+		struct_print_line(out, &ranking->rows[i], ranking->total);
+		listed++;
+	}
+	print_wrapped(
+		out,
+		"GAIN estimates the touches of a cache line that are saved, and SHARE is that over all accesses to fields. It pays only if there are many objects. A new order changes the ABI, positional initialisers and, in C++, the order of construction.");
+	fputc('\n', out);
+	return advised;
 }
 
 static bool text(FILE *out, const struct view *view)
 {
-	size_t hidden = 0, hidden_advice = 0;
+	size_t advised, shown = 0, shown_advised = 0;
 	struct ranking ranking;
 
 	if (!rank_or_complain(&ranking, view))
 		return false;
-	fprintf(out,
-		"Structs, by the expected gain. * marks a hot field, used at least 1/%d as often\n"
-		"as the hottest. (& N): its address was taken N times, which counts as use.\n\n",
-		WSET_HOT_FACTOR);
+	advised = print_advised(out, &ranking);
 	for (size_t i = 0; i < ranking.count; i++) {
 		const struct struct_row *row = &ranking.rows[i];
 
-		if (is_shown(row, i - hidden)) {
-			struct_print(out, row);
-			fputc('\n', out);
-		} else {
-			hidden++;
-			hidden_advice += row->proposal.action !=
-					 WSET_ACTION_NONE;
-		}
+		if (!is_shown(row, shown, advised))
+			continue;
+		if (!shown++)
+			fprintf(out,
+				"* marks a hot field, used at least 1/%d as often as the hottest.\n"
+				"(& N): its address was taken N times, which counts as use.\n\n",
+				WSET_HOT_FACTOR);
+		shown_advised += has_advice(row);
+		struct_print(out, row);
+		fputc('\n', out);
 	}
-	if (hidden)
+	if (shown < ranking.count)
 		fprintf(out, "Not shown without --all: %s, %zu with advice.\n",
-			format_count(hidden, "struct").text, hidden_advice);
+			format_count(ranking.count - shown, "struct").text,
+			advised - shown_advised);
 	fprintf(out, "Total count over all structs: %" PRIu64 "\n",
 		ranking.total);
 	ranking_clear(&ranking);
