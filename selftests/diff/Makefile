@@ -1,15 +1,15 @@
 # SPDX-License-Identifier: GPL-2.0
 # Comparing recordings with wsetctl, or $WSETCTL; and wset_tick().
 
-NATIVE_TESTS := verdicts compare gate tick_call counts.sh unprivileged.sh
+NATIVE_TESTS := verdicts compare gate screen tick_call counts.sh unprivileged.sh
 TEST_GEN_PROGS := ticks
 TEST_GEN_FILES := ticker
 PROGRAMS := phased
 
 include ../rules.mk
 
-$(OUT)compare $(OUT)gate $(OUT)ticks: $(OUT)invoke.o
-$(OUT)compare $(OUT)gate: $(OUT)forge.o
+$(OUT)compare $(OUT)gate $(OUT)screen $(OUT)ticks: $(OUT)invoke.o
+$(OUT)compare $(OUT)gate $(OUT)screen: $(OUT)forge.o
 $(OUT)tick_call $(OUT)ticker: $(OUT)tick.o
 
 $(OUT)invoke.o: ../cli/invoke.c

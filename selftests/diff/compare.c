@@ -58,7 +58,7 @@ TEST_F(diff, stacks_pair_by_name_across_a_rebuild)
 	EXPECT_TEXT("[heap]", document, "maps.0.name");
 	EXPECT_EQ(80 * PAGE, integer_at(document, "maps.0.difference"));
 	EXPECT_SAYS("cache < main  program.c:10-14  in program\n",
-		    DIFF("a b").out);
+		    DIFF("--verbose a b").out);
 	EXPECT_SAYS("samples alone", DIFF("a b").out);
 }
 
@@ -213,8 +213,7 @@ TEST_F(diff, the_page_cache_is_compared_by_level_and_by_file)
 	EXPECT_EQ(MIB, integer_at(root, "files.0.difference"));
 	EXPECT_TEXT("/y/same", root, "files.1.name");
 	EXPECT_TEXT("smaller", root, "files.1.verdict");
-	EXPECT_SAYS("in the page cache (per window of 80 ms): +1.00 MiB in",
-		    DIFF("a b").out);
+	EXPECT_SAYS(" +1.00 MiB  the page cache of table\n", DIFF("a b").out);
 }
 
 TEST_F(diff, a_page_cache_that_is_not_seen_is_not_zero)

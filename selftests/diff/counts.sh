@@ -57,4 +57,18 @@ test_structs_sizes_and_stacks_pair_across_a_rebuild() {
 	[[ -z $(row sizes 'malloc in keep: 8') ]]
 }
 
+# Both variables are in one page, and only hints tell them apart.
+test_hints_show_which_small_variable_is_touched() {
+	cat >program.c <<-END
+		__attribute__((section(".data.small"), aligned(4096))) char busy[64] = "a";
+		__attribute__((section(".data.small"), aligned(64))) char idle[64] = "b";
+		int main(void) { return busy[0] = 0; }
+	END
+	build gcc -fno-toplevel-reorder program.c -o program
+	"$wsetctl" record -q --engine hints -o run.wset -- ./program
+	"$wsetctl" report run.wset --maps --level total --top all | tee /dev/stderr >maps
+	grep -Eq '[1-9][0-9.]* (Ki)?B  busy \(' maps
+	grep -Eq ' 0 B  idle \(' maps
+}
+
 run_tests

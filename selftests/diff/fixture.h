@@ -55,8 +55,8 @@ static inline size_t count_at(json_t *root, const char *path)
 }
 
 /* Three runs under the names that record --repeat gives. */
-static void forge_series(const char *path, struct forgery run,
-			 const unsigned int hot[3])
+static inline void forge_series(const char *path, struct forgery run,
+				const unsigned int hot[3])
 {
 	run.runs = 3;
 	run.series = g_str_hash(path);

@@ -49,7 +49,7 @@ static struct wset_sample sample_of(const struct smith *smith, uint64_t pages)
 }
 
 static void write_reads(const struct smith *smith, struct wset_range range,
-			struct wset_sample *sample)
+			unsigned int extra, struct wset_sample *sample)
 {
 	uint64_t pages = 0;
 
@@ -59,8 +59,9 @@ static void write_reads(const struct smith *smith, struct wset_range range,
 					   .level = range.level,
 					   .index = range.index,
 					   .file = i + 1 };
+		unsigned int count = file->read + (file->extra ? extra : 0);
 
-		for (unsigned int page = 0; page < file->read; page++)
+		for (unsigned int page = 0; page < count; page++)
 			read.bitmap[page / 64] |= 1ULL << (page % 64);
 		if (range.level == WSET_LEVEL_TOTAL)
 			wset_write_file(smith->writer,
@@ -70,7 +71,7 @@ static void write_reads(const struct smith *smith, struct wset_range range,
 						.path = file->path });
 		else
 			wset_write_range(smith->writer, &read);
-		pages += file->read;
+		pages += count;
 		sample->has_cache = true;
 	}
 	sample->cache = sample_of(smith, pages).pages;
@@ -127,7 +128,7 @@ static void write_window(const struct smith *smith, unsigned int level,
 		sample.live = sample.pages;
 		sample.cold = sample_of(smith, cold).pages;
 	}
-	write_reads(smith, range, &sample);
+	write_reads(smith, range, extra, &sample);
 	sample.index = range.index;
 	sample.start_ns = time_of(smith, from);
 	sample.end_ns = range.time_ns;

@@ -22,6 +22,7 @@ struct forged_owner {
 struct forged_file {
 	const char *path;
 	unsigned int read;
+	bool extra; /* and as many more as the run's @extra says */
 };
 
 /*

@@ -161,7 +161,7 @@ TEST_F(diff, speed_alone_does_not_fail_the_gate)
 	FORGE("fast_and_wide", LIFE(0, 0, 8800, 1000), .ticks = 128);
 	EXPECT_OUTCOME("passed", "slow fast");
 	EXPECT_TEXT("larger", DIFF_JSON("slow fast"), "levels.0.verdict");
-	EXPECT_SAYS("from 5.12 s to 2.56 s (-50.0%)", DIFF("slow fast").out);
+	EXPECT_SAYS("B ran faster", DIFF("slow fast").out);
 	EXPECT_OUTCOME("failed", "slow fast_and_fat");
 	EXPECT_OUTCOME("failed", "slow fast_and_wide");
 }
@@ -237,9 +237,10 @@ TEST_F(diff, markdown_has_the_outcome_the_levels_and_who_grew)
 	EXPECT_SAYS(
 		"\n| total, in pages | 512 KiB | 1.00 MiB | +100.0% | larger | **failed** |\n",
 		comment.out);
-	EXPECT_SAYS("\n| ` work ` | 512 KiB | 1.00 MiB | +100.0% | larger |\n",
-		    comment.out);
-	EXPECT_LT(strlen(comment.out), 1000U);
+	EXPECT_SAYS(
+		"\n| ` work < main  program.c:10  in program ` | +512 KiB |\n",
+		comment.out);
+	EXPECT_LT(strlen(comment.out), 2000U);
 	EXPECT_SAYS("| larger |\n", DIFF("--markdown a b").out);
 }
 
@@ -254,7 +255,7 @@ TEST_F(diff, names_stay_text_in_markdown)
 	FORGE("b", .with_stacks = true,
 	      .owners = { { "a|b`<img>", 1, 400, 300 } });
 	comment = DIFF("--markdown a b").out;
-	EXPECT_SAYS("| ` a\\174b\\140<img> ` |", comment);
+	EXPECT_SAYS("| ` a\\174b\\140<img> < main", comment);
 	EXPECT_SAYS("` x\\140\\012# @all `", comment);
 	EXPECT_SAYS("\n` <b>@all ` was cut short.",
 		    DIFF("--markdown --fail-over 5 a <b>@all").out);

@@ -40,15 +40,15 @@ static bool take_fail_over(struct request *request G_GNUC_UNUSED,
 }
 
 static const struct option_spec diff_options[] = {
-	{ "hist", NULL, "add a column that shows the noise",
+	{ "hist", NULL, "print every table, with a column of its noise",
 	  .flag = &asked.hist },
 	{ "fail-over", "PERCENT", "exit with 1 if a level really grew by more",
 	  .take = take_fail_over },
 	{ "strict", NULL, "with --fail-over: exit with 3 if it cannot tell",
 	  .flag = &asked.strict },
-	{ "level", "K", "compare mappings and stacks at A's level K",
+	{ "level", "K", "compare in windows of A's level K",
 	  .take = take_level },
-	{ "all", NULL, "show every row, and stacks in full",
+	{ "all", NULL, "print every table and row, and stacks in full",
 	  .flag = &asked.all_rows },
 	{ "curve", NULL, "add both sides' refaults against the memory limit",
 	  .flag = &asked.curve },
@@ -62,10 +62,10 @@ static bool options_agree(const struct request *request)
 {
 	if (asked.strict && !asked.gated)
 		complain("--strict needs a gate: add --fail-over PERCENT");
-	else if (asked.markdown &&
-		 (request->json || asked.curve || asked.all_rows))
+	else if (asked.markdown && (request->json || asked.curve ||
+				    asked.all_rows || request->verbose))
 		complain(
-			"--markdown prints only a short comment: run diff again for --json, --curve or --all");
+			"--markdown prints only a short comment: run diff again for --json, --curve, --verbose or --all");
 	else
 		return stretch_options_agree(request);
 	return false;
@@ -89,16 +89,20 @@ static bool compare(struct comparison *comparison,
 		    g_array_index(comparison->runs, struct run, 0).recording,
 		    &level))
 		return false;
-	for_each_run(run, comparison)
-		if (!run->number)
-			stretch_note(comparison->notes, run->recording,
-				     run->path);
 	compare_runs(comparison);
 	compare_levels(comparison);
-	if (!compare_owners(comparison, level) || !compare_counts(comparison))
+	if (!compare_answers(comparison, level) ||
+	    !compare_owners(comparison, level))
+		return false;
+	comparison->cautions = comparison->notes->len;
+	if (!compare_counts(comparison))
+		return false;
+	findings_choose(comparison);
+	if (!findings_attribute(comparison) ||
+	    (asked.gated && !gate_judge(comparison, asked.percent)))
 		return false;
 	comparison_summarise(comparison);
-	return !asked.gated || gate_judge(comparison, asked.percent);
+	return true;
 }
 
 static void print_json(const struct comparison *comparison,
@@ -111,9 +115,18 @@ static void print_json(const struct comparison *comparison,
 	json_document_print(stdout, document);
 }
 
-static bool show(const struct comparison *comparison, struct curve_pair *curves,
-		 bool json)
+static enum detail detail_of(const struct request *request)
 {
+	if (asked.all_rows)
+		return DETAIL_ALL;
+	return request->verbose || asked.hist ? DETAIL_TABLES : DETAIL_SCREEN;
+}
+
+static bool show(const struct comparison *comparison, struct curve_pair *curves,
+		 const struct request *request)
+{
+	bool json = request->json;
+
 	if (asked.curve && !curve_pair_load(curves, comparison))
 		return false;
 	if (asked.html &&
@@ -124,7 +137,8 @@ static bool show(const struct comparison *comparison, struct curve_pair *curves,
 	else if (asked.markdown)
 		markdown_comparison(stdout, comparison);
 	else
-		text_comparison(stdout, comparison, asked.hist, asked.all_rows);
+		text_comparison(stdout, comparison, detail_of(request),
+				asked.hist);
 	if (!json && asked.curve)
 		text_curve_pair(stdout, curves);
 	return true;
@@ -139,7 +153,7 @@ static int run_diff(struct wset_client *client G_GNUC_UNUSED,
 
 	comparison_init(&comparison);
 	if (options_agree(request) && compare(&comparison, request) &&
-	    show(&comparison, &curves, request->json))
+	    show(&comparison, &curves, request))
 		status = status_of(&comparison.gate);
 	curve_pair_release(&curves);
 	comparison_release(&comparison);
@@ -151,13 +165,15 @@ const struct command diff_command = {
 	.synopsis = "[OPTION...] A B | A... vs B...",
 	.summary = "Compare recordings, and tell change from noise",
 	.details =
-		"A is the baseline. Rows are paired by name, and each gets a verdict: larger,\n"
-		"smaller, within noise, or too few samples. A file from 'record --repeat' stands\n"
-		"for all its runs, and verdicts then rest on the spread between them.\n\n"
+		"A is the baseline. It begins with what changed most, and whose that is, and fits\n"
+		"a screen. Each row has a verdict: larger, smaller, within noise, or too few\n"
+		"samples. A file from 'record --repeat' stands for all its runs, and verdicts\n"
+		"then rest on the spread between them.\n\n"
 		"--fail-over says passed, failed, or undecided and what would settle it. The exit\n"
 		"status is 1 if it failed, 3 if it is undecided with --strict, 2 on trouble, and\n"
 		"else 0.\n",
-	.options = OPTION_TABLES(diff_options, stretch_options, json_options),
+	.options = OPTION_TABLES(diff_options, stretch_options, verbose_options,
+				 json_options),
 	.operands = OPERANDS_FILES,
 	.without_module = true,
 	.failure_status = EXIT_TROUBLE,

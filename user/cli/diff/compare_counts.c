@@ -49,15 +49,6 @@ static void add(struct wset_pairing *table, const struct run *run,
 		      number_at(counted, "count"));
 }
 
-static void finish(struct comparison *comparison, enum table_id id)
-{
-	for_each_run(run, comparison)
-		wset_pairing_fill(comparison->tables[id], run->side,
-				  run->number, 1);
-	wset_pairing_judge(comparison->tables[id], 0);
-	wset_pairing_rank(comparison->tables[id]);
-}
-
 /* The names that more than one struct has in some run. */
 static GHashTable *shared_names(const json_t *documents)
 {
@@ -146,8 +137,8 @@ static void compare_structs(struct comparison *comparison,
 		}
 	}
 	json_decref(layouts);
-	finish(comparison, TABLE_STRUCTS);
-	finish(comparison, TABLE_FIELDS);
+	comparison_finish(comparison, comparison->tables[TABLE_STRUCTS]);
+	comparison_finish(comparison, comparison->tables[TABLE_FIELDS]);
 }
 
 /* Whether @bucket, of a run that has the ranges @own, means that in every run. */
@@ -214,7 +205,7 @@ static void compare_sizes(struct comparison *comparison,
 				 json_object_get(document, "size_ranges"),
 				 documents);
 	}
-	finish(comparison, TABLE_SIZES);
+	comparison_finish(comparison, comparison->tables[TABLE_SIZES]);
 }
 
 bool compare_counts(struct comparison *comparison)

@@ -21,7 +21,7 @@ struct naming {
 	GHashTable *listed; /* the keys that have a row */
 };
 
-static const char *path_of(const struct wset_file_row *row)
+const char *file_row_path(const struct wset_file_row *row)
 {
 	return *row->entry->file.path ? row->entry->file.path : "[name lost]";
 }
@@ -32,7 +32,7 @@ static void find_shared(struct naming *naming,
 	g_autoptr(GHashTable) paths = g_hash_table_new(g_str_hash, g_str_equal);
 
 	for (size_t i = 0; i < table->rows->len; i++) {
-		const char *path = path_of(
+		const char *path = file_row_path(
 			&g_array_index(table->rows, struct wset_file_row, i));
 		const char *base = wset_base_name(path);
 		const char *other = g_hash_table_lookup(paths, base);
@@ -47,10 +47,11 @@ static void find_shared(struct naming *naming,
 static const char *key_of(const struct naming *naming,
 			  const struct wset_file_row *row)
 {
-	const char *base = wset_base_name(path_of(row));
+	const char *base = wset_base_name(file_row_path(row));
 
-	return g_hash_table_contains(naming->shared, base) ? path_of(row) :
-							     base;
+	return g_hash_table_contains(naming->shared, base) ?
+		       file_row_path(row) :
+		       base;
 }
 
 static int largest_first(const void *left, const void *right)
@@ -112,7 +113,7 @@ static void add_run(struct wset_pairing *pairing, const struct naming *naming,
 		if (!row->most[WSET_FILE_CACHE])
 			continue;
 		pair = wset_pairing_row(pairing, run->side, listed ? key : REST,
-					listed ? path_of(row) : REST);
+					listed ? file_row_path(row) : REST);
 		pair->sides[run->side].kind =
 			MAX(pair->sides[run->side].kind, trust.kind);
 		pair->sides[run->side].flags |=
@@ -167,7 +168,7 @@ void compare_files(struct comparison *comparison, int level)
 		readers[i].catalog = wset_catalog_new(recording);
 		readers[i].table = wset_file_table_new(
 			recording, readers[i].catalog,
-			level_like(recording, runs[0].recording, level), NULL);
+			run_level(comparison, &runs[i], level), NULL);
 	}
 	comparison->tables[TABLE_FILES] = pair_files(comparison, readers);
 	for (size_t i = 0; i < count; i++) {

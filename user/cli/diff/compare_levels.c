@@ -32,14 +32,24 @@ double level_window(const struct wset_report *report, unsigned int level)
 	return wset_window_ns(target, level);
 }
 
-int level_like(const struct wset_recording *recording,
-	       const struct wset_recording *model, unsigned int level)
+static const struct wset_report *model_of(const struct comparison *comparison)
+{
+	return &comparison_first(comparison, WSET_A)->recording->report;
+}
+
+int run_level(const struct comparison *comparison, const struct run *run,
+	      int level)
 {
 	for (int k = 0; k < WSET_LEVELS; k++)
-		if (level_window(&recording->report, k) ==
-		    level_window(&model->report, level))
+		if (level_window(&run->recording->report, k) ==
+		    level_window(model_of(comparison), level))
 			return k;
 	return -1;
+}
+
+struct label comparison_window(const struct comparison *comparison, int level)
+{
+	return format_window(&model_of(comparison)->target, level);
 }
 
 double level_unit_bytes(enum table_id id)
@@ -315,7 +325,7 @@ static void compare_cache(struct comparison *comparison)
 	}
 	if (blind && matters)
 		say_once(
-			comparison->summary,
+			comparison->notes,
 			"The page cache is not compared, since %s does not see it: %s.",
 			blind->path, file_blind_spot(blind->recording));
 	if (blind)

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Mappings, globals and stacks, in one window that every run has. */
 #include "cli/diff/comparison.h"
-#include "cli/errors.h"
 #include "cli/render/format.h"
 #include "cli/report/tables.h"
 
@@ -26,25 +25,23 @@ static size_t exact_windows(const struct wset_recording *recording, int level)
 	return count;
 }
 
-static size_t fewest_windows(const struct comparison *comparison,
-			     const struct wset_recording *model, int level)
+static size_t fewest_windows(const struct comparison *comparison, int level)
 {
 	size_t fewest = SIZE_MAX;
 
 	for_each_run(run, comparison)
-		fewest = MIN(fewest, exact_windows(run->recording,
-						   level_like(run->recording,
-							      model, level)));
+		fewest = MIN(fewest,
+			     exact_windows(run->recording,
+					   run_level(comparison, run, level)));
 	return fewest;
 }
 
-static int best_level(const struct comparison *comparison,
-		      const struct wset_recording *model)
+static int best_level(const struct comparison *comparison)
 {
 	int best = WSET_LEVEL_TOTAL;
 
 	for (int k = WSET_LEVEL_TOTAL - 1; k >= 0; k--) {
-		size_t windows = fewest_windows(comparison, model, k);
+		size_t windows = fewest_windows(comparison, k);
 
 		if (windows >= ENOUGH_WINDOWS)
 			return k;
@@ -54,7 +51,7 @@ static int best_level(const struct comparison *comparison,
 	return best;
 }
 
-static struct wset_source source_of(const struct wset_row *row)
+struct wset_source source_of_row(const struct wset_row *row)
 {
 	const struct wset_frame *site;
 
@@ -86,7 +83,7 @@ static struct wset_pair *pair_of(struct wset_pairing *pairing,
 	g_autofree char *key = key_of(row, name);
 	struct wset_pair *pair =
 		wset_pairing_row(pairing, run->side, key, name);
-	struct wset_source source = source_of(row);
+	struct wset_source source = source_of_row(row);
 
 	wset_pairing_locate(pairing, pair, run->side, &source);
 	return pair;
@@ -182,15 +179,13 @@ static size_t add_run(struct wset_pairing **tables, const struct run *run,
 
 static bool add_runs(struct comparison *comparison, int level)
 {
-	const struct wset_recording *model =
-		comparison_first(comparison, WSET_A)->recording;
 	g_autoptr(GHashTable) origins = g_hash_table_new(NULL, NULL);
 
 	for_each_run(run, comparison) {
 		struct wset_owners owners;
 		struct view view = { .recording = run->recording,
 				     .path = run->path };
-		int own = level_like(run->recording, model, level);
+		int own = run_level(comparison, run, level);
 
 		if (!table_owners(&owners, &view,
 				  comparison->tables[TABLE_ALLOCATED]))
@@ -221,34 +216,33 @@ static void finish(struct comparison *comparison, enum table_id id)
 	wset_pairing_rank(table);
 }
 
-static char *describe_window(const struct wset_recording *model, int level)
+static char *describe_window(const struct comparison *comparison, int level)
 {
 	if (level == WSET_LEVEL_TOTAL)
-		return g_strdup("over the whole run");
-	return g_strdup_printf(
-		"per window of %s",
-		format_window(&model->report.target, level).text);
+		return g_strdup(comparison_first(comparison, WSET_A)
+						->recording->narrowed ?
+					"over the whole stretch" :
+					"over the whole run");
+	return g_strdup_printf("per window of %s",
+			       comparison_window(comparison, level).text);
 }
 
 bool compare_owners(struct comparison *comparison, int level)
 {
-	const struct wset_recording *model =
-		comparison_first(comparison, WSET_A)->recording;
 	struct wset_pairing **tables = comparison->tables;
 
-	if (level >= 0 && !fewest_windows(comparison, model, level)) {
-		complain(
-			"not every run has a whole, exact window as long as A's level %d; leave --level out, or record with --exact and the same period",
-			level);
-		return false;
-	}
-	if (level < 0)
-		level = best_level(comparison, model);
+	if (level == WSET_ANY_LEVEL)
+		level = best_level(comparison);
+	else if (!fewest_windows(comparison, level) &&
+		 !comparison_is_by_proc(comparison))
+		say_once(
+			comparison->notes,
+			"Owners are not compared, since not every run has a window of that length with all its pages. Choose another, or record with --exact.");
 	if (comparison_all_have(comparison, stacks_section.has_data, "Stacks",
 				"--stacks"))
 		tables[TABLE_ALLOCATED] = comparison_pairing(comparison, 0);
-	if (fewest_windows(comparison, model, level)) {
-		comparison->window = describe_window(model, level);
+	if (fewest_windows(comparison, level)) {
+		comparison->window = describe_window(comparison, level);
 		for (int id = TABLE_MAPS;
 		     id <=
 		     (tables[TABLE_ALLOCATED] ? TABLE_STACKS : TABLE_GLOBALS);

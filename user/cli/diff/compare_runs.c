@@ -10,6 +10,13 @@ static bool is_whole_program(const struct wset_recording *recording)
 	return recording->whole && recording->ending.exited;
 }
 
+uint64_t run_compared_ns(const struct run *run)
+{
+	return run->recording->narrowed ?
+		       wset_recording_stretch_ns(run->recording) :
+		       wset_recording_run_ns(run->recording);
+}
+
 bool comparison_is_of_whole_programs(const struct comparison *comparison)
 {
 	for_each_run(run, comparison)

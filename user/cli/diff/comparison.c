@@ -4,33 +4,35 @@
 #include <stdarg.h>
 
 const struct table_form table_forms[TABLES] = {
-	[TABLE_TIMES] = { "times", "Time", "of", UNIT_NS, false },
+	[TABLE_ANSWER] = { "answer", "Medians of a window", "of", UNIT_BYTES,
+			   OF_STRETCH },
+	[TABLE_TIMES] = { "times", "Time", "of", UNIT_NS, OF_WHOLE_RUN },
 	[TABLE_RESIDENT] = { "resident", "Resident memory", "of", UNIT_BYTES,
-			     false },
+			     OF_WHOLE_RUN },
 	[TABLE_PAGES] = { "levels", "Working set in pages", "window",
-			  UNIT_BYTES, false },
+			  UNIT_BYTES, OF_STRETCH },
 	[TABLE_CACHE] = { "cache", "Page cache that is read and not mapped",
-			  "window", UNIT_BYTES, false },
+			  "window", UNIT_BYTES, OF_STRETCH },
 	[TABLE_SUM] = { "pages_and_cache", "Pages and page cache together",
-			"window", UNIT_BYTES, false },
+			"window", UNIT_BYTES, OF_STRETCH },
 	[TABLE_LINES] = { "lines", "Working set in cache lines", "window",
-			  UNIT_BYTES, false },
+			  UNIT_BYTES, OF_STRETCH },
 	[TABLE_FILES] = { "files", "Page cache by file", "file", UNIT_BYTES,
-			  true },
+			  OF_WINDOW },
 	[TABLE_MAPS] = { "maps", "Touched by mapping", "mapping", UNIT_BYTES,
-			 true },
+			 OF_WINDOW },
 	[TABLE_GLOBALS] = { "globals", "Touched by global variable", "variable",
-			    UNIT_BYTES, true },
+			    UNIT_BYTES, OF_WINDOW },
 	[TABLE_STACKS] = { "stacks", "Touched by stack", "stack", UNIT_BYTES,
-			   true },
+			   OF_WINDOW },
 	[TABLE_ALLOCATED] = { "allocated", "Allocated by stack", "stack",
-			      UNIT_BYTES, false },
+			      UNIT_BYTES, OF_WHOLE_RUN },
 	[TABLE_STRUCTS] = { "structs", "Accesses by struct", "struct",
-			    UNIT_COUNT, false },
+			    UNIT_COUNT, OF_WHOLE_RUN },
 	[TABLE_FIELDS] = { "fields", "Accesses by field", "field", UNIT_COUNT,
-			   false },
+			   OF_WHOLE_RUN },
 	[TABLE_SIZES] = { "sizes", "Calls by size range", "site and range",
-			  UNIT_COUNT, false },
+			  UNIT_COUNT, OF_WHOLE_RUN },
 };
 
 static void release_run(void *data)
@@ -58,6 +60,7 @@ void comparison_release(struct comparison *comparison)
 		wset_pairing_free(comparison->tables[id]);
 	g_array_unref(comparison->runs);
 	gate_release(&comparison->gate);
+	findings_release(&comparison->findings);
 	g_ptr_array_unref(comparison->summary);
 	g_ptr_array_unref(comparison->notes);
 	g_free(comparison->window);
@@ -75,6 +78,23 @@ struct wset_pairing *comparison_pairing(const struct comparison *comparison,
 {
 	return wset_pairing_new(comparison->counts[WSET_A],
 				comparison->counts[WSET_B], resolution);
+}
+
+void comparison_finish(const struct comparison *comparison,
+		       struct wset_pairing *table)
+{
+	for_each_run(run, comparison)
+		wset_pairing_fill(table, run->side, run->number, 1);
+	wset_pairing_judge(table, 0);
+	wset_pairing_rank(table);
+}
+
+bool comparison_is_by_proc(const struct comparison *comparison)
+{
+	for_each_run(run, comparison)
+		if (run->recording->report.target.engine != WSET_ENGINE_PROC)
+			return false;
+	return true;
 }
 
 void say_once(GPtrArray *sentences, const char *format, ...)

@@ -6,6 +6,7 @@
 #ifndef WSET_CLI_DIFF_COMPARISON_H
 #define WSET_CLI_DIFF_COMPARISON_H
 
+#include "cli/diff/findings.h"
 #include "cli/diff/gate.h"
 #include "cli/render/format.h"
 #include "cli/report/section.h"
@@ -17,6 +18,7 @@
 #define LAYOUT_UNITS 16
 
 enum table_id {
+	TABLE_ANSWER,
 	TABLE_TIMES,
 	TABLE_RESIDENT,
 	TABLE_PAGES,
@@ -40,13 +42,21 @@ enum table_unit {
 	UNIT_COUNT
 };
 
+enum table_scope {
+	OF_WHOLE_RUN, /* even if a stretch is chosen */
+	OF_STRETCH,
+	OF_WINDOW, /* the comparison's one @window, in the stretch */
+};
+
 struct table_form {
 	const char *key, *title, *name_heading;
 	enum table_unit unit;
-	bool of_window; /* it is of the comparison's one @window */
+	enum table_scope scope;
 };
 
 extern const struct table_form table_forms[TABLES];
+/* Of the rows of TABLE_ANSWER. */
+extern const char *const answer_names[WSET_QUANTITY_COLD + 1];
 
 struct run {
 	enum wset_side side;
@@ -54,6 +64,7 @@ struct run {
 	size_t windows; /* behind its rows of mappings and stacks */
 	char *path;
 	struct wset_recording *recording;
+	struct wset_answer answer; /* at the level that all runs share */
 };
 
 struct comparison {
@@ -64,8 +75,11 @@ struct comparison {
 	struct wset_phases phases;
 	bool unlike_lines; /* the sides got their hints in different ways */
 	struct gate gate;
+	struct findings findings;
 	/* Sentences, unescaped: what it all means, and what was not compared. */
 	GPtrArray *summary, *notes;
+	size_t lead; /* the summary's first so many say what changed most */
+	size_t cautions; /* the first so many notes change how a figure is read */
 };
 
 #define for_each_run(run, comparison)                                          \
@@ -81,6 +95,9 @@ const struct run *comparison_first(const struct comparison *comparison,
 				   enum wset_side side);
 struct wset_pairing *comparison_pairing(const struct comparison *comparison,
 					double resolution);
+/* Judges and ranks a table of whose rows each run has one sample, or none for 0. */
+void comparison_finish(const struct comparison *comparison,
+		       struct wset_pairing *table);
 /* Adds a sentence to the summary or the notes, unless it is there already. */
 void say_once(GPtrArray *sentences, const char *format, ...)
 	__attribute__((format(printf, 2, 3)));
@@ -95,12 +112,19 @@ void compare_runs(struct comparison *comparison);
 void compare_levels(struct comparison *comparison);
 /* A part of that, once the levels are paired. */
 void find_phases(struct comparison *comparison);
-/* @level is one of A's, or -1 for the best that both sides have. */
+/* For these two, @level is one of A's, or WSET_ANY_LEVEL. */
+bool compare_answers(struct comparison *comparison, int level);
 bool compare_owners(struct comparison *comparison, int level);
 /* A part of that, with the level that it has chosen. */
 void compare_files(struct comparison *comparison, int level);
 bool compare_counts(struct comparison *comparison);
+/* Last: after the findings, and the gate. */
 void comparison_summarise(struct comparison *comparison);
+
+struct wset_row;
+struct wset_file_row;
+struct wset_source source_of_row(const struct wset_row *row);
+const char *file_row_path(const struct wset_file_row *row);
 
 /* As a pair has it. Ticks are negative, so that they never equal a time. */
 double level_window(const struct wset_report *report, unsigned int level);
@@ -114,9 +138,14 @@ bool level_is_in_all(const struct comparison *comparison,
 struct wset_growth level_growth(const struct comparison *comparison,
 				enum table_id id, const struct wset_pair *pair,
 				struct wset_phase phase);
-/* The level of @recording with the same window as @level of @model, or -1. */
-int level_like(const struct wset_recording *recording,
-	       const struct wset_recording *model, unsigned int level);
+/* The level of @run with the same window as @level of A's first run, or -1. */
+int run_level(const struct comparison *comparison, const struct run *run,
+	      int level);
+/* That window's length. */
+struct label comparison_window(const struct comparison *comparison, int level);
+bool comparison_is_by_proc(const struct comparison *comparison);
+/* The length of its stretch, or else of all of it. */
+uint64_t run_compared_ns(const struct run *run);
 bool comparison_is_of_whole_programs(const struct comparison *comparison);
 /* How many times as fast B ran, if every run was of a whole program; or NAN. */
 double comparison_speedup(const struct comparison *comparison);

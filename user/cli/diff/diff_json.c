@@ -33,6 +33,8 @@ static json_t *json_of_side(const struct wset_pair_side *side, double mean)
 						   json_kind(side->kind));
 	json_put(object, "may_be_low",
 		 json_boolean(side->flags & WSET_SAMPLE_MAY_BE_LOW));
+	if (side->may_be_high)
+		json_put(object, "may_be_high", json_true());
 	json_put_integer(object, "samples", samples);
 	if (side->level >= 0)
 		json_put_integer(object, "level", side->level);
@@ -101,6 +103,8 @@ static json_t *json_of_pair(const struct wset_pair *pair,
 	json_put(row, "margin", number_or_null(judged ? change->margin : NAN));
 	json_put(row, "basis", json_text(judged ? bases[change->basis] : NULL));
 	json_put(row, "verdict", json_string(format_verdict(change->verdict)));
+	if (pair->unproven)
+		json_put(row, "unproven", json_true());
 	if (gate->asked)
 		put_ruling(row, gate_ruling(gate, pair));
 	if (hist)
@@ -149,6 +153,43 @@ static json_t *json_of_gate(const struct gate *gate)
 			 "reasons", reasons);
 }
 
+static json_t *json_of_rows(const struct wset_pairing *table,
+			    const struct gate *gate, bool hist)
+{
+	json_t *rows = json_array();
+
+	for (size_t i = 0; table && i < table->pairs->len; i++)
+		json_push(rows,
+			  json_of_pair(table->pairs->pdata[i], gate, hist));
+	return rows;
+}
+
+static json_t *json_of_findings(const struct comparison *comparison)
+{
+	static const char *const subjects[SUBJECTS] = {
+		[SUBJECT_NEEDS] = "needs", [SUBJECT_HOLDS] = "holds",
+		[SUBJECT_COLD] = "cold",   [SUBJECT_WINDOW] = "window",
+		[SUBJECT_TOTAL] = "total", [SUBJECT_CACHE] = "cache",
+		[SUBJECT_LINES] = "lines", [SUBJECT_PEAK] = "peak_rss",
+	};
+	const struct gate *gate = &comparison->gate;
+	json_t *array = json_array();
+
+	for (size_t i = 0; i < comparison->findings.count; i++) {
+		const struct finding *finding =
+			&comparison->findings.largest[i];
+
+		json_push(
+			array,
+			json_pack("{s:s, s:o, s:o}", "subject",
+				  subjects[finding->subject], "row",
+				  json_of_pair(finding->pair, gate, false),
+				  "owners",
+				  json_of_rows(finding->owners, gate, false)));
+	}
+	return array;
+}
+
 json_t *json_of_comparison(const struct comparison *comparison, bool hist)
 {
 	json_t *document = json_document_new();
@@ -163,14 +204,10 @@ json_t *json_of_comparison(const struct comparison *comparison, bool hist)
 	json_put(document, "notes", json_of_sentences(comparison->notes));
 	json_put(document, "gate", json_of_gate(&comparison->gate));
 	json_put(document, "window", json_text(comparison->window));
-	for (int id = 0; id < TABLES; id++) {
-		const struct wset_pairing *table = comparison->tables[id];
-		json_t *rows = json_array();
-
-		for (size_t i = 0; table && i < table->pairs->len; i++)
-			json_push(rows, json_of_pair(table->pairs->pdata[i],
-						     &comparison->gate, hist));
-		json_put(document, table_forms[id].key, rows);
-	}
+	for (int id = 0; id < TABLES; id++)
+		json_put(document, table_forms[id].key,
+			 json_of_rows(comparison->tables[id], &comparison->gate,
+				      hist));
+	json_put(document, "findings", json_of_findings(comparison));
 	return document;
 }

@@ -1,57 +1,53 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A comparison as a short comment for a pull request. */
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "cli/diff/render.h"
-#include "cli/errors.h"
 
 #define SHOWN_OWNERS 5
 #define LONGEST_NAME 100
 
-/* On one line, and free of control characters. For free(). */
-static char *escaped(const char *text)
-{
-	char *line = NULL;
-	size_t size;
-	FILE *out = or_out_of_memory(open_memstream(&line, &size));
-
-	print_escaped(out, text);
-	fclose(out);
-	return or_out_of_memory(line);
-}
-
 /* In a span of code, a name is no link, mention, image or tag. */
 static void print_code(FILE *out, const char *text, bool in_table)
 {
-	g_autofree char *line = escaped(text);
-	const char *at = line;
+	g_autofree char *line = escaped_line(text);
+	g_autofree char *cut = cut_text(line, LONGEST_NAME);
 
 	fputs("` ", out);
-	for (int shown = 0; *at && shown < LONGEST_NAME; at++) {
+	for (const char *at = cut; *at; at++)
 		if (*at == '`' || (*at == '|' && in_table))
 			fprintf(out, "\\%03o", *at);
 		else
 			fputc(*at, out);
-		shown += (at[1] & 0xc0) != 0x80;
-	}
-	fputs(*at ? "... `" : " `", out);
+	fputs(" `", out);
 }
 
-/* Our own words need no escaping, so any word that does is part of a path. */
+/* Our own words need no escaping, so any word that does is part of a name. */
+static void print_word(FILE *out, const char *word)
+{
+	size_t length = strlen(word);
+	g_autofree char *name = NULL;
+
+	if (g_regex_match_simple(
+		    "^(?!.*www\\.)[-+(']*[A-Za-z0-9.'%-]*[):;,.]*\\z", word,
+		    G_REGEX_RAW, 0)) {
+		fputs(word, out);
+		return;
+	}
+	length -= word[length - 1] == '.' || word[length - 1] == ',';
+	name = g_strndup(word, length);
+	print_code(out, name, false);
+	fputs(word + length, out);
+}
+
 static void print_prose(FILE *out, const char *sentence)
 {
 	g_auto(GStrv) words = g_strsplit(sentence, " ", 0);
 
 	for (char **word = words; *word; word++) {
 		fputs(word > words ? " " : "", out);
-		if (g_regex_match_simple(
-			    "^(?!.*www\\.)[-+(']*[A-Za-z0-9.'%-]*[):;,.]*\\z",
-			    *word, G_REGEX_RAW, 0))
-			fputs(*word, out);
-		else
-			print_code(out, *word, false);
+		print_word(out, *word);
 	}
 	fputs("\n\n", out);
 }
@@ -125,53 +121,77 @@ static void print_levels(FILE *out, const struct comparison *comparison,
 	}
 }
 
-static void print_owners(FILE *out, const struct comparison *comparison,
-			 enum table_id id)
+static void print_figures(FILE *out, const struct comparison *comparison)
 {
-	const struct wset_pairing *table = comparison->tables[id];
-	g_autofree char *title = table_title(comparison, id);
+	fputs("| | A | B | Change | Verdict |\n|---|--:|--:|--:|---|\n", out);
+	for (enum subject subject = 0; subject < SUBJECTS; subject++) {
+		const struct wset_pair *pair =
+			comparison->findings.figures[subject];
 
-	for (size_t i = 0; table && i < MIN(table->pairs->len, SHOWN_OWNERS);
-	     i++) {
-		const struct wset_pair *pair = table->pairs->pdata[i];
-
-		if (!pair_stands_out(pair))
-			break;
-		if (!i)
-			fprintf(out,
-				"\n| %s | A | B | Change | Verdict |\n|---|--:|--:|--:|---|\n",
-				title);
-		fputs("| ", out);
-		print_code(out, pair->source.symbol ?: pair->name, true);
-		print_cells(out, pair, UNIT_BYTES);
+		if (!pair)
+			continue;
+		fprintf(out, "| %s", format_subject(comparison, subject).text);
+		print_cells(out, pair,
+			    subject == SUBJECT_TIME ? UNIT_NS : UNIT_BYTES);
 		fputc('\n', out);
 	}
 }
 
+static void print_list(FILE *out, const struct change_list *list)
+{
+	fprintf(out, "\n| %s | B - A |\n|---|--:|\n", list->title);
+	for (size_t i = 0; i < MIN(list->pairs->len, SHOWN_OWNERS); i++) {
+		const struct wset_pair *pair = list->pairs->pdata[i];
+		g_autofree char *name = row_name(pair, list->id, false);
+
+		fputs("| ", out);
+		print_code(out, name, true);
+		fprintf(out, " | %s |\n",
+			format_difference(pair, table_forms[list->id].unit)
+				.text);
+	}
+}
+
+static void print_windows(FILE *out, const struct comparison *comparison)
+{
+	bool gated = comparison->gate.asked;
+
+	if (!comparison->tables[TABLE_PAGES])
+		return;
+	fprintf(out,
+		"\n| Window | A | B | Change | Verdict |%s\n|---|--:|--:|--:|---|%s\n",
+		gated ? " Gate |" : "", gated ? "---|" : "");
+	print_levels(out, comparison, TABLE_PAGES);
+	print_levels(out, comparison, TABLE_SUM);
+	print_levels(out, comparison, TABLE_LINES);
+}
+
+static void print_paragraphs(FILE *out, const GPtrArray *sentences, size_t from,
+			     size_t to)
+{
+	for (size_t i = from; i < to; i++)
+		print_prose(out, sentences->pdata[i]);
+}
+
 void markdown_comparison(FILE *out, const struct comparison *comparison)
 {
+	g_autoptr(GArray) lists = change_lists(comparison);
 	const struct gate *gate = &comparison->gate;
 
 	fprintf(out, "### Working set%s%s\n\n", gate->asked ? ": gate " : "",
 		gate->asked ? format_outcome(gate->outcome) : "");
-	for (size_t i = 0; i < gate->sentences->len; i++)
-		print_prose(out, gate->sentences->pdata[i]);
-	if (comparison->tables[TABLE_PAGES])
-		fprintf(out,
-			"| Window | A | B | Change | Verdict |%s\n|---|--:|--:|--:|---|%s\n",
-			gate->asked ? " Gate |" : "",
-			gate->asked ? "---|" : "");
-	else
-		print_prose(out, comparison->summary->pdata[0]);
-	print_levels(out, comparison, TABLE_PAGES);
-	print_levels(out, comparison, TABLE_SUM);
-	print_levels(out, comparison, TABLE_LINES);
-	print_owners(out, comparison,
-		     comparison->tables[TABLE_STACKS] ? TABLE_STACKS :
-							TABLE_MAPS);
-	print_owners(out, comparison, TABLE_FILES);
+	print_paragraphs(out, gate->sentences, 0, gate->sentences->len);
+	print_paragraphs(out, comparison->summary, 0, comparison->lead);
+	print_figures(out, comparison);
+	for (size_t i = 0; i < lists->len; i++)
+		print_list(out, &g_array_index(lists, struct change_list, i));
+	print_windows(out, comparison);
+	fputc('\n', out);
+	print_paragraphs(out, comparison->notes, 0, comparison->cautions);
+	print_paragraphs(out, comparison->summary, comparison->lead,
+			 comparison->summary->len);
 	for (int side = 0; side < WSET_SIDES; side++) {
-		fprintf(out, "%s%c: %s of ", side ? " " : "\n", "AB"[side],
+		fprintf(out, "%s%c: %s of ", side ? " " : "", "AB"[side],
 			format_count(comparison->counts[side], "run").text);
 		print_code(out,
 			   comparison_first(comparison, side)
@@ -179,8 +199,5 @@ void markdown_comparison(FILE *out, const struct comparison *comparison)
 			   false);
 		fputc('.', out);
 	}
-	if (comparison->notes->len)
-		fprintf(out, " `wsetctl diff` has %s on them.",
-			format_count(comparison->notes->len, "note").text);
 	fputc('\n', out);
 }

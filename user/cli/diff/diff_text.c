@@ -1,147 +1,166 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A comparison's tables, in columns. */
-#include <math.h>
-#include <string.h>
+/* A comparison on one screen: what changed most, the main figures, and whose. */
+#include <stdlib.h>
 
 #include "cli/diff/render.h"
-#include "lib/symbols/symbols.h"
+#include "cli/errors.h"
 
-#define SHOWN_ROWS 12
-#define SHOWN_CALLERS 3
+/* A terminal of 24, less the prompt's. */
+#define SCREEN_LINES 23
+#define MOST_LIST_ROWS 5
+#define LIST_HEAD_LINES 2
+#define LIST_NAME_COLUMN 13
+#define ROW "%-20s %11s %11s %10s %7s  %s\n"
 
-static struct label format_difference(double difference, enum table_unit unit)
+static void print_sentences(FILE *out, const GPtrArray *sentences, size_t from,
+			    size_t to)
 {
-	if (isnan(difference))
-		return format_label("-");
-	if (fabs(difference) < 0.5)
-		return format_label("0");
-	return format_label("%c%s", difference > 0 ? '+' : '-',
-			    format_amount(fabs(difference), unit).text);
-}
-
-/* A stack reads from its site outwards, since that end tells stacks apart. */
-static void print_stack(FILE *out, const struct wset_pair *pair, bool whole)
-{
-	g_auto(GStrv) frames = g_strsplit(pair->name, ";", 0);
-	size_t site = g_strv_length(frames), shown = 0;
-
-	for (size_t i = 0; frames[i]; i++)
-		if (!g_strcmp0(frames[i], pair->source.symbol))
-			site = i + 1;
-	while (site > 0 && (whole || shown <= SHOWN_CALLERS)) {
-		fputs(shown++ ? " < " : "", out);
-		print_escaped(out, frames[--site]);
-	}
-	fputs(site ? " < ..." : "", out);
-}
-
-static void print_source(FILE *out, const struct wset_pair *pair)
-{
-	const struct wset_source *source = &pair->source;
-
-	if (source->file) {
-		fputs("  ", out);
-		print_escaped(out, wset_base_name(source->file));
-		if (source->first_line)
-			fprintf(out, ":%u", source->first_line);
-		if (source->last_line > source->first_line)
-			fprintf(out, "-%u", source->last_line);
-	}
-	if (source->object &&
-	    !strstr(pair->name, wset_base_name(source->object))) {
-		fputs("  in ", out);
-		print_escaped(out, wset_base_name(source->object));
-	}
-}
-
-static void print_cells(FILE *out, const char *const cells[6], const char *hist)
-{
-	fprintf(out, "%6s %10s %10s %10s %7s  %-15s ", cells[0], cells[1],
-		cells[2], cells[3], cells[4], cells[5]);
-	if (hist)
-		fprintf(out, "%s%*s  ", hist,
-			HIST_COLUMNS - (int)g_utf8_strlen(hist, -1), "");
-}
-
-static void print_figures(FILE *out, const struct wset_pair *pair,
-			  enum table_unit unit, bool hist)
-{
-	const struct wset_change *change = &pair->change;
-	struct label share = format_label("%.1f%%", 100 * pair->share);
-	struct label a = format_side(&pair->sides[WSET_A], change->a, unit);
-	struct label b = format_side(&pair->sides[WSET_B], change->b, unit);
-	struct label difference =
-		format_difference(change->b - change->a, unit);
-	struct label percent = format_change(change);
-	struct label noise = format_hist(&pair->hist);
-	const char *const cells[] = {
-		isnan(pair->share) ? "" : share.text,
-		a.text,
-		b.text,
-		difference.text,
-		percent.text,
-		format_verdict(change->verdict),
-	};
-
-	print_cells(out, cells, hist ? noise.text : NULL);
-}
-
-static void print_table(FILE *out, const struct comparison *comparison,
-			enum table_id id, bool hist, bool all_rows)
-{
-	g_autofree char *title = table_title(comparison, id);
-	static const char *const headings[] = { "share", "A",	   "B",
-						"B - A", "change", "verdict" };
-	const GPtrArray *pairs = comparison->tables[id]->pairs;
-	const struct table_form *form = &table_forms[id];
-	size_t shown = all_rows || id <= TABLE_LINES ?
-			       pairs->len :
-			       MIN(pairs->len, SHOWN_ROWS);
-
-	fprintf(out, "\n%s\n", title);
-	print_cells(out, headings, hist ? "noise" : NULL);
-	fprintf(out, "%s\n", form->name_heading);
-	for (size_t i = 0; i < shown; i++) {
-		const struct wset_pair *pair = pairs->pdata[i];
-
-		print_figures(out, pair, form->unit, hist);
-		if (id == TABLE_STACKS || id == TABLE_ALLOCATED)
-			print_stack(out, pair, all_rows);
-		else
-			print_escaped(out, pair->name);
-		print_source(out, pair);
-		fputc('\n', out);
-	}
-	if (shown < pairs->len)
-		fprintf(out, "  and %zu more; --all shows them\n",
-			pairs->len - shown);
-}
-
-static void print_sentences(FILE *out, const GPtrArray *sentences)
-{
-	fputs(sentences->len ? "\n" : "", out);
-	for (size_t i = 0; i < sentences->len; i++)
+	for (size_t i = from; i < to; i++)
 		print_sentence(out, sentences->pdata[i]);
 }
 
-void text_comparison(FILE *out, const struct comparison *comparison, bool hist,
-		     bool all_rows)
+/* Escaped, and cut to fit in so many @columns. */
+static void print_line(FILE *out, const char *text, size_t columns)
+{
+	g_autofree char *line = escaped_line(text);
+	g_autofree char *cut = cut_text(line, columns);
+
+	fprintf(out, "%s\n", cut);
+}
+
+static void print_sides(FILE *out, const struct comparison *comparison,
+			size_t columns)
 {
 	for (int side = 0; side < WSET_SIDES; side++) {
 		const struct run *first = comparison_first(comparison, side);
+		g_autofree char *line = g_strdup_printf(
+			"%c: %s, %s of %s", "AB"[side], first -> path,
+			format_count(comparison->counts[side], "run").text,
+			first->recording->info.command);
 
-		fprintf(out, "%c: ", "AB"[side]);
-		print_escaped(out, first->path);
-		fprintf(out, ", %s of ",
-			format_count(comparison->counts[side], "run").text);
-		print_escaped(out, first->recording->info.command);
-		fputc('\n', out);
+		print_line(out, line, columns);
 	}
-	print_sentences(out, comparison->gate.sentences);
-	print_sentences(out, comparison->summary);
-	for (int id = 0; id < TABLES; id++)
-		if (comparison->tables[id] &&
-		    comparison->tables[id]->pairs->len)
-			print_table(out, comparison, id, hist, all_rows);
-	print_sentences(out, comparison->notes);
+}
+
+static void print_figures(FILE *out, const struct comparison *comparison)
+{
+	fprintf(out, ROW, "", "A", "B", "B - A", "change", "verdict");
+	for (enum subject subject = 0; subject < SUBJECTS; subject++) {
+		const struct wset_pair *pair =
+			comparison->findings.figures[subject];
+		enum table_unit unit = subject == SUBJECT_TIME ? UNIT_NS :
+								 UNIT_BYTES;
+
+		if (!pair)
+			continue;
+		fprintf(out, ROW, format_subject(comparison, subject).text,
+			format_side(&pair->sides[WSET_A], pair->change.a, unit)
+				.text,
+			format_side(&pair->sides[WSET_B], pair->change.b, unit)
+				.text,
+			format_difference(pair, unit).text,
+			format_change(&pair->change).text,
+			format_verdict(pair->change.verdict));
+	}
+}
+
+static void print_head(FILE *out, const struct comparison *comparison,
+		       enum detail detail)
+{
+	const GPtrArray *gate = comparison->gate.sentences;
+
+	print_sentences(out, gate, 0, gate->len);
+	print_sentences(out, comparison->summary, 0, comparison->lead);
+	fputc('\n', out);
+	print_sides(out, comparison,
+		    detail == DETAIL_SCREEN ? SCREEN_COLUMNS : SIZE_MAX);
+	print_figures(out, comparison);
+}
+
+static void print_foot(FILE *out, const struct comparison *comparison,
+		       enum detail detail)
+{
+	fputc('\n', out);
+	print_sentences(out, comparison->notes, 0,
+			detail == DETAIL_SCREEN ? comparison->cautions :
+						  comparison->notes->len);
+	print_sentences(out, comparison->summary, comparison->lead,
+			comparison->summary->len);
+	if (detail == DETAIL_SCREEN)
+		fputs("--verbose adds every window and table, and --all every row.\n",
+		      out);
+}
+
+/* What the head and the foot leave of the screen. */
+static int spare_lines(const struct comparison *comparison)
+{
+	int spare = SCREEN_LINES;
+	char *text = NULL;
+	size_t size;
+	FILE *out = or_out_of_memory(open_memstream(&text, &size));
+
+	print_head(out, comparison, DETAIL_SCREEN);
+	print_foot(out, comparison, DETAIL_SCREEN);
+	fclose(out);
+	for (const char *at = or_out_of_memory(text); *at; at++)
+		spare -= *at == '\n';
+	free(text);
+	return spare;
+}
+
+static void print_list(FILE *out, const struct change_list *list, size_t rows,
+		       size_t columns)
+{
+	fprintf(out, "\n%s", list->title);
+	if (rows < list->pairs->len)
+		fprintf(out, " (%zu of %u changes)", rows, list->pairs->len);
+	fputc('\n', out);
+	for (size_t i = 0; i < rows; i++) {
+		const struct wset_pair *pair = list->pairs->pdata[i];
+		g_autofree char *name = row_name(pair, list->id, false);
+
+		fprintf(out, "%*s  ", LIST_NAME_COLUMN - 2,
+			format_difference(pair, table_forms[list->id].unit)
+				.text);
+		print_line(out, name, columns - LIST_NAME_COLUMN);
+	}
+}
+
+/* The lists take rows in turns. The first has one, even if there is no room. */
+static void print_lists(FILE *out, const struct comparison *comparison,
+			int spare, size_t columns)
+{
+	g_autoptr(GArray) array = change_lists(comparison);
+	const struct change_list *lists = (void *)array->data;
+	g_autofree size_t *rows = g_new0(size_t, array->len + 1);
+
+	spare = MAX(spare, LIST_HEAD_LINES + 1);
+	for (size_t turn = 0; turn < MOST_LIST_ROWS; turn++) {
+		for (size_t i = 0; i < array->len; i++) {
+			int cost = turn ? 1 : LIST_HEAD_LINES + 1;
+
+			if (rows[i] < turn || turn >= lists[i].pairs->len ||
+			    cost > spare)
+				continue;
+			spare -= cost;
+			rows[i]++;
+		}
+	}
+	for (size_t i = 0; i < array->len; i++)
+		if (rows[i])
+			print_list(out, &lists[i], rows[i], columns);
+}
+
+void text_comparison(FILE *out, const struct comparison *comparison,
+		     enum detail detail, bool hist)
+{
+	print_head(out, comparison, detail);
+	if (detail == DETAIL_SCREEN) {
+		print_lists(out, comparison, spare_lines(comparison),
+			    SCREEN_COLUMNS);
+	} else {
+		print_lists(out, comparison, INT_MAX, SIZE_MAX);
+		text_tables(out, comparison, hist, detail == DETAIL_ALL);
+	}
+	print_foot(out, comparison, detail);
 }

@@ -225,11 +225,10 @@ static bool needs_windows(const struct trial *trial)
 	for_each_run(run, trial->comparison) {
 		const struct wset_target *target =
 			&run->recording->report.target;
-		double ticks =
-			target->period_ns == WSET_PERIOD_MANUAL ?
-				(double)target->ticks :
-				(double)wset_recording_run_ns(run->recording) /
-					(double)target->period_ns;
+		double ticks = target->period_ns == WSET_PERIOD_MANUAL ?
+				       (double)target->ticks :
+				       (double)run_compared_ns(run) /
+					       (double)target->period_ns;
 
 		if (part * ticks < LONG_PHASE_TICKS ||
 		    target->options & WSET_OPT_NO_SNAPSHOTS)

@@ -42,12 +42,22 @@ static void check_endings(struct comparison *comparison,
 	}
 }
 
+static double mean_length(const struct comparison *comparison,
+			  enum wset_side side)
+{
+	double sum = 0;
+
+	for_each_run(run, comparison)
+		if (run->side == side)
+			sum += (double)run_compared_ns(run);
+	return sum / (double)comparison->counts[side];
+}
+
 static void check_lengths(struct comparison *comparison,
 			  struct standing *standing)
 {
-	const struct wset_pair *time =
-		comparison->tables[TABLE_TIMES]->pairs->pdata[0];
-	double a = time->change.a, b = time->change.b;
+	double a = mean_length(comparison, WSET_A);
+	double b = mean_length(comparison, WSET_B);
 
 	if (comparison_is_of_whole_programs(comparison) ||
 	    !standing->may_pass || MAX(a, b) <= UNEQUAL_LENGTHS * MIN(a, b))

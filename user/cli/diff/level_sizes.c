@@ -4,9 +4,6 @@
 
 #include "cli/diff/comparison.h"
 
-/* Phases are found in the longest windows that every run has so many of. */
-#define PHASE_WINDOWS 40
-
 /* How the ends of a figure are taken. */
 struct manner {
 	enum table_id id;
@@ -127,14 +124,6 @@ static bool bounds_are_alike(const struct comparison *comparison,
 	return true;
 }
 
-static bool are_by_proc(const struct comparison *comparison)
-{
-	for_each_run(run, comparison)
-		if (run->recording->report.target.engine != WSET_ENGINE_PROC)
-			return false;
-	return true;
-}
-
 /*
  * The proc engine has only two bounds for a total. B's interval becomes that
  * between the growths of the two, so that both must agree.
@@ -166,7 +155,7 @@ static GArray *sizes_of_runs(const struct comparison *comparison,
 	GArray *all =
 		g_array_new(false, false, sizeof(struct wset_window_sizes));
 	const struct manner manner = { id, bounds_are_alike(comparison, id),
-				       are_by_proc(comparison),
+				       comparison_is_by_proc(comparison),
 				       comparison->runs->len > WSET_SIDES };
 
 	g_array_set_clear_func(all, clear_sizes);
@@ -192,21 +181,20 @@ struct wset_growth level_growth(const struct comparison *comparison,
 	/* A total is not a sample of its run, but all of it. */
 	if (is_total && all->len == WSET_SIDES)
 		growth.margin = 0;
-	if (is_total && are_by_proc(comparison))
+	if (is_total && comparison_is_by_proc(comparison))
 		compare_both_ends(comparison, &growth);
 	return growth;
 }
 
-static size_t fewest_windows(const struct comparison *comparison,
-			     const struct wset_pair *pair)
+/* Whether no run would look for its phases in shorter windows. */
+static bool shows_phases(const struct comparison *comparison,
+			 const struct wset_pair *pair)
 {
-	size_t fewest = SIZE_MAX;
-
 	for_each_run(run, comparison)
-		fewest = MIN(fewest,
-			     run->recording->report.series[level_of(run, pair)]
-				     .stats.regular);
-	return fewest;
+		if (level_of(run, pair) >
+		    (int)wset_phase_level(&run->recording->report))
+			return false;
+	return true;
 }
 
 void find_phases(struct comparison *comparison)
@@ -222,8 +210,7 @@ void find_phases(struct comparison *comparison)
 
 		if (isfinite(pair->window) &&
 		    level_is_in_all(comparison, pair) &&
-		    (!chosen ||
-		     fewest_windows(comparison, pair) >= PHASE_WINDOWS))
+		    (!chosen || shows_phases(comparison, pair)))
 			chosen = pair;
 	}
 	if (!chosen) {

@@ -1,14 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The words for a change, and the plain lines at the top of a comparison. */
+/* The words for a change, and for a row. */
 #include <math.h>
 #include <string.h>
 
 #include "cli/diff/render.h"
+#include "cli/errors.h"
+#include "lib/symbols/symbols.h"
 
 #define LOWEST_BLOCK 0x2581
-#define SUMMARY_OWNERS 3
-/* Run times that differ by less say nothing of the windows. */
-#define NOTABLE_SPEEDUP 1.05
+#define SHOWN_CALLERS 3
 
 const char *format_verdict(enum wset_verdict verdict)
 {
@@ -33,16 +33,35 @@ struct label format_amount(double amount, enum table_unit unit)
 	return format_label(amount < 1e10 ? "%.0f" : "%.3e", amount);
 }
 
+const char *side_mark(const struct wset_pair_side *side)
+{
+	if (side->may_be_high)
+		return "<~";
+	return side->kind == WSET_KIND_LOW_END ?
+		       ">=" :
+		       format_mark(side->kind, side->flags);
+}
+
 struct label format_side(const struct wset_pair_side *side, double mean,
 			 enum table_unit unit)
 {
 	if (!side->present || isnan(mean))
 		return format_label("-");
-	return format_label("%s%s",
-			    side->kind == WSET_KIND_LOW_END ?
-				    ">=" :
-				    format_mark(side->kind, side->flags),
+	return format_label("%s%s", side_mark(side),
 			    format_amount(mean, unit).text);
+}
+
+struct label format_difference(const struct wset_pair *pair,
+			       enum table_unit unit)
+{
+	double difference = pair_difference(pair);
+
+	if (isnan(difference))
+		return format_label("-");
+	if (fabs(difference) < 0.5)
+		return format_label("0");
+	return format_label("%c%s", difference > 0 ? '+' : '-',
+			    format_amount(fabs(difference), unit).text);
 }
 
 const char *level_unit_name(enum table_id id)
@@ -85,149 +104,90 @@ struct label format_hist(const struct wset_hist *hist)
 	return label;
 }
 
-/* "+9.8% (20 ms), +10.0% (total)": those of @pairs with @verdict. For g_free(). */
-static char *list_changes(const GPtrArray *pairs, enum wset_verdict verdict)
-{
-	GString *list = g_string_new(NULL);
-
-	for (size_t i = 0; i < pairs->len; i++) {
-		const struct wset_pair *pair = pairs->pdata[i];
-
-		if (pair->change.verdict == verdict)
-			g_string_append_printf(
-				list, "%s%s (%s)", list->len ? ", " : "",
-				format_change(&pair->change).text, pair->name);
-	}
-	return g_string_free(list, false);
-}
-
 char *table_title(const struct comparison *comparison, enum table_id id)
 {
 	const struct table_form *form = &table_forms[id];
+	bool narrowed =
+		comparison_first(comparison, WSET_A)->recording->narrowed;
+	const char *scope = form->scope == OF_WINDOW ? comparison->window :
+						       NULL;
 
-	return g_strjoin(", ", form->title,
-			 form->of_window ? comparison->window : NULL, NULL);
+	if (form->scope == OF_WHOLE_RUN && narrowed)
+		scope = "in the whole run";
+	return g_strjoin(", ", form->title, scope, NULL);
 }
 
-static void say_levels(struct comparison *comparison, enum table_id id)
+/* A stack reads from its site outwards, since that end tells stacks apart. */
+static void append_stack(GString *name, const struct wset_pair *pair,
+			 bool whole)
 {
-	const char *unit = level_unit_name(id);
-	const struct wset_pairing *table = comparison->tables[id];
-	bool judged = false, changed = false;
+	g_auto(GStrv) frames = g_strsplit(pair->name, ";", 0);
+	size_t site = g_strv_length(frames), shown = 0;
 
-	if (!table || !table->pairs->len)
-		return;
-	for (size_t i = 0; i < table->pairs->len; i++)
-		judged |= wset_change_was_judged(
-			&((struct wset_pair *)table->pairs->pdata[i])->change);
-	for (int verdict = WSET_LARGER; verdict <= WSET_SMALLER; verdict++) {
-		g_autofree char *list = list_changes(table->pairs, verdict);
-
-		if (*list)
-			say_once(comparison->summary,
-				 "In %s, B's working set is %s: %s.", unit,
-				 format_verdict(verdict), list);
-		changed |= *list != '\0';
+	for (size_t i = 0; frames[i]; i++)
+		if (!g_strcmp0(frames[i], pair->source.symbol))
+			site = i + 1;
+	while (site > 0 && (whole || shown <= SHOWN_CALLERS)) {
+		g_string_append(name, shown++ ? " < " : "");
+		g_string_append(name, frames[--site]);
 	}
-	if (!changed)
-		say_once(
-			comparison->summary, "In %s, %s.", unit,
-			judged ?
-				"no window's change stands out from the noise" :
-				"no window has enough samples on both sides to be judged");
+	g_string_append(name, site ? " < ..." : "");
 }
 
-static void say_owners(struct comparison *comparison, enum table_id id,
-		       const char *where)
+static void append_source(GString *name, const struct wset_pair *pair)
 {
-	g_autoptr(GString) list = g_string_new(NULL);
-	const struct wset_pairing *table = comparison->tables[id];
+	const struct wset_source *source = &pair->source;
 
-	for (size_t i = 0; table && i < MIN(table->pairs->len, SUMMARY_OWNERS);
-	     i++) {
-		const struct wset_pair *pair = table->pairs->pdata[i];
-		double difference = pair->change.b - pair->change.a;
-
-		if (!pair_stands_out(pair))
-			break;
-		g_string_append_printf(
-			list, "%s%s%s in %s", list->len ? ", " : "",
-			difference > 0 ? "+" : "-",
-			format_bytes((uint64_t)fabs(difference)).text,
-			pair->source.symbol ? pair->source.symbol : pair->name);
+	if (source->file) {
+		g_string_append_printf(name, "  %s",
+				       wset_base_name(source->file));
+		if (source->first_line)
+			g_string_append_printf(name, ":%u", source->first_line);
+		if (source->last_line > source->first_line)
+			g_string_append_printf(name, "-%u", source->last_line);
 	}
-	if (list->len)
-		say_once(comparison->summary, "The largest changes%s (%s): %s.",
-			 where, comparison->window, list->str);
+	if (source->object &&
+	    !strstr(pair->name, wset_base_name(source->object)))
+		g_string_append_printf(name, "  in %s",
+				       wset_base_name(source->object));
 }
 
-static bool has_clock_windows(const struct comparison *comparison)
+char *row_name(const struct wset_pair *pair, enum table_id id, bool whole)
 {
-	const struct wset_pairing *table = comparison->tables[TABLE_PAGES];
+	GString *name = g_string_new(NULL);
 
-	for (size_t i = 0; table && i < table->pairs->len; i++) {
-		const struct wset_pair *pair = table->pairs->pdata[i];
-
-		if (pair->window > 0 && isfinite(pair->window))
-			return true;
-	}
-	return false;
-}
-
-static void say_speed(struct comparison *comparison)
-{
-	const struct wset_pair *time =
-		comparison->tables[TABLE_TIMES]->pairs->pdata[0];
-	double speedup = comparison_speedup(comparison);
-	const char *caution = "";
-
-	if (isnan(speedup))
-		return;
-	if (has_clock_windows(comparison) && speedup > NOTABLE_SPEEDUP)
-		caution =
-			" A faster program touches more in a window of the clock.";
-	if (has_clock_windows(comparison) && speedup < 1 / NOTABLE_SPEEDUP)
-		caution =
-			" A slower program touches less in a window of the clock.";
-	say_once(comparison->summary, "Run time went from %s to %s (%s).%s",
-		 format_duration(time->change.a).text,
-		 format_duration(time->change.b).text,
-		 format_change(&time->change).text, caution);
-}
-
-static void say_basis(struct comparison *comparison)
-{
-	size_t a = comparison->counts[WSET_A], b = comparison->counts[WSET_B];
-
-	if (a > 1 && b > 1)
-		say_once(
-			comparison->summary,
-			"Verdicts are at %d%% confidence, from the spread between runs.",
-			WSET_CONFIDENCE_PERCENT);
-	else if (a > 1 || b > 1)
-		say_once(
-			comparison->summary,
-			"Verdicts are at %d%% confidence, from the spread between runs of %s, which is taken to hold for the other side too.",
-			WSET_CONFIDENCE_PERCENT, a > 1 ? "A" : "B");
+	if (id == TABLE_STACKS || id == TABLE_ALLOCATED)
+		append_stack(name, pair, whole);
 	else
-		say_once(
-			comparison->summary,
-			"With one run a side, verdicts are from the samples alone, which cannot show how much runs differ. Record with --repeat for that.");
+		g_string_append(name, pair->name);
+	append_source(name, pair);
+	return g_string_free(name, false);
 }
 
-void comparison_summarise(struct comparison *comparison)
+char *escaped_line(const char *text)
 {
-	if (!comparison->tables[TABLE_PAGES])
-		say_once(
-			comparison->summary,
-			"Working sets are not compared: they need recordings that were made with the module.");
-	say_levels(comparison, TABLE_PAGES);
-	say_levels(comparison, TABLE_LINES);
-	say_levels(comparison, TABLE_SUM);
-	say_owners(comparison,
-		   comparison->tables[TABLE_STACKS] ? TABLE_STACKS : TABLE_MAPS,
-		   "");
-	say_owners(comparison, TABLE_FILES, " in the page cache");
-	say_speed(comparison);
-	say_basis(comparison);
+	char *line = NULL;
+	size_t size;
+	FILE *out = or_out_of_memory(open_memstream(&line, &size));
+
+	print_escaped(out, text);
+	fclose(out);
+	return or_out_of_memory(line);
+}
+
+char *cut_text(const char *text, size_t letters)
+{
+	const char *end = text;
+	size_t count = 0;
+
+	for (const char *at = text; *at; at++) {
+		if ((*at & 0xc0) == 0x80)
+			continue;
+		if (count == letters - strlen("..."))
+			end = at;
+		if (++count > letters)
+			return g_strdup_printf("%.*s...", (int)(end - text),
+					       text);
+	}
+	return g_strdup(text);
 }

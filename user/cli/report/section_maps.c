@@ -161,8 +161,8 @@ static struct label cell_of(const struct wset_table *table,
 		return format_label("?");
 	if (!g_ascii_isdigit(*cell.text))
 		return cell;
-	return format_label("%s%s", figure == WSET_USAGE(cold) ? ">=" : "<=",
-			    cell.text);
+	return format_label(
+		"%s%s", figure == WSET_USAGE(cold) ? ">=" : "<=", cell.text);
 }
 
 static void print_figures(FILE *out, const struct matrix *matrix,

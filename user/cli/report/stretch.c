@@ -178,17 +178,6 @@ void stretch_describe(GPtrArray *lines, const struct wset_recording *recording)
 			span_of(recording).text));
 }
 
-void stretch_note(GPtrArray *lines, const struct wset_recording *recording,
-		  const char *path)
-{
-	if (recording->narrowed)
-		g_ptr_array_add(
-			lines,
-			g_strdup_printf(
-				"The levels and owners of %s are %s; the rest is of its whole run.",
-				path, span_of(recording).text));
-}
-
 void stretch_put(json_t *object, const struct wset_recording *recording)
 {
 	json_put(object, "stretch",

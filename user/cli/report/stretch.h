@@ -27,9 +27,6 @@ bool stretch_level(const struct request *request,
 
 /* Adds the answer's "When" for a stretch that was chosen. */
 void stretch_describe(GPtrArray *lines, const struct wset_recording *recording);
-/* A sentence on it for one of several recordings, and only if it is narrowed. */
-void stretch_note(GPtrArray *lines, const struct wset_recording *recording,
-		  const char *path);
 /* Adds "stretch". */
 void stretch_put(json_t *object, const struct wset_recording *recording);
 

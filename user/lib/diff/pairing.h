@@ -27,6 +27,7 @@ struct wset_pair_side {
 	struct wset_runs runs;
 	bool present;
 	uint32_t kind, flags; /* the weakest of any run, as of a sample */
+	bool may_be_high; /* of cold memory: accesses may have been missed */
 	int level; /* in the first run that has it, if the row is a level; or -1 */
 };
 

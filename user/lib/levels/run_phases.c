@@ -5,6 +5,8 @@
 
 #include "lib/util.h"
 
+/* Longer windows are steadier, and with fewer than this a phase could hide in one. */
+#define ENOUGH_WINDOWS 40
 /* Resident memory has settled once it is within this much of its median. */
 #define SETTLED_PERCENT 95
 
@@ -14,12 +16,12 @@ struct windows {
 	size_t count;
 };
 
-static unsigned int choose_level(const struct wset_report *report)
+unsigned int wset_phase_level(const struct wset_report *report)
 {
 	unsigned int level = WSET_LEVEL_TOTAL - 1;
 
 	while (level &&
-	       report->series[level].stats.regular < WSET_PHASE_WINDOWS)
+	       report->series[level].stats.regular < ENOUGH_WINDOWS)
 		level--;
 	return level;
 }
@@ -153,7 +155,7 @@ static void add_phases(struct wset_run_phases *phases,
 
 struct wset_run_phases wset_run_phases_of(const struct wset_report *report)
 {
-	struct wset_run_phases phases = { .level = choose_level(report) };
+	struct wset_run_phases phases = { .level = wset_phase_level(report) };
 	const struct wset_series *series = &report->series[phases.level];
 	struct windows all = { .at = g_new(const struct wset_sample *,
 					   series->count) };

@@ -6,9 +6,6 @@
 #include "lib/levels/phases.h"
 #include "lib/levels/report.h"
 
-/* Longer windows are steadier, and with fewer than this a phase could hide in one. */
-#define WSET_PHASE_WINDOWS 40
-
 struct wset_run_phase {
 	uint64_t from_ns, to_ns;
 	uint64_t pages; /* touched or read: the median of its windows */
@@ -22,6 +19,8 @@ struct wset_run_phases {
 	struct wset_run_phase at[WSET_MAX_PHASES];
 };
 
+/* The level whose windows tell its phases apart. */
+unsigned int wset_phase_level(const struct wset_report *report);
 struct wset_run_phases wset_run_phases_of(const struct wset_report *report);
 /* NULL if there is none. */
 const struct wset_run_phase *

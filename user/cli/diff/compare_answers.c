@@ -1,0 +1,289 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What the sides need, hold and leave cold: the figures with which report begins. */
+#include <math.h>
+
+#include "cli/diff/comparison.h"
+#include "cli/errors.h"
+#include "cli/render/answer.h"
+
+const char *const answer_names[WSET_QUANTITY_COLD + 1] = {
+	[WSET_QUANTITY_NEEDED] = "needs",
+	[WSET_QUANTITY_RESIDENT] = "holds",
+	[WSET_QUANTITY_COLD] = "cold",
+};
+
+static struct view view_of(const struct run *run, int level)
+{
+	return report_view_at(run->recording, run->path, level);
+}
+
+static bool has_windows(const struct run *run, int level)
+{
+	return level == WSET_LEVEL_TOTAL ||
+	       (level >= 0 &&
+		run->recording->report.series[level].stats.regular);
+}
+
+/* Whether every run has @level of A, and would itself choose none that is shorter. */
+static bool suits_all(const struct comparison *comparison, int level)
+{
+	for_each_run(run, comparison) {
+		int own = run_level(comparison, run, level);
+
+		if (!has_windows(run, own) || own > (int)run->answer.level)
+			return false;
+	}
+	return true;
+}
+
+static int common_level(struct comparison *comparison)
+{
+	for_each_run(run, comparison)
+		run->answer = view_of(run, WSET_ANY_LEVEL).answer;
+	for_each_run(run, comparison)
+		if (run->answer.level == WSET_LEVEL_TOTAL)
+			return WSET_LEVEL_TOTAL;
+	for (int k = WSET_LEVEL_TOTAL - 1; k >= 0; k--)
+		if (suits_all(comparison, k))
+			return k;
+	return WSET_LEVEL_TOTAL;
+}
+
+static GArray *bytes_of_windows(const struct run *run, unsigned int level,
+				enum wset_quantity quantity)
+{
+	const struct wset_series *all = &run->recording->report.series[level];
+	GArray *bytes = g_array_new(false, false, sizeof(double));
+
+	for (size_t i = 0; i < all->count; i++) {
+		const struct wset_series one = { .samples = &all->samples[i],
+						 .count = 1 };
+		struct wset_typical typical =
+			wset_answer_median(&run->answer, &one, quantity);
+		double size = WSET_PAGE_SIZE * (double)typical.figure.value;
+
+		if (typical.windows)
+			g_array_append_val(bytes, size);
+	}
+	return bytes;
+}
+
+/* An answer may rest on three windows. Shorter ones then show how steady it is. */
+static struct wset_digest noise_of(const struct run *run,
+				   enum wset_quantity quantity)
+{
+	struct wset_digest digest = { 0 };
+
+	for (int k = (int)run->answer.level;
+	     k >= 0 && digest.count < WSET_MIN_SAMPLES; k--) {
+		g_autoptr(GArray) bytes = bytes_of_windows(run, k, quantity);
+
+		digest = wset_digest_of((double *)bytes->data, bytes->len);
+	}
+	return digest;
+}
+
+/* Bounds that point different ways bound nothing. */
+static void weaken(struct wset_pair_side *side, uint32_t kind)
+{
+	if (kind != WSET_KIND_EXACT)
+		side->kind = side->kind == WSET_KIND_EXACT ||
+					     side->kind == kind ?
+				     kind :
+				     WSET_KIND_ESTIMATE;
+}
+
+static struct wset_pair_side *side_of(struct wset_pairing *table,
+				      const struct run *run,
+				      enum wset_quantity quantity, int level)
+{
+	const char *name = answer_names[quantity];
+	struct wset_pair *pair = wset_pairing_row(table, run->side, name, name);
+
+	pair->window = level_window(&run->recording->report, level);
+	if (!run->number)
+		pair->sides[run->side].level = level;
+	return &pair->sides[run->side];
+}
+
+static void add_median(struct wset_pairing *table, const struct run *run,
+		       enum wset_quantity quantity)
+{
+	const struct wset_typical *typical = &run->answer.medians[quantity];
+	struct wset_pair_side *side =
+		side_of(table, run, quantity, (int)run->answer.level);
+	struct wset_digest *digest = &side->runs.digests[run->number];
+	uint32_t kind = typical->figure.kind;
+
+	*digest = noise_of(run, quantity);
+	digest->mean = WSET_PAGE_SIZE * (double)typical->figure.value;
+	if (quantity == WSET_QUANTITY_NEEDED)
+		side->flags |= typical->flags;
+	if (quantity == WSET_QUANTITY_COLD && kind != WSET_KIND_EXACT)
+		kind = typical->are_lows ? WSET_KIND_LOW_END :
+					   WSET_KIND_ESTIMATE;
+	side->may_be_high |= quantity == WSET_QUANTITY_COLD &&
+			     typical->flags & WSET_SAMPLE_MAY_BE_LOW;
+	weaken(side, kind);
+}
+
+static bool all_know(const struct comparison *comparison,
+		     enum wset_quantity quantity)
+{
+	for_each_run(run, comparison)
+		if (run->answer.scope == WSET_SCOPE_LAST ||
+		    !run->answer.medians[quantity].figure.value)
+			return false;
+	return true;
+}
+
+/* The level that report would quote the censuses at, as one of A's; or -1. */
+static int census_level(const struct comparison *comparison,
+			const struct wset_overview *overviews, int asked)
+{
+	for (int k = WSET_LEVEL_TOTAL - 1; k >= 0; k--) {
+		const struct wset_overview *overview = overviews;
+		bool suits = asked == WSET_ANY_LEVEL || k == asked;
+
+		for_each_run(run, comparison) {
+			int own = run_level(comparison, run, k);
+
+			suits &= own >= 0 && overview->cold[own].windows &&
+				 !overview->cold[own].partial &&
+				 (k == asked || own <= overview->cold_level);
+			overview++;
+		}
+		if (suits)
+			return k;
+	}
+	return -1;
+}
+
+static void add_census(struct wset_pairing *table, const struct run *run,
+		       const struct wset_cold *cold, int level)
+{
+	for (int i = WSET_QUANTITY_RESIDENT; i <= WSET_QUANTITY_COLD; i++) {
+		struct wset_pair_side *side = side_of(table, run, i, level);
+		double bytes = (double)(i == WSET_QUANTITY_COLD ?
+						cold->cold_bytes :
+						cold->resident_bytes);
+
+		side->runs.digests[run->number] = wset_digest_of(&bytes, 1);
+		weaken(side,
+		       cold->exact ? WSET_KIND_EXACT : WSET_KIND_ESTIMATE);
+	}
+}
+
+/* For windows that have no cold figure of their own. */
+static void add_censuses(struct comparison *comparison, int asked)
+{
+	g_autofree struct wset_overview *overviews =
+		g_new(struct wset_overview, comparison->runs->len);
+	struct wset_overview *overview = overviews;
+	int level;
+
+	for_each_run(run, comparison)
+		wset_overview_compute(overview++, run->recording);
+	level = census_level(comparison, overviews, asked);
+	if (level < 0)
+		return;
+	overview = overviews;
+	for_each_run(run, comparison) {
+		int own = run_level(comparison, run, level);
+
+		add_census(comparison->tables[TABLE_ANSWER], run,
+			   &overview++->cold[own], own);
+	}
+}
+
+static void add_cold(struct comparison *comparison, int asked)
+{
+	for_each_run(run, comparison) {
+		if (!(run->recording->report.target.unseen & WSET_UNSEEN_GUEST))
+			continue;
+		say_once(
+			comparison->notes,
+			"The figures leave out all that the guest in %s touches, so cold memory is not compared.",
+			run->path);
+		return;
+	}
+	if (!all_know(comparison, WSET_QUANTITY_RESIDENT)) {
+		add_censuses(comparison, asked);
+		return;
+	}
+	for_each_run(run, comparison)
+		for (int i = WSET_QUANTITY_RESIDENT; i <= WSET_QUANTITY_COLD;
+		     i++)
+			add_median(comparison->tables[TABLE_ANSWER], run, i);
+}
+
+static struct label span_of(const struct comparison *comparison,
+			    enum wset_side side)
+{
+	const struct run *run = comparison_first(comparison, side);
+	const struct wset_recording *recording = run->recording;
+	uint64_t start_ns = recording->info.start_ns;
+
+	if (recording->narrowed)
+		return answer_span(recording->from_ns, recording->to_ns,
+				   start_ns);
+	if (run->answer.scope != WSET_SCOPE_PHASE)
+		return format_label("throughout");
+	return answer_span(run->answer.from_ns, run->answer.to_ns, start_ns);
+}
+
+static void say_when(struct comparison *comparison)
+{
+	const char *run_of =
+		comparison->runs->len > WSET_SIDES ? "'s first run" : "";
+	g_autofree char *spans = g_strdup_printf(
+		"A%s %s, and B%s %s", run_of, span_of(comparison, WSET_A).text,
+		run_of, span_of(comparison, WSET_B).text);
+
+	for_each_run(run, comparison)
+		if (run->recording->narrowed)
+			say_once(
+				comparison->notes,
+				"This is of %s. Times, peak RSS, allocations and counts are of the whole runs.",
+				spans);
+		else if (run->answer.scope == WSET_SCOPE_PHASE &&
+			 comparison->tables[TABLE_ANSWER]->pairs->len)
+			say_once(
+				comparison->notes,
+				"Needs, holds and cold are of the longest steady phase: %s.",
+				spans);
+}
+
+bool compare_answers(struct comparison *comparison, int asked)
+{
+	int level = asked;
+
+	if (!comparison->tables[TABLE_PAGES])
+		return true;
+	if (asked == WSET_ANY_LEVEL)
+		level = common_level(comparison);
+	for_each_run(run, comparison) {
+		int own = run_level(comparison, run, level);
+
+		if (!has_windows(run, own)) {
+			complain(
+				"'%s' has no whole window of %s%s; choose a shorter one with --window or --level, or record both sides for longer and with one period",
+				run->path,
+				comparison_window(comparison, level).text,
+				run->recording->narrowed ? " in that stretch" :
+							   "");
+			return false;
+		}
+		run->answer = view_of(run, own).answer;
+	}
+	comparison->tables[TABLE_ANSWER] =
+		comparison_pairing(comparison, LAYOUT_UNITS * WSET_PAGE_SIZE);
+	if (all_know(comparison, WSET_QUANTITY_NEEDED))
+		for_each_run(run, comparison)
+			add_median(comparison->tables[TABLE_ANSWER], run,
+				   WSET_QUANTITY_NEEDED);
+	add_cold(comparison, asked);
+	wset_pairing_judge(comparison->tables[TABLE_ANSWER], NAN);
+	say_when(comparison);
+	return true;
+}
