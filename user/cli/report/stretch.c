@@ -80,7 +80,7 @@ static bool narrows(void)
 
 unsigned int stretch_parts(void)
 {
-	return narrows() ? WSET_LOAD_OWNERS : 0;
+	return narrows() ? WSET_LOAD_OWNERS | WSET_LOAD_FILES : 0;
 }
 
 static bool narrow(struct wset_recording **recording, const char *path,

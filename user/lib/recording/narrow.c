@@ -53,7 +53,19 @@ static void narrow_level(struct wset_recording *part,
 struct seen_range {
 	uint64_t address, space;
 	uint64_t bitmap[WSET_RANGE_WORDS];
+	uint64_t *lines; /* for every page, if lines are counted */
 };
+
+/* What the windows' ranges hold between them. Unbounded if any is missing. */
+struct distinct {
+	uint64_t pages, lines;
+};
+
+static void free_range(void *range)
+{
+	g_free(((struct seen_range *)range)->lines);
+	g_free(range);
+}
 
 static guint hash_range(const void *key)
 {
@@ -70,42 +82,117 @@ static gboolean is_same_range(const void *left, const void *right)
 	return a->address == b->address && a->space == b->space;
 }
 
-/* Returns how many of its pages were not @seen before. */
-static uint64_t add_range(GHashTable *seen, struct wset_range *range)
+static GHashTable *seen_ranges_new(void)
 {
-	struct seen_range key = {
-		.address = range->address,
-		.space = (uint64_t)range->execs << 32 | (uint32_t)range->pid,
-	};
+	return g_hash_table_new_full(hash_range, is_same_range, free_range,
+				     NULL);
+}
+
+static struct seen_range *find_range(GHashTable *seen, uint64_t space,
+				     uint64_t address)
+{
+	struct seen_range key = { .address = address, .space = space };
 	struct seen_range *known = g_hash_table_lookup(seen, &key);
 
 	if (!known) {
 		known = g_memdup2(&key, sizeof(key));
 		g_hash_table_add(seen, known);
 	}
-	for (unsigned int i = 0; i < WSET_RANGE_WORDS; i++) {
-		range->bitmap[i] &= ~known->bitmap[i];
-		known->bitmap[i] |= range->bitmap[i];
-	}
-	return wset_bitmap_count(range->bitmap);
+	return known;
 }
 
-/* By address, so a shared page counts in each process. Unbounded if any is missing. */
-static uint64_t count_addresses(const GPtrArray *windows)
+/* Returns how many of its pages were not @known before. */
+static uint64_t add_pages(struct seen_range *known,
+			  const struct wset_range *range)
 {
-	g_autoptr(GHashTable) seen =
-		g_hash_table_new_full(hash_range, is_same_range, g_free, NULL);
-	uint64_t pages = 0;
+	uint64_t fresh[WSET_RANGE_WORDS];
 
+	for (unsigned int i = 0; i < WSET_RANGE_WORDS; i++) {
+		fresh[i] = range->bitmap[i] & ~known->bitmap[i];
+		known->bitmap[i] |= fresh[i];
+	}
+	return wset_bitmap_count(fresh);
+}
+
+/* The same for its lines. A page without hints has them all. */
+static uint64_t add_lines(struct seen_range *known,
+			  const struct wset_range *range)
+{
+	uint64_t count = 0;
+	size_t next = 0;
+
+	if (!known->lines)
+		known->lines = g_new0(uint64_t, WSET_RANGE_PAGES);
+	for (unsigned int page = 0; page < WSET_RANGE_PAGES; page++) {
+		uint64_t lines;
+
+		if (!(range->bitmap[page / 64] >> page % 64 & 1))
+			continue;
+		lines = (range->lines ? range->lines[next++] : 0) ?: UINT64_MAX;
+		count += __builtin_popcountll(lines & ~known->lines[page]);
+		known->lines[page] |= lines;
+	}
+	return count;
+}
+
+/* By address, so a shared page counts in each process. */
+static struct distinct count_touched(const struct wset_recording *recording,
+				     const GPtrArray *windows)
+{
+	const struct distinct unknown = { WSET_UNBOUNDED, WSET_UNBOUNDED };
+	bool has_hints = wset_report_has_hints(&recording->uncut->report);
+	struct distinct all = { 0, has_hints ? 0 : WSET_UNBOUNDED };
+	g_autoptr(GHashTable) seen = seen_ranges_new();
+
+	if (!wset_recording_has_addresses(recording))
+		return unknown;
 	for (size_t i = 0; i < windows->len; i++) {
 		const struct wset_window *window = windows->pdata[i];
 		struct wset_ranges ranges = window->ranges;
 		struct wset_unpacked next;
 
 		if (!window->has_all_ranges)
+			return unknown;
+		while (wset_ranges_next(&ranges, &next)) {
+			const struct wset_range *range = &next.range;
+			struct seen_range *known =
+				find_range(seen,
+					   (uint64_t)range->execs << 32 |
+						   (uint32_t)range->pid,
+					   range->address);
+
+			all.pages += add_pages(known, range);
+			if (has_hints)
+				all.lines += add_lines(known, range);
+		}
+	}
+	return all;
+}
+
+/* The distinct pages that were read. Unbounded if any is missing, or not loaded. */
+static uint64_t count_read(const GPtrArray *windows)
+{
+	g_autoptr(GHashTable) seen = seen_ranges_new();
+	uint64_t pages = 0;
+
+	for (size_t i = 0; i < windows->len; i++) {
+		const struct wset_window *window = windows->pdata[i];
+		struct wset_ranges ranges = window->file_ranges;
+		struct wset_unpacked next;
+		uint64_t listed = 0;
+
+		while (wset_ranges_next(&ranges, &next)) {
+			const struct wset_range *range = &next.range;
+
+			if (!(range->flags & WSET_RANGE_READ))
+				continue;
+			listed += wset_bitmap_count(range->bitmap);
+			pages += add_pages(find_range(seen, range->file,
+						      range->address),
+					   range);
+		}
+		if (listed < window->sample->cache.value)
 			return WSET_UNBOUNDED;
-		while (wset_ranges_next(&ranges, &next))
-			pages += add_range(seen, &next.range);
 	}
 	return pages;
 }
@@ -158,13 +245,16 @@ static uint64_t lines_in(uint64_t pages)
 
 /* What one window read, another may have mapped; and then it is no cache. */
 static void cap_cache(struct wset_sample *total, const struct wset_sample *run,
-		      size_t windows)
+		      const GPtrArray *windows)
 {
+	uint64_t read = count_read(windows);
+	bool sees_all = total->cache.high == total->cache.value;
 	struct wset_figure sum = wset_sample_part(run, WSET_PART_SUM);
 
-	if (windows > 1)
+	if (windows->len > 1)
 		total->cache.low = total->written.low = 0;
-	cap(&total->cache, run->cache.value + run->file_pages, sum.high);
+	cap(&total->cache, MIN(read, run->cache.value + run->file_pages),
+	    MIN(sees_all ? read : WSET_UNBOUNDED, sum.high));
 	cap(&total->written, run->written.value,
 	    add_saturating(run->written.high, sum.high));
 }
@@ -190,15 +280,15 @@ static struct wset_sample total_of(const struct wset_recording *recording,
 {
 	const struct wset_sample *run =
 		whole_total(&recording->report, recording->to_ns);
-	uint64_t addresses = wset_recording_has_addresses(recording) ?
-				     count_addresses(windows) :
-				     WSET_UNBOUNDED;
+	struct distinct touched = count_touched(recording, windows);
+	uint64_t addresses = touched.pages;
 	struct wset_sample total = { .start_ns = recording->from_ns,
 				     .end_ns = recording->to_ns,
 				     .has_cache = run->has_cache };
 	uint64_t shareable = 0; /* a group counts those once, at any address */
 	bool sees_all = addresses != WSET_UNBOUNDED;
 	bool is_exact = sees_all && recording->report.target.processes < 2;
+	bool has_exact_lines = true;
 
 	for (size_t i = 0; i < windows->len; i++) {
 		const struct wset_sample *sample =
@@ -208,6 +298,7 @@ static struct wset_sample total_of(const struct wset_recording *recording,
 		shareable += sample->file_pages + sample->shared_pages;
 		sees_all &= sample->pages.high == sample->pages.value;
 		is_exact &= sample->pages.kind == WSET_KIND_EXACT;
+		has_exact_lines &= sample->lines.kind == WSET_KIND_EXACT;
 	}
 	if (is_exact)
 		total.pages.low = MAX(total.pages.low,
@@ -215,9 +306,14 @@ static struct wset_sample total_of(const struct wset_recording *recording,
 	cap(&total.pages, MIN(addresses, run->pages.value),
 	    MIN(sees_all ? addresses : WSET_UNBOUNDED, run->pages.high));
 	total.lines.low = MAX(total.lines.low, total.pages.low);
+	if (is_exact && has_exact_lines && !shareable &&
+	    touched.lines != WSET_UNBOUNDED)
+		total.lines.low = MAX(total.lines.low, touched.lines);
+	cap(&total.lines, touched.lines,
+	    sees_all ? touched.lines : WSET_UNBOUNDED);
 	cap(&total.lines, MIN(lines_in(total.pages.value), run->lines.value),
 	    MIN(lines_in(total.pages.high), run->lines.high));
-	cap_cache(&total, run, windows->len);
+	cap_cache(&total, run, windows);
 	return total;
 }
 
