@@ -23,6 +23,14 @@ static uint64_t time_of(const struct smith *smith, unsigned int tick)
 static void write_range(const struct smith *smith, struct wset_range range,
 			size_t owner, unsigned int pages)
 {
+	uint64_t lines[WSET_RANGE_PAGES];
+
+	if (smith->run.hinted_lines && !range.flags) {
+		for (unsigned int page = 0; page < pages; page++)
+			lines[page] = UINT64_MAX >>
+				      (64 - smith->run.hinted_lines);
+		range.lines = lines;
+	}
 	range.pid = FORGE_PID;
 	range.address = smith->run.address + owner * HUGE_PAGE;
 	for (unsigned int page = 0; page < pages; page++)

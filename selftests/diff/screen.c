@@ -4,6 +4,7 @@
 #include "lib/symbols/globals.h"
 
 #define WITH_OWNERS .with_stacks = true, .with_live = true
+#define REPORT(...) wsetctl_after(enter_directory, "report " __VA_ARGS__)
 #define EXPECT_BEGINS(expected, text) \
 	EXPECT_STREQ(expected, text_of("%.*s", (int)strlen(expected), text))
 
@@ -20,9 +21,9 @@ static bool fits_a_screen(const char *text)
 /* The same 400 KiB is hot in both, and B's archive is 1 MiB larger. */
 static void forge_cold_growth(bool with_live)
 {
-	FORGE("a", .with_stacks = true, .with_live = with_live,
+	FORGE("a", .with_stacks = true, .with_live = with_live, .ticks = 64,
 	      .owners = { { "index", 10, 100, 100 }, { "archive", 20, 128 } });
-	FORGE("b", .with_stacks = true, .with_live = with_live,
+	FORGE("b", .with_stacks = true, .with_live = with_live, .ticks = 64,
 	      .owners = { { "index", 10, 100, 100 }, { "archive", 20, 384 } });
 }
 
@@ -126,8 +127,8 @@ TEST_F(diff, cold_is_the_figure_that_report_gives)
 	forge_costly_start();
 	for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
 		json_t *root = DIFF_JSON("%s a b", cases[i].options);
-		json_t *report = parse_json(
-			wsetctl("report b --json %s", cases[i].options).out);
+		json_t *report =
+			parse_json(REPORT("b --json %s", cases[i].options).out);
 
 		EXPECT_TEXT("cold", root, "answer.2.name");
 		EXPECT_EQ(cases[i].cold_pages * PAGE,
@@ -150,21 +151,30 @@ TEST_F(diff, every_table_is_of_the_stretch)
 		{ "lines", 256 * 64 }, { "files", MIB },
 		{ "maps", MIB },       { "stacks", MIB },
 	};
-	json_t *start, *rest, *steady;
+	json_t *start, *rest, *steady, *total;
 
 	forge_costly_start();
 	start = DIFF_JSON("--to 320ms a b");
-	rest = DIFF_JSON("--from 320ms --level total a b");
+	rest = DIFF_JSON("--from 320ms a b");
 	steady = DIFF_JSON("--steady --window 80ms a b");
 	for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
-		const char *path = text_of("%s.0.difference", tables[i].key);
+		const char *key = tables[i].key;
+		const char *last = text_of("%s.%zu.difference", key,
+					   count_at(rest, key) - 1);
+		const char *first = text_of("%s.0.difference", key);
 
-		EXPECT_EQ(tables[i].growth, integer_at(start, path));
-		EXPECT_EQ(0, integer_at(rest, path));
-		EXPECT_EQ(0, integer_at(steady, path));
+		EXPECT_EQ(tables[i].growth, integer_at(start, first));
+		EXPECT_EQ(0, integer_at(steady, first));
+		EXPECT_EQ(0, integer_at(rest, first));
+		EXPECT_EQ(0, integer_at(rest, last));
 	}
 	EXPECT_TEXT("per window of 80 ms", steady, "window");
-	EXPECT_TEXT("over the whole stretch", rest, "window");
+	total = DIFF_JSON("--from 320ms --level total a b");
+	EXPECT_TEXT("over the whole stretch", total, "window");
+	EXPECT_EQ(128 * PAGE, integer_at(total, "stacks.0.b.mean"));
+	EXPECT_EQ(64 * PAGE, integer_at(total, "files.0.b.mean"));
+	EXPECT_EQ(128 * 64, integer_at(total, "lines.4.b.mean"));
+	EXPECT_TEXT("exact", total, "lines.4.b.kind");
 }
 
 TEST_F(diff, every_format_is_of_the_stretch_and_says_so)
@@ -225,11 +235,13 @@ TEST_F(diff, a_variable_under_a_page_is_not_said_to_be_touched)
 	      .add_blocks = add_variables);
 	EXPECT_SAYS(" +768 KiB  table  in z.so\n", DIFF("a b").out);
 	EXPECT_EQ(NULL, strstr(DIFF("--all a b").out, "constant"));
+	EXPECT_SAYS("\"table\"", DIFF("--html /dev/stdout a b").out);
+	EXPECT_EQ(NULL,
+		  strstr(DIFF("--html /dev/stdout a b").out, "\"constant\""));
 	EXPECT_SAYS("and 1 smaller than a page", DIFF("--all a b").out);
-	EXPECT_SAYS(" >=0 B          ?  constant (",
-		    wsetctl("report b --maps --level 0").out);
-	EXPECT_SAYS(" 1.00 MiB  table (",
-		    wsetctl("report b --maps --level 0").out);
+	EXPECT_SAYS(" >~0 B          ?  constant (",
+		    REPORT("b --maps --level 0").out);
+	EXPECT_SAYS(" 1.00 MiB  table (", REPORT("b --maps --level 0").out);
 	root = DIFF_JSON("a b");
 	EXPECT_EQ(3800, integer_at(root, "globals.1.difference"));
 	EXPECT_TRUE(json_is_true(json_at(root, "globals.1.unproven")));

@@ -137,28 +137,6 @@ static bool all_know(const struct comparison *comparison,
 	return true;
 }
 
-/* The level that report would quote the censuses at, as one of A's; or -1. */
-static int census_level(const struct comparison *comparison,
-			const struct wset_overview *overviews, int asked)
-{
-	for (int k = WSET_LEVEL_TOTAL - 1; k >= 0; k--) {
-		const struct wset_overview *overview = overviews;
-		bool suits = asked == WSET_ANY_LEVEL || k == asked;
-
-		for_each_run(run, comparison) {
-			int own = run_level(comparison, run, k);
-
-			suits &= own >= 0 && overview->cold[own].windows &&
-				 !overview->cold[own].partial &&
-				 (k == asked || own <= overview->cold_level);
-			overview++;
-		}
-		if (suits)
-			return k;
-	}
-	return -1;
-}
-
 static void add_census(struct wset_pairing *table, const struct run *run,
 		       const struct wset_cold *cold, int level)
 {
@@ -177,22 +155,29 @@ static void add_census(struct wset_pairing *table, const struct run *run,
 /* For windows that have no cold figure of their own. */
 static void add_censuses(struct comparison *comparison, int asked)
 {
-	g_autofree struct wset_overview *overviews =
-		g_new(struct wset_overview, comparison->runs->len);
-	struct wset_overview *overview = overviews;
-	int level;
+	g_autoptr(GArray)
+		colds = g_array_new(false, false, sizeof(struct wset_cold));
+	int level = -1; /* A's */
 
-	for_each_run(run, comparison)
-		wset_overview_compute(overview++, run->recording);
-	level = census_level(comparison, overviews, asked);
-	if (level < 0)
-		return;
-	overview = overviews;
 	for_each_run(run, comparison) {
-		int own = run_level(comparison, run, level);
+		struct view view = view_of(run, asked);
+		int own;
+
+		view.answer = run->answer;
+		own = report_census_level(&view);
+		level = colds->len ? level : own;
+		if (own < 0 || own != run_level(comparison, run, level) ||
+		    view.overview.cold[own].partial)
+			return;
+		g_array_append_val(colds, view.overview.cold[own]);
+	}
+	for (size_t i = 0; i < colds->len; i++) {
+		const struct run *run =
+			&g_array_index(comparison->runs, struct run, i);
 
 		add_census(comparison->tables[TABLE_ANSWER], run,
-			   &overview++->cold[own], own);
+			   &g_array_index(colds, struct wset_cold, i),
+			   run_level(comparison, run, level));
 	}
 }
 

@@ -299,8 +299,11 @@ static void note_mismatches(struct comparison *comparison)
 		if (pair->sides[WSET_A].kind == WSET_KIND_BOUND ||
 		    pair->sides[WSET_B].kind == WSET_KIND_BOUND)
 			say_once(
-				comparison->notes,
-				"Figures marked <= count whole huge pages, so a change in them may be one in how huge pages are used.");
+				comparison->notes, "Figures marked <= %s.",
+				comparison_count_by(comparison,
+						    WSET_ENGINE_PROC) ?
+					"are upper bounds, as the proc engine's total always is" :
+					"count whole huge pages, whose use may be all that changed");
 		if (flags & WSET_SAMPLE_MAY_BE_LOW)
 			say_once(
 				comparison->notes,
@@ -337,8 +340,7 @@ static void compare_cache(struct comparison *comparison)
 		if (file_blind_spot(run->recording))
 			say_once(
 				comparison->notes,
-				"The page cache of %c may be more than is shown: %s.",
-				"AB"[run->side],
+				"The page cache may be more than is shown: %s.",
 				file_blind_spot(run->recording));
 }
 

@@ -89,12 +89,20 @@ void comparison_finish(const struct comparison *comparison,
 	wset_pairing_rank(table);
 }
 
+size_t comparison_count_by(const struct comparison *comparison,
+			   enum wset_engine engine)
+{
+	size_t count = 0;
+
+	for_each_run(run, comparison)
+		count += run->recording->report.target.engine == engine;
+	return count;
+}
+
 bool comparison_is_by_proc(const struct comparison *comparison)
 {
-	for_each_run(run, comparison)
-		if (run->recording->report.target.engine != WSET_ENGINE_PROC)
-			return false;
-	return true;
+	return comparison_count_by(comparison, WSET_ENGINE_PROC) ==
+	       comparison->runs->len;
 }
 
 void say_once(GPtrArray *sentences, const char *format, ...)

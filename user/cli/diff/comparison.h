@@ -143,6 +143,9 @@ int run_level(const struct comparison *comparison, const struct run *run,
 	      int level);
 /* That window's length. */
 struct label comparison_window(const struct comparison *comparison, int level);
+/* How many runs @engine measured. */
+size_t comparison_count_by(const struct comparison *comparison,
+			   enum wset_engine engine);
 bool comparison_is_by_proc(const struct comparison *comparison);
 /* The length of its stretch, or else of all of it. */
 uint64_t run_compared_ns(const struct run *run);

@@ -10,7 +10,7 @@
 #define MOST_LIST_ROWS 5
 #define LIST_HEAD_LINES 2
 #define LIST_NAME_COLUMN 13
-#define ROW "%-20s %11s %11s %10s %7s  %s\n"
+#define ROW "%-21s %10s %10s %10s %8s  %s\n"
 
 static void print_sentences(FILE *out, const GPtrArray *sentences, size_t from,
 			    size_t to)

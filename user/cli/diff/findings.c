@@ -78,14 +78,6 @@ static const struct wset_pair *other_window(const struct comparison *comparison)
 		pair_differs(model) ? part_of(model) + LEAST_LEAD : 0);
 }
 
-static bool runs_under_hints(const struct comparison *comparison)
-{
-	for_each_run(run, comparison)
-		if (run->recording->report.target.engine == WSET_ENGINE_HINTS)
-			return true;
-	return false;
-}
-
 static void choose_figures(struct comparison *comparison)
 {
 	const struct wset_pair **figures = comparison->findings.figures;
@@ -107,7 +99,7 @@ static void choose_figures(struct comparison *comparison)
 		most_changed(comparison->tables[TABLE_LINES], INFINITY, 0) ?:
 			row_named(comparison, TABLE_LINES, "total");
 	/* That engine's RSS has Valgrind, or the hints' shadow. */
-	if (!runs_under_hints(comparison) &&
+	if (!comparison_count_by(comparison, WSET_ENGINE_HINTS) &&
 	    (!figures[SUBJECT_HOLDS] || pair_differs(peak)))
 		figures[SUBJECT_PEAK] = peak;
 	figures[SUBJECT_TIME] =

@@ -152,7 +152,8 @@ static bool has_clock_windows(const struct comparison *comparison)
 	for (size_t i = 0; table && i < table->pairs->len; i++) {
 		const struct wset_pair *pair = table->pairs->pdata[i];
 
-		if (pair->window > 0 && isfinite(pair->window))
+		if (pair->window > 0 && isfinite(pair->window) &&
+		    level_is_in_all(comparison, pair))
 			return true;
 	}
 	return false;

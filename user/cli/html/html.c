@@ -98,6 +98,10 @@ static json_t *json_of_tables(const struct comparison *comparison, bool hist)
 		const struct table_form *form = &table_forms[id];
 		json_t *rows = json_object_get(document, form->key);
 
+		for (size_t i = json_array_size(rows); i-- > 0;)
+			if (json_object_get(json_array_get(rows, i),
+					    "unproven"))
+				json_array_remove(rows, i);
 		if (json_array_size(rows))
 			json_push(tables,
 				  json_pack("{s:s, s:s, s:s, s:O}", "title",

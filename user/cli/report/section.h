@@ -78,6 +78,8 @@ struct view report_view_at(const struct wset_recording *recording,
 /* Of the windows that its answer is of. Release it before @view's recording. */
 struct view report_steady_view(const struct view *view);
 void report_view_release(struct view *view);
+/* The level of the overview's cold memory, for an answer that has none; or -1. */
+int report_census_level(const struct view *view);
 
 /* The answer's "Needs", "Holds" and "Cold". For g_ptr_array_unref(). */
 GPtrArray *report_sizes(const struct view *view);

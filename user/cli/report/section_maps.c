@@ -159,6 +159,8 @@ static struct label cell_of(const struct wset_table *table,
 		return cell;
 	if (figure == WSET_USAGE(touched) && usage->unproven == usage->touched)
 		return format_label("?");
+	if (figure == WSET_USAGE(cold) && *cell.text == '~')
+		return format_label(">%s", cell.text);
 	if (!g_ascii_isdigit(*cell.text))
 		return cell;
 	return format_label(

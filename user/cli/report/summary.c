@@ -60,17 +60,22 @@ static void describe_thinning(GPtrArray *lines,
 					recording->report.target.step)));
 }
 
+int report_census_level(const struct view *view)
+{
+	if (view->answer.level < WSET_LEVEL_TOTAL &&
+	    view->overview.cold[view->answer.level].windows)
+		return (int)view->answer.level;
+	return view->has_level ? -1 : view->overview.cold_level;
+}
+
 /* For windows that have no such figure of their own, from the censuses. */
 static void describe_cold(GPtrArray *lines, const struct view *view)
 {
-	int level = view->overview.cold_level;
+	int level = report_census_level(view);
 	const struct wset_cold *cold;
 	GString *line;
 
-	if (view->answer.level < WSET_LEVEL_TOTAL &&
-	    view->overview.cold[view->answer.level].windows)
-		level = (int)view->answer.level;
-	else if (level < 0 || view->has_level)
+	if (level < 0)
 		return;
 	cold = &view->overview.cold[level];
 	line = g_string_new(NULL);
