@@ -160,6 +160,8 @@ void wset_extents_within(const struct wset_extents *tree, uint64_t start,
 			 uint64_t end, wset_extent_fn *visit, void *context)
 {
 	for (; tree; tree = tree->right) {
+		/* A large heap's walk mostly waits for memory. */
+		__builtin_prefetch(tree->right);
 		if (tree->extent.start > start)
 			wset_extents_within(tree->left, start, end, visit,
 					    context);
