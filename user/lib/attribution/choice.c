@@ -154,19 +154,33 @@ GArray *wset_lead_ins(const struct wset_recording *recording,
 	return all;
 }
 
+/* Not every window that is due one ends with a census. */
+static uint64_t last_census_ns(const struct wset_recording *recording,
+			       uint64_t until_ns)
+{
+	for (size_t i = recording->census_count; i--;)
+		if (recording->censuses[i].time_ns <= until_ns)
+			return recording->censuses[i].time_ns;
+	return recording->census_count ? 0 : until_ns;
+}
+
 GArray *wset_windows_since_census(const struct wset_recording *recording,
-				  uint64_t until_ns)
+				  unsigned int own_level, uint64_t until_ns)
 {
 	GArray *all = g_array_new(false, false, sizeof(struct wset_lead_in));
-	uint64_t from_ns = 0;
+	uint64_t from_ns = last_census_ns(recording, until_ns);
+	/* A table of the whole run has those, and the two must agree. */
+	bool keeps_level = own_level < WSET_LEVEL_TOTAL &&
+			   !recording->info.thinning.shift &&
+			   !recording->report.series[own_level].stats.sampled;
 
-	for (int level = WSET_CENSUS_LEVEL; level >= 0; level--) {
+	for (int level = keeps_level ? (int)own_level : WSET_CENSUS_LEVEL;
+	     level >= 0; level--) {
 		const struct wset_series *series =
 			&recording->report.series[level];
 		size_t end = count_ended(series, until_ns);
 
-		for (size_t i = count_ended(series, from_ns);
-		     level < WSET_CENSUS_LEVEL && i < end; i++) {
+		for (size_t i = count_ended(series, from_ns); i < end; i++) {
 			struct wset_lead_in one = { level,
 						    &series->samples[i] };
 

@@ -22,9 +22,9 @@ struct wset_lead_in {
 GArray *wset_lead_ins(const struct wset_recording *recording,
 		      unsigned int level, const struct wset_sample *drawn);
 
-/* Likewise, the fewest that cover the time from the last census to @until_ns. */
+/* Likewise, those that cover the time from the last census to @until_ns. */
 GArray *wset_windows_since_census(const struct wset_recording *recording,
-				  uint64_t until_ns);
+				  unsigned int own_level, uint64_t until_ns);
 
 /* A struct wset_pages, not settled, for each address space in that window. */
 GPtrArray *wset_window_pages(const struct wset_recording *recording,

@@ -227,7 +227,9 @@ static void lead_in(struct replay *replay, const struct wset_sample *window,
 		opens_part ? replay->recording->uncut : replay->recording;
 	g_autoptr(GArray) all =
 		opens_part ?
-			wset_windows_since_census(recording, window->start_ns) :
+			wset_windows_since_census(recording,
+						  replay->tallies.table->level,
+						  window->start_ns) :
 			wset_lead_ins(recording, replay->tallies.table->level,
 				      window);
 
