@@ -213,9 +213,11 @@ const checks = {
 		await browser.open("diff.html", { width: 390, touch: true });
 		const levels = await linesIn(browser, "compared");
 		const [name, change] = await browser.run(() => [...[...document.querySelectorAll("#changes tr")]
-			.find(row => row.textContent.startsWith("quarter")).cells]
+			.find(row => row.textContent.startsWith("quarter") && row.checkVisibility()).cells]
 			.map(cell => ({ ...cell.getBoundingClientRect().toJSON(), text: cell.textContent })));
 
+		ok(fs.readFileSync("diff.txt", "utf8").replace(/\s+/g, " ")
+			.startsWith((await browser.texts(".summary li")).join(" ")));
 		match(change.text, /^\+1\.00 MiB/);
 		ok(name.left >= 0 && name.right === change.left && change.right <= 390 && name.top === change.top);
 		await expectTidy(browser, 390);

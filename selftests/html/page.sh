@@ -18,7 +18,7 @@ test_the_pages_in_a_browser() {
 	done
 	"$wsetctl" report a --verbose --html verbose.html
 	"$wsetctl" report phased --from 5s --window 20ms --html late.html
-	"$wsetctl" diff --hist --html diff.html a b >/dev/null
+	"$wsetctl" diff --hist --html diff.html a b >diff.txt
 	"$wsetctl" report phased >phased.txt
 	"$wsetctl" report phased --advise >advice.txt
 	timeout 300 node "$here/checks.js"

@@ -126,8 +126,8 @@ int main(int argc, char **argv)
 	};
 
 	name = run.command = run.heap_name = argv[argc - 1];
-	run.files[0] = (struct forged_file){ name, 256 };
-	run.files[1] = (struct forged_file){ "/etc/small", 64 };
+	run.files[0] = (struct forged_file){ name, .read = 256 };
+	run.files[1] = (struct forged_file){ "/etc/small", .read = 64 };
 	forge("a", run);
 	run.files[0].read = 384;
 	run.owners[0].hot = 384;

@@ -6,7 +6,6 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "cli/diff/render.h"
 #include "cli/errors.h"
 #include "cli/html/page_data.h"
 #include "cli/render/json.h"
@@ -85,34 +84,6 @@ static bool save(const char *path, json_t *page)
 	return saved;
 }
 
-static json_t *json_of_tables(const struct comparison *comparison, bool hist)
-{
-	static const char *const units[] = {
-		[UNIT_NS] = "ns", [UNIT_BYTES] = "bytes", [UNIT_COUNT] = "count"
-	};
-	json_t *document = json_of_comparison(comparison, hist);
-	json_t *tables = json_array();
-
-	for (int id = 0; id < TABLES; id++) {
-		g_autofree char *title = table_title(comparison, id);
-		const struct table_form *form = &table_forms[id];
-		json_t *rows = json_object_get(document, form->key);
-
-		for (size_t i = json_array_size(rows); i-- > 0;)
-			if (json_object_get(json_array_get(rows, i),
-					    "unproven"))
-				json_array_remove(rows, i);
-		if (json_array_size(rows))
-			json_push(tables,
-				  json_pack("{s:s, s:s, s:s, s:O}", "title",
-					    title, "heading",
-					    form->name_heading, "unit",
-					    units[form->unit], "rows", rows));
-	}
-	json_decref(document);
-	return tables;
-}
-
 bool html_save_comparison(const char *path, const struct comparison *comparison,
 			  bool hist)
 {
@@ -125,18 +96,15 @@ bool html_save_comparison(const char *path, const struct comparison *comparison,
 
 		if (run->number)
 			continue;
-		view = report_view(run->recording, run->path);
+		view = report_view_at(run->recording, run->path,
+				      run->recording->has_levels ?
+					      (int)run->answer.level :
+					      WSET_ANY_LEVEL);
 		if (json_array_append_new(runs, page_run(&view)))
 			return false;
 	}
-	return save(path,
-		    json_pack("{s:O, s:{s:[I, I], s:o, s:o, s:o}}", "runs",
-			      runs, "comparison", "runs",
-			      (json_int_t)comparison->counts[WSET_A],
-			      (json_int_t)comparison->counts[WSET_B], "summary",
-			      json_of_sentences(comparison->summary), "notes",
-			      json_of_sentences(comparison->notes), "tables",
-			      json_of_tables(comparison, hist)));
+	return save(path, json_pack("{s:O, s:o}", "runs", runs, "comparison",
+				    page_comparison(comparison, hist)));
 }
 
 static enum section_mode mode(void)

@@ -9,7 +9,12 @@
 /* A Run; or NULL, after a complaint. */
 json_t *page_run(const struct view *view);
 
-/* What its parts are made from. They run side by side, and change none of it. */
+struct comparison;
+
+/* A Comparison. */
+json_t *page_comparison(const struct comparison *comparison, bool hist);
+
+/* What a Run's parts are made from. They run side by side, and change none of it. */
 struct page_source {
 	const struct view *view;
 	struct wset_owners owners;

@@ -64,12 +64,14 @@ function coldOwners(run, stretch) {
 		.sort((a, b) => b.cold.bytes - a.cold.bytes).slice(0, MAX_OWNERS).flatMap((row, i) => {
 			const frame = row.frames[row.site], name = nameWithPlace(owners, frame);
 			const place = owners.frames.places[frame], isMapping = !place || place.startsWith("/");
-			const link = makeButton(name, () => {
+			const link = make("a", "", name);
+
+			link.href = "#";
+			link.onclick = event => {
+				event.preventDefault();
 				changeView({ search: isMapping ? name : place, zoom: "", by: "cold" });
 				/** @type {HTMLElement} */ (document.getElementById("flame")).scrollIntoView();
-			});
-
-			link.className = "link";
+			};
 			return [`${i ? ";" : "about"} ${formatBytes(row.cold.bytes)} ${isMapping ? "in" : "from"} `, link];
 		});
 

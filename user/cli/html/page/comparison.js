@@ -1,91 +1,54 @@
 // SPDX-License-Identifier: GPL-2.0
 // The tables of wsetctl diff.
 
-/** @type {Record<Table["unit"], (amount: number) => string>} */
-const FORMATS = { ns: ns => formatDuration(ns / 1e9), bytes: formatBytes, count: formatCount };
-const KIND_MARKS = new Map([["estimate", "~"], ["bound", "<="], ["lower_bound", ">="]]);
+/** @type {(className: string, text?: string) => HTMLElement} */
+const makeWide = (className, text = "") => make("td", `${className} wide`, text);
+
+/** @type {(row: Row) => HTMLElement} */
+const makeVerdict = ({ verdict }) => make("span", `verdict ${verdict.replace(/ /g, "-")}`, verdict);
 
 /**
- * @param {RowSide | null} side
- * @param {(amount: number) => string} format
- * @returns {string}
- */
-function formatSide(side, format) {
-	if (!side || side.mean === null)
-		return "\u2013";
-	return (side.may_be_low ? ">~" : KIND_MARKS.get(side.kind) || "") + format(side.mean);
-}
-
-/**
- * @param {number | null} amount
- * @param {(amount: number) => string} format
- * @returns {string}
- */
-function formatSigned(amount, format) {
-	if (amount === null)
-		return "";
-	return amount ? (amount > 0 ? "+" : "\u2212") + format(Math.abs(amount)) : "0";
-}
-
-/**
+ * A narrow screen has no room for the wide cells, and gets their gist under the name.
  * @param {Row} row
- * @param {boolean} isStack
  * @returns {HTMLElement}
  */
-function makeName(row, isStack) {
-	const frames = isStack ? row.name.split(";").reverse() : [row.name];
-	const site = Math.max(0, frames.indexOf(row.symbol || ""));
-	const shown = frames.slice(site, site + 5).map((frame, i) => i < 4 ? frame : "\u2026");
-	const lastLine = row.last_line === row.first_line ? "" : `\u2013${row.last_line}`;
-	const source = [
-		formatPlace(row.file, row.first_line) + lastLine,
-		row.object && !row.name.includes(baseName(row.object)) ? `in ${baseName(row.object)}` : "",
-	].join(" ");
-	const cell = make("td", "name", shown.join(" \u2039 "), " ", make("span", "quiet", source));
+function makeRow(row) {
+	const margin = row.margin && `\u00b1${row.margin}`;
+	const name = make("td", "name", row.name,
+		make("div", "narrow quiet", joinFacts([`${row.a} \u2192 ${row.b}`, row.change, margin])));
 
-	cell.title = frames.join("\n");
-	return cell;
+	name.title = (row.path || "").split(";").reverse().join("\n");
+	return make("tr", "", name, make("td", "number change", row.difference, make("div", "narrow", makeVerdict(row))),
+		...[row.change, margin, row.a, row.b, row.share].map(text => makeWide("number", text)),
+		make("td", "wide", makeVerdict(row)), ...row.hist === undefined ? [] : [makeWide("hist", row.hist)]);
 }
 
 /**
- * A narrow screen has no room for the "wide" cells, and gets their gist under the name.
- * @param {Row} row
+ * @param {HTMLElement} parent
  * @param {Table} table
- * @returns {HTMLElement}
  */
-function makeRow(row, table) {
-	const format = FORMATS[table.unit], name = makeName(row, table.heading === "stack");
-	const [a, b] = [row.a, row.b].map(side => formatSide(side, format));
-	const margin = row.margin === null ? "" : `\u00b1${format(row.margin)}`;
-	const percent = formatSigned(row.change_percent, formatPercent);
-	const makeVerdict = () => make("span", `verdict ${row.verdict.replace(/ /g, "-")}`, row.verdict);
-	const makeWide = (/** @type {string} */ text) => make("td", "number wide", text);
+function addTable(parent, { title, rows }) {
+	const element = parent.appendChild(make("table", "rows", make("tr", "", make("th", "", title),
+		make("th", "number change", "B \u2212 A"),
+		...["change", "margin", "A", "B", "share of A"].map(text => make("th", "number wide", text)),
+		make("th", "wide ruling", "verdict"),
+		...rows.some(row => row.hist !== undefined) ? [make("th", "hist wide", "noise")] : [])));
 
-	name.append(make("div", "narrow quiet", joinFacts([`${a} \u2192 ${b}`, percent, margin])));
-	return make("tr", "", name,
-		make("td", "number change", formatSigned(row.difference, format), make("div", "narrow", makeVerdict())),
-		...[percent, margin, a, b, row.share_percent === null ? "" : formatPercent(row.share_percent)].map(makeWide),
-		make("td", "wide", makeVerdict()),
-		...row.hist === undefined ? [] : [make("td", "hist wide", row.hist ? row.hist.column : "")]);
+	showSome(element, rows, title ? 8 : rows.length, row => element.append(makeRow(row)));
 }
 
 /**
  * @param {HTMLElement} parent
  * @param {Comparison} comparison
  */
-function addTables(parent, comparison) {
+function addChanges(parent, { gate, summary, lead, notes, cautions, leading, tables }) {
+	parent.append(makeList([...gate, ...summary.slice(0, lead)], "summary"));
 	const section = addSection(parent, "changes", "What changed");
+	const rest = make("details", "", make("summary", "", `All ${formatCounted(tables.length, "table")}`));
 
-	addRemark(section, "Means, with the share that each row has of A. A difference is real where it exceeds its margin.");
-	for (const table of comparison.tables) {
-		const element = make("table", "rows", make("tr", "", make("th", "", table.title),
-			make("th", "number change", "B \u2212 A"),
-			...["change", "margin", "A", "B", "share"].map(text => make("th", "number wide", text)),
-			make("th", "wide ruling", "verdict"),
-			...table.rows[0].hist === undefined ? [] : [make("th", "hist wide", "noise")]));
-
-		section.append(element);
-		showSome(element, table.rows, 6, row => element.append(makeRow(row, table)));
-	}
-	section.append(makeList(comparison.notes, "quiet"));
+	addRemark(section, "A difference is real where it exceeds its margin.");
+	leading.forEach(table => addTable(section, table));
+	section.append(makeList([...notes.slice(0, cautions), ...summary.slice(lead)], "quiet"), rest);
+	tables.forEach(table => addTable(rest, table));
+	rest.append(makeList(notes.slice(cautions), "quiet"));
 }

@@ -70,10 +70,10 @@ function drawComparison(main, runs, comparison) {
 	const chosen = viewed("side") === "A" ? 0 : 1;
 
 	document.title = `wset: ${runs[0].path} against ${runs[1].path}`;
-	main.append(header, makeList(comparison.summary, "summary"));
+	main.append(header);
 	comparison.runs.forEach((count, side) => header.append(make("p", "quiet",
 		`${"AB"[side]}: ${formatCounted(count, "run")} of ${runs[side].command} \u00b7 `, ...describeRun(runs[side]))));
-	addTables(main, comparison);
+	addChanges(main, comparison);
 	addComparedLevels(main, runs);
 	addRefaults(main, runs);
 	addPicker(main.appendChild(make("div", "controls side")), "In detail, the first run of",

@@ -32,6 +32,7 @@ function drawOwnerTable(parent, { owners, focus, measure, search, matches }) {
 
 	parent.append(table);
 	showSome(table, rows, owners.origin === "mappings" ? 6 : 15, row => table.append(make("tr", "", makeStackCell(owners, row),
-		...columns.map(key => makeNumber(formatFigure(row[key]))))));
+		...columns.map(key =>
+			makeNumber(formatFigure(key === "allocated" && !row[key].bytes ? null : row[key]))))));
 	table.classList.toggle("by-use", columns.length > 3);
 }

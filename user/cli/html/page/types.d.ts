@@ -289,40 +289,36 @@ interface Run extends Span {
 	sizes?: Site[];
 }
 
-interface RowSide {
-	mean: number | null;
-	kind: string;
-	may_be_low: boolean;
-}
-
+/** In the words of the text. */
 interface Row {
 	name: string;
-	object: string | null;
-	symbol: string | null;
-	file: string | null;
-	first_line: number | null;
-	last_line: number | null;
-	share_percent: number | null;
-	a: RowSide | null;
-	b: RowSide | null;
-	difference: number | null;
-	change_percent: number | null;
-	margin: number | null;
+	/** A stack's is its every frame, with semicolons between. */
+	path?: string;
+	a: string;
+	b: string;
+	difference: string;
+	change: string;
 	verdict: string;
-	hist?: { column: string } | null;
+	margin?: string;
+	share?: string;
+	hist?: string;
 }
 
 interface Table {
 	title: string;
-	heading: string;
-	unit: "ns" | "bytes" | "count";
 	rows: Row[];
 }
 
 interface Comparison {
 	runs: [number, number];
+	gate: string[];
 	summary: string[];
+	/** So many of the summary's lines say what changed most. */
+	lead: number;
 	notes: string[];
+	/** So many of the notes change how a figure is read. */
+	cautions: number;
+	leading: Table[];
 	tables: Table[];
 }
 
