@@ -79,6 +79,25 @@ TEST_F(diff, a_large_change_that_cannot_be_judged_is_not_hidden)
 	EXPECT_SAYS("noise.", DIFF("a b").out);
 }
 
+/* B's archive is larger in two runs of three, and what it needs in every one. */
+TEST_F(diff, a_real_change_comes_before_a_somewhat_larger_one_that_may_be_noise)
+{
+	static const unsigned int archives[] = { 100, 400, 400 };
+
+	for (unsigned int i = 0; i < 3; i++) {
+		FORGE(text_of("a%u", i), WITH_OWNERS,
+		      .owners = { { "index", 1, 128, 128 },
+				  { "archive", 2, 100 } });
+		FORGE(text_of("b%u", i), WITH_OWNERS,
+		      .owners = { { "index", 1, 256, 256 },
+				  { "archive", 2, archives[i] } });
+	}
+	EXPECT_BEGINS(
+		"What it needs grew by 512 KiB (+100.0%), mostly in index.\n"
+		"Cold memory grew by 800 KiB (+200.0%), mostly in archive. That may be noise.\n",
+		DIFF("a0,a1,a2 b0,b1,b2").out);
+}
+
 TEST_F(diff, it_fits_a_screen_and_keeps_the_gate_and_the_cautions)
 {
 	const char *name = g_strnfill(200, 'x'), *text;

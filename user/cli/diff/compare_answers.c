@@ -219,24 +219,27 @@ static struct label span_of(const struct comparison *comparison,
 
 static void say_when(struct comparison *comparison)
 {
-	const char *run_of =
-		comparison->runs->len > WSET_SIDES ? "'s first run" : "";
-	g_autofree char *spans = g_strdup_printf(
-		"A%s %s, and B%s %s", run_of, span_of(comparison, WSET_A).text,
-		run_of, span_of(comparison, WSET_B).text);
+	struct label a = span_of(comparison, WSET_A);
+	struct label b = span_of(comparison, WSET_B);
+	bool repeated = comparison->runs->len > WSET_SIDES, in_phase = false;
 
 	for_each_run(run, comparison)
-		if (run->recording->narrowed)
-			say_once(
-				comparison->notes,
-				"This is of %s. Times, peak RSS, allocations and counts are of the whole runs.",
-				spans);
-		else if (run->answer.scope == WSET_SCOPE_PHASE &&
-			 comparison->tables[TABLE_ANSWER]->pairs->len)
-			say_once(
-				comparison->notes,
-				"Needs, holds and cold are of the longest steady phase: %s.",
-				spans);
+		in_phase |= run->answer.scope == WSET_SCOPE_PHASE;
+	if (comparison_first(comparison, WSET_A)->recording->narrowed)
+		say_once(
+			comparison->notes,
+			"This is of A %s, and B %s%s. Times, peak RSS, allocations and counts are of the whole runs.",
+			a.text, b.text,
+			repeated ? ", in their first runs" : "");
+	else if (in_phase && repeated)
+		say_once(
+			comparison->notes,
+			"Needs, holds and cold are of each run's longest steady phase.");
+	else if (in_phase)
+		say_once(
+			comparison->notes,
+			"Needs, holds and cold are of the longest steady phase: A %s, and B %s.",
+			a.text, b.text);
 }
 
 bool compare_answers(struct comparison *comparison, int asked)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cli/diff/findings.h"
 
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
@@ -47,16 +48,16 @@ static const struct wset_pair *row_named(const struct comparison *comparison,
 	return NULL;
 }
 
-/* Of the rows with a window shorter than @below that really changed by over @least. */
+/* Of the rows with a window of up to @longest that really changed by over @least. */
 static const struct wset_pair *most_changed(const struct wset_pairing *table,
-					    double below, double least)
+					    double longest, double least)
 {
 	const struct wset_pair *most = NULL;
 
 	for (size_t i = 0; table && i < table->pairs->len; i++) {
 		const struct wset_pair *pair = table->pairs->pdata[i];
 
-		if (fabs(pair->window) < below && pair_stands_out(pair) &&
+		if (fabs(pair->window) <= longest && pair_stands_out(pair) &&
 		    pair_differs(pair) &&
 		    part_of(pair) > (most ? part_of(most) : least))
 			most = pair;
@@ -74,7 +75,7 @@ static const struct wset_pair *other_window(const struct comparison *comparison)
 
 	return most_changed(
 		comparison->tables[TABLE_PAGES],
-		needs && total_differs ? fabs(needs->window) : INFINITY,
+		needs && total_differs ? fabs(needs->window) / 2 : DBL_MAX,
 		pair_differs(model) ? part_of(model) + LEAST_LEAD : 0);
 }
 
@@ -106,7 +107,13 @@ static void choose_figures(struct comparison *comparison)
 		comparison->tables[TABLE_TIMES]->pairs->pdata[0];
 }
 
-/* Keeps the largest, and of two that are equal the first. */
+/* What may be noise comes before a real change only if it is twice as large. */
+static double weight_of(const struct wset_pair *pair)
+{
+	return size_of(pair) / (pair_stands_out(pair) ? 1 : 2);
+}
+
+/* Keeps the weightiest, and of two that are equal the first. */
 static void consider(struct findings *findings, enum subject subject)
 {
 	struct finding next = { subject, findings->figures[subject], NULL };
@@ -116,7 +123,7 @@ static void consider(struct findings *findings, enum subject subject)
 	for (size_t i = 0; i < findings->count; i++) {
 		struct finding held = findings->largest[i];
 
-		if (size_of(next.pair) > size_of(held.pair)) {
+		if (weight_of(next.pair) > weight_of(held.pair)) {
 			findings->largest[i] = next;
 			next = held;
 		}
@@ -125,15 +132,24 @@ static void consider(struct findings *findings, enum subject subject)
 		findings->largest[findings->count++] = next;
 }
 
-/* A figure that includes others is news only if they explain under half of it. */
+/*
+ * A figure that includes others is news only if they explain under half of it. What
+ * may be noise explains no real change.
+ */
 static void consider_rest(struct findings *findings, enum subject subject)
 {
 	const struct wset_pair *pair = findings->figures[subject];
 	double explained = 0;
 
-	for (size_t i = 0; i < findings->count; i++)
-		explained += size_of(findings->largest[i].pair);
-	if (pair && size_of(pair) > 2 * explained)
+	if (!pair)
+		return;
+	for (size_t i = 0; i < findings->count; i++) {
+		const struct wset_pair *other = findings->largest[i].pair;
+
+		if (pair_stands_out(other) || !pair_stands_out(pair))
+			explained += size_of(other);
+	}
+	if (size_of(pair) > 2 * explained)
 		consider(findings, subject);
 }
 

@@ -33,6 +33,8 @@ const char *file_blind_spot(const struct wset_recording *recording)
 	const struct wset_target *target = &recording->report.target;
 	const struct wset_sample *total = wset_report_total(&recording->report);
 
+	if (!total->has_cache && target->engine != WSET_ENGINE_MODULE)
+		return "that takes the module";
 	if (!total->has_cache)
 		return target->options & WSET_OPT_NO_CACHE ?
 			       "it was recorded with --no-cache" :
