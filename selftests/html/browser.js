@@ -15,7 +15,8 @@ class Browser {
 		this.profile = fs.mkdtempSync(path.join(os.tmpdir(), "wset-browser-"));
 		// The sandbox refuses to run as root.
 		this.process = spawn("chromium-headless-shell", [
-			"--no-sandbox", "--disable-gpu", "--no-zygote", "--hide-scrollbars", "--remote-debugging-pipe",
+			"--no-sandbox", "--disable-gpu", "--no-zygote", "--hide-scrollbars", "--disable-lcd-text",
+			"--remote-debugging-pipe",
 			"--host-resolver-rules=MAP * ~NOTFOUND", `--user-data-dir=${this.profile}`, "about:blank",
 		], { stdio: ["ignore", "ignore", "ignore", "pipe", "pipe"], env: { ...process.env, HOME: this.profile } });
 		this.ended = new Promise(resolve => this.process.on("close", resolve));

@@ -199,7 +199,7 @@ const checks = {
 	async "without the module it has allocations, structs and sizes"(browser) {
 		await browser.open("bare.html");
 		same(await frames(browser, 2), ["quarter", "2.00 MiB", MARKUP, "1.00 MiB", "idle", "1.00 MiB"]);
-		same(await browser.texts("#levels, #heat, #refaults, #files, .card"), []);
+		same(await browser.texts("#levels, #heat, #refaults, #files, #answer, #notes"), []);
 		same(await browser.texts("figure:first-child .block"), [MARKUP, "middle", "middle", "last"]);
 		ok((await browser.texts("figure:last-child .line:nth-of-type(1) .block")).includes("last"));
 		const [now, advised] = await browser.run(() =>

@@ -183,6 +183,30 @@ TEST_F_TIMEOUT(report, the_advice_for_a_corrupt_file_works, TEST_SECONDS)
 	EXPECT_STATUS(0, wsetctl("report %s", self->path));
 }
 
+/* The second 1.28 s touches 9 pages and ends with no census; the third touches 1. */
+TEST_F(report, a_stretch_has_what_was_touched_since_the_last_census)
+{
+	struct draft draft = draft_begin("draft");
+	const char *path;
+
+	for (int tick = 1; tick <= 192; tick++) {
+		uint64_t n = tick > 64 && tick <= 128 ? 9 : 1;
+
+		draft_tick(&draft, (uint64_t[]){ n, n, n, n, 0, 0, 0 });
+		if (tick == 64)
+			draft_census(&draft, DRAFT_PID, 1);
+	}
+	path = draft_end(&draft);
+	for (int level = 0; level <= 3; level++) {
+		struct invocation done = wsetctl(
+			"report %s --from 2560ms --maps --level %d --json",
+			path, level);
+
+		EXPECT_EQ(8 * PAGE, integer_at(parse_json(done.out),
+					       "maps.rows.0.cold_bytes"));
+	}
+}
+
 /*
  * Made by "record --cgroup /fixture --period manual --step 1 --stacks --sizes" of
  * an actor that counts its fields, with a tick at each wait. Never make it anew.

@@ -72,7 +72,7 @@ function coldOwners(run, stretch) {
 				changeView({ search: isMapping ? name : place, zoom: "", by: "cold" });
 				/** @type {HTMLElement} */ (document.getElementById("flame")).scrollIntoView();
 			};
-			return [`${i ? ";" : "about"} ${formatBytes(row.cold.bytes)} ${isMapping ? "in" : "from"} `, link];
+			return [`${i ? ";" : stretch.isOpening ? "about" : "on average, about"} ${formatBytes(row.cold.bytes)} ${isMapping ? "in" : "from"} `, link];
 		});
 
 	if (!parts.length)

@@ -3,6 +3,8 @@
 
 /** In pixels. A pointer that is further from every line is under none. */
 const LINE_REACH = 40;
+/** Of A and B. Red and blue stand for touched and cold. */
+const SIDE_COLOURS = ["cache", "level-3"];
 
 /** @type {(name: string) => string} */
 const colourOf = name => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();

@@ -165,15 +165,21 @@ function addLevels(parent, run) {
  */
 function addComparedLevels(parent, runs) {
 	// Ticks and milliseconds do not share an axis.
-	const sides = runs.map(run => run.manual === runs[0].manual ? levelRows(run, run) : []);
-	const curves = sides.flatMap((rows, side) => STATISTICS.flatMap(([label, name, rank, , borderDash], i) =>
-		rank === "median" && ["pages", "lines", "pages_and_cache"].includes(name) && isTelling(runs[side], i) ?
-			[lineOf(`${"AB"[side]}: ${label}`, pointsByWindow(rows, i), side ? "hot" : "cold",
-				{ pointRadius: 3, borderDash })] : []));
+	const sides = runs.map(run => run.manual === runs[0].manual ? levelRows(run, phaseOf(run, "")) : []);
+	/** @type {Partial<Record<FigureName, Partial<Line>>>} */
+	const styles = {
+		pages: {}, lines: { borderDash: [2, 3] }, pages_and_cache: { borderDash: [9, 4] },
+		cold: { borderDash: [4, 4], pointStyle: "triangle", pointRadius: 5 },
+	};
+	const curves = sides.flatMap((rows, side) => STATISTICS.flatMap(([label, name, rank], i) =>
+		rank === "median" && styles[name] && isTelling(runs[side], i) ?
+			[lineOf(`${"AB"[side]}: ${label}`, pointsByWindow(rows, i), SIDE_COLOURS[side],
+				{ pointRadius: 3, ...styles[name] })] : []));
 
 	if (!curves.some(curve => curve.data.length))
 		return;
 	const section = addSection(parent, "compared", "Working set by window length", "each side's first run");
 
+	addRemark(section, "Medians of the longest steady phase. The total is of the whole run.");
 	drawByWindow(addLineChart(section, "Working sets of A and B").draw, curves, sides.flat(), runs[0].caches);
 }

@@ -28,9 +28,14 @@ function describeRun(run) {
  * @param {Run | undefined} baseline
  */
 function addExplorer(parent, run, baseline) {
-	addOverview(parent, run);
-	addAnswer(parent, run);
-	addTimeline(parent, run);
+	const isOverTime = run.levels.length > 0 || run.rss.time.length > 0;
+
+	if (isOverTime)
+		addOverview(parent, run);
+	if (run.answer.length)
+		addAnswer(parent, run);
+	if (isOverTime)
+		addTimeline(parent, run);
 	addNotes(parent, run);
 	addOwners(parent, run, baseline);
 	addHeat(parent, run);

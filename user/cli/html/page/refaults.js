@@ -43,7 +43,7 @@ function addRefaultChart(parent, runs, pool) {
 	const sides = runs.flatMap(({ curve }, side) => curve ? [{
 		curve: curve[pool],
 		prefix: runs.length > 1 ? `${"AB"[side]}: ` : "",
-		colour: side + 1 < runs.length ? "cold" : "hot",
+		colour: runs.length > 1 ? SIDE_COLOURS[side] : "hot",
 	}] : []);
 	const title = pool === "with_swap" ? "With swap" : "Without swap";
 	const article = parent.appendChild(make("article", "", make("h3", "", title)));

@@ -112,7 +112,8 @@ function phaseOf(run, phase) {
  * @returns {Stretch}
  */
 function chosenStretch(run) {
-	const [from, to] = [+viewed("from"), viewed("to") ? +viewed("to") : run.to]
+	// The first windows may begin a moment before 0.
+	const [from, to] = [+viewed("from") || run.from, viewed("to") ? +viewed("to") : run.to]
 		.map(time => clamp(time, run.from, run.to));
 	const span = (viewed("from") || viewed("to")) && to - from >= SHORTEST_STRETCH ?
 		{ from, to, key: "", name: formatSpan({ from, to }) } : phaseOf(run, viewed("phase"));

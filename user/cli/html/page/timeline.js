@@ -48,16 +48,17 @@ function stepsOf(level, series, span) {
 /**
  * @param {Readings} readings
  * @param {Span} span
- * @returns {Point[]} with one beyond each end, for the line to reach it
+ * @returns {Point[]} two for each, since a reading stands until the next
  */
 function pointsOf({ time, bytes }, span) {
 	const { first, end } = within({ start: time, end: time }, span);
 
-	return groupsOf({ first: Math.max(0, first - 1), end: Math.min(time.length, end + 1) }, bytes)
-		.map(({ highest }) => ({
-			x: time[highest], y: bytes[highest],
-			tip: () => [formatBytes(bytes[highest]), `at ${formatMoment(time[highest], span)}`],
-		}));
+	return groupsOf({ first: Math.max(0, first - 1), end }, bytes).flatMap(group => {
+		const y = bytes[group.highest];
+		const tip = () => [formatBytes(y), `read at ${formatMoment(time[group.highest], span)}`];
+
+		return [time[group.first], group.end < end ? time[group.end] : span.to].map(x => ({ x, y, tip }));
+	});
 }
 
 /** @type {(run: Run) => boolean} */
@@ -127,7 +128,8 @@ function addTimeline(parent, run) {
 		[["", "needs and cold"], ["levels", "every window length"]], lines => changeView({ lines }));
 	const { chart, holder, draw } = addLineChart(section, "Memory over time");
 
-	addRemark(controls, "Drag to choose a stretch; Back undoes it. Faint windows are cut off, and do not count.");
+	addRemark(controls, "Drag to choose a stretch; Back undoes it." +
+		(run.levels.length ? " Faint windows are cut off, and do not count." : ""));
 	addPhases(section, run);
 	chooseByDragging(holder, () => ({ ...chart.chartArea, from: chart.scales.x.min, to: chart.scales.x.max }));
 	followStretch(run, ["lines"], stretch => {
