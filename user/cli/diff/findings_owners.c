@@ -70,8 +70,8 @@ static double bytes_of(const struct share *share, const struct wset_row *row)
 static void add_rows(const struct share *share, const struct wset_table *table)
 {
 	for (size_t i = 0; i < table->rows->len; i++) {
+		g_autofree char *name = name_of(table->rows->pdata[i]);
 		const struct wset_row *row = table->rows->pdata[i];
-		g_autofree char *name = name_of(row);
 		struct wset_source source = source_of_row(row);
 		struct wset_pair *pair = add(share, name, bytes_of(share, row));
 
@@ -189,8 +189,10 @@ static void add_run(const struct comparison *comparison,
 	if (finding->subject <= SUBJECT_COLD)
 		view = report_steady_view(&view);
 	share.recording = view.recording;
-	if (level < 0 || !add_share(comparison, &share, owners))
-		g_clear_pointer(&finding->owners, wset_pairing_free);
+	if (level < 0 || !add_share(comparison, &share, owners)) {
+		wset_pairing_free(finding->owners);
+		finding->owners = NULL;
+	}
 	report_view_release(&view);
 }
 

@@ -63,8 +63,8 @@ static void append_subject(GString *line, const struct comparison *comparison,
 /* The owner that has most of the change, if any has much of it. */
 static void append_owner(GString *line, const struct finding *finding)
 {
-	const struct wset_pair *owner = NULL;
 	g_autofree char *name = NULL;
+	const struct wset_pair *owner = NULL;
 	double most = LEAST_NAMED;
 
 	for (size_t i = 0; finding->owners && i < finding->owners->pairs->len;
@@ -94,9 +94,9 @@ static bool is_exact(const struct wset_pair *pair)
 static void say_finding(struct comparison *comparison,
 			const struct finding *finding)
 {
+	g_autoptr(GString) line = g_string_new(NULL);
 	const struct wset_pair *pair = finding->pair;
 	struct label percent = format_change(&pair->change);
-	g_autoptr(GString) line = g_string_new(NULL);
 
 	append_subject(line, comparison, finding);
 	g_string_append_printf(

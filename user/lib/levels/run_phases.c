@@ -20,8 +20,7 @@ unsigned int wset_phase_level(const struct wset_report *report)
 {
 	unsigned int level = WSET_LEVEL_TOTAL - 1;
 
-	while (level &&
-	       report->series[level].stats.regular < ENOUGH_WINDOWS)
+	while (level && report->series[level].stats.regular < ENOUGH_WINDOWS)
 		level--;
 	return level;
 }

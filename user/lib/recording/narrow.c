@@ -139,10 +139,10 @@ static uint64_t add_lines(struct seen_range *known,
 static struct distinct count_touched(const struct wset_recording *recording,
 				     const GPtrArray *windows)
 {
+	g_autoptr(GHashTable) seen = seen_ranges_new();
 	const struct distinct unknown = { WSET_UNBOUNDED, WSET_UNBOUNDED };
 	bool has_hints = wset_report_has_hints(&recording->uncut->report);
 	struct distinct all = { 0, has_hints ? 0 : WSET_UNBOUNDED };
-	g_autoptr(GHashTable) seen = seen_ranges_new();
 
 	if (!wset_recording_has_addresses(recording))
 		return unknown;
