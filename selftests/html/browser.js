@@ -8,7 +8,9 @@ const os = require("os");
 const path = require("path");
 const { pathToFileURL } = require("url");
 
-const KEY_CODES = { Tab: 9, Enter: 13, Escape: 27, ArrowLeft: 37, ArrowUp: 38, ArrowRight: 39, ArrowDown: 40 };
+const KEY_CODES = {
+	Tab: 9, Enter: 13, Escape: 27, ArrowLeft: 37, ArrowUp: 38, ArrowRight: 39, ArrowDown: 40,
+};
 
 class Browser {
 	constructor() {
@@ -18,7 +20,10 @@ class Browser {
 			"--no-sandbox", "--disable-gpu", "--no-zygote", "--hide-scrollbars", "--disable-lcd-text",
 			"--remote-debugging-pipe",
 			"--host-resolver-rules=MAP * ~NOTFOUND", `--user-data-dir=${this.profile}`, "about:blank",
-		], { stdio: ["ignore", "ignore", "ignore", "pipe", "pipe"], env: { ...process.env, HOME: this.profile } });
+		], {
+			stdio: ["ignore", "ignore", "ignore", "pipe", "pipe"],
+			env: { ...process.env, HOME: this.profile },
+		});
 		this.ended = new Promise(resolve => this.process.on("close", resolve));
 		this.replies = [];
 		this.errors = [];
@@ -58,22 +63,25 @@ class Browser {
 			await this.send("Runtime.enable");
 			await this.send("Performance.enable");
 		}
-		await this.send("Emulation.setDeviceMetricsOverride", { width, height, deviceScaleFactor: 1, mobile: touch });
+		await this.send("Emulation.setDeviceMetricsOverride",
+			{ width, height, deviceScaleFactor: 1, mobile: touch });
 		await this.send("Emulation.setTouchEmulationEnabled", { enabled: touch });
 		await this.send("Emulation.setEmulatedMedia",
 			{ features: [{ name: "prefers-color-scheme", value: dark ? "dark" : "light" }] });
 		const loaded = new Promise(resolve => { this.onLoad = resolve; });
 
 		// With a new query it is loaded again, even if only the fragment differs.
-		await this.send("Page.navigate", { url: `${pathToFileURL(file)}?${this.replies.length}#${fragment}` });
+		await this.send("Page.navigate",
+			{ url: `${pathToFileURL(file)}?${this.replies.length}#${fragment}` });
 		await loaded;
 		await this.settle();
 	}
 
 	/** Runs the function in the page. */
 	async run(action, ...values) {
-		const { result, exceptionDetails } = await this.send("Runtime.evaluate",
-			{ expression: `(${action})(...${JSON.stringify(values)})`, returnByValue: true, awaitPromise: true });
+		const { result, exceptionDetails } = await this.send("Runtime.evaluate", {
+			expression: `(${action})(...${JSON.stringify(values)})`, returnByValue: true, awaitPromise: true,
+		});
 
 		if (exceptionDetails || this.errors.length)
 			throw new Error(this.errors[0] || exceptionDetails.exception.description);
@@ -91,7 +99,8 @@ class Browser {
 	/** Brings the first whose text begins so into view, and gives its place. */
 	find(selector, text = "") {
 		return this.run((all, start) => {
-			const element = [...document.querySelectorAll(all)].find(each => each.textContent.startsWith(start));
+			const element =
+				[...document.querySelectorAll(all)].find(each => each.textContent.startsWith(start));
 
 			if (!element)
 				throw new Error(`no ${all} has "${start}"`);
@@ -125,7 +134,8 @@ class Browser {
 	/** A finger goes down at the first point, and lifts at the last. */
 	async touch(...points) {
 		for (const [i, point] of points.entries())
-			await this.send("Input.dispatchTouchEvent", { type: i ? "touchMove" : "touchStart", touchPoints: [point] });
+			await this.send("Input.dispatchTouchEvent",
+				{ type: i ? "touchMove" : "touchStart", touchPoints: [point] });
 		await this.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
 		await this.settle();
 	}

@@ -14,10 +14,12 @@ const fragment = browser => browser.run(() => location.hash);
 const tipLines = browser => browser.texts(".tip:not([hidden]) > *");
 const frames = (browser, depth) => browser.texts(`.flame .line:nth-child(${depth + 1}) .block > *`);
 const cells = (browser, section) => browser.run(id => [...document.querySelectorAll(`#${id} tr`)]
-	.map(row => [...row.cells].map(cell => (cell.querySelector("summary") || cell).textContent.trim())), section);
+	.map(row => [...row.cells].map(cell => (cell.querySelector("summary") || cell).textContent.trim())),
+section);
 
 const pick = (browser, label, text) => browser.run((name, choice) => {
-	const select = [...document.querySelectorAll("select")].find(each => each.previousSibling.textContent === name);
+	const select =
+		[...document.querySelectorAll("select")].find(each => each.previousSibling.textContent === name);
 
 	select.value = [...select.options].find(option => option.text.startsWith(choice)).value;
 	select.dispatchEvent(new Event("change"));
@@ -117,8 +119,10 @@ const checks = {
 
 	async "the flame graph zooms, searches, inverts, and has a table"(browser) {
 		await browser.click(".block", "serve");
-		same(await frames(browser, 3),
-			["at program.c:20", "1.00 MiB touched, ~0 B cold", "at program.c:21", "512 KiB touched, ~512 KiB cold"]);
+		same(await frames(browser, 3), [
+			"at program.c:20", "1.00 MiB touched, ~0 B cold",
+			"at program.c:21", "512 KiB touched, ~512 KiB cold",
+		]);
 		same(await frames(browser, 2), ["serve", "1.50 MiB touched, ~512 KiB cold"]);
 		await browser.back();
 		await browser.press("/", ..."SERV");
@@ -193,7 +197,8 @@ const checks = {
 		await pick(browser, "By", "cold");
 		same(await frames(browser, 2), ["quarter", "~1.38 MiB", "idle", "~1.00 MiB"]);
 		same(await browser.texts("img, b"), []);
-		same(await browser.run(() => [document.scripts.length, performance.getEntriesByType("resource")]), [3, []]);
+		same(await browser.run(() => [document.scripts.length, performance.getEntriesByType("resource")]),
+			[3, []]);
 	},
 
 	async "without the module it has allocations, structs and sizes"(browser) {

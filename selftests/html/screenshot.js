@@ -8,5 +8,6 @@ require("./browser.js").withBrowser(async browser => {
 	await browser.open(page, { width: 1100 });
 	await browser.screenshot(picture,
 		await browser.run(() => document.getElementById("timeline").getBoundingClientRect().bottom + 8));
-	require("child_process").execFileSync("pngquant", ["--force", "--nofs", "--strip", "--output", picture, picture]);
+	require("child_process").execFileSync("pngquant",
+		["--force", "--nofs", "--strip", "--output", picture, picture]);
 });

@@ -268,11 +268,12 @@ static bool bench_day(const char *const *options)
 
 static bool bench_one_page(const char *name, const char *path)
 {
-	const char *file = scratch_path("page.html");
-	const char *command[] = { "node", SOURCE_DIR "/../html/time_opening.js",
-				  file, NULL };
-	struct cost text = { 0 }, page = { 0 };
 	g_autofree char *times = NULL;
+	const char *file = scratch_path("page.html");
+	const char *const command[] = { "node",
+					SOURCE_DIR "/../html/time_opening.js",
+					file, NULL };
+	struct cost text = { 0 }, page = { 0 };
 	int status;
 
 	for (int round = 0; round < ROUNDS; round++) {

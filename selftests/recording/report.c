@@ -203,7 +203,7 @@ TEST_F(report, a_stretch_has_what_was_touched_since_the_last_census)
 			path, level);
 
 		EXPECT_EQ(8 * PAGE, integer_at(parse_json(done.out),
-					       "maps.rows.0.cold_bytes"));
+					       "maps.0.rows.0.cold_bytes"));
 	}
 }
 

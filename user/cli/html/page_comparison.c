@@ -39,8 +39,8 @@ static void add_table(json_t *tables, const char *title, const GPtrArray *pairs,
 	json_auto_t *rows = json_array();
 
 	for (size_t i = 0; i < pairs->len; i++) {
+		g_autofree char *name = row_name(pairs->pdata[i], id, false);
 		const struct wset_pair *pair = pairs->pdata[i];
-		g_autofree char *name = row_name(pair, id, false);
 		json_t *row;
 
 		if (pair->unproven)

@@ -89,8 +89,8 @@ static json_t *notes_of(const struct view *view)
 
 static void put_answer(json_t *run, const struct view *view)
 {
-	const struct wset_recording *recording = view->recording;
 	g_autoptr(GPtrArray) lines = report_sizes(view);
+	const struct wset_recording *recording = view->recording;
 	const struct wset_sample *total = wset_report_total(&recording->report);
 
 	if (recording->has_levels && !stretch_is_chosen())

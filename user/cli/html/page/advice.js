@@ -9,10 +9,11 @@ function addAdvice(parent, { advice }) {
 	if (!advice)
 		return;
 	const section = addSection(parent, "advice", "Limits to set", "whole run");
+	const rows =
+		advice.rows.map(([title, ...sizes]) => make("tr", /^(=|memory\.)/.test(title) ? "chosen" : "",
+			make("td", "", title), ...sizes.map(makeNumber)));
 
 	addRemark(section, advice.heading);
-	section.append(
-		make("table", "", makeHeadings([""], ["with swap", "without swap"]), ...advice.rows.map(([title, ...sizes]) =>
-			make("tr", /^(=|memory\.)/.test(title) ? "chosen" : "", make("td", "", title), ...sizes.map(makeNumber)))),
+	section.append(make("table", "", makeHeadings([""], ["with swap", "without swap"]), ...rows),
 		makeList(advice.notes, "quiet"));
 }

@@ -3,6 +3,7 @@
 
 /** For each of MARKS, as in cli/render/answer.c. */
 const MARK_WORDS = ["_", "at most _", "at least _", "about _", "_ or less", "_ or more"];
+const SIZE_LINE = /^(\w+): (?:(about |at most |at least |a peak RSS of )?([\d.]+ \w*B)( or \w+)?\.? ?)?(.*)/;
 const MAX_OWNERS = 3;
 /** Of what is resident. */
 const LEAST_OWNER = 0.05;
@@ -22,11 +23,12 @@ function sizeLines(run, { level, windows }) {
 		return level ? ["Needs: not known, as no whole window lies in this stretch. Widen it."] : [];
 	const [holds, cold, cache] = [level.figures.holds, level.figures.cold, level.figures.cache]
 		.map(series => medianOf(series, windows));
+	const varies = needs.most.bytes > 1.1 * needs.median.bytes;
 	const readsMuch = cache && cache.bytes > needs.median.bytes / 10;
 	// What wset could not see holds for any stretch, and is said without a figure.
 	const caveats = (run.answer[0] || "").match(/(?<=\.) [^.\d]+\.(?= |$)/g) || [];
 	const lines = [`Needs: ${inWords(needs.median)} in a typical window of ${level.window}` +
-		(needs.most.bytes > 1.1 * needs.median.bytes ? `; ${inWords(needs.most)} in the busiest here.` : ".") +
+		(varies ? `; ${inWords(needs.most)} in the busiest here.` : ".") +
 		(readsMuch ? ` Of that, ${inWords(cache)} is page cache that it reads.` : "") + caveats.join("")];
 
 	if (holds && holds.bytes)
@@ -42,8 +44,7 @@ function sizeLines(run, { level, windows }) {
  * @returns {HTMLElement}
  */
 function makeCard(line) {
-	const [, label, before = "", size = "", after = "", rest] =
-		/^(\w+): (?:(about |at most |at least |a peak RSS of )?([\d.]+ \w*B)( or \w+)?\.? ?)?(.*)/.exec(line) || [];
+	const [, label, before = "", size = "", after = "", rest] = SIZE_LINE.exec(line) || [];
 
 	return make("div", `card ${label.toLowerCase()}`, make("h2", "", label),
 		make("div", "size", before, make("strong", "", size), after), " ", make("p", "", rest));
@@ -60,6 +61,8 @@ function coldOwners(run, stretch) {
 	if (!table || !table.has_resident || !isInside)
 		return [];
 	const { touched, cold } = sumOf(rows), isOwnLevel = stretch.level && table.level === stretch.level.level;
+	// Unless the stretch is steady, means can be far from the medians above them.
+	const opening = stretch.isOpening ? "about" : "on average, about";
 	const parts = rows.filter(row => row.cold.bytes > LEAST_OWNER * (touched.bytes + cold.bytes))
 		.sort((a, b) => b.cold.bytes - a.cold.bytes).slice(0, MAX_OWNERS).flatMap((row, i) => {
 			const frame = row.frames[row.site], name = nameWithPlace(owners, frame);
@@ -72,7 +75,8 @@ function coldOwners(run, stretch) {
 				changeView({ search: isMapping ? name : place, zoom: "", by: "cold" });
 				/** @type {HTMLElement} */ (document.getElementById("flame")).scrollIntoView();
 			};
-			return [`${i ? ";" : stretch.isOpening ? "about" : "on average, about"} ${formatBytes(row.cold.bytes)} ${isMapping ? "in" : "from"} `, link];
+			return [`${i ? ";" : opening} ${formatBytes(row.cold.bytes)} ${isMapping ? "in" : "from"} `,
+				link];
 		});
 
 	if (!parts.length)
@@ -100,7 +104,8 @@ function addAnswer(parent, run) {
 		section.replaceChildren(
 			make("div", "cards", ...lines.filter(line => /^(Needs|Holds|Cold):/.test(line)).map(makeCard)),
 			make("dl", "", ...fact("Whose", ...coldOwners(run, stretch)), ...fact("When", when.slice(6)),
-				...fact("Limits", ...limits.length ? [`${limits.join(", ")}, without swap. `, makeBadge("whole run")] : [])));
+				...fact("Limits", ...limits.length ?
+					[`${limits.join(", ")}, without swap. `, makeBadge("whole run")] : [])));
 	});
 }
 

@@ -44,7 +44,8 @@ function growTree(owners, rows, bottomUp) {
 			const groups = new Map();
 
 			for (const row of members) {
-				const step = stepOf(row, depth), next = step === undefined && lineOfRow ? lineOfRow(row) : step;
+				const step = stepOf(row, depth);
+				const next = step === undefined && lineOfRow ? lineOfRow(row) : step;
 
 				if (next === undefined)
 					continue;

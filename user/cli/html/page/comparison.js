@@ -18,7 +18,8 @@ function makeRow(row) {
 		make("div", "narrow quiet", joinFacts([`${row.a} \u2192 ${row.b}`, row.change, margin])));
 
 	name.title = (row.path || "").split(";").reverse().join("\n");
-	return make("tr", "", name, make("td", "number change", row.difference, make("div", "narrow", makeVerdict(row))),
+	return make("tr", "", name,
+		make("td", "number change", row.difference, make("div", "narrow", makeVerdict(row))),
 		...[row.change, margin, row.a, row.b, row.share].map(text => makeWide("number", text)),
 		make("td", "wide", makeVerdict(row)), ...row.hist === undefined ? [] : [makeWide("hist", row.hist)]);
 }

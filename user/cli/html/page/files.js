@@ -49,7 +49,8 @@ function addFiles(parent, run) {
 		return;
 	const section = addSection(parent, "files", "Files");
 
-	addRemark(section, "The first figure is of the median window in the stretch, and the others are of the whole run." +
+	addRemark(section,
+		"The first figure is of the median window in the stretch, and the others are of the whole run." +
 		(files.count > files.rows.length ? ` These are the largest of ${formatCount(files.count)}.` : "") +
 		(files.blind_spot ? ` What was read may be missing: ${files.blind_spot}.` : ""));
 	const holder = section.appendChild(make("div", "scrolls"));

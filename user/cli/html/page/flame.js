@@ -76,7 +76,8 @@ function makeBlock(block, view) {
 	const { path, other, left, width } = block, branch = path[path.length - 1];
 	const element = makeButton("", () => changeView({ zoom: path.slice(1).map(keyOf).join(".") }));
 
-	element.append(make("span", "", branch.name), make("small", "", path.length > 1 ? view.measure.label(branch) : ""));
+	element.append(make("span", "", branch.name),
+		make("small", "", path.length > 1 ? view.measure.label(branch) : ""));
 	element.className = width * innerWidth < LEAST_LABEL_PIXELS ? "block unlabelled" : "block";
 	element.tabIndex = -1;
 	element.style.background = view.measure.colour(branch, other);

@@ -34,8 +34,8 @@ const formatFigure = figure => figure ? MARKS[figure.mark] + formatBytes(figure.
  */
 function formatDuration(seconds) {
 	/** @type {[name: string, seconds: number, from: number][]} */
-	const units = [["h", 3600, 3600], ["min", 60, 600], ["s", 1, 1], ["ms", 1e-3, 1e-3], ["\u00b5s", 1e-6, 1e-6]];
-	const [name, size] = units.find(([, , from]) => seconds >= from) || (seconds ? ["ns", 1e-9] : ["s", 1]);
+	const units = [["h", 3600, 3600], ["min", 60, 600], ["s", 1, 1], ["ms", 1e-3, 1e-3]];
+	const [name, size] = units.find(([, , from]) => seconds >= from) || units[seconds ? 3 : 2];
 
 	return `${+(seconds / size).toPrecision(4)} ${name}`;
 }
@@ -58,7 +58,8 @@ function formatMoment(seconds, span) {
 }
 
 /** @type {(span: Span) => string} */
-const formatSpan = span => [span.from, span.to].map(time => formatMoment(Math.max(time, 0), span)).join(" to ");
+const formatSpan = span =>
+	[span.from, span.to].map(time => formatMoment(Math.max(time, 0), span)).join(" to ");
 
 /** @type {(count: number) => string} */
 const formatCount = count => Math.round(count).toLocaleString("en");

@@ -143,18 +143,19 @@ function addLevels(parent, run) {
 		return;
 	const section = addSection(parent, "levels", "Working set by window length");
 
-	addRemark(section, "Distinct memory touched in the median window. A window fits the caches that lie above it. " +
+	addRemark(section,
+		"Distinct memory touched in the median window. A window fits the caches that lie above it. " +
 		"The total is of the whole run.");
 	const { draw } = addLineChart(section, "Working set by window length");
 	const holder = section.appendChild(make("div", "scrolls"));
 
 	followStretch(run, [], stretch => {
 		const rows = levelRows(run, stretch);
-
-		drawByWindow(draw, STATISTICS.flatMap(([label, , , colour, borderDash], i) =>
+		const curves = STATISTICS.flatMap(([label, , , colour, borderDash], i) =>
 			colour && isTelling(run, i) ?
-				[lineOf(label, pointsByWindow(rows, i), colour, { pointRadius: 3, borderDash })] : []),
-		rows, run.caches);
+				[lineOf(label, pointsByWindow(rows, i), colour, { pointRadius: 3, borderDash })] : []);
+
+		drawByWindow(draw, curves, rows, run.caches);
 		holder.replaceChildren(makeLevelTable(run, rows, stretch.level));
 	});
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 
-const KEY_TO_MARKS = "~ estimate, <= upper bound, >= lower bound, <~ may be less, >~ may be more, * partial or stretched window.";
+const KEY_TO_MARKS =
+	"~ estimate, <= upper bound, >= lower bound, <~ may be less, >~ may be more, * partial or stretched window.";
 
 /**
  * @param {Run} run
@@ -10,8 +11,10 @@ function describeRun(run) {
 	const date = new Date(run.unix_time * 1000)
 		.toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" });
 	const time = formatDuration(run.run_ns / 1e9), status = run.exit_status;
-	const rest = joinFacts([run.engine && `by the ${run.engine} engine`, run.runs > 1 && `run ${run.run} of ${run.runs}`,
-		run.path, date, run.cpu, run.kernel && `Linux ${run.kernel}`]);
+	const rest = joinFacts([
+		run.engine && `by the ${run.engine} engine`, run.runs > 1 && `run ${run.run} of ${run.runs}`,
+		run.path, date, run.cpu, run.kernel && `Linux ${run.kernel}`,
+	]);
 
 	return [
 		...status === null ? [`Recorded for ${time}`] : [
@@ -77,7 +80,8 @@ function drawComparison(main, runs, comparison) {
 	document.title = `wset: ${runs[0].path} against ${runs[1].path}`;
 	main.append(header);
 	comparison.runs.forEach((count, side) => header.append(make("p", "quiet",
-		`${"AB"[side]}: ${formatCounted(count, "run")} of ${runs[side].command} \u00b7 `, ...describeRun(runs[side]))));
+		`${"AB"[side]}: ${formatCounted(count, "run")} of ${runs[side].command} \u00b7 `,
+		...describeRun(runs[side]))));
 	addChanges(main, comparison);
 	addComparedLevels(main, runs);
 	addRefaults(main, runs);
@@ -92,7 +96,8 @@ function start() {
 	const page = readPage(), main = document.body.appendChild(make("main", ""));
 	const prefersDark = matchMedia("(prefers-color-scheme: dark)");
 	const drawAll = () => {
-		const top = scrollY, focused = [...main.querySelectorAll("select")].findIndex(each => each.matches(":focus"));
+		const top = scrollY;
+		const focused = [...main.querySelectorAll("select")].findIndex(each => each.matches(":focus"));
 		const footer = make("footer", "controls quiet", make("span", "", KEY_TO_MARKS));
 		const theme = ["light", "dark"].includes(viewed("theme")) ? viewed("theme") : "";
 

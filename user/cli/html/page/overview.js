@@ -76,11 +76,13 @@ function addOverview(parent, run) {
 	new ResizeObserver(() => drawRuler(ruler, run)).observe(ruler);
 	chooseByDragging(strip, () => ({ from: run.from, to: run.to, left: 0, right: strip.clientWidth }));
 	followStretch(run, [], stretch => {
-		const usable = run.levels.filter(level => level === stretch.level || regularWindows(level, stretch).length);
+		const usable =
+			run.levels.filter(level => level === stretch.level || regularWindows(level, stretch).length);
 
 		fillStretches([["all", wholeName(run)], ...stretches,
 			...stretch.key ? [] : [/** @type {[string, string]} */ (["", stretch.name])]], stretch.key);
 		if (fillWindows && stretch.level)
-			fillWindows(usable.map(level => [String(level.level), level.window]), String(stretch.level.level));
+			fillWindows(usable.map(level => [String(level.level), level.window]),
+				String(stretch.level.level));
 	});
 }

@@ -31,8 +31,9 @@ function drawOwnerTable(parent, { owners, focus, measure, search, matches }) {
 		columns.map(key => key === "allocated" ? "allocated, whole run" : key)));
 
 	parent.append(table);
-	showSome(table, rows, owners.origin === "mappings" ? 6 : 15, row => table.append(make("tr", "", makeStackCell(owners, row),
-		...columns.map(key =>
-			makeNumber(formatFigure(key === "allocated" && !row[key].bytes ? null : row[key]))))));
+	showSome(table, rows, owners.origin === "mappings" ? 6 : 15, row =>
+		table.append(make("tr", "", makeStackCell(owners, row),
+			...columns.map(key =>
+				makeNumber(formatFigure(key === "allocated" && !row[key].bytes ? null : row[key]))))));
 	table.classList.toggle("by-use", columns.length > 3);
 }

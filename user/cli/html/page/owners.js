@@ -82,9 +82,9 @@ function addMeans({ windows, stacks, changes }, { first, end }, usages) {
  */
 function chooseTable(tables, span, level) {
 	const inside = tables.filter(each => within(each, span).first < within(each, span).end);
-	const table = nearestTo(inside.length ? inside : tables, level);
+	const isInside = inside.length > 0, table = nearestTo(isInside ? inside : tables, level);
 
-	return { table, indices: (inside.length ? within : overlapping)(table, span), isInside: inside.length > 0 };
+	return { table, indices: (isInside ? within : overlapping)(table, span), isInside };
 }
 
 /**
@@ -111,7 +111,7 @@ function findShares(owners, span, level) {
 	const { table, indices: { first, end }, isInside } = chooseTable(owners.tables, span, level);
 
 	if (first >= end)
-		return { rows, table, isInside, scope: `No window of ${table.window} in this stretch has its pages.` };
+		return { rows, table, isInside, scope: `No window of ${table.window} here has its pages.` };
 	const windows = formatCounted(addMeans(table, { first, end }, rows), "window");
 	const scope = table.level === TOTAL_LEVEL ? "In the whole run." :
 		`The mean of ${windows} of ${table.window}, ${formatSpan({ from: table.start[first], to: table.end[end - 1] })}` +

@@ -19,6 +19,7 @@ const describeRefaults = ({ limit_bytes, refaults_per_second: rate, low, high })
  */
 function refaultLines({ points }, prefix, colour) {
 	const bounded = points.filter(point => point.high !== null);
+	const worst = points.map(point => ({ ...point, ...point.worst }));
 	/** @type {(from: RefaultPoint[], rate?: (point: RefaultPoint) => number) => Point[]} */
 	const plot = (from, rate = point => point.refaults_per_second) =>
 		from.map(point => ({ x: point.limit_bytes, y: rate(point), tip: () => describeRefaults(point) }));
@@ -29,8 +30,7 @@ function refaultLines({ points }, prefix, colour) {
 		}),
 		lineOf("", plot(bounded, point => point.low), colour, { borderWidth: 0 }),
 		lineOf("", plot(bounded, point => point.high || 0), colour, { borderWidth: 0, fill: "-1" }),
-		lineOf("in the worst stretch", prefix ? [] : plot(points.map(point => ({ ...point, ...point.worst }))),
-			"quiet", { borderWidth: 1 }),
+		lineOf("in the worst stretch", prefix ? [] : plot(worst), "quiet", { borderWidth: 1 }),
 	];
 }
 
@@ -67,7 +67,8 @@ function addRefaults(parent, runs) {
 		.map(note => runs.length > 1 ? `${"AB"[side]}: ${note}` : note));
 
 	if (runs.some(run => run.lacks_curve))
-		addRemark(parent, "The refault curve of so long a run takes a while: wsetctl report --curve --html has it.");
+		addRemark(parent,
+			"The refault curve of so long a run takes a while: wsetctl report --curve --html has it.");
 	if (!runs.some(run => run.curve))
 		return;
 	const section = addSection(parent, "refaults", "Refaults by memory limit",

@@ -35,7 +35,8 @@ function addSizes(parent, sites) {
 		return;
 	const section = addSection(parent, "sizes", "Size ranges", "whole run");
 
-	addRemark(section, "Calls by size, the busiest sites first. A range has the least and the greatest size seen in it.");
+	addRemark(section,
+		"Calls by size, the busiest sites first. A range has the least and the greatest size seen in it.");
 	const grid = section.appendChild(make("div", "thirds"));
 
 	showSome(grid, sites, 6, site => grid.append(makeSite(site)));

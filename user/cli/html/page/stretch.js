@@ -97,10 +97,10 @@ const wholeName = run => run.narrowed ? `all of ${formatSpan(run)}` : "whole run
  */
 function phaseOf(run, phase) {
 	const index = phase === "all" ? -1 : run.phases[+phase - 1] ? +phase - 1 : run.steady;
+	const { from, to } = run.phases[index] || run;
 
 	if (index < 0)
-		return { from: run.from, to: run.to, key: "all", name: run.narrowed ? formatSpan(run) : "the whole run" };
-	const { from, to } = run.phases[index];
+		return { from, to, key: "all", name: run.narrowed ? formatSpan(run) : "the whole run" };
 	const name = index === run.steady ? "its longest steady phase" : `phase ${index + 1}`;
 
 	return { from, to, key: String(index + 1), name: `${name}, ${formatSpan({ from, to })}` };
@@ -172,4 +172,5 @@ function nearestTo(items, level) {
  * @param {Stretch} stretch
  * @returns {number}
  */
-const tableLevel = (run, stretch) => stretch.isOpening || !stretch.level ? run.table_level : stretch.level.level;
+const tableLevel = (run, stretch) =>
+	stretch.isOpening || !stretch.level ? run.table_level : stretch.level.level;

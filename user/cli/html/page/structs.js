@@ -27,11 +27,14 @@ function drawLayout(title, { fields, size }, most) {
 			block.style.background = field.count ?
 				shade("hot", heatOf(100 * field.count / most)) : shade("cold", 0.4);
 			tipOnPointer(block, () => [field.name, field.type,
-				`${formatCounted(field.size, "byte")} at ${field.offset}`, `${formatCount(field.count)} accesses`]);
+				`${formatCounted(field.size, "byte")} at ${field.offset}`,
+				`${formatCount(field.count)} accesses`]);
 		}
 	}
-	return make("figure", "", make("figcaption", "quiet", `${title}: ${formatCounted(size, "byte")}`), ...lines,
-		make("details", "", make("summary", "", formatCounted(fields.length, "field")), listFields(fields, size)));
+	return make("figure", "", make("figcaption", "quiet", `${title}: ${formatCounted(size, "byte")}`),
+		...lines,
+		make("details", "", make("summary", "", formatCounted(fields.length, "field")),
+			listFields(fields, size)));
 }
 
 /**
@@ -89,7 +92,8 @@ function addStructs(parent, structs) {
 		return;
 	const section = addSection(parent, "structs", "Struct layouts", "whole run");
 
-	addRemark(section, `One row is one cache line, for an object that starts on one; at most ${DRAWN_LINES} are drawn. ` +
+	addRemark(section,
+		`One row is one cache line, for an object that starts on one; at most ${DRAWN_LINES} are drawn. ` +
 		"The deeper the red, the more accesses; blue has none, and a gap is a hole. Those with most to gain come first.");
 	const list = section.appendChild(make("div", ""));
 

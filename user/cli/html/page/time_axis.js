@@ -25,7 +25,9 @@ function timeTicks({ from, to }, width) {
 /** @type {(span: Span) => Axis} */
 const timeAxis = span => ({
 	type: "linear", min: span.from, max: span.to,
-	afterBuildTicks: axis => { axis.ticks = timeTicks(span, axis.chart.width - 60).map(value => ({ value })); },
+	afterBuildTicks: axis => {
+		axis.ticks = timeTicks(span, axis.chart.width - 60).map(value => ({ value }));
+	},
 	ticks: { maxRotation: 0, callback: value => formatMoment(+value, span) },
 });
 
@@ -82,7 +84,8 @@ function chooseByDragging(area, measure) {
 			return;
 		area.setPointerCapture(event.pointerId);
 		area.append(band);
-		placeAcross(band, Math.min(anchor, pixel) / area.clientWidth, Math.abs(pixel - anchor) / area.clientWidth);
+		placeAcross(band, Math.min(anchor, pixel) / area.clientWidth,
+			Math.abs(pixel - anchor) / area.clientWidth);
 		showTip([formatSpan(spanOf([anchor, pixel]))], event.clientX, event.clientY);
 	});
 	area.addEventListener("pointerup", event => {

@@ -84,7 +84,8 @@ function needsOverTime(run, stretch) {
 	return [
 		lineOf(`needs, per ${level.window}`, stepsOf(level, needs, stretch),
 			apart ? "cache" : "hot", { fill: !apart && "origin" }),
-		...apart ? [lineOf("live: that, less page cache", stepsOf(level, live, stretch), "hot", { fill: "origin" })] : [],
+		...apart ? [lineOf("live: that, less page cache", stepsOf(level, live, stretch), "hot",
+			{ fill: "origin" })] : [],
 		lineOf("holds; blue is cold", stepsOf(level, holds, stretch), "cold", { fill: "-1" }),
 		lineOf(`touched per ${shortest.window}`,
 			level === shortest ? [] : stepsOf(shortest, shortest.figures.pages, stretch),
@@ -131,7 +132,8 @@ function addTimeline(parent, run) {
 	addRemark(controls, "Drag to choose a stretch; Back undoes it." +
 		(run.levels.length ? " Faint windows are cut off, and do not count." : ""));
 	addPhases(section, run);
-	chooseByDragging(holder, () => ({ ...chart.chartArea, from: chart.scales.x.min, to: chart.scales.x.max }));
+	chooseByDragging(holder, () =>
+		({ ...chart.chartArea, from: chart.scales.x.min, to: chart.scales.x.max }));
 	followStretch(run, ["lines"], stretch => {
 		const choice = viewed("lines") === "levels" ? "levels" : "";
 		const lines = [

@@ -76,7 +76,8 @@ function describeChoice({ owners, focus, search, matches, measure }) {
  */
 function baselineOf(run, table, bottomUp) {
 	const twin = run.owners.tables.find(each => table && each.window === table.window);
-	const shares = twin && sharesOf(run.owners, phaseOf(run, viewed("phase") === "all" ? "all" : ""), twin.level);
+	const shares = twin &&
+		sharesOf(run.owners, phaseOf(run, viewed("phase") === "all" ? "all" : ""), twin.level);
 
 	return shares && shares.table === twin ? growTree(run.owners, shares.rows, bottomUp) : undefined;
 }
@@ -101,6 +102,7 @@ function addOwners(parent, run, other) {
 	const pressForm = byStack && addSwitch(controls, "Form", [["", "graph"], ["table", "table"]],
 		form => changeView({ form }));
 	const fillMeasures = addPicker(controls, "By", by => changeView({ by }));
+	const gotten = owners.origin === "faults" ? "first touched" : "allocated";
 	const input = addSearch(controls), remark = addRemark(section);
 	const choice = section.appendChild(make("p", "choice")), body = section.appendChild(make("div", ""));
 
@@ -126,7 +128,7 @@ function addOwners(parent, run, other) {
 		fillMeasures(measures.map(each => [each.key, each.name]), measure.key);
 		input.value = viewed("search");
 		remark.textContent = [
-			measure === BY_ALLOCATED ? `Bytes ${owners.origin === "faults" ? "first touched" : "allocated"} in the whole run.` : scope,
+			measure === BY_ALLOCATED ? `Bytes ${gotten} in the whole run.` : scope,
 			asTable ? "" : measure.explanation,
 			hasUse ? "" : "What was touched is not known: that needs the module or hints, and exact windows.",
 			byStack ? "" : "Record with --stacks to see whose memory it is.",
@@ -137,7 +139,8 @@ function addOwners(parent, run, other) {
 		if (asTable)
 			drawOwnerTable(body, view);
 		else if (measure === BY_CHANGE && !view.baseline)
-			addRemark(body, "A has no windows of this length; give --window to compare at one that both have.");
+			addRemark(body,
+				"A has no windows of this length; give --window to compare at one that both have.");
 		else if (measure.width(root))
 			drawFlame(body, view, hadFocus);
 		else
