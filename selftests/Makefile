@@ -12,7 +12,7 @@
 # The release is built only for its test, as newer compilers reject it.
 DIRS := unit guest measure groups harden stress recording heap attribution \
 	curve fields diff html $(if $(filter service,$(SUITE)),released) fleet \
-	monitor producers engines cli
+	monitor guide producers engines cli
 
 MAKEFLAGS += --no-print-directory
 

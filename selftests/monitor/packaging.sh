@@ -52,6 +52,11 @@ test_completion_knows_values() {
 	grep -qx $$ <(offers track $$)
 }
 
+test_the_whole_manual_is_installed() {
+	cmp "$top/README.md" "$installed/share/doc/wset/README.md"
+	diff -r "$top/docs" "$installed/share/doc/wset/docs"
+}
+
 test_the_parts_are_found() {
 	same 'ok ok' "$(wsetctl check --json | jq -r '[.checks[] |
 		select(.name == "valgrind" or .name == "gcc_plugin").status] | join(" ")')"
