@@ -56,6 +56,7 @@ keys_are_documented() {
 	"${wsetctl[@]}" "$1" --json "${@:2}" >document.json || (($? == 1))
 	jq -er '[.. | objects | keys[]] | unique[]' document.json >keys
 	grep -qx version keys
+	# shellcheck disable=SC2016 # the backquotes are Markdown's
 	missing=$(grep -vxFf <(grep -oP '`\K\w+(?=`)' "$(page json)") keys) || return 0
 	echo "json.md lacks, of $1: ${missing//$'\n'/ }"
 	return 1

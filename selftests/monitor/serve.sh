@@ -53,6 +53,7 @@ test_figures_and_their_bounds() {
 	fails_with '' grep -E 'cold.*"low"|level="6"' metrics
 
 	# The manual lists exactly the metrics that there are.
+	# shellcheck disable=SC2016 # the backquotes are Markdown's
 	same "$(sed -E 's/^\| `(\w+)_bytes` .* yes \|$/& `\1_lower_bound_bytes` `\1_upper_bound_bytes`/' \
 		"$top/docs/reference/monitoring.md" | grep '^| `wset_' | grep -oP '`\Kwset_\w+' | sort)" \
 		"$(grep -oP '^# TYPE \K\w+' metrics | sort)"
