@@ -100,6 +100,8 @@ bool html_save_comparison(const char *path, const struct comparison *comparison,
 				      run->recording->has_levels ?
 					      (int)run->answer.level :
 					      WSET_ANY_LEVEL);
+		/* Nobody asked for it, so owners may be of another that has them. */
+		view.has_level = false;
 		if (json_array_append_new(runs, page_run(&view)))
 			return false;
 	}

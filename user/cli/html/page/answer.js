@@ -20,7 +20,7 @@ function sizeLines(run, { level, windows }) {
 	const needs = level && ranksOf(level.figures.needs, windows);
 
 	if (!level || !needs)
-		return level ? ["Needs: not known, as no whole window lies in this stretch. Widen it."] : [];
+		return ["Needs: not known, as no whole window lies in this stretch. Widen it."];
 	const [holds, cold, cache] = [level.figures.holds, level.figures.cold, level.figures.cache]
 		.map(series => medianOf(series, windows));
 	const varies = needs.most.bytes > 1.1 * needs.median.bytes;
