@@ -2,8 +2,10 @@
 /* wsetctl's end of the channel, with the test in the programs' place. */
 #include <poll.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
+#include "channel/caller.h"
 #include "common/common.h"
 #include "kselftest_harness.h"
 #include "lib/channel/listener.h"
@@ -45,7 +47,9 @@ static int call(uint32_t name, bool is_named)
 
 static void say_secret(int fd, const union channel_key *key)
 {
-	send(fd, key->secret, sizeof(key->secret), 0);
+	struct channel_call call = { key->secret, CHANNEL_RINGS };
+
+	send(fd, &call, sizeof(call), 0);
 	close(fd);
 }
 
@@ -60,7 +64,7 @@ TEST_F(channel, only_a_caller_with_the_secret_is_heard)
 
 	ASSERT_EQ(0, wset_channel_offer_rings(&self->listener));
 	wrong = self->listener.key;
-	wrong.secret[CHANNEL_SECRET_WORDS - 1]++;
+	wrong.secret.words[CHANNEL_SECRET_WORDS - 1]++;
 	say_secret(call(wrong.socket, true), &wrong);
 	EXPECT_FALSE(wset_channel_accept(&self->listener));
 	say_secret(call(wrong.socket, true), &self->listener.key);
@@ -101,6 +105,36 @@ TEST_F(channel, the_end_lets_ticks_go_and_takes_the_rings_behind_them)
 	EXPECT_TRUE(is_let_go(first) && is_let_go(second));
 }
 
+/* Past the 128 that are kept, they wait in the socket's backlog. */
+TEST_F(channel, rings_that_pile_up_all_arrive)
+{
+	ASSERT_EQ(0, wset_channel_offer_rings(&self->listener));
+	wset_channel_serve(&self->listener, NULL, NULL);
+	for (int i = 0; i < 300; i++)
+		say_secret(call(self->listener.key.socket, true),
+			   &self->listener.key);
+	EXPECT_TRUE(wset_channel_accept(&self->listener));
+	EXPECT_EQ(300, self->rings);
+}
+
+TEST_F(channel, a_file_is_given_while_a_tick_waits_for_the_owner)
+{
+	int file = memfd_create("file", 0), ticker, given;
+	char text[3] = "";
+
+	ASSERT_EQ(2, write(file, "ok", 2));
+	wset_channel_offer_file(&self->listener, CHANNEL_SIZES, file);
+	ASSERT_EQ(0, wset_channel_offer_ticks(&self->listener, 0));
+	wset_channel_serve(&self->listener, NULL, NULL);
+	ticker = call(getpid(), false);
+	given = channel_ask(&self->listener.key, CHANNEL_SIZES);
+	EXPECT_EQ(2, pread(given, text, 2, 0));
+	EXPECT_STREQ("ok", text);
+	EXPECT_EQ(-1, channel_ask(&self->listener.key, CHANNEL_FIELDS));
+	EXPECT_EQ(-1, channel_ask(&self->listener.key, CHANNEL_SHADOW));
+	EXPECT_FALSE(is_let_go(ticker));
+}
+
 TEST_F(channel, a_name_that_is_taken_matters_only_to_an_attach)
 {
 	struct wset_channel other = { 0 };
@@ -124,12 +158,12 @@ TEST_F(channel, the_contract_is_fixed)
 		.socket = 0x8000abcd,
 		.filters = 1,
 		.pid = 4321,
-		.ledgers = { 0, 17 },
-		.secret = { 1, 2, 3, 4 },
+		.files = { 0, 17, 9 },
+		.secret = { { 1, 2, 3, 4 } },
 	};
 	wset_channel_export(&self->listener);
 	EXPECT_STREQ(
-		"0000000b8000abcd00000001000010e1000000000000001100000001000000020000000300000004",
+		"0000000b8000abcd00000001000010e100000000000000110000000900000001000000020000000300000004",
 		getenv("WSET_RECORDER"));
 	EXPECT_STREQ("/proc/4321/fd/0", getenv("WSET_FIELDS"));
 	EXPECT_STREQ("/proc/4321/fd/17", getenv("WSET_SIZES"));

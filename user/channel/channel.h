@@ -8,10 +8,13 @@
  *
  * A tick     is a call from a socket that has no name. No bytes pass, and wsetctl
  *            hangs up when the window has closed.
- * A ring     is handed over, with the secret, from a socket that has a name.
- *            The caller does not wait. To send nothing only wakes wsetctl.
- * A ledger   is opened as /proc/PID/fd/N, with no call: a sandbox may forbid
- *            sockets, and another network namespace has other names.
+ * Any other  comes from a socket that has a name, and is one struct channel_call.
+ *            To send nothing only wakes wsetctl.
+ * A ring     is handed over with its call. The caller does not wait.
+ * A shadow   is the answer to a call. So is hanging up, to one that is leaving.
+ * A file     is the answer to a call too, for a process of another user or under
+ *            another /proc. Others open it as /proc/PID/fd/N, which needs no wait,
+ *            and works in a sandbox and in another network namespace.
  *
  * All of this is safe in a signal handler, and needs no C library.
  */
@@ -19,6 +22,7 @@
 #define WSET_CHANNEL_CHANNEL_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 #include <sys/socket.h>
 #include <sys/un.h>
@@ -27,7 +31,7 @@
 #define CHANNEL_VARIABLE "WSET_RECORDER"
 #define CHANNEL_WORD_DIGITS 8
 #define CHANNEL_SECRET_WORDS 4
-#define CHANNEL_LEDGER_PATH_SIZE sizeof("/proc/4294967295/fd/4294967295")
+#define CHANNEL_FILE_PATH_SIZE sizeof("/proc/4294967295/fd/4294967295")
 
 /* Programs that were built with the first release look for these instead. */
 #define CHANNEL_RELEASED_TICKS "WSET_TICK_PID"
@@ -35,13 +39,22 @@
 #define CHANNEL_RELEASED_SIZES "WSET_SIZES"
 
 enum channel_service {
-	CHANNEL_FIELDS, /* a ledger */
-	CHANNEL_SIZES, /* another */
-	CHANNEL_RINGS,
+	CHANNEL_FIELDS, /* a file: ledger.h */
+	CHANNEL_SIZES, /* another such */
+	CHANNEL_FLUSH, /* a file: flush.h */
 	CHANNEL_TICKS,
+	CHANNEL_RINGS, /* ring.h */
+	CHANNEL_SHADOW, /* shared_shadow.h */
+	CHANNEL_LEAVING, /* the address space of a shadow is about to end */
+	CHANNEL_SERVICES
 };
 
-#define CHANNEL_LEDGERS (CHANNEL_SIZES + 1)
+#define CHANNEL_FILES (CHANNEL_FLUSH + 1)
+
+/* It shows that the caller was started by this wsetctl. */
+struct channel_secret {
+	uint32_t words[CHANNEL_SECRET_WORDS];
+};
 
 union channel_key {
 	struct {
@@ -52,11 +65,22 @@ union channel_key {
 		 */
 		uint32_t socket;
 		uint32_t filters; /* how many seccomp filters wsetctl has */
-		uint32_t pid,
-			ledgers[CHANNEL_LEDGERS]; /* wsetctl's descriptors */
-		uint32_t secret[CHANNEL_SECRET_WORDS];
+		uint32_t pid, files[CHANNEL_FILES]; /* wsetctl's descriptors */
+		struct channel_secret secret;
 	};
-	uint32_t words[4 + CHANNEL_LEDGERS + CHANNEL_SECRET_WORDS];
+	uint32_t words[4 + CHANNEL_FILES + CHANNEL_SECRET_WORDS];
+};
+
+struct channel_call {
+	struct channel_secret secret;
+	uint32_t service; /* enum channel_service */
+};
+
+/* A descriptor, as a message's control data. */
+struct channel_gift {
+	size_t length;
+	int level, type;
+	int fd, padding;
 };
 
 #define CHANNEL_KEY_WORDS (sizeof(union channel_key) / sizeof(uint32_t))
@@ -117,15 +141,15 @@ static inline socklen_t channel_address(struct sockaddr_un *address,
 	return end - (char *)address;
 }
 
-static inline void channel_ledger_path(char path[CHANNEL_LEDGER_PATH_SIZE],
-				       const union channel_key *key,
-				       enum channel_service ledger)
+static inline void channel_file_path(char path[CHANNEL_FILE_PATH_SIZE],
+				     const union channel_key *key,
+				     enum channel_service file)
 {
 	char *end =
 		channel_put_decimal(channel_put_text(path, "/proc/"), key->pid);
 
-	*channel_put_decimal(channel_put_text(end, "/fd/"),
-			     key->ledgers[ledger]) = '\0';
+	*channel_put_decimal(channel_put_text(end, "/fd/"), key->files[file]) =
+		'\0';
 }
 
 #endif /* WSET_CHANNEL_CHANNEL_H */

@@ -170,15 +170,24 @@ static bool is_manual(const struct request *request)
 }
 
 /* Without a listener for wset_tick(), "wsetctl tick" still works. */
-static struct ticks *serve_ticks(struct run *run)
+static bool offer_services(struct run *run)
+{
+	if (is_manual(run->request))
+		ticks_offer(&run->channel, 0);
+	if (!engine_offer(run->client, &run->channel))
+		return false;
+	wset_channel_export(&run->channel);
+	return true;
+}
+
+static struct ticks *serve_channel(struct run *run)
 {
 	struct ticks *ticks =
-		run->channel.listens ?
+		channel_offers(&run->channel.key, CHANNEL_TICKS) ?
 			ticks_open(&run->channel, run->client, run->id, 0) :
 			NULL;
 
-	if (ticks)
-		ticks_serve_in_background(ticks);
+	wset_channel_serve(&run->channel, ticks_serve, ticks);
 	return ticks;
 }
 
@@ -194,17 +203,32 @@ static int track_and_report(struct run *run)
 	if (!tracking_admit(&options, run->child.pid) ||
 	    !tracking_begin(run->client, run->child.pid, &options, &run->id))
 		return EXIT_OWN_FAILURE;
-	ticks = serve_ticks(run);
+	ticks = serve_channel(run);
 	err = child_release(&run->child);
 	status = child_wait(&run->child);
-	ticks_close(ticks);
 	wset_channel_close(&run->channel);
+	ticks_close(ticks);
 	if (err)
 		status = child_explain_exec(run->request->program[0], err);
 	else if (!deliver_report(run))
 		return status ? status : EXIT_OWN_FAILURE;
 	/* Closing the socket would do it too, but only a moment later. */
 	wset_client_untrack(run->client, WSET_BY_ID(run->id));
+	return status;
+}
+
+static int launch(struct run *run)
+{
+	int err = child_fork(&run->child, run->request->program,
+			     run->request->lines);
+	int status;
+
+	if (err) {
+		complain("cannot start a process: %s", strerror(-err));
+		return EXIT_OWN_FAILURE;
+	}
+	status = track_and_report(run);
+	child_reap(&run->child);
 	return status;
 }
 
@@ -217,7 +241,7 @@ static int run_program(struct wset_client *client,
 		.child.no_huge_pages = request->no_huge_pages,
 		.child.tick_instructions = request->track.tick_instructions,
 	};
-	int status = EXIT_OWN_FAILURE, err;
+	int status = EXIT_OWN_FAILURE;
 
 	if (request->output && !output_spares_recordings("-o", request->output))
 		return status;
@@ -228,15 +252,8 @@ static int run_program(struct wset_client *client,
 			request->output, strerror(errno));
 		return status;
 	}
-	if (is_manual(request) && ticks_offer(&run.channel, 0))
-		wset_channel_export(&run.channel);
-	err = child_fork(&run.child, request->program, request->lines);
-	if (err) {
-		complain("cannot start a process: %s", strerror(-err));
-	} else {
-		status = track_and_report(&run);
-		child_reap(&run.child);
-	}
+	if (offer_services(&run))
+		status = launch(&run);
 	wset_channel_close(&run.channel);
 	if (request->output)
 		fclose(run.out);

@@ -6,8 +6,8 @@ include ../flags.mk
 
 all: libwset-flush.so
 
-libwset-flush.so: flush.c flush.h $(wildcard ../runtime/*.h)
-	$(GCC) $(WARNINGS) -I.. -I../../include $(CPPFLAGS) $(CFLAGS) -std=gnu11 \
+libwset-flush.so: flush.c $(wildcard ../channel/*.h)
+	$(GCC) $(WARNINGS) -I.. $(CPPFLAGS) $(CFLAGS) -std=gnu11 \
 		-D_GNU_SOURCE $(IN_TARGET_CFLAGS) -fPIC -fno-stack-protector \
 		$(LDFLAGS) -shared -nostdlib -o $@ $<
 

@@ -2,23 +2,25 @@
 /*
  * Preloaded into a command for the proc engine. It maps a file of the engine's,
  * and never touches it. Emptying that file then flushes this process's TLBs. It
- * wraps nothing, starts no thread, and makes only calls that the loader makes.
+ * wraps nothing, starts no thread, and in a sandbox makes only the loader's calls.
  */
-#include "flush.h"
+#include <sys/mman.h>
+#include <unistd.h>
 
-#include "runtime/ledger_write.h"
+#include "channel/caller.h"
+#include "channel/flush.h"
 
 #pragma weak environ
 
 static __attribute__((constructor)) void map_file(void)
 {
-	const char *path = &environ ? raw_getenv(FLUSH_VARIABLE) : NULL;
-	long fd;
+	union channel_key key;
+	int fd;
 
-	if (!path)
+	if (!&environ ||
+	    !channel_read_key(&key, channel_variable(environ), CHANNEL_FLUSH))
 		return;
-	fd = raw_syscall(__NR_openat, AT_FDCWD, (unsigned long)path,
-			 O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK, 0);
+	fd = channel_open_file(&key, CHANNEL_FLUSH, O_RDONLY);
 	if (fd < 0)
 		return;
 	raw_syscall5(__NR_mmap, 0, FLUSH_FILE_SIZE, PROT_READ, MAP_SHARED, fd);

@@ -8,7 +8,7 @@
 #include <sys/resource.h>
 #include <sys/syscall.h>
 
-#include "channel/channel.h"
+#include "channel/caller.h"
 #include "lib/util.h"
 #include "preload/inside.h"
 #include "preload/sandbox.h"
@@ -30,46 +30,22 @@ bool channel_find_recorder(void)
 	return true;
 }
 
-/* With a negative @ring_fd, the recorder learns that there is no ring. */
-static int send_ring(int socket_fd, int ring_fd)
-{
-	_Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(int))] = { 0 };
-	struct iovec secret = { recorder.secret, sizeof(recorder.secret) };
-	struct msghdr message = {
-		.msg_iov = &secret,
-		.msg_iovlen = 1,
-		.msg_control = control,
-		.msg_controllen = ring_fd < 0 ? 0 : sizeof(control),
-	};
-	struct cmsghdr *rights = (struct cmsghdr *)control;
-
-	rights->cmsg_len = CMSG_LEN(sizeof(int));
-	rights->cmsg_level = SOL_SOCKET;
-	rights->cmsg_type = SCM_RIGHTS;
-	memcpy(CMSG_DATA(rights), &ring_fd, sizeof(int));
-	return own_syscall(SYS_sendmsg, socket_fd, (long)&message,
-			   MSG_NOSIGNAL) < 0;
-}
-
-/* With no @ring_fd, it only wakes the recorder. Returns 0 or an errno. */
+/*
+ * With no @ring_fd, it only wakes the recorder; with a negative one, that learns
+ * that there is no ring. Returns 0 or an errno.
+ */
 static int call_recorder(const int *ring_fd)
 {
-	int fd = own_syscall(SYS_socket, AF_UNIX,
-			     SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-	struct sockaddr_un address;
-	socklen_t size = channel_address(&address, recorder.socket);
-	int err = 0;
+	long fd = -EPERM;
 
-	if (fd < 0)
-		return errno;
-	/* Given only the family, the kernel picks a name. */
-	if (own_syscall(SYS_bind, fd, (long)&address,
-			sizeof(address.sun_family)) ||
-	    own_syscall(SYS_connect, fd, (long)&address, size) ||
-	    (ring_fd && send_ring(fd, *ring_fd)))
-		err = errno;
-	own_syscall(SYS_close, fd);
-	return err;
+	if (sandbox_begin_calls())
+		fd = ring_fd ?
+			     channel_call(&recorder, CHANNEL_RINGS, *ring_fd) :
+			     channel_connect(recorder.socket, true);
+	if (fd >= 0)
+		raw_syscall(__NR_close, fd, 0, 0, 0);
+	sandbox_end_calls();
+	return fd < 0 ? (int)-fd : 0;
 }
 
 static bool hand_over(int ring_fd)

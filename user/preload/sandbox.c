@@ -6,7 +6,7 @@
 #include <stdarg.h>
 #include <sys/syscall.h>
 
-#include "channel/seccomp_filters.h"
+#include "channel/proc_self.h"
 #include "lib/util.h"
 #include "preload/next.h"
 
@@ -22,7 +22,7 @@ bool sandbox_is_closed(void)
 
 void sandbox_inherit(unsigned long harmless)
 {
-	if (!filters && seccomp_filters() > harmless)
+	if (!filters && proc_self_filters() > harmless)
 		filters++;
 }
 
@@ -32,16 +32,26 @@ static long pass_on(long number, const long *arguments)
 			       arguments[3], arguments[4], arguments[5]);
 }
 
+bool sandbox_begin_calls(void)
+{
+	callers++;
+	return !filters;
+}
+
+void sandbox_end_calls(void)
+{
+	callers--;
+}
+
 long sandbox_call(long number, const long arguments[6])
 {
 	long result = -1;
 
-	callers++;
-	if (filters)
-		errno = EPERM;
-	else
+	if (sandbox_begin_calls())
 		result = pass_on(number, arguments);
-	callers--;
+	else
+		errno = EPERM;
+	sandbox_end_calls();
 	return result;
 }
 

@@ -13,9 +13,13 @@ bool sandbox_is_closed(void);
 /* Closes it if the process has more filters than the recorder's @harmless. */
 void sandbox_inherit(unsigned long harmless);
 
+/* Between these two, always paired, raw calls are safe if the first says so. */
+bool sandbox_begin_calls(void);
+void sandbox_end_calls(void);
+
 /*
  * Like syscall(), and so no point of cancellation. It fails with EPERM once the
- * sandbox is closed. The library makes all of its own calls with it.
+ * sandbox is closed.
  */
 #define own_syscall(number, ...) \
 	sandbox_call(number, (const long[6]){ __VA_ARGS__ })

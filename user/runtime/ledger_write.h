@@ -11,7 +11,7 @@
 #include <stddef.h>
 #include <unistd.h>
 
-#include "../channel/channel.h"
+#include "../channel/caller.h"
 #include "../channel/ledger.h"
 #include "shadow.h"
 
@@ -22,19 +22,6 @@
 _Static_assert(FIELDS_ADDRESS + FIELDS_LEDGER_SIZE <=
 		       WSET_RUNTIME_AREA + WSET_RUNTIME_AREA_SIZE,
 	       "the ledgers must fit in the area");
-
-static inline const char *raw_getenv(const char *variable)
-{
-	for (char **entry = environ; entry && *entry; entry++) {
-		size_t i = 0;
-
-		while (variable[i] && variable[i] == (*entry)[i])
-			i++;
-		if (!variable[i] && (*entry)[i] == '=')
-			return *entry + i + 1;
-	}
-	return NULL;
-}
 
 static inline struct ledger *ledger_map(long fd, unsigned long address)
 {
@@ -63,7 +50,6 @@ static inline struct ledger *ledger_map(long fd, unsigned long address)
 static inline struct ledger *ledger_open(enum channel_service service,
 					 unsigned long address)
 {
-	char path[CHANNEL_LEDGER_PATH_SIZE];
 	union channel_key key;
 	struct ledger *ledger;
 	long fd;
@@ -71,12 +57,10 @@ static inline struct ledger *ledger_open(enum channel_service service,
 	if (word_is_at(address, LEDGER_MAGIC))
 		return (struct ledger *)address;
 	/* A program that has gained privilege must not trust its environment. */
-	if (!channel_read_key(&key, raw_getenv(CHANNEL_VARIABLE), service) ||
+	if (!channel_read_key(&key, channel_variable(environ), service) ||
 	    raw_syscall(__NR_prctl, PR_GET_DUMPABLE, 0, 0, 0) != 1)
 		return NULL;
-	channel_ledger_path(path, &key, service);
-	fd = raw_syscall(__NR_open, (unsigned long)path,
-			 O_RDWR | O_CLOEXEC | O_NOCTTY | O_NONBLOCK, 0, 0);
+	fd = channel_open_file(&key, service, O_RDWR);
 	if (fd < 0)
 		return NULL;
 	ledger = ledger_map(fd, address);

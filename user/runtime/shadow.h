@@ -6,13 +6,12 @@
 #ifndef WSET_RUNTIME_SHADOW_H
 #define WSET_RUNTIME_SHADOW_H
 
-#include <asm/unistd.h>
-#include <linux/errno.h>
 #include <linux/futex.h>
 #include <linux/mman.h>
 #include <linux/time_types.h>
 #include <stdbool.h>
 
+#include "../channel/raw_syscall.h"
 #include "uapi/wset_hints.h"
 
 #define SHADOW_PAGE_SIZE 4096UL
@@ -26,35 +25,6 @@
  * 128 GiB that Valgrind hands out, and the tool ignores it.
  */
 #define SHADOW_DECOY_SIZE (1UL << (37 - WSET_HINTS_LINE_SHIFT))
-
-/* Returns a negative errno on failure. */
-static inline long raw_syscall6(long number, unsigned long a, unsigned long b,
-				unsigned long c, unsigned long d, long e,
-				long f)
-{
-	register unsigned long r10 __asm__("r10") = d;
-	register long r8 __asm__("r8") = e;
-	register long r9 __asm__("r9") = f;
-
-	__asm__ volatile("syscall"
-			 : "+a"(number)
-			 : "D"(a), "S"(b), "d"(c), "r"(r10), "r"(r8), "r"(r9)
-			 : "rcx", "r11", "memory");
-	return number;
-}
-
-static inline long raw_syscall5(long number, unsigned long a, unsigned long b,
-				unsigned long c, unsigned long d, long e)
-{
-	return raw_syscall6(number, a, b, c, d, e, 0);
-}
-
-/* The fifth argument suits an anonymous mmap. */
-static inline long raw_syscall(long number, unsigned long a, unsigned long b,
-			       unsigned long c, unsigned long d)
-{
-	return raw_syscall5(number, a, b, c, d, -1);
-}
 
 /* A futex wait compares a word without faulting where nothing is readable. */
 static inline bool word_is_at(unsigned long address, __u32 word)

@@ -5,7 +5,7 @@
 #include <pthread.h>
 
 /* An empty note, which wsetctl looks for when it picks an engine. */
-__asm__(".pushsection " LINK_SECTION ", \"a\", @note\n"
+__asm__(".pushsection " SHARING_SECTION ", \"a\", @note\n"
 	".balign 4\n"
 	".long 5, 0, 1\n"
 	".asciz \"wset\"\n"
@@ -20,7 +20,7 @@ static bool is_ours(void)
 
 static void before_fork(void)
 {
-	sharing_mark(LINK_MARK_FORKED, true);
+	sharing_mark(SHARING_MARK_FORKED, true);
 }
 
 static __attribute__((constructor)) void follow_forks(void)

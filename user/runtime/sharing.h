@@ -6,11 +6,13 @@
 #ifndef WSET_RUNTIME_SHARING_H
 #define WSET_RUNTIME_SHARING_H
 
-#include "link.h"
+#include "../channel/caller.h"
+#include "../channel/shared_shadow.h"
+#include "shadow.h"
 
 /* It follows the header, so all copies of the runtime have the same. */
 struct sharing {
-	struct link_key key;
+	union channel_key key;
 	unsigned long shadow; /* 0 unless it is shared */
 	long owner; /* the process that it was given to */
 };
@@ -52,15 +54,15 @@ static inline void sharing_map(unsigned long shadow, long fd)
 /* Before the first hint. Without an engine that wants it, nothing changes. */
 static inline void sharing_start(unsigned long shadow)
 {
-	long fd = link_find_key(&SHARING->key) ?
-			  link_call(&SHARING->key, LINK_SHADOW) :
+	long fd = proc_self_key(&SHARING->key, CHANNEL_SHADOW) ?
+			  channel_ask(&SHARING->key, CHANNEL_SHADOW) :
 			  -1;
 
 	if (fd >= 0)
 		sharing_map(shadow, fd);
 }
 
-static inline void sharing_mark(enum link_mark mark, bool set)
+static inline void sharing_mark(enum sharing_mark mark, bool set)
 {
 	if (SHARING->shadow)
 		((volatile char *)SHARING->shadow)[mark] = set;
@@ -76,15 +78,16 @@ static inline void sharing_after_fork(void)
 {
 	if (!SHARING->shadow || sharing_is_own())
 		return;
-	sharing_map(SHARING->shadow, link_call(&SHARING->key, LINK_SHADOW));
-	sharing_mark(LINK_MARK_FORKED, true);
+	sharing_map(SHARING->shadow,
+		    channel_ask(&SHARING->key, CHANNEL_SHADOW));
+	sharing_mark(SHARING_MARK_FORKED, true);
 }
 
 /* Lets the engine see what is resident, while there is still an address space. */
 static inline void sharing_leave(void)
 {
 	if (SHARING->shadow && sharing_is_own())
-		link_call(&SHARING->key, LINK_LEAVING);
+		channel_ask(&SHARING->key, CHANNEL_LEAVING);
 }
 
 #endif /* WSET_RUNTIME_SHARING_H */

@@ -5,8 +5,7 @@
 #include "pub_tool_libcproc.h"
 #include "pub_tool_machine.h"
 
-#include "channel/channel.h"
-#include "runtime/link.h"
+#include "channel/caller.h"
 
 Long ticker_period;
 /* What a tick comes late by is taken from the next, so none drifts. */
@@ -26,12 +25,8 @@ void ticker_start(void)
 /* Threads run one at a time, so all of them wait. */
 static void tick(void)
 {
-	struct sockaddr_un address;
-	long fd = link_connect(&address, channel_address(&address, listener));
-
 	left += ticker_period;
-	if (fd >= 0)
-		link_await(fd);
+	channel_tick(listener);
 }
 
 static IRExpr *bind_to(IRSB *out, IRExpr *value)

@@ -66,7 +66,7 @@ static void after_mmap(Addr address, SizeT size, Bool readable, Bool writable,
 
 static void before_fork(ThreadId thread)
 {
-	sharing_mark(LINK_MARK_FORKED, true);
+	sharing_mark(SHARING_MARK_FORKED, true);
 }
 
 static void in_child(ThreadId thread)
@@ -84,7 +84,7 @@ static void before_call(ThreadId thread, UInt number, UWord *arguments,
 {
 	if (!is_exec(number))
 		return;
-	sharing_mark(LINK_MARK_EXEC, true);
+	sharing_mark(SHARING_MARK_EXEC, true);
 	sharing_leave();
 }
 
@@ -95,15 +95,15 @@ static void after_call(ThreadId thread, UInt number, UWord *arguments,
 	static ULong bytes;
 
 	if (is_exec(number))
-		sharing_mark(LINK_MARK_EXEC, false);
+		sharing_mark(SHARING_MARK_EXEC, false);
 	if (sr_isError(result) ||
 	    (number != __NR_read && number != __NR_pread64 &&
 	     number != __NR_readv && number != __NR_preadv &&
 	     number != __NR_sendfile && number != __NR_copy_file_range))
 		return;
 	bytes += sr_Res(result);
-	if (bytes >= LINK_NOTABLE_READS)
-		sharing_mark(LINK_MARK_READS, true);
+	if (bytes >= SHARING_NOTABLE_READS)
+		sharing_mark(SHARING_MARK_READS, true);
 }
 
 static IRSB *instrument(VgCallbackClosure *closure, IRSB *in,

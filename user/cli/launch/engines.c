@@ -5,13 +5,13 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "channel/shared_shadow.h"
 #include "cli/errors.h"
 #include "cli/launch/preloading.h"
 #include "cli/launch/producers.h"
 #include "cli/options/options.h"
 #include "cli/options/parse.h"
 #include "lib/engine/engine.h"
-#include "runtime/link.h"
 
 #define MIN_TICK_INSTRUCTIONS 1000
 #define MAX_TICK_INSTRUCTIONS 1000000000000ULL
@@ -107,7 +107,7 @@ enum wset_engine engine_choose(const struct request *request)
 		return WSET_ENGINE_MODULE;
 	if (request->lines ||
 	    (request->program &&
-	     program_has_section(request->program[0], LINK_SECTION)))
+	     program_has_section(request->program[0], SHARING_SECTION)))
 		return WSET_ENGINE_HINTS;
 	return WSET_ENGINE_PROC;
 }
@@ -157,4 +157,15 @@ struct wset_client *engine_open(enum wset_engine engine,
 	else if (engine == WSET_ENGINE_PROC && request->program)
 		preload_flusher(request->program[0]);
 	return client;
+}
+
+bool engine_offer(struct wset_client *client, struct wset_channel *channel)
+{
+	int err = wset_engine_offer(client, channel);
+
+	if (err)
+		complain(
+			"cannot make a socket for the hints engine: %s; use --engine proc",
+			strerror(-err));
+	return !err;
 }

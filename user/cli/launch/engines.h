@@ -4,6 +4,7 @@
 #define WSET_CLI_LAUNCH_ENGINES_H
 
 #include "cli/command.h"
+#include "lib/channel/listener.h"
 
 /* --engine, --lines and --tick-instructions, into the request. */
 extern const struct option_spec engine_options[];
@@ -20,5 +21,7 @@ enum wset_engine engine_choose(const struct request *request);
 /* Opens it, and prepares the command's environment. Complains on failure. */
 struct wset_client *engine_open(enum wset_engine engine,
 				const struct request *request);
+/* wset_engine_offer(), before the fork of each command. Complains on failure. */
+bool engine_offer(struct wset_client *client, struct wset_channel *channel);
 
 #endif /* WSET_CLI_LAUNCH_ENGINES_H */

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <glib.h>
-#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -16,7 +15,6 @@ struct ticks {
 	struct wset_client *client;
 	struct wset_target target;
 	struct wset_channel *channel;
-	GThread *thread;
 	uint64_t next_member;
 	GHashTable *members; /* PID to member number */
 	bool has_complained;
@@ -108,42 +106,23 @@ static void close_window(struct ticks *ticks)
 	explain_tick(ticks->client, err, &ticks->target);
 }
 
-void ticks_serve(struct ticks *ticks)
+bool ticks_serve(void *context)
 {
-	int caller = wset_channel_take_tick(ticks->channel);
+	struct ticks *ticks = context;
+	int caller = ticks ? wset_channel_take_tick(ticks->channel) : -1;
 
 	if (caller < 0)
-		return;
+		return false;
 	if (is_measured(ticks, caller))
 		close_window(ticks);
 	close(caller);
-}
-
-static void *serve_until_shutdown(void *context)
-{
-	struct ticks *ticks = context;
-	struct pollfd calls = { .fd = ticks->channel->fd, .events = POLLIN };
-
-	while (poll(&calls, 1, -1) < 0 || !(calls.revents & POLLHUP)) {
-		wset_channel_accept(ticks->channel);
-		ticks_serve(ticks);
-	}
-	return NULL;
-}
-
-void ticks_serve_in_background(struct ticks *ticks)
-{
-	ticks->thread = g_thread_new("ticks", serve_until_shutdown, ticks);
+	return true;
 }
 
 void ticks_close(struct ticks *ticks)
 {
 	if (!ticks)
 		return;
-	if (ticks->thread) {
-		shutdown(ticks->channel->fd, SHUT_RDWR);
-		g_thread_join(ticks->thread);
-	}
 	g_hash_table_destroy(ticks->members);
 	g_free(ticks);
 }

@@ -18,12 +18,8 @@ struct ticks *ticks_open(struct wset_channel *channel,
 			 struct wset_client *client, uint64_t id,
 			 pid_t attached);
 
-/* Answers the call that the channel has accepted, if there is one. */
-void ticks_serve(struct ticks *ticks);
-/* Has a thread do both. The client and the channel are its own until ticks_close(). */
-void ticks_serve_in_background(struct ticks *ticks);
-
-/* Takes NULL too. */
+/* These two take NULL too. The first answers one call, if one waits. */
+wset_tick_fn ticks_serve;
 void ticks_close(struct ticks *ticks);
 
 #endif /* WSET_CLI_LAUNCH_TICKS_H */

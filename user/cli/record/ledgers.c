@@ -9,8 +9,8 @@ int ledger_offer(struct offered_ledger *offered, struct recorder *recorder,
 	int err = wset_ledger_create(&offered->ledger, header);
 
 	if (!err)
-		wset_channel_offer_ledger(&recorder->channel, service,
-					  offered->ledger.fd);
+		wset_channel_offer_file(&recorder->channel, service,
+					offered->ledger.fd);
 	return err;
 }
 

@@ -1,6 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Serves the channel, on which the other sources make their offers in prepare(). */
+#include "cli/launch/engines.h"
 #include "cli/record/source.h"
+
+static bool prepare(struct recorder *recorder)
+{
+	return !recorder->client || !recorder->request->program ||
+	       engine_offer(recorder->client, &recorder->channel);
+}
 
 /* Those that are gone already have only their mappings to tell their files by. */
 static void accept_calls(struct recorder *recorder)
@@ -20,6 +27,7 @@ static bool start(struct recorder *recorder)
 {
 	if (recorder->channel.listens)
 		recorder_watch(recorder, recorder->channel.fd);
+	wset_channel_serve(&recorder->channel, NULL, NULL);
 	return true;
 }
 
@@ -30,6 +38,7 @@ static void finish(struct recorder *recorder)
 }
 
 const struct source channel_source = {
+	.prepare = prepare,
 	.in_child = in_child,
 	.start = start,
 	.poll = accept_calls,

@@ -30,8 +30,7 @@ static bool start(struct recorder *recorder)
 /* One a round, so that the program cannot outrun the reading of its ranges. */
 static void answer(struct recorder *recorder G_GNUC_UNUSED)
 {
-	if (ticks)
-		ticks_serve(ticks);
+	ticks_serve(ticks);
 }
 
 static void release(void)

@@ -1,15 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cli/render/engine_notes.h"
 
+#include "channel/channel.h"
 #include "cli/render/format.h"
-#include "runtime/link.h"
 
 const char *engine_notes_why_low(const struct wset_report *report)
 {
 	if (report->target.engine == WSET_ENGINE_PROC)
 		return "May be low: a process could not be read, as when it is another user's, or exited after its last reading.";
 	if (wset_report_total(report)->pages.value)
-		return "May be low: a process did not share its hints. It must keep " LINK_VARIABLE
+		return "May be low: a process did not share its hints. It must keep " CHANNEL_VARIABLE
 		       " in its environment, and wsetctl may need a higher ulimit -n.";
 	return "Nothing was measured: no process shared its hints. That takes --lines, or a program built with this version's plugin; and /proc, its environment, and no ulimit -f.";
 }

@@ -19,7 +19,7 @@ struct engine {
 	enum wset_engine kind;
 	const struct method *method;
 	void *self;
-	int method_fd, stop_fd;
+	int stop_fd;
 	GThread *thread;
 	GMutex lock; /* for @self and @tracked */
 	struct tracked *tracked; /* or NULL */
@@ -59,13 +59,18 @@ static void finish(struct engine *engine)
 	eventfd_write(engine->stop_fd, 1);
 }
 
+static void charge_since(struct engine *engine, uint64_t before_ns)
+{
+	engine->tracked->row.info.scan_ns += wset_tracked_cpu_clock() -
+					     before_ns;
+}
+
 static void charged(struct engine *engine, void (*work)(void *self))
 {
 	uint64_t before_ns = wset_tracked_cpu_clock();
 
 	work(engine->self);
-	engine->tracked->row.info.scan_ns += wset_tracked_cpu_clock() -
-					     before_ns;
+	charge_since(engine, before_ns);
 }
 
 /* A tree goes on while any of its processes does. */
@@ -86,14 +91,12 @@ static void finish_if_gone(struct engine *engine)
 }
 
 /* Returns when to come again. */
-static uint64_t work(struct engine *engine, bool called)
+static uint64_t work(struct engine *engine)
 {
 	g_autoptr(GMutexLocker) held G_GNUC_UNUSED = lock(engine);
 
 	if (!is_running(engine))
 		return NEVER;
-	if (called)
-		charged(engine, engine->method->serve);
 	if (wset_tracked_clock() >= engine->tracked->due_ns)
 		charged(engine, engine->method->wake);
 	return engine->tracked->due_ns;
@@ -102,21 +105,19 @@ static uint64_t work(struct engine *engine, bool called)
 static void *run(void *context)
 {
 	struct engine *engine = context;
-	struct pollfd awaited[] = { { engine->stop_fd, POLLIN, 0 },
-				    { engine->method_fd, POLLIN, 0 } };
+	struct pollfd stop = { engine->stop_fd, POLLIN, 0 };
 	sigset_t all;
 
 	sigfillset(&all);
 	pthread_sigmask(SIG_BLOCK, &all, NULL);
-	while (!awaited[0].revents) {
-		uint64_t due_ns = work(engine, awaited[1].revents);
+	while (!stop.revents) {
+		uint64_t due_ns = work(engine);
 		uint64_t now_ns = wset_tracked_clock();
 		uint64_t left_ns = due_ns - MIN(due_ns, now_ns);
 		struct timespec left = { (time_t)(left_ns / NSEC_PER_SEC),
 					 (long)(left_ns % NSEC_PER_SEC) };
 
-		ppoll(awaited, ARRAY_SIZE(awaited),
-		      due_ns == NEVER ? NULL : &left, NULL);
+		ppoll(&stop, 1, due_ns == NEVER ? NULL : &left, NULL);
 	}
 	return NULL;
 }
@@ -322,14 +323,41 @@ GArray *wset_engine_referenced(struct wset_client *client)
 	return rows;
 }
 
+static void answer(pid_t pid, enum channel_service service, int caller,
+		   void *context)
+{
+	g_autoptr(GMutexLocker) held G_GNUC_UNUSED = lock(context);
+	uint64_t before_ns = wset_tracked_cpu_clock();
+	struct engine *engine = context;
+
+	if (!is_running(engine))
+		return;
+	engine->method->answer(pid, service, caller, engine->self);
+	charge_since(engine, before_ns);
+}
+
+int wset_engine_offer(struct wset_client *client, struct wset_channel *channel)
+{
+	struct engine *engine = wset_client_engine(client);
+	int fd;
+
+	if (!engine)
+		return 0;
+	if (engine->method->answer)
+		return wset_channel_offer_shadows(channel, answer, engine);
+	fd = engine->method->flush_file(engine->self);
+	if (fd >= 0)
+		wset_channel_offer_file(channel, CHANNEL_FLUSH, fd);
+	return 0;
+}
+
 static void close_engine(void *context)
 {
 	struct engine *engine = context;
 
 	if (engine->tracked)
 		untrack(engine);
-	if (engine->self)
-		engine->method->close(engine->self);
+	engine->method->close(engine->self);
 	if (engine->stop_fd >= 0)
 		close(engine->stop_fd);
 	g_mutex_clear(&engine->lock);
@@ -349,10 +377,9 @@ int wset_engine_open(struct wset_client **client, enum wset_engine kind)
 	engine->kind = kind;
 	engine->method = kind == WSET_ENGINE_HINTS ? &wset_hints_method :
 						     &wset_proc_method;
+	engine->self = engine->method->open();
 	engine->stop_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-	err = engine->stop_fd < 0 ?
-		      -errno :
-		      engine->method->open(&engine->self, &engine->method_fd);
+	err = engine->stop_fd < 0 ? -errno : 0;
 	*client = err ? NULL : wset_client_of(&ops, engine);
 	if (*client)
 		return 0;

@@ -7,13 +7,16 @@
 #ifndef WSET_LIB_ENGINE_ENGINE_H
 #define WSET_LIB_ENGINE_ENGINE_H
 
+#include "lib/channel/listener.h"
 #include "lib/levels/referenced.h"
 
-/*
- * Before the fork of any command: it sets a variable in the environment, by
- * which that finds the engine. Returns 0 or a negative errno.
- */
+/* These two return 0 or a negative errno. */
 int wset_engine_open(struct wset_client **client, enum wset_engine engine);
+/*
+ * Offers a command what the engine of @client needs it to have; the module needs
+ * nothing. @channel must be closed before the target is untracked.
+ */
+int wset_engine_offer(struct wset_client *client, struct wset_channel *channel);
 
 const char *wset_engine_name(enum wset_engine engine);
 

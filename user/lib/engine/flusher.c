@@ -7,12 +7,13 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-#include "flush/flush.h"
+#include "channel/flush.h"
+
+#define FLUSH_FILE_NAME "wset-flush"
 
 int wset_flusher_open(void)
 {
-	g_autofree char *path = NULL;
-	int fd = memfd_create(FLUSH_FILE_NAME, MFD_CLOEXEC);
+	int fd = memfd_create(FLUSH_FILE_NAME, MFD_CLOEXEC | MFD_ALLOW_SEALING);
 	struct rlimit limit;
 
 	if (fd < 0)
@@ -20,12 +21,11 @@ int wset_flusher_open(void)
 	/* Past that limit comes a signal, and not just an error. */
 	if (getrlimit(RLIMIT_FSIZE, &limit) ||
 	    limit.rlim_cur < FLUSH_FILE_SIZE ||
-	    ftruncate(fd, FLUSH_FILE_SIZE)) {
+	    ftruncate(fd, FLUSH_FILE_SIZE) ||
+	    fcntl(fd, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL)) {
 		close(fd);
 		return -1;
 	}
-	path = g_strdup_printf("/proc/%d/fd/%d", getpid(), fd);
-	g_setenv(FLUSH_VARIABLE, path, true);
 	return fd;
 }
 

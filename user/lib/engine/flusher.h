@@ -10,7 +10,7 @@
 
 #include "lib/levels/smaps.h"
 
-/* Makes the file, and names it in the environment. Returns it, or -1. */
+/* Makes the file. Returns it, or -1. */
 int wset_flusher_open(void);
 bool wset_flusher_is_mapping(const struct wset_smap *map);
 

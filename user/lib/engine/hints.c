@@ -3,11 +3,10 @@
  * The hints engine: its members and its ticks. A process joins by asking for a
  * shadow, before its first hint. That outlasts it, so its last hints count too.
  */
-#include "lib/engine/listener.h"
+#include "channel/shared_shadow.h"
 #include "lib/engine/pagemap.h"
 #include "lib/engine/space.h"
 #include "lib/procfs/procfs.h"
-#include "runtime/link.h"
 
 struct member {
 	struct row *row;
@@ -18,29 +17,22 @@ struct member {
 };
 
 struct hints {
-	struct listener *listener;
 	struct tracked *tracked;
 	GHashTable *members; /* those that run, by PID */
 };
 
-static int open_hints(void **self, int *fd)
+static void *open_hints(void)
 {
-	struct hints hints = { 0 };
-	int err = wset_listener_open(&hints.listener);
+	struct hints *hints = g_new0(struct hints, 1);
 
-	if (err)
-		return err;
-	hints.members = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-	*fd = wset_listener_fd(hints.listener);
-	*self = g_memdup2(&hints, sizeof(hints));
-	return 0;
+	hints->members = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+	return hints;
 }
 
 static void close_hints(void *self)
 {
 	struct hints *hints = self;
 
-	wset_listener_close(hints->listener);
 	g_hash_table_unref(hints->members);
 	g_free(hints);
 }
@@ -56,7 +48,7 @@ static int start(void *self, struct tracked *tracked)
 				 WSET_PRODUCER_RUNTIME;
 	if (info->period_ns != WSET_PERIOD_MANUAL)
 		tracked->due_ns = info->start_ns + info->period_ns;
-	return wset_listener_resume(hints->listener);
+	return 0;
 }
 
 /* Returns whether the process runs. */
@@ -70,17 +62,17 @@ static bool refresh(struct hints *hints, struct member *member)
 		return false;
 	wset_tracked_name(hints->tracked, member->row, state.comm);
 	if (group->producer == WSET_PRODUCER_RUNTIME && !group->unseen &&
-	    procfs_number(pid, "io", "rchar:") >= LINK_NOTABLE_READS)
+	    procfs_number(pid, "io", "rchar:") >= SHARING_NOTABLE_READS)
 		group->unseen |= WSET_UNSEEN_READS;
 	return true;
 }
 
 static void end_space(struct hints *hints, struct member *member)
 {
-	if (wset_shadow_has_mark(member->space->shadow, LINK_MARK_READS))
+	if (wset_shadow_has_mark(member->space->shadow, SHARING_MARK_READS))
 		hints->tracked->row.info.unseen |= WSET_UNSEEN_READS;
 	member->owes_shadow =
-		wset_shadow_has_mark(member->space->shadow, LINK_MARK_EXEC);
+		wset_shadow_has_mark(member->space->shadow, SHARING_MARK_EXEC);
 	wset_swept_close(member->space);
 	member->space = NULL;
 }
@@ -139,12 +131,13 @@ static void update(void *self)
 	g_hash_table_foreach_remove(hints->members, end_if_gone, hints);
 }
 
-static int admit(struct hints *hints, pid_t pid, struct member *member)
+static void admit(struct hints *hints, pid_t pid, struct member *member,
+		  int caller)
 {
 	struct tracked *tracked = hints->tracked;
 
 	if (!tracked->row.info.is_group && pid != tracked->row.info.pid)
-		return -1;
+		return;
 	if (member) {
 		note_exec(hints, member);
 	} else {
@@ -159,29 +152,26 @@ static int admit(struct hints *hints, pid_t pid, struct member *member)
 	member->has_census = false;
 	member->space = wset_swept_open(tracked, member->row);
 	if (member->space)
-		return wset_shadow_fd(member->space->shadow);
-	member->is_unread = true;
-	return -1;
+		wset_channel_give(caller,
+				  wset_shadow_fd(member->space->shadow));
+	else
+		member->is_unread = true;
 }
 
-static int answer(pid_t pid, int request, void *self)
+static void answer(pid_t pid, enum channel_service service, int caller,
+		   void *self)
 {
 	struct hints *hints = self;
 	struct member *member =
 		g_hash_table_lookup(hints->members, GINT_TO_POINTER(pid));
 
-	if (request == LINK_SHADOW)
-		return admit(hints, pid, member);
-	if (member && member->space && wset_swept_sweep(member->space, true)) {
+	if (service == CHANNEL_SHADOW) {
+		admit(hints, pid, member, caller);
+	} else if (member && member->space &&
+		   wset_swept_sweep(member->space, true)) {
 		wset_swept_census(member->space);
 		refresh(hints, member);
 	}
-	return -1;
-}
-
-static void serve(void *self)
-{
-	wset_listener_serve(((struct hints *)self)->listener, answer, self);
 }
 
 /* Returns whether it has exited. */
@@ -256,7 +246,6 @@ static void finish(void *self)
 	struct hints *hints = self;
 	struct row *row = &hints->tracked->row;
 
-	wset_listener_pause(hints->listener);
 	g_hash_table_foreach_remove(hints->members, end_each, hints);
 	if (!row->info.processes)
 		wset_windows_flag(&row->windows, WSET_SAMPLE_INCOMPLETE,
@@ -265,5 +254,5 @@ static void finish(void *self)
 }
 
 const struct method wset_hints_method = {
-	open_hints, start, serve, tick, update, finish, close_hints,
+	open_hints, NULL, start, answer, tick, update, finish, close_hints,
 };

@@ -10,10 +10,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "channel/shared_shadow.h"
 #include "lib/engine/engine.h"
 #include "lib/engine/flusher.h"
 #include "lib/engine/watched.h"
-#include "runtime/link.h"
 
 /* What a program pays to set a bit again: the module's default. */
 #define RESET_NS 150
@@ -41,14 +41,17 @@ struct proc {
 	struct cycles now;
 };
 
-static int open_proc(void **self, int *fd)
+static void *open_proc(void)
 {
 	struct proc *proc = g_new0(struct proc, 1);
 
 	proc->flusher = wset_flusher_open();
-	*self = proc;
-	*fd = -1;
-	return 0;
+	return proc;
+}
+
+static int flush_file(void *self)
+{
+	return ((struct proc *)self)->flusher;
 }
 
 static void close_proc(void *self)
@@ -328,7 +331,7 @@ static bool read_member(struct cycles *now, struct watched *watched,
 	if (!watched->flushed)
 		group->unseen |= WSET_UNSEEN_IN_TLB;
 	if (!(group->unseen & WSET_UNSEEN_READS) &&
-	    procfs_number(pid, "io", "rchar:") >= LINK_NOTABLE_READS)
+	    procfs_number(pid, "io", "rchar:") >= SHARING_NOTABLE_READS)
 		group->unseen |= WSET_UNSEEN_READS;
 	return true;
 }
@@ -477,5 +480,5 @@ static void finish(void *self)
 }
 
 const struct method wset_proc_method = {
-	open_proc, start, NULL, wake, update, finish, close_proc,
+	open_proc, flush_file, start, NULL, wake, update, finish, close_proc,
 };

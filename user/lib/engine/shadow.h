@@ -22,7 +22,7 @@ void wset_shadow_free(struct shadow *shadow);
 /* The file for the program to map. */
 int wset_shadow_fd(const struct shadow *shadow);
 
-/* Whether the program has set this enum link_mark. */
+/* Whether the program has set this enum sharing_mark. */
 bool wset_shadow_has_mark(const struct shadow *shadow, int mark);
 
 /* Takes and wipes every hint, while the program runs. False if some were not. */

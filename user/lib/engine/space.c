@@ -9,11 +9,12 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "channel/shared_shadow.h"
 #include "lib/engine/engine.h"
 #include "lib/engine/pagemap.h"
 #include "lib/levels/smaps.h"
 #include "lib/procfs/procfs.h"
-#include "runtime/link.h"
+#include "runtime/shadow.h"
 
 #define NODE_BYTES (WSET_NODE_PAGES * (uint64_t)WSET_PAGE_SIZE)
 /* Rereading what is resident gets one part in this of the time, unless RSS falls. */
@@ -243,7 +244,7 @@ static void drop_zero_pages(struct space *space, struct node *node,
 	wset_plane_and(&zero, &states->borrowed);
 	wset_plane_andnot(&zero, &node->counted.total);
 	if (wset_plane_any(&zero) &&
-	    wset_shadow_has_mark(space->shadow, LINK_MARK_FORKED))
+	    wset_shadow_has_mark(space->shadow, SHARING_MARK_FORKED))
 		wset_plane_and(&zero, &node->zero);
 	wset_plane_andnot(pages, &zero);
 	wset_plane_or(&node->zero, &zero);

@@ -3,6 +3,7 @@
 #ifndef WSET_LIB_ENGINE_TRACKED_H
 #define WSET_LIB_ENGINE_TRACKED_H
 
+#include "lib/channel/listener.h"
 #include "lib/engine/count.h"
 #include "lib/levels/referenced.h"
 
@@ -28,10 +29,12 @@ struct tracked {
 
 /* What an engine does for itself. All but open() get what that made. */
 struct method {
-	/* *@fd, if not -1, is readable when serve() has work. */
-	int (*open)(void **self, int *fd);
+	void *(*open)(void);
+	/* A file for the command, or -1. NULL if it shares shadows instead. */
+	int (*flush_file)(void *self);
 	int (*start)(void *self, struct tracked *tracked);
-	void (*serve)(void *self);
+	/* Answers the call of a process for, or about, a shadow. */
+	wset_shadow_fn *answer;
 	/* Its time has come, or the period is manual and a tick is asked for. */
 	void (*wake)(void *self);
 	/* Sees which processes have come and gone. */
