@@ -179,7 +179,9 @@ static inline bool step(struct walk *walk, struct frame_rule rule)
 
 /*
  * Takes the frames that have plain rules in the cache: nearly all. Each waits for
- * two loads in turn, so all else stays in registers, and the hash is free.
+ * two loads in turn, so all else stays in registers, and the hash is free. A
+ * function that calls itself, as in most deep stacks, keeps its rule and waits for
+ * neither.
  */
 static __attribute__((noinline)) void take_plain(struct walk *walk,
 						 uint64_t *frames)
@@ -189,13 +191,17 @@ static __attribute__((noinline)) void take_plain(struct walk *walk,
 	uint64_t hash = walk->hash;
 	uint32_t salt = walk->salt;
 	size_t depth = walk->depth;
+	union cached cached = { 0 };
+	uintptr_t cached_pc = 0;
 
 	for (; depth < RING_STACK_DEPTH; depth++) {
-		union cached cached = { atomic_load_explicit(
-			slot_of(slots, pc), memory_order_relaxed) };
-
-		if (cached.tag != tag_of(pc, salt))
-			break;
+		if (pc != cached_pc) {
+			cached.word = atomic_load_explicit(
+				slot_of(slots, pc), memory_order_relaxed);
+			if (cached.tag != tag_of(pc, salt))
+				break;
+			cached_pc = pc;
+		}
 		if (__builtin_expect(cached.rule.kind != RULE_FROM_SP, false)) {
 			if (cached.rule.kind != RULE_FROM_BP)
 				break;
