@@ -31,6 +31,7 @@ has_every_name() {
 	same 'true true false false' "$(frames .inlined)"
 	same "$(line_in innermost) $(line_in middle) $(line_in host) $(line_in main)" \
 		"$(frames .line)"
+	same 'false false false false' "$(frames .incomplete)"
 	same "$source $source $source $source" "$(frames .file)"
 }
 
@@ -95,6 +96,7 @@ is_read_or_said() {
 	record ./program
 	if grep -q "missing debug information of $PWD/program" said; then
 		same 'host main' "$(jq -r '[.frames[].function | select(IN("host", "main"))] | join(" ")' row)"
+		true_of row '.frames[0].incomplete and (.frames[-2].incomplete | not)'
 	else
 		has_every_name
 	fi
@@ -111,6 +113,7 @@ test_a_package_of_split_dwarf() {
 	dwp -e program
 	rm ./*.dwo
 	is_read_or_said
+	same "$source $(line_in innermost)" "$(jq -r '.frames[0] | "\(.file) \(.line)"' row)"
 	! pkg-config --atleast-version 0.191 libdw || has_every_name
 }
 

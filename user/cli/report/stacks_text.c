@@ -35,6 +35,7 @@ static void print_frame(FILE *out, const struct wset_frame *frame)
 		fprintf(out, "%s%#" PRIx64, *object ? "+" : "", frame->address);
 	}
 	fputs(frame->inlined ? " (inlined)" : "", out);
+	fputs(frame->incomplete ? " (debug information is missing)" : "", out);
 }
 
 /* How many frames after number @first are as nameless, and in the same object. */

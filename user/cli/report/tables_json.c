@@ -18,6 +18,7 @@ static json_t *json_of_frame(const struct wset_frame *frame)
 	json_put(object, "object", text_or_null(frame->object));
 	json_put(object, "address", json_address(frame->address));
 	json_put(object, "inlined", json_boolean(frame->inlined));
+	json_put(object, "incomplete", json_boolean(frame->incomplete));
 	return object;
 }
 

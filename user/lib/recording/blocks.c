@@ -323,6 +323,7 @@ const char *wset_block_name(uint32_t type)
 		[WSET_BLOCK_SYMBOLS] = "symbols",
 		[WSET_BLOCK_GLOBALS] = "globals",
 		[WSET_BLOCK_RENAMES] = "renames",
+		[WSET_BLOCK_INCOMPLETE] = "incomplete",
 		[WSET_BLOCK_FIELDS] = "fields",
 		[WSET_BLOCK_SIZES] = "sizes",
 		[WSET_BLOCK_REFERENCED] = "referenced",

@@ -12,6 +12,8 @@ struct job {
 	struct wset_object *object; /* NULL if there is nothing to look up */
 	enum wset_block_type type; /* 0 ends the thread */
 	uint64_t address;
+	uint32_t place;
+	bool incomplete;
 	GPtrArray *records; /* of GByteArray */
 };
 
@@ -46,6 +48,7 @@ static void name_place(const struct wset_namer *namer, struct job *job)
 		object->functions = wset_symtab_read(object, STT_FUNC);
 	}
 	place.count = wset_sources_find(object->sources, job->address, frames);
+	job->incomplete = frames[0].incomplete;
 	host = &frames[place.count - 1];
 	symbol = wset_spans_find(object->functions, job->address);
 	/* GCC's DWARF has only the bare name of a static function in C++. */
@@ -156,6 +159,7 @@ uint32_t wset_namer_place(struct wset_namer *namer, struct wset_object *object,
 	struct job *job = new_job(object, WSET_BLOCK_SYMBOLS);
 
 	job->address = address;
+	job->place = namer->places;
 	submit(namer, job);
 	return namer->places++;
 }
@@ -202,6 +206,10 @@ void wset_namer_write(struct wset_namer *namer, struct wset_writer *writer,
 							       job->type),
 					    record->data, record->len);
 		}
+		if (job->incomplete)
+			wset_put_number(wset_writer_record(
+						writer, WSET_BLOCK_INCOMPLETE),
+					job->place);
 		job_free(job);
 	}
 }

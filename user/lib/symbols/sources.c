@@ -23,7 +23,7 @@ struct wset_sources {
 	GArray *units; /* spans of struct unit */
 	GPtrArray *blocks, *indexes, *copies; /* only to be freed */
 	GStringChunk *paths;
-	bool fell_short;
+	bool lacks_units, fell_short;
 };
 
 /* The spans point to a copy of @data. */
@@ -56,7 +56,7 @@ static void index_units(struct wset_sources *sources)
 		add_ranges(sources, sources->units, &unit.die, &unit,
 			   sizeof(unit));
 	}
-	sources->fell_short = result < 0;
+	sources->lacks_units = result < 0;
 	wset_spans_settle(sources->units);
 }
 
@@ -91,7 +91,7 @@ struct wset_sources *wset_sources_new(const struct wset_object *object)
 	sources->dwarf = begin(sources, object->debug) ?:
 				 begin(sources, object->elf);
 	if (!sources->dwarf) {
-		sources->fell_short = wset_object_has_dwarf(object);
+		sources->lacks_units = wset_object_has_dwarf(object);
 		return sources;
 	}
 	sources->shared = begin(sources, object->shared);
@@ -115,7 +115,7 @@ void wset_sources_free(struct wset_sources *sources)
 
 bool wset_sources_fell_short(const struct wset_sources *sources)
 {
-	return sources->fell_short;
+	return sources->lacks_units || sources->fell_short;
 }
 
 struct indexing {
@@ -218,18 +218,14 @@ static void locate_instruction(struct wset_sources *sources, struct unit *unit,
 	frame->line = number;
 }
 
-size_t wset_sources_find(struct wset_sources *sources, uint64_t address,
-			 struct wset_frame frames[WSET_PLACE_MAX_FRAMES])
+static size_t find_frames(struct wset_sources *sources, struct unit *unit,
+			  uint64_t address,
+			  struct wset_frame frames[WSET_PLACE_MAX_FRAMES])
 {
-	struct unit *unit = (void *)wset_spans_find(sources->units, address);
 	Dwarf_Die scopes[WSET_PLACE_MAX_FRAMES], die;
 	const Dwarf_Die *function;
 	size_t count = 1;
 
-	frames[0] = (struct wset_frame){ .function = "", .file = "" };
-	if (!unit)
-		return 1;
-	sources->fell_short |= unit->bare;
 	locate_instruction(sources, unit, address, &frames[0]);
 	function = function_at(sources, unit, address);
 	if (!function)
@@ -244,10 +240,27 @@ size_t wset_sources_find(struct wset_sources *sources, uint64_t address,
 	}
 	for (size_t i = 0; i < count; i++) {
 		frames[i].function = name_of(&scopes[count - 1 - i]);
-		sources->fell_short |= i + 1 < count && !*frames[i].function;
 		if (i)
 			locate_call(sources, unit, &scopes[count - i],
 				    &frames[i]);
 	}
+	return count;
+}
+
+size_t wset_sources_find(struct wset_sources *sources, uint64_t address,
+			 struct wset_frame frames[WSET_PLACE_MAX_FRAMES])
+{
+	struct unit *unit = (void *)wset_spans_find(sources->units, address);
+	bool incomplete = unit ? unit->bare : sources->lacks_units;
+	size_t count = 1;
+
+	frames[0] = (struct wset_frame){ .function = "", .file = "" };
+	if (unit)
+		count = find_frames(sources, unit, address, frames);
+	for (size_t i = 0; i + 1 < count; i++)
+		incomplete |= !*frames[i].function;
+	for (size_t i = 0; i < count; i++)
+		frames[i].incomplete = incomplete;
+	sources->fell_short |= incomplete;
 	return count;
 }

@@ -11,7 +11,8 @@ void wset_sources_free(struct wset_sources *sources);
 
 /*
  * Fills in the function, as the compiler spells it, the file and the line of
- * each frame at @address, innermost first. Returns how many: at least 1.
+ * each frame at @address, innermost first, and whether it is incomplete. Returns
+ * how many: at least 1.
  */
 size_t wset_sources_find(struct wset_sources *sources, uint64_t address,
 			 struct wset_frame frames[WSET_PLACE_MAX_FRAMES]);

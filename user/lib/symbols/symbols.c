@@ -27,7 +27,7 @@ void wset_place_encode(GByteArray *out, struct wset_place place)
 static struct place decode_place(struct wset_symbols *symbols,
 				 struct wset_cursor *in)
 {
-	struct wset_frame frame;
+	struct wset_frame frame = { 0 };
 	size_t count, first = symbols->frames->len;
 
 	frame.object = wset_get_string(in);
@@ -74,6 +74,35 @@ static bool load_blocks(struct wset_symbols *symbols,
 	return true;
 }
 
+static void mark_incomplete(struct wset_symbols *symbols, uint64_t number)
+{
+	struct wset_frame *frames = (void *)symbols->frames->data;
+	const struct place *places = (void *)symbols->places->data;
+
+	if (number >= symbols->places->len)
+		return;
+	for (size_t i = 0; i < places[number].count; i++)
+		frames[places[number].first + i].incomplete = true;
+}
+
+static bool load_incomplete(struct wset_symbols *symbols,
+			    const struct wset_recording *recording)
+{
+	size_t count;
+	const struct wset_cursor *blocks =
+		wset_recording_blocks(recording, WSET_BLOCK_INCOMPLETE, &count);
+
+	for (size_t i = 0; i < count; i++) {
+		struct wset_cursor in = blocks[i];
+
+		while (wset_cursor_more(&in))
+			mark_incomplete(symbols, wset_get_number(&in));
+		if (in.bad)
+			return false;
+	}
+	return true;
+}
+
 struct wset_symbols *wset_symbols_load(const struct wset_recording *recording)
 {
 	struct wset_symbols *symbols = g_new(struct wset_symbols, 1);
@@ -81,6 +110,7 @@ struct wset_symbols *wset_symbols_load(const struct wset_recording *recording)
 	symbols->frames = g_array_new(FALSE, FALSE, sizeof(struct wset_frame));
 	symbols->places = g_array_new(FALSE, FALSE, sizeof(struct place));
 	if (load_blocks(symbols, recording, WSET_BLOCK_SYMBOLS) &&
+	    load_incomplete(symbols, recording) &&
 	    load_blocks(symbols, recording, WSET_BLOCK_RENAMES))
 		return symbols;
 	wset_symbols_free(symbols);

@@ -13,6 +13,7 @@ struct wset_frame {
 	const char *file;
 	uint32_t line;
 	bool inlined; /* into the next frame */
+	bool incomplete; /* debug information for it could not be read */
 	const char *object; /* its path */
 	uint64_t address; /* in the object's ELF file */
 };
