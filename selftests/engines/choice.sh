@@ -18,6 +18,13 @@ test_the_best_engine_is_picked_and_named() {
 	has 'by the hints engine.*Touched lines.*The module would add' out
 }
 
+test_quiet_leaves_what_an_engine_never_gives_to_the_report() {
+	unprivileged wsetctl record -q -o a.wset -- true 2>out
+	[[ $(<out) != *'missing ranges'* ]]
+	wsetctl report a.wset >out 2>&1
+	has 'the proc engine sees no addresses' out
+}
+
 test_the_module_is_refused_before_the_command_runs() {
 	fails_with 'module is not loaded' wsetctl run --engine module -- touch ran
 	fails_with 'module is not loaded' wsetctl record -o a.wset --engine Module -- touch ran

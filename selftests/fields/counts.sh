@@ -119,6 +119,20 @@ test_counts_are_exact_however_a_program_runs_and_ends() {
 	EOF
 }
 
+# Another user cannot open the ledger in /proc, and another network has no socket.
+test_a_child_counts_as_another_user_or_in_another_network() {
+	local how
+
+	unshare --net true || skip_test "it needs root, and network namespaces"
+	counting cc "${lives[@]}"
+	chmod a+rx . .. a.out
+	for how in 'setpriv --reuid 65534' 'unshare --net'; do
+		# shellcheck disable=SC2086
+		record -- $how ./a.out _exit
+		same "$how $(counts)" "$how pair: hot=100 cold=1 next=0"
+	done
+}
+
 # The third word of the ledger is how much of it is used; 512 KiB is its index.
 test_dead_threads_give_their_counters_back() {
 	counting cc "${lives[@]}"

@@ -258,11 +258,16 @@ static void lose_privilege(void)
 	prctl(PR_CAPBSET_DROP, CAP_PERFMON);
 }
 
-TEST_F_TIMEOUT(live, without_privilege_it_says_what_is_missing, TEST_SECONDS)
+TEST_F_TIMEOUT(live, without_privilege_it_takes_the_next_engine, TEST_SECONDS)
 {
 	struct invocation done = invoke_end(
 		record_begin(lose_privilege, self->path, "-- ./actor pid"));
 
+	EXPECT_EQ(0, done.status);
+	EXPECT_SAYS("using the proc engine", done.err);
+	EXPECT_EQ(WSET_ENGINE_PROC, load(self->path)->report.target.engine);
+	done = invoke_end(record_begin(lose_privilege, self->path,
+				       "--sample-shift 1 -- ./actor pid"));
 	EXPECT_EQ(0, done.status);
 	EXPECT_SAYS("missing levels: wset needs CAP_SYS_ADMIN", done.err);
 	EXPECT_TRUE(load(self->path)->whole);

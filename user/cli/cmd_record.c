@@ -178,6 +178,11 @@ static int connect_to_module(struct plan *plan)
 	return err;
 }
 
+static bool is_hidden(pid_t pid)
+{
+	return pid && wset_engine_proc_probe(pid);
+}
+
 /* Unless an engine was asked for, a recording without them is better than none. */
 static bool connect_if_possible(struct plan *plan)
 {
@@ -187,12 +192,20 @@ static bool connect_if_possible(struct plan *plan)
 
 	plan->engine = engine_choose(request);
 	if (plan->engine == WSET_ENGINE_MODULE) {
+		enum wset_engine next = engine_without_module(request);
+
 		err = connect_to_module(plan);
 		if (err && insists)
 			explain(NULL, err, 0);
-		return !err || !insists;
-	}
-	if (!insists && plan->pid && wset_engine_proc_probe(plan->pid)) {
+		if (err != -EPERM || insists || is_hidden(plan->pid) ||
+		    engine_problem(next, request))
+			return !err || !insists;
+		plan->engine = next;
+		if (!quiet)
+			complain(
+				"using the %s engine, as the module needs CAP_SYS_ADMIN; to use that, record as root",
+				wset_engine_name(next));
+	} else if (!insists && is_hidden(plan->pid)) {
 		plan->why_no_client =
 			"the wset module is not loaded, and /proc does not show this process to you, so touched memory is unknown; record as its user, or as root";
 		return true;

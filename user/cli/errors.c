@@ -76,7 +76,7 @@ void explain(struct wset_client *client, int err, pid_t pid)
 		break;
 	case EPERM:
 		complain(
-			"permission denied: wset needs CAP_SYS_ADMIN, outside any user namespace; run wsetctl as root, as with sudo");
+			"permission denied: wset needs CAP_SYS_ADMIN, outside any user namespace; run wsetctl as root, as with sudo, or use 'run --engine proc'");
 		break;
 	case EPROTO:
 		complain(

@@ -99,12 +99,8 @@ static bool module_is_loaded(void)
 	return !err || err == -EPROTO || !access("/sys/module/wset", F_OK);
 }
 
-enum wset_engine engine_choose(const struct request *request)
+enum wset_engine engine_without_module(const struct request *request)
 {
-	if (request->has_engine)
-		return request->engine;
-	if (module_is_loaded())
-		return WSET_ENGINE_MODULE;
 	if (request->lines ||
 	    (request->program &&
 	     program_has_section(request->program[0], SHARING_SECTION)))
@@ -112,8 +108,16 @@ enum wset_engine engine_choose(const struct request *request)
 	return WSET_ENGINE_PROC;
 }
 
-static const char *engine_problem(enum wset_engine engine,
-				  const struct request *request)
+enum wset_engine engine_choose(const struct request *request)
+{
+	if (request->has_engine)
+		return request->engine;
+	return module_is_loaded() ? WSET_ENGINE_MODULE :
+				    engine_without_module(request);
+}
+
+const char *engine_problem(enum wset_engine engine,
+			   const struct request *request)
 {
 	if (request->track.options & WSET_OPT_SPLIT_HUGE)
 		return "--split-huge needs the module; load it, or run a command with --no-huge-pages";

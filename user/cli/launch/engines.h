@@ -17,6 +17,10 @@ bool engine_options_agree(const struct request *request);
  * The option overrides that.
  */
 enum wset_engine engine_choose(const struct request *request);
+enum wset_engine engine_without_module(const struct request *request);
+/* Why @engine, which is not the module, cannot do as asked; or NULL. */
+const char *engine_problem(enum wset_engine engine,
+			   const struct request *request);
 
 /* Opens it, and prepares the command's environment. Complains on failure. */
 struct wset_client *engine_open(enum wset_engine engine,

@@ -62,6 +62,16 @@ void recorder_missing(struct recorder *recorder, const char *what,
 	complain("%s", g_intern_string(message));
 }
 
+void recorder_left_out(struct recorder *recorder, const char *what,
+		       const char *why)
+{
+	if (recorder->quiet)
+		wset_write_gap(recorder->writer,
+			       &(struct wset_gap){ what, why, 0 });
+	else
+		recorder_missing(recorder, what, why);
+}
+
 void recorder_lost(struct recorder *recorder, const char *what, uint64_t count,
 		   const char *why)
 {

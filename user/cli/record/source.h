@@ -14,6 +14,7 @@ struct recorder {
 	struct wset_thinning thinning; /* prepare() may set it */
 	struct wset_client *client; /* NULL if no engine can be used */
 	enum wset_engine engine; /* that of the client */
+	bool quiet;
 	struct wset_channel channel; /* prepare() may make offers on it */
 
 	/* The rest is for start() and what follows it. */
@@ -89,6 +90,9 @@ void recorder_watch(struct recorder *recorder, int fd);
 /* Says, now and in every report, that the recording has no @what, and @why. */
 void recorder_missing(struct recorder *recorder, const char *what,
 		      const char *why);
+/* Likewise, of what the options or the engine never give: -q does not say it now. */
+void recorder_left_out(struct recorder *recorder, const char *what,
+		       const char *why);
 /* Counts @count more lost items, if any, for the last line and every report. */
 void recorder_lost(struct recorder *recorder, const char *what, uint64_t count,
 		   const char *why);

@@ -64,11 +64,11 @@ static bool start(struct recorder *recorder)
 		return true;
 	options.options |= WSET_OPT_OWNED;
 	if (options.options & WSET_OPT_NO_SNAPSHOTS)
-		recorder_missing(
+		recorder_left_out(
 			recorder, "ranges",
 			"--no-snapshots keeps only the total; leave it out to see whose memory is touched");
 	else if (recorder->engine == WSET_ENGINE_PROC)
-		recorder_missing(
+		recorder_left_out(
 			recorder, "ranges",
 			"the proc engine sees no addresses; to see whose memory is touched, add --lines or load the module");
 	else

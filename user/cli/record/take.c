@@ -390,6 +390,7 @@ int take_record(const struct plan *plan, const char *path, bool *final)
 		.track = plan->request->track,
 		.engine = plan->engine,
 		.client = plan->client,
+		.quiet = plan->quiet,
 		.pid = plan->pid,
 		.writer = take.output.writer,
 		.spaces = wset_spaces_new(),

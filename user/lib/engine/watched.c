@@ -7,17 +7,13 @@
 
 #include "lib/engine/engine.h"
 #include "lib/engine/flusher.h"
+#include "lib/util.h"
 
 /* No x86 CPU keeps more entries; AMD's can hold four small pages in one. */
 #define TLB_ENTRIES 4096
 #define TLB_SMALL_PAGES (4 * TLB_ENTRIES)
 /* A thread that moves leaves entries behind, and may come back to them. */
 #define CPUS_PER_THREAD 2
-
-static uint64_t less(uint64_t from, uint64_t amount)
-{
-	return from - MIN(from, amount);
-}
 
 static int open_in_proc(pid_t pid, const char *name, int flags)
 {
@@ -64,8 +60,8 @@ struct idle {
  */
 static uint64_t others_share(const struct wset_smap *map, uint64_t of_file)
 {
-	uint64_t mapped = less(map->rss, map->anonymous);
-	uint64_t own = MIN(mapped, less(map->pss, map->anonymous));
+	uint64_t mapped = wset_excess(map->rss, map->anonymous);
+	uint64_t own = MIN(mapped, wset_excess(map->pss, map->anonymous));
 	double share;
 
 	if (!of_file || wset_smap_is_shared_memory(map))
@@ -80,9 +76,9 @@ static void add_mapping(struct wset_smap *map, bool among_others,
 {
 	uint64_t seen, of_file, others, doubtful, unseen, huge;
 
-	unseen = less(map->rss - map->hugetlb, map->referenced);
+	unseen = wset_excess(map->rss - map->hugetlb, map->referenced);
 	of_file = MIN(map->referenced,
-		      less(map->rss - map->hugetlb, map->anonymous));
+		      wset_excess(map->rss - map->hugetlb, map->anonymous));
 	others = others_share(map, of_file);
 	of_file -= others;
 	map->referenced -= others;
@@ -114,9 +110,9 @@ static uint64_t in_tlbs(const struct watched *watched, const struct idle *idle)
 /* Pages that it had, or that a fault brought, and that took their bits along. */
 static uint64_t gone(const struct watched *watched, uint64_t resident)
 {
-	return less(watched->cleared_rss + watched->state.faults -
-			    watched->at_clearing.faults,
-		    resident);
+	return wset_excess(watched->cleared_rss + watched->state.faults -
+				   watched->at_clearing.faults,
+			   resident);
 }
 
 /* Mappings come by address, and wset's own begin at exactly these. */
@@ -170,11 +166,11 @@ bool wset_watched_read(struct watched *watched, bool among_others,
 	for (size_t i = first; i < smaps->len; i++) {
 		struct wset_smap *map =
 			&g_array_index(smaps, struct wset_smap, i);
-		uint64_t small = less(map->anonymous, map->huge);
+		uint64_t small = wset_excess(map->anonymous, map->huge);
 
 		add_mapping(map, among_others, reading, &idle);
 		small_anonymous += small / WSET_PAGE_SIZE;
-		ahead += less(map->rss, small) / WSET_PAGE_SIZE;
+		ahead += wset_excess(map->rss, small) / WSET_PAGE_SIZE;
 	}
 	reading->hidden += gone(watched, reading->resident + reading->excluded);
 	if (!watched->flushed)
@@ -192,7 +188,8 @@ bool wset_watched_read(struct watched *watched, bool among_others,
 
 uint64_t wset_watched_most(const struct watched *watched)
 {
-	return watched->start_rss + less(watched->ahead, watched->start_ahead) +
+	return watched->start_rss +
+	       wset_excess(watched->ahead, watched->start_ahead) +
 	       watched->state.faults - watched->at_start.faults;
 }
 
