@@ -19,7 +19,7 @@ static inline bool proc_self_scan(const char *path, const char *label,
 	long fd = raw_syscall(__NR_openat, AT_FDCWD, (unsigned long)path,
 			      O_RDONLY | O_CLOEXEC, 0);
 	long matched = 1, got = 0, at = 0;
-	char chunk[256];
+	char chunk[256] = { 0 };
 
 	if (fd < 0)
 		return false;
@@ -33,7 +33,7 @@ static inline bool proc_self_scan(const char *path, const char *label,
 		}
 		if (got <= 0)
 			break;
-		next = ((volatile char *)chunk)[at++];
+		next = chunk[at++];
 		if (matched >= size)
 			found[matched++ - size] = next;
 		else if (next == label[matched])
