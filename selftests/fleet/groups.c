@@ -146,6 +146,20 @@ static const char *new_file(void)
 	return text_of("/proc/%d/fd/%d", getpid(), memfd_create("file", 0));
 }
 
+/* The recorder has a memfd open when it forks, which is a file of tmpfs. */
+TEST_F_TIMEOUT(group, a_command_is_not_charged_with_the_recorders_files,
+	       TEST_SECONDS)
+{
+	const char *path = new_file();
+	struct cgroup below;
+
+	cgroup_make_below(&below, &self->cgroup);
+	EXPECT_STATUS(0,
+		      wsetctl("record -o %s --period 1ms --cgroup %s sleep 0.1",
+			      path, below.path));
+	EXPECT_EQ(NULL, strstr(wsetctl("report %s", path).out, "tmpfs"));
+}
+
 TEST_F_TIMEOUT(group, a_recording_has_its_counters_and_its_processes,
 	       TEST_SECONDS)
 {

@@ -184,6 +184,30 @@ TEST(the_busiest_window_has_at_least_what_a_shorter_one_had)
 	EXPECT_EQ(1024U, answer.busiest.figure.value);
 }
 
+/* 20 slow ticks of 8 MiB, then 40 quick ones of 1 MiB. */
+TEST(manual_phases_are_as_long_as_their_ticks)
+{
+	static struct wset_sample ticks[60];
+	struct wset_run_phases phases;
+	uint64_t now_ns = 0;
+
+	begin_report();
+	report.target.period_ns = WSET_PERIOD_MANUAL;
+	for (uint64_t i = 0; i < 60; i++) {
+		ticks[i] = plain_sample(i, i < 20 ? 2048 : 256);
+		ticks[i].start_ns = now_ns;
+		now_ns += i < 20 ? 1000000000 : 1000000;
+		ticks[i].end_ns = now_ns;
+	}
+	report.series[0] = (struct wset_series){ .samples = ticks,
+						 .count = 60,
+						 .level.taken = 60 };
+	end_report();
+	phases = wset_run_phases_of(&report);
+	ASSERT_EQ(2U, phases.count);
+	EXPECT_EQ(256U, wset_longest_phase(&phases)->pages);
+}
+
 TEST(a_guest_is_never_called_cold)
 {
 	begin_report();

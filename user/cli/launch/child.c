@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cli/launch/child.h"
 
+#include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -65,12 +68,35 @@ static void exec_program(const struct child *child, char *const *program,
 		execvp(program[0], program);
 }
 
+/*
+ * In a cgroup, the child is measured before its exec would close these. The module
+ * would take a memfd of ours for a file of tmpfs that the target reads unseen.
+ */
+static void close_own_files(void)
+{
+	DIR *descriptors = opendir("/proc/self/fd");
+	struct dirent *entry;
+
+	while (descriptors && (entry = readdir(descriptors))) {
+		int fd = atoi(entry->d_name);
+		struct stat file;
+
+		if (!fstat(fd, &file) && S_ISREG(file.st_mode) &&
+		    fcntl(fd, F_GETFD) & FD_CLOEXEC)
+			close(fd);
+	}
+	if (descriptors)
+		closedir(descriptors);
+}
+
 static _Noreturn void await_and_exec(const struct child *child, int channel,
 				     char *const *program, bool under_valgrind)
 {
 	char go;
 
 	restore_signals();
+	close_own_files();
+	send(channel, "", 1, MSG_NOSIGNAL);
 	if (recv(channel, &go, 1, 0) == 1) {
 		exec_program(child, program, under_valgrind);
 		send(channel, &errno, sizeof(errno), MSG_NOSIGNAL);
@@ -81,6 +107,7 @@ static _Noreturn void await_and_exec(const struct child *child, int channel,
 int child_fork(struct child *child, char *const *program, bool under_valgrind)
 {
 	int ends[2], err;
+	char ready;
 
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
 		return -errno;
@@ -92,11 +119,14 @@ int child_fork(struct child *child, char *const *program, bool under_valgrind)
 	}
 	err = child->pid < 0 ? -errno : 0;
 	close(ends[1]);
-	if (err)
+	if (err) {
 		close(ends[0]);
-	else
-		child->channel = ends[0];
-	return err;
+		return err;
+	}
+	child->channel = ends[0];
+	/* If it has died instead, its status will say so. */
+	recv(child->channel, &ready, 1, 0);
+	return 0;
 }
 
 int child_release(struct child *child)

@@ -23,8 +23,8 @@ struct view {
 	/* From report_steady_view(), whose tables are at the answer's level. */
 	bool is_steady;
 	struct wset_recording *part; /* its own @recording, if it needed one */
-	/* If not NULL: the steady view, and where whose() may leave work on it. */
-	const struct view *steady;
+	const struct view *steady; /* or NULL, if nobody has made it yet */
+	/* If not NULL, where the answer may leave a table for a section. */
 	GData **kept;
 };
 

@@ -30,6 +30,20 @@ static void append_owner(GString *line, const struct wset_row *row)
 				       wset_base_name(site->file), site->line);
 }
 
+/* Where the run is not steady, the rows' means can be far from the median. */
+static const char *opening_of(const struct wset_table *table,
+			      const struct view *view)
+{
+	uint64_t median =
+		view->answer.medians[WSET_QUANTITY_COLD].figure.value *
+		WSET_PAGE_SIZE;
+
+	return median && table_sum(table, 0).resident_cold >
+				       median + median / 10 ?
+		       "Whose: more in some windows, and on average about " :
+		       "Whose: about ";
+}
+
 static void describe(GPtrArray *lines, const struct wset_table *table,
 		     const struct view *view)
 {
@@ -47,7 +61,7 @@ static void describe(GPtrArray *lines, const struct wset_table *table,
 		if (row->usage.resident_cold <= least)
 			break;
 		g_string_append_printf(
-			line, "%s%s %s ", i ? "; " : "Whose: about ",
+			line, "%s%s %s ", i ? "; " : opening_of(table, view),
 			format_bytes(row->usage.resident_cold).text,
 			row->depth ? "from" : "in");
 		append_owner(line, row);

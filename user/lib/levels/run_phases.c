@@ -107,18 +107,24 @@ static struct wset_run_phase phase_of(const struct wset_series *series,
 	};
 }
 
+/* Manual ticks count work, and the time between them is the machine's doing. */
 static struct wset_window_sizes sizes_of(struct windows windows,
-					 uint64_t end_ns)
+					 uint64_t end_ns, bool by_time)
 {
 	struct wset_window_size *sizes =
 		g_new(struct wset_window_size, windows.count);
 	uint64_t start_ns = windows.at[0]->start_ns;
-	double span = (double)MAX(wset_excess(end_ns, start_ns), 1);
+	double span = by_time ? (double)MAX(wset_excess(end_ns, start_ns), 1) :
+				(double)windows.count;
 
 	for (size_t i = 0; i < windows.count; i++) {
 		const struct wset_sample *sample = windows.at[i];
-		double from = (double)wset_excess(sample->start_ns, start_ns);
-		double to = (double)wset_excess(sample->end_ns, start_ns);
+		double from = (double)(by_time ? wset_excess(sample->start_ns,
+							     start_ns) :
+						 i);
+		double to = (double)(by_time ? wset_excess(sample->end_ns,
+							   start_ns) :
+					       i + 1);
 
 		sizes[i] = (struct wset_window_size){
 			.place = { MIN(from / span, 1), MIN(to / span, 1) },
@@ -129,11 +135,14 @@ static struct wset_window_sizes sizes_of(struct windows windows,
 }
 
 static void add_phases(struct wset_run_phases *phases,
-		       const struct wset_series *series, struct windows all,
-		       uint64_t run_end_ns)
+		       const struct wset_report *report, struct windows all)
 {
-	struct wset_window_sizes sizes = sizes_of(
-		all, end_of(series, all.at[all.count - 1], run_end_ns));
+	const struct wset_series *series = &report->series[phases->level];
+	uint64_t run_end_ns = wset_report_total(report)->end_ns;
+	bool by_time = report->target.period_ns != WSET_PERIOD_MANUAL;
+	struct wset_window_sizes sizes =
+		sizes_of(all, end_of(series, all.at[all.count - 1], run_end_ns),
+			 by_time);
 	struct wset_phases found = wset_phases_of(&sizes, 1);
 
 	/* The whole run after others says that they cover too little. */
@@ -144,10 +153,15 @@ static void add_phases(struct wset_run_phases *phases,
 			wset_sizes_in_phase(sizes, found.at[i]);
 		struct windows windows = { all.at + (part.at - sizes.at),
 					   part.count };
+		struct wset_run_phase *phase = &phases->at[phases->count];
 
-		if (part.count)
-			phases->at[phases->count++] = phase_of(
-				series, after_filling(windows), run_end_ns);
+		if (!part.count)
+			continue;
+		windows = after_filling(windows);
+		*phase = phase_of(series, windows, run_end_ns);
+		phase->length = by_time ? phase->to_ns - phase->from_ns :
+					  windows.count;
+		phases->count++;
 	}
 	g_free(sizes.at);
 }
@@ -163,8 +177,7 @@ struct wset_run_phases wset_run_phases_of(const struct wset_report *report)
 		if (!(series->samples[i].flags & WSET_SAMPLE_IRREGULAR))
 			all.at[all.count++] = &series->samples[i];
 	if (all.count)
-		add_phases(&phases, series, all,
-			   wset_report_total(report)->end_ns);
+		add_phases(&phases, report, all);
 	g_free(all.at);
 	return phases;
 }
@@ -177,8 +190,7 @@ wset_longest_phase(const struct wset_run_phases *phases)
 	for (size_t i = 0; i < phases->count; i++) {
 		const struct wset_run_phase *phase = &phases->at[i];
 
-		if (!longest || phase->to_ns - phase->from_ns >
-					longest->to_ns - longest->from_ns)
+		if (!longest || phase->length > longest->length)
 			longest = phase;
 	}
 	return longest;

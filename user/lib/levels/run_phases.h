@@ -8,6 +8,7 @@
 
 struct wset_run_phase {
 	uint64_t from_ns, to_ns;
+	uint64_t length; /* in that time; with manual ticks, in windows */
 	uint64_t pages; /* touched or read: the median of its windows */
 	bool is_exact;
 	bool is_whole; /* it has every regular window of the run */

@@ -386,7 +386,9 @@ int wset_recording_part(struct wset_recording **part,
 	(*part)->owned_uncut = NULL;
 	(*part)->narrowed = true;
 	err = narrow(*part, from_ns, to_ns);
-	if (err)
-		g_clear_pointer(part, wset_recording_free);
+	if (err) {
+		wset_recording_free(*part);
+		*part = NULL;
+	}
 	return err;
 }
