@@ -64,7 +64,7 @@ TEST_F_TIMEOUT(run, reports_the_total_and_untracks, TEST_SECONDS)
 TEST_F_TIMEOUT(run, lists_every_level_and_then_the_total, TEST_SECONDS)
 {
 	const char *report =
-		wsetctl("run --samples --period 1h ./workload 8 exit").err;
+		wsetctl("run -v --samples --period 1h ./workload 8 exit").err;
 	json_t *target = target_in(
 		wsetctl("run --samples --json --period 1h ./workload 8 exit")
 			.err);

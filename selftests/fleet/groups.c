@@ -154,9 +154,9 @@ TEST_F_TIMEOUT(group, a_command_is_not_charged_with_the_recorders_files,
 	struct cgroup below;
 
 	cgroup_make_below(&below, &self->cgroup);
-	EXPECT_STATUS(0,
-		      wsetctl("record -o %s --period 1ms --cgroup %s sleep 0.1",
-			      path, below.path));
+	EXPECT_STATUS(
+		0, wsetctl("record -q -o %s --period 1ms --cgroup %s sleep 0.1",
+			   path, below.path));
 	EXPECT_EQ(NULL, strstr(wsetctl("report %s", path).out, "tmpfs"));
 }
 
