@@ -143,7 +143,8 @@ TEST_F_TIMEOUT(group, run_puts_its_command_in_the_cgroup, TEST_SECONDS)
 /* A path, open to wsetctl too, that lasts as long as this test. */
 static const char *new_file(void)
 {
-	return text_of("/proc/%d/fd/%d", getpid(), memfd_create("file", 0));
+	return text_of("/proc/%d/fd/%d", getpid(),
+		       memfd_create("file", MFD_CLOEXEC));
 }
 
 /* The recorder has a memfd open when it forks, which is a file of tmpfs. */
