@@ -16,7 +16,8 @@ test_fit_a_cache() {
 test_gate_a_build() {
 	follow gate-a-build
 	says 'Gate failed.* exit status 1 '
-	says sqlite3BtreeInsert
+	says_between 0.97 1.12 'What it needs grew by \K[\d.]+(?= MiB)'
+	says 'mostly in sqlite3BtreeInsert'
 	wsetctl diff --json base.wset head.wset | jq -e '.levels[] |
 		select(.name == "total").difference / 4096 | . >= 250 and . <= 285'
 
