@@ -15,39 +15,34 @@ static bool lies_within(const struct wset_sample *sample, uint64_t from_ns,
 	       sample->start_ns < sample->end_ns;
 }
 
-static bool has_window(const struct wset_series *series, uint64_t from_ns,
-		       uint64_t to_ns)
+/* The first of @series that lies in the stretch, or its count. */
+static size_t first_within(const struct wset_series *series, uint64_t from_ns,
+			   uint64_t to_ns)
 {
-	for (size_t i = 0; i < series->count; i++)
-		if (lies_within(&series->samples[i], from_ns, to_ns))
-			return true;
-	return false;
+	size_t first = 0;
+
+	while (first < series->count &&
+	       !lies_within(&series->samples[first], from_ns, to_ns))
+		first++;
+	return first;
 }
 
-/* Gives @part arrays of its own, in place of those of @whole. */
-static void narrow_level(struct wset_recording *part,
-			 const struct wset_recording *whole, unsigned int level,
+/* Samples are in order, so a part can point into the arrays of its whole. */
+static void narrow_level(struct wset_recording *part, unsigned int level,
 			 uint64_t from_ns, uint64_t to_ns)
 {
-	const struct wset_series *all = &whole->report.series[level];
 	struct wset_series *series = &part->report.series[level];
-	size_t count = 0;
+	size_t first = first_within(series, from_ns, to_ns),
+	       end = series->count;
 
-	for (size_t i = 0; i < all->count; i++)
-		count += lies_within(&all->samples[i], from_ns, to_ns);
-	series->samples = g_new(struct wset_sample, count);
-	part->windows[level] = g_new(struct wset_window, count);
-	series->count = 0;
-	for (size_t i = 0; i < all->count; i++) {
-		size_t kept = series->count;
-
-		if (!lies_within(&all->samples[i], from_ns, to_ns))
-			continue;
-		series->samples[kept] = all->samples[i];
-		part->windows[level][kept] = whole->windows[level][i];
-		part->windows[level][kept].sample = &series->samples[kept];
-		series->count++;
-	}
+	while (end > first &&
+	       !lies_within(&series->samples[end - 1], from_ns, to_ns))
+		end--;
+	series->count = end - first;
+	if (!series->count)
+		return;
+	series->samples += first;
+	part->windows[level] += first;
 }
 
 struct seen_range {
@@ -356,7 +351,7 @@ static int narrow(struct wset_recording *part, uint64_t from_ns, uint64_t to_ns)
 	int err = 0;
 
 	for (unsigned int k = 0; k < WSET_LEVEL_TOTAL; k++)
-		narrow_level(part, part->uncut, k, from_ns, to_ns);
+		narrow_level(part, k, from_ns, to_ns);
 	windows = wset_windows_cover(part);
 	cover = (struct wset_window **)windows->pdata;
 	part->from_ns = cover[0]->sample->start_ns;
@@ -379,7 +374,8 @@ int wset_recording_part(struct wset_recording **part,
 	int err;
 
 	*part = NULL;
-	if (!has_window(&whole->report.series[0], from_ns, to_ns))
+	if (first_within(whole->report.series, from_ns, to_ns) ==
+	    whole->report.series->count)
 		return -ENODATA;
 	*part = g_memdup2(whole, sizeof(*whole));
 	(*part)->uncut = whole;

@@ -543,19 +543,14 @@ struct wset_recording *wset_recording_parse(const void *data, size_t size,
 			   failure);
 }
 
-/* All that a part does not share with its whole. */
-static void free_series(struct wset_recording *recording)
-{
-	wset_report_free(&recording->report);
-	for (unsigned int k = 0; k < WSET_LEVEL_TOTAL; k++)
-		g_free(recording->windows[k]);
-	g_free(recording->rss);
-}
-
-static void free_shared(struct wset_recording *recording)
+/* All that a part would share with it. */
+static void free_whole(struct wset_recording *recording)
 {
 	struct wset_storage *storage = recording->storage;
 
+	wset_report_free(&recording->report);
+	for (unsigned int k = 0; k < WSET_LEVEL_TOTAL; k++)
+		g_free(recording->windows[k]);
 	for (size_t i = 0; i < recording->member_count; i++)
 		wset_report_free(&recording->members[i]);
 	g_free(recording->members);
@@ -583,9 +578,12 @@ void wset_recording_free(struct wset_recording *recording)
 	while (recording) {
 		struct wset_recording *next = recording->owned_uncut;
 
-		free_series(recording);
-		if (!recording->narrowed)
-			free_shared(recording);
+		if (recording->narrowed)
+			g_free(recording->report.series[WSET_LEVEL_TOTAL]
+				       .samples);
+		else
+			free_whole(recording);
+		g_free(recording->rss);
 		g_free(recording);
 		recording = next;
 	}
