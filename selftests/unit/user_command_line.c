@@ -214,7 +214,8 @@ TEST(help_covers_every_command_and_fits_the_screen)
 static char *read_manual(void)
 {
 	g_autofree char *here = g_path_get_dirname(__FILE__);
-	g_autofree char *pattern = g_strconcat(here, "/../../docs/*/*.md", NULL);
+	g_autofree char *pattern =
+		g_strconcat(here, "/../../docs/*/*.md", NULL);
 	GString *manual = g_string_new("");
 	glob_t pages = { 0 };
 
