@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* How each command names, shows and refuses a group. */
+#include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -147,17 +148,25 @@ static const char *new_file(void)
 		       memfd_create("file", MFD_CLOEXEC));
 }
 
+/* The command would inherit this test's memfds, as for the recorder's notices. */
+static void drop_memfds(void)
+{
+	dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDERR_FILENO);
+	closefrom(STDERR_FILENO + 1);
+}
+
 /* The recorder has a memfd open when it forks, which is a file of tmpfs. */
 TEST_F_TIMEOUT(group, a_command_is_not_charged_with_the_recorders_files,
 	       TEST_SECONDS)
 {
-	const char *path = new_file();
+	const char *path = new_file(), *record;
 	struct cgroup below;
 
 	cgroup_make_below(&below, &self->cgroup);
-	EXPECT_STATUS(
-		0, wsetctl("record -q -o %s --period 1ms --cgroup %s sleep 0.1",
-			   path, below.path));
+	record = text_of("record -o %s --period 1ms --cgroup %s sleep 0.1",
+			 path, below.path);
+	EXPECT_STATUS(0, invoke_end(invoke_begin(wsetctl_path(), drop_memfds,
+						 record)));
 	EXPECT_EQ(NULL, strstr(wsetctl("report %s", path).out, "tmpfs"));
 }
 

@@ -20,8 +20,9 @@ struct rendering {
 
 static void print_report(const struct wset_report *report, bool verbose)
 {
+	g_autofree char *operand =
+		answer_quote(format_operand(&report->target).text);
 	const struct wset_target *target = &report->target;
-	g_autofree char *operand = answer_quote(format_operand(target).text);
 	const char *purpose = "whose it is";
 	char *next;
 

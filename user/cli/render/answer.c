@@ -36,7 +36,7 @@ struct label answer_size(const struct wset_typical *typical,
 				      WSET_UNIT_PAGES;
 	size_t i = ARRAY_SIZE(words) - 1;
 
-	while (i && strcmp(words[i].mark, mark))
+	while (i && strcmp(words[i].mark, mark) != 0)
 		i--;
 	return format_label("%s%s%s", words[i].before,
 			    format_units(typical->figure.value, unit).text,

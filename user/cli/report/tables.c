@@ -201,7 +201,8 @@ static bool differs_from_answer(const struct wset_table *table,
 
 	return cold->windows && table->level == answer->level &&
 	       strcmp(format_units(cold->figure.value, WSET_UNIT_PAGES).text,
-		      format_bytes(table_sum(table, 0).resident_cold).text);
+		      format_bytes(table_sum(table, 0).resident_cold).text) !=
+		       0;
 }
 
 void table_print_residence(FILE *out, const struct wset_table *table,

@@ -48,9 +48,9 @@ static void describe(GPtrArray *lines, const struct wset_table *table,
 		     const struct view *view)
 {
 	g_autoptr(GPtrArray) rows = g_ptr_array_copy(table->rows, NULL, NULL);
+	g_autoptr(GString) line = g_string_new(NULL);
 	struct wset_table ranked = { .rows = rows };
 	uint64_t least = table_sum(table, 0).resident / 100 * MIN_PERCENT;
-	g_autoptr(GString) line = g_string_new(NULL);
 
 	if (!table->has_resident)
 		return;

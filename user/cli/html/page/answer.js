@@ -62,7 +62,9 @@ function coldOwners(run, stretch) {
 		return [];
 	const { touched, cold } = sumOf(rows), isOwnLevel = stretch.level && table.level === stretch.level.level;
 	// Unless the stretch is steady, means can be far from the medians above them.
-	const opening = stretch.isOpening ? "about" : "on average, about";
+	const median = stretch.level && medianOf(stretch.level.figures.cold, stretch.windows);
+	const isSteady = stretch.isOpening && !(median && median.bytes && cold.bytes > 1.1 * median.bytes);
+	const opening = isSteady ? "about" : "on average, about";
 	const parts = rows.filter(row => row.cold.bytes > LEAST_OWNER * (touched.bytes + cold.bytes))
 		.sort((a, b) => b.cold.bytes - a.cold.bytes).slice(0, MAX_OWNERS).flatMap((row, i) => {
 			const frame = row.frames[row.site], name = nameWithPlace(owners, frame);
