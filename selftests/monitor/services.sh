@@ -136,7 +136,7 @@ test_top_shows_a_real_process() {
 	"${wsetctl[@]}" track --period 200ms --exact $!
 	at_end "${wsetctl[*]} untrack $!"
 	start_top 100 30 --level total
-	await shows "$! loop [^\n]* 8\.\d\d MiB 3[23]\.\d MiB >=7[3-6]% "
+	await shows "$! loop [^\n]* 8\.\d\d MiB 3[23]\.\d MiB 7[3-6]% "
 	press Enter
 	await shows 'rw-p 32.0 MiB 32.0 MiB'
 }
