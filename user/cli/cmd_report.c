@@ -35,14 +35,6 @@ static bool check(const struct request *request)
 	return stretch_options_agree(request);
 }
 
-static bool any_section(enum section_mode mode)
-{
-	for (size_t i = 0; sections[i]; i++)
-		if (sections[i]->mode() == mode)
-			return true;
-	return false;
-}
-
 static bool print_sections(const struct view *view, enum section_mode mode)
 {
 	bool printed = true;

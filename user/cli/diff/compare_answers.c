@@ -12,11 +12,6 @@ const char *const answer_names[WSET_QUANTITY_COLD + 1] = {
 	[WSET_QUANTITY_COLD] = "cold",
 };
 
-static struct view view_of(const struct run *run, int level)
-{
-	return report_view_at(run->recording, run->path, level);
-}
-
 static bool has_windows(const struct run *run, int level)
 {
 	return level == WSET_LEVEL_TOTAL ||
@@ -39,7 +34,7 @@ static bool suits_all(const struct comparison *comparison, int level)
 static int common_level(struct comparison *comparison)
 {
 	for_each_run(run, comparison)
-		run->answer = view_of(run, WSET_ANY_LEVEL).answer;
+		run->answer = report_answer_at(run->recording, WSET_ANY_LEVEL);
 	for_each_run(run, comparison)
 		if (run->answer.level == WSET_LEVEL_TOTAL)
 			return WSET_LEVEL_TOTAL;
@@ -56,13 +51,12 @@ static GArray *bytes_of_windows(const struct run *run, unsigned int level,
 	GArray *bytes = g_array_new(false, false, sizeof(double));
 
 	for (size_t i = 0; i < all->count; i++) {
-		const struct wset_series one = { .samples = &all->samples[i],
-						 .count = 1 };
 		struct wset_typical typical =
-			wset_answer_median(&run->answer, &one, quantity);
+			wset_typical_of(&all->samples[i], quantity);
 		double size = WSET_PAGE_SIZE * (double)typical.figure.value;
 
-		if (typical.windows)
+		if (typical.windows &&
+		    wset_answer_has(&run->answer, &all->samples[i]))
 			g_array_append_val(bytes, size);
 	}
 	return bytes;
@@ -160,7 +154,8 @@ static void add_censuses(struct comparison *comparison, int asked)
 	int level = -1; /* A's */
 
 	for_each_run(run, comparison) {
-		struct view view = view_of(run, asked);
+		struct view view =
+			report_view_at(run->recording, run->path, asked);
 		int own;
 
 		view.answer = run->answer;
@@ -262,7 +257,7 @@ bool compare_answers(struct comparison *comparison, int asked)
 							   "");
 			return false;
 		}
-		run->answer = view_of(run, own).answer;
+		run->answer = report_answer_at(run->recording, own);
 	}
 	comparison->tables[TABLE_ANSWER] =
 		comparison_pairing(comparison, LAYOUT_UNITS * WSET_PAGE_SIZE);

@@ -47,9 +47,7 @@ static char *name_of(const struct wset_row *row)
 	GString *name = g_string_new(NULL);
 
 	if (!row->depth)
-		g_string_append(name, *row->object ?
-					      wset_base_name(row->object) :
-					      wset_row_heading(row));
+		g_string_append(name, wset_row_short_name(row));
 	for (size_t i = site; i < MIN(row->depth, site + 1 + OWNER_CALLERS);
 	     i++) {
 		if (i > site && !*row->frames[i]->function)

@@ -15,6 +15,14 @@ const struct section *const sections[] = {
 	&advise_section, &stats_section, &html_section, NULL,
 };
 
+bool any_section(enum section_mode mode)
+{
+	for (size_t i = 0; sections[i]; i++)
+		if (sections[i]->mode() == mode)
+			return true;
+	return false;
+}
+
 static void explain_corruption(const char *path, const char *cause,
 			       uint64_t offset)
 {
@@ -84,6 +92,14 @@ struct wset_recording *report_load(const char *path, unsigned int parts)
 	return NULL;
 }
 
+struct wset_answer report_answer_at(const struct wset_recording *recording,
+				    int level)
+{
+	if (!recording->has_levels)
+		return (struct wset_answer){ 0 };
+	return wset_answer_of(&recording->report, level, stretch_is_chosen());
+}
+
 struct view report_view_at(const struct wset_recording *recording,
 			   const char *path, int level)
 {
@@ -93,9 +109,7 @@ struct view report_view_at(const struct wset_recording *recording,
 
 	wset_overview_compute(&view.overview, recording);
 	view.level = view.has_level ? level : MAX(view.overview.cold_level, 0);
-	if (recording->has_levels)
-		view.answer = wset_answer_of(&recording->report, level,
-					     stretch_is_chosen());
+	view.answer = report_answer_at(recording, level);
 	return view;
 }
 

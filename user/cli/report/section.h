@@ -65,6 +65,8 @@ extern const struct section maps_section, files_section, huge_section,
 /* Ends with NULL. */
 extern const struct section *const sections[];
 
+bool any_section(enum section_mode mode);
+
 /* Complains and returns NULL, or warns if the file was cut short. It obeys stretch.h. */
 struct wset_recording *report_load(const char *path, unsigned int parts);
 
@@ -75,6 +77,9 @@ struct view report_view(const struct wset_recording *recording,
 /* The same at @level, which may be WSET_ANY_LEVEL. */
 struct view report_view_at(const struct wset_recording *recording,
 			   const char *path, int level);
+/* Only the answer of that view, which takes no pass over the censuses. */
+struct wset_answer report_answer_at(const struct wset_recording *recording,
+				    int level);
 /* Of the windows that its answer is of. Release it before @view's recording. */
 struct view report_steady_view(const struct view *view);
 void report_view_release(struct view *view);

@@ -220,11 +220,8 @@ static void add_next(GPtrArray *lines, const struct view *view)
 			!strcmp(view->path, "/dev/stdin");
 	g_autofree char *path = answer_quote(is_stdin ? "FILE" : view->path);
 	const char *options = "--html run.html", *purpose = "explore it";
-	bool any_section = false;
 
-	for (size_t i = 0; sections[i]; i++)
-		any_section |= sections[i]->mode() != SECTION_OFF;
-	if (any_section)
+	if (any_section(SECTION_ADDED))
 		return;
 	if (recording->report.target.cgroup[0] && recording->has_levels) {
 		options = "--advise";

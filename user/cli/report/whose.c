@@ -15,12 +15,7 @@ static void append_owner(GString *line, const struct wset_row *row)
 	const struct wset_frame *site;
 
 	if (!row->depth) {
-		const char *heading = wset_row_heading(row);
-
-		g_string_append(line, *row->object ?
-					      wset_base_name(row->object) :
-				      heading ?:
-						"?");
+		g_string_append(line, wset_row_short_name(row));
 		return;
 	}
 	site = row->frames[wset_row_site(row)];

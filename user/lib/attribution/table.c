@@ -87,6 +87,13 @@ const char *wset_row_heading(const struct wset_row *row)
 	}
 }
 
+const char *wset_row_short_name(const struct wset_row *row)
+{
+	if (*row->object)
+		return wset_base_name(row->object);
+	return wset_row_heading(row) ?: "?";
+}
+
 /* A semicolon divides the parts, and a line break the stacks of a file. */
 static void end_part(GString *name, size_t from)
 {

@@ -102,6 +102,8 @@ void wset_table_rank(struct wset_table *table, size_t offset);
 
 /* What stands outside a row's outermost frame or its mapping: "[cut]", or NULL. */
 const char *wset_row_heading(const struct wset_row *row);
+/* For a row with no frames: the last part of its path, or else that. */
+const char *wset_row_short_name(const struct wset_row *row);
 
 /*
  * Free of addresses and lines, outermost first: "main;load;xmalloc". Stacks that

@@ -63,8 +63,8 @@ static bool figure_of(const struct wset_sample *sample,
 	}
 }
 
-static bool is_in(const struct wset_answer *answer,
-		  const struct wset_sample *sample)
+bool wset_answer_has(const struct wset_answer *answer,
+		     const struct wset_sample *sample)
 {
 	return !(sample->flags & WSET_SAMPLE_IRREGULAR) &&
 	       (answer->scope != WSET_SCOPE_PHASE ||
@@ -78,7 +78,7 @@ static size_t count_windows(const struct wset_answer *answer,
 	size_t count = 0;
 
 	for (size_t i = 0; i < series->count; i++)
-		count += is_in(answer, &series->samples[i]);
+		count += wset_answer_has(answer, &series->samples[i]);
 	return count;
 }
 
@@ -120,7 +120,7 @@ struct wset_typical wset_answer_median(const struct wset_answer *answer,
 		const struct wset_sample *sample = &series->samples[i];
 		struct wset_typical one = wset_typical_of(sample, quantity);
 
-		if (!one.windows || !is_in(answer, sample))
+		if (!one.windows || !wset_answer_has(answer, sample))
 			continue;
 		g_array_append_val(values, one.figure.value);
 		g_array_append_val(lows, one.figure.low);

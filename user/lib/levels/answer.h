@@ -54,6 +54,10 @@ struct wset_answer wset_answer_of(const struct wset_report *report, int level,
 
 struct wset_typical wset_typical_of(const struct wset_sample *sample,
 				    enum wset_quantity quantity);
+/* Whether @sample is a regular window in the answer's stretch. */
+bool wset_answer_has(const struct wset_answer *answer,
+		     const struct wset_sample *sample);
+
 /* The median, by nearest rank, over the regular windows in the answer's stretch. */
 struct wset_typical wset_answer_median(const struct wset_answer *answer,
 				       const struct wset_series *series,
