@@ -7,10 +7,11 @@
 
 needs_module
 
-# totals ENGINE COMMAND...: its pages and its lines.
+# totals ENGINE COMMAND...: its pages and its lines. Both engines count a lone
+# process by address; the module would add a group's replaced pages.
 totals() {
 	"$top/user/wsetctl" run --engine "$1" --lines --exact --no-huge-pages \
-		--period 200ms --json -o "$1.json" -- "${@:2}" >/dev/null
+		--no-children --period 200ms --json -o "$1.json" -- "${@:2}" >/dev/null
 	jq -r '.targets[0].levels[7] | "\(.pages.last) \(.lines.last)"' "$1.json"
 }
 
