@@ -86,7 +86,7 @@ FIXTURE_TEARDOWN(fuzz)
 	wset_recording_free(self->recording);
 }
 
-TEST_F_TIMEOUT(fuzz, the_unchanged_recording_is_reported_in_both_forms,
+TEST_F_TIMEOUT(fuzz, the_unchanged_recording_is_reported_in_every_form,
 	       TEST_SECONDS)
 {
 	GByteArray *plain = make_input(self->recording, 0, NULL);

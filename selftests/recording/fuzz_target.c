@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/html/page_data.h"
 #include "cli/render/json.h"
 #include "cli/render/text.h"
 #include "cli/report/parts.h"
@@ -105,6 +106,15 @@ static bool print_json(const struct view *view)
 	return printed;
 }
 
+static bool make_page(const struct view *view)
+{
+	json_auto_t *run = page_run(view);
+
+	if (run && !json_dumpb(run, NULL, 0, JSON_ENSURE_ASCII))
+		abort();
+	return run;
+}
+
 enum fuzz_outcome fuzz_report(const uint8_t *data, size_t size)
 {
 	struct wset_recording *recording =
@@ -121,6 +131,7 @@ enum fuzz_outcome fuzz_report(const uint8_t *data, size_t size)
 	choose_options(data[1]);
 	printed = print_text(&view);
 	printed &= print_json(&view);
+	printed &= make_page(&view);
 	wset_recording_free(recording);
 	return printed ? FUZZ_REPORTED : FUZZ_SECTION_REFUSED;
 }

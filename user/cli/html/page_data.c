@@ -77,10 +77,6 @@ static json_t *notes_of(const struct view *view)
 			notes_of_report(&recording->report, view->verbose) :
 			NULL;
 
-	/* The page has what those point to. */
-	for (unsigned int i = lines->len; i--;)
-		if (strstr(lines->pdata[i], " were counted: see report "))
-			g_ptr_array_remove_index(lines, i);
 	for (char *rest = notes; rest && *rest;)
 		g_ptr_array_add(lines, g_strdup(strsep(&rest, "\n")));
 	free(notes);

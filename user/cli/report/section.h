@@ -56,6 +56,8 @@ struct section {
 	bool (*json)(json_t *document, const struct view *view);
 	/* Sentences for the top of every report, each for g_free(); unescaped. */
 	void (*summary)(GPtrArray *lines, const struct view *view);
+	/* For a report that leaves it out although it has_data(): how to see it. */
+	const char *mention;
 };
 
 extern const struct section maps_section, files_section, huge_section,
@@ -92,7 +94,7 @@ GPtrArray *report_sizes(const struct view *view);
 GPtrArray *report_answer(const struct view *view);
 /* What else bears on the figures, as plain sentences. Likewise. */
 GPtrArray *report_remarks(const struct view *view);
-/* Both, in that order. Likewise. */
+/* Both, in that order, and then the sections' mentions. Likewise. */
 GPtrArray *report_summary(const struct view *view);
 
 /*

@@ -221,20 +221,11 @@ static bool json(json_t *document, const struct view *view)
 	return true;
 }
 
-static void summary(GPtrArray *lines, const struct view *view)
-{
-	if (!wanted && has_data(view->recording))
-		g_ptr_array_add(
-			lines,
-			g_strdup(
-				"Struct fields were counted: see report --fields."));
-}
-
 const struct section fields_section = {
 	.options = options,
 	.mode = mode,
 	.has_data = has_data,
 	.text = text,
 	.json = json,
-	.summary = summary,
+	.mention = "Struct fields were counted: see report --fields.",
 };

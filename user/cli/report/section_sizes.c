@@ -284,19 +284,11 @@ static bool json(json_t *document, const struct view *view)
 	return true;
 }
 
-static void summary(GPtrArray *lines, const struct view *view)
-{
-	if (!wanted && has_data(view->recording))
-		g_ptr_array_add(
-			lines,
-			g_strdup("Sizes were counted: see report --sizes."));
-}
-
 const struct section sizes_section = {
 	.options = options,
 	.mode = mode,
 	.has_data = has_data,
 	.text = text,
 	.json = json,
-	.summary = summary,
+	.mention = "Sizes were counted: see report --sizes.",
 };

@@ -204,11 +204,21 @@ GPtrArray *report_remarks(const struct view *view)
 	return lines;
 }
 
+static void add_mentions(GPtrArray *lines, const struct view *view)
+{
+	for (size_t i = 0; sections[i]; i++)
+		if (sections[i]->mention &&
+		    sections[i]->mode() == SECTION_OFF &&
+		    sections[i]->has_data(view->recording))
+			g_ptr_array_add(lines, g_strdup(sections[i]->mention));
+}
+
 GPtrArray *report_summary(const struct view *view)
 {
 	GPtrArray *lines = report_answer(view);
 
 	g_ptr_array_extend_and_steal(lines, report_remarks(view));
+	add_mentions(lines, view);
 	return lines;
 }
 
@@ -273,6 +283,7 @@ void report_print_head(FILE *out, const struct view *view)
 	g_autoptr(GPtrArray) remarks = report_remarks(view);
 
 	add_next(answer, view);
+	add_mentions(remarks, view);
 	print_subject(out, view->recording);
 	answer_print(out, answer);
 	if (remarks->len)
