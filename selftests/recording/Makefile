@@ -7,7 +7,7 @@
 # make run-fuzz [SECONDS=60]    libFuzzer, on the reader and every section
 
 NATIVE_TESTS := container spaces meaning record report long_runs fuzz_seeded \
-	files huge naming streams.sh
+	files huge naming rescan streams.sh
 TEST_GEN_PROGS := live
 TEST_PROGS := names.sh split_huge.sh
 TEST_GEN_FILES := actor sparse
@@ -32,7 +32,8 @@ FUZZ_FLAGS := -O1 -g -fsanitize=fuzzer-no-link,address,undefined \
 
 $(filter-out $(OUT)spaces $(OUT)actor $(OUT)sparse,$(BINARIES)): $(OUT)support.o \
 	$(OUT)invoke.o
-$(OUT)naming: $(LIBWSETCLI)
+$(OUT)naming $(OUT)rescan: $(LIBWSETCLI)
+$(OUT)rescan: private LDFLAGS += -Wl,--wrap=mappings_add
 $(OUT)fuzz_seeded: $(OUT)fuzz_target.o $(LIBWSETCLI)
 
 REQUESTS := track untrack target levels samples members ranges

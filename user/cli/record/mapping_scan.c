@@ -116,14 +116,23 @@ static bool is_same(const struct wset_mapping *a, const struct wset_mapping *b)
 	       (!a->inode || !b->inode || a->inode == b->inode);
 }
 
+/*
+ * The file was read between @mapping's time and @now_ns. An event of that span
+ * may have made it, and knows better when.
+ */
 static bool is_known(const struct wset_space *space,
-		     const struct wset_mapping *mapping)
+		     const struct wset_mapping *mapping, uint64_t now_ns)
 {
 	for (uint64_t at = mapping->start; at < mapping->end;) {
 		const struct wset_mapping *known =
-			wset_space_lookup(space, at, mapping->time_ns, &at);
+			wset_space_lookup(space, at, now_ns, &at);
 
-		if (!known || !is_same(known, mapping))
+		if (!known)
+			return false;
+		if (known->time_ns > mapping->time_ns &&
+		    known->time_ns <= now_ns)
+			continue;
+		if (!is_same(known, mapping))
 			return false;
 	}
 	return true;
@@ -166,7 +175,7 @@ static void apply(void *pid G_GNUC_UNUSED, void *value, void *context)
 						.pid = snapshot->pid };
 
 		if (parse_line(strsep(&rest, "\n"), &mapping) &&
-		    !is_known(space, &mapping))
+		    !is_known(space, &mapping, scan->recorder->now_ns))
 			mappings_add(scan->recorder, &mapping);
 	}
 	g_clear_pointer(&snapshot->maps, g_free);

@@ -29,7 +29,7 @@ struct mapping_scan;
 
 struct mapping_scan *mapping_scan_new(struct recorder *recorder);
 void mapping_scan_read(struct mapping_scan *scan);
-/* Adds what is new in what was read. Drain the events in between. */
+/* Adds what is new in what was read. First renew now_ns, and drain the events. */
 void mapping_scan_apply(struct mapping_scan *scan);
 void mapping_scan_free(struct mapping_scan *scan);
 
