@@ -6,6 +6,7 @@
 
 #include "common/check.h"
 #include "common/harness.h"
+#include "lib/recording/records.h"
 
 #define PAGES 300
 /* A trie at once; a tenth of it gets one on the way, and a 30th never. */
@@ -52,6 +53,21 @@ static const struct wset_mapping *search(const struct wset_mapping *const *list,
 	return before ? before : after;
 }
 
+/* An earlier end would be right too, but cost every reader more look-ups. */
+static uint64_t next_edge(const struct wset_mapping *const *list,
+			  uint64_t address)
+{
+	uint64_t edge = WSET_MAX_ADDRESS;
+
+	for (size_t i = 0; list[i]; i++) {
+		if (list[i]->start > address)
+			edge = MIN(edge, list[i]->start);
+		if (list[i]->end > address)
+			edge = MIN(edge, list[i]->end);
+	}
+	return edge;
+}
+
 static size_t count_errors(const struct wset_space *space,
 			   const struct wset_mapping *const *list,
 			   uint64_t time_ns)
@@ -63,7 +79,7 @@ static size_t count_errors(const struct wset_space *space,
 		const struct wset_mapping *found =
 			wset_space_lookup(space, at, time_ns, &end);
 
-		if (end <= at)
+		if (end != next_edge(list, at))
 			return errors + 1;
 		for (; at < MIN(end, limit); at += PAGE)
 			errors += found != search(list, at, time_ns);

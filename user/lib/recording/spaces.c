@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A space keeps its mappings in a binary trie over page numbers. A mapping is
- * listed in the few nodes that tile its range, so adding one and looking one up
- * cost the same however often an address has been mapped again. The trie is
- * several times as large as the mappings, so a space goes without until it has
- * many, or has some and is searched often.
+ * A space keeps its mappings in a path-compressed binary trie over addresses. A
+ * mapping is listed in the few nodes that tile its range, so adding one and
+ * looking one up cost the same however often an address has been mapped again.
+ * The trie is several times as large as the mappings, so a space goes without
+ * until it has many, or has some and is searched often.
  */
 #include "lib/recording/spaces.h"
 
@@ -17,9 +17,12 @@
 #define MAX_ENDED_ANCESTORS 8
 
 struct node {
-	uint32_t children[2]; /* 0 for none, since that is the root */
-	uint32_t count;
+	uint64_t start; /* aligned to its size */
+	/* The lowest start of a mapping that begins here or below, and end of one here. */
+	uint64_t first_start, first_end;
 	uint32_t *mappings; /* by time */
+	uint32_t children[2]; /* 0 for none, since that is the root */
+	uint32_t count, size_shift;
 };
 
 struct space {
@@ -188,25 +191,72 @@ static void list_mapping(const struct space *space, struct node *node,
 	for (; at && is_newer(space, node->mappings[at - 1], mapping); at--)
 		node->mappings[at] = node->mappings[at - 1];
 	node->mappings[at] = mapping;
+	node->first_end = MIN(node->first_end, mapping_at(space, mapping)->end);
 }
 
-/* The node for the @size bytes at @start, which is aligned to that size. */
-static struct node *make_node(struct space *space, uint64_t start,
-			      uint64_t size)
+static uint32_t add_node(struct space *space, uint64_t address,
+			 unsigned int size_shift)
 {
-	uint32_t number = 0;
+	struct node node = { .start = address >> size_shift << size_shift,
+			     .first_start = UINT64_MAX,
+			     .first_end = UINT64_MAX,
+			     .size_shift = size_shift };
 
-	for (uint64_t half = WSET_MAX_ADDRESS / 2; half >= size; half /= 2) {
-		bool side = start & half;
+	g_array_append_val(space->nodes, node);
+	return space->nodes->len - 1;
+}
 
-		if (!node_at(space, number)->children[side]) {
-			node_at(space, number)->children[side] =
-				space->nodes->len;
-			g_array_set_size(space->nodes, space->nodes->len + 1);
+static bool covers(const struct node *node, uint64_t address)
+{
+	return !((node->start ^ address) >> node->size_shift);
+}
+
+/* Which half of @node has @address. */
+static bool side_of(const struct node *node, uint64_t address)
+{
+	return address << 1 >> node->size_shift & 1;
+}
+
+/* @child, or a new node in its place, which has the 2^@size_shift bytes at @start. */
+static uint32_t widen(struct space *space, uint32_t child, uint64_t start,
+		      unsigned int size_shift)
+{
+	struct node old, *wider;
+	uint32_t number;
+
+	if (!child)
+		return add_node(space, start, size_shift);
+	old = *node_at(space, child);
+	if (!covers(&old, start))
+		size_shift = MAX(size_shift, g_bit_storage(old.start ^ start));
+	if (size_shift <= old.size_shift)
+		return child;
+	number = add_node(space, start, size_shift);
+	wider = node_at(space, number);
+	wider->children[side_of(wider, old.start)] = child;
+	wider->first_start = old.first_start;
+	return number;
+}
+
+static void add_tile(struct space *space, uint32_t mapping, uint64_t start,
+		     unsigned int size_shift)
+{
+	bool is_first = start == mapping_at(space, mapping)->start;
+
+	for (uint32_t number = 0, child;; number = child) {
+		struct node *node = node_at(space, number);
+		bool side = side_of(node, start);
+
+		if (is_first)
+			node->first_start = MIN(node->first_start, start);
+		if (node->size_shift == size_shift) {
+			list_mapping(space, node, mapping);
+			return;
 		}
-		number = node_at(space, number)->children[side];
+		child = widen(space, node->children[side], start, size_shift);
+		/* The array may have moved. */
+		node_at(space, number)->children[side] = child;
 	}
-	return node_at(space, number);
 }
 
 static void tile(struct space *space, uint32_t mapping)
@@ -215,12 +265,13 @@ static void tile(struct space *space, uint32_t mapping)
 	uint64_t end = MIN(mapping_at(space, mapping)->end, WSET_MAX_ADDRESS);
 
 	while (start < end) {
-		uint64_t size = 1ULL << (63 - __builtin_clzll(end - start));
+		unsigned int size_shift = g_bit_storage(end - start) - 1;
 
 		if (start)
-			size = MIN(size, start & -start);
-		list_mapping(space, make_node(space, start, size), mapping);
-		start += size;
+			size_shift = MIN(size_shift,
+					 (unsigned int)__builtin_ctzll(start));
+		add_tile(space, mapping, start, size_shift);
+		start += 1ULL << size_shift;
 	}
 }
 
@@ -228,7 +279,7 @@ static void build_trie(struct space *space)
 {
 	space->nodes = g_array_new(false, true, sizeof(struct node));
 	g_array_set_clear_func(space->nodes, free_node);
-	g_array_set_size(space->nodes, 1);
+	add_node(space, 0, __builtin_ctzll(WSET_MAX_ADDRESS));
 	for (uint32_t i = 0; i < space->mappings->len; i++)
 		tile(space, i);
 	g_atomic_int_set(&space->has_trie, true);
@@ -387,7 +438,7 @@ static void weigh(const struct space *space, const struct node *node,
 		best->after = list[low];
 }
 
-/* Lowers *@end to where a mapping begins or ends. */
+/* Both searches lower *@end to where a mapping next begins or ends. */
 static struct candidates search_list(const struct space *space,
 				     uint64_t address, uint64_t time_ns,
 				     uint64_t *end)
@@ -406,36 +457,41 @@ static struct candidates search_list(const struct space *space,
 			      time_ns, &best);
 		}
 	}
-	*end = MIN(*end, WSET_MAX_ADDRESS);
 	return best;
 }
 
-/* Lowers *@end to where the path through the trie could be another. */
 static struct candidates search_trie(const struct space *space,
 				     uint64_t address, uint64_t time_ns,
 				     uint64_t *end)
 {
 	struct candidates best = { -1, -1 };
-	uint64_t size = WSET_MAX_ADDRESS;
 	uint32_t number = 0;
 
 	do {
 		const struct node *node = node_at(space, number);
+		bool side = side_of(node, address);
 
+		if (!covers(node, address)) {
+			if (node->start > address)
+				*end = MIN(*end, node->first_start);
+			break;
+		}
 		if (node->count)
 			weigh(space, node, time_ns, &best);
-		if (!node->children[0] && !node->children[1])
-			break;
-		size /= 2;
-		number = node->children[!!(address & size)];
+		*end = MIN(*end, node->first_end);
+		if (!side && node->children[1])
+			*end = MIN(
+				*end,
+				node_at(space, node->children[1])->first_start);
+		number = node->children[side];
 	} while (number);
-	*end = MIN(*end, (address | (size - 1)) + 1);
 	return best;
 }
 
 static struct candidates search(struct space *space, uint64_t address,
 				uint64_t time_ns, uint64_t *end)
 {
+	*end = MIN(*end, WSET_MAX_ADDRESS);
 	if (g_atomic_int_get(&space->has_trie))
 		return search_trie(space, address, time_ns, end);
 	if (space->mappings->len > FEW_MAPPINGS &&
