@@ -32,6 +32,13 @@ EXTRA_CLEAN += generator
 generator: samples/generator.c
 	@$(CC) -O1 -g -Wall -Wextra -Werror -fno-builtin -o $@ $<
 
+PYTHON_TREE := $(TOP)/build/python
+
+all: $(PYTHON_TREE)/python3
+
+$(PYTHON_TREE)/python3:
+	@./fetch-python $(@D)
+
 .PHONY: bench
 bench: stories
 	$(MAKE) -C $(TOP)/user cli

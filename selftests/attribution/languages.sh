@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # In each language, the first row names load_archive, which builds 32 MiB. With
-# the module, that is the first row of --cold too. $PYTHON may name an interpreter.
+# the module, that is the first row of --cold too. $PYTHON may replace trixie's.
 # shellcheck source=selftests/attribution/lib.sh
 . "$(dirname "$0")/lib.sh"
 
@@ -42,11 +42,7 @@ test_go() {
 }
 
 test_python() {
-	local python=${PYTHON:-python3}
-
-	"$python" -c 'import sys; sys.activate_stack_trampoline("perf"); import os; os.unlink(f"/tmp/perf-{os.getpid()}.map")' \
-		2>/dev/null || skip_test "$python has no perf trampolines, which came with 3.12"
-	names_load_archive --perf-maps "$python" "$samples/archive.py"
+	names_load_archive --perf-maps "${PYTHON:-$top/build/python/python3}" "$samples/archive.py"
 }
 
 test_node() {
