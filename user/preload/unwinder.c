@@ -31,6 +31,11 @@ union cached {
 	};
 };
 
+/* Frames go to each half in turn, so that no multiplication waits for the last. */
+struct hash {
+	uint64_t next, other;
+};
+
 struct walk {
 	struct frame at;
 	uint32_t salt; /* hides the rules of code that has been unloaded */
@@ -39,7 +44,7 @@ struct walk {
 	bool wary;
 	uintptr_t readable_page;
 	unsigned int depth;
-	uint64_t hash; /* of the frames so far */
+	struct hash hash; /* of the frames so far */
 };
 
 static _Atomic uint64_t *cache;
@@ -177,18 +182,22 @@ static inline bool step(struct walk *walk, struct frame_rule rule)
 	       frame_step_intricate(&walk->at);
 }
 
+static inline struct hash hash_frame(struct hash hash, uintptr_t pc)
+{
+	return (struct hash){ hash.other, mix(hash.next, pc) };
+}
+
 /*
  * Takes the frames that have plain rules in the cache: nearly all. Each waits for
- * two loads in turn, so all else stays in registers, and the hash is free. A
- * function that calls itself, as in most deep stacks, keeps its rule and waits for
- * neither.
+ * two loads in turn, so all else stays in registers. A function that calls itself,
+ * as in most deep stacks, keeps its rule and waits for neither.
  */
 static __attribute__((noinline)) void take_plain(struct walk *walk,
 						 uint64_t *frames)
 {
 	uintptr_t pc = walk->at.pc, sp = walk->at.sp, bp = walk->at.bp;
 	_Atomic uint64_t *slots = cache;
-	uint64_t hash = walk->hash;
+	struct hash hash = walk->hash;
 	uint32_t salt = walk->salt;
 	size_t depth = walk->depth;
 	union cached cached = { 0 };
@@ -208,7 +217,7 @@ static __attribute__((noinline)) void take_plain(struct walk *walk,
 			sp = bp;
 		}
 		frames[depth] = pc;
-		hash = mix(hash, pc);
+		hash = hash_frame(hash, pc);
 		sp += cached.rule.top * WORD;
 		pc = ((const uintptr_t *)sp)[-1];
 		if (cached.rule.saved_bp)
@@ -222,7 +231,7 @@ static __attribute__((noinline)) void take_plain(struct walk *walk,
 static void take_frame(struct walk *walk, uint64_t *frames, uintptr_t pc)
 {
 	frames[walk->depth++] = pc;
-	walk->hash = mix(walk->hash, pc);
+	walk->hash = hash_frame(walk->hash, pc);
 }
 
 __attribute__((noinline)) unsigned int unwinder_take(struct backtrace *trace,
@@ -234,7 +243,7 @@ __attribute__((noinline)) unsigned int unwinder_take(struct backtrace *trace,
 		.at = { (uintptr_t)CALLER, (uintptr_t)(own + 2), own[0] },
 		.salt = generation,
 		.readable_page = (uintptr_t)own / PAGE_BYTES,
-		.hash = generation,
+		.hash = { generation, ~generation },
 	};
 	unsigned int skipped = 0;
 	bool more;
@@ -255,6 +264,7 @@ __attribute__((noinline)) unsigned int unwinder_take(struct backtrace *trace,
 		     !is_root(trace->frames[walk.depth - 1]);
 	if (!walk.depth)
 		take_frame(&walk, trace->frames, (uintptr_t)caller);
-	trace->key = mix(walk.hash, walk.depth * 2 + trace->cut);
+	trace->key = mix(mix(walk.hash.next, walk.depth * 2 + trace->cut),
+			 walk.hash.other);
 	return walk.depth;
 }

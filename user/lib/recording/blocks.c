@@ -8,6 +8,8 @@
 #include <zlib.h>
 
 #define COMPRESSION_LEVEL 3
+/* A target may wait for these. Level 3 takes up to thrice as long, to save a tenth. */
+#define HEAP_COMPRESSION_LEVEL 1
 #define MAX_STORED_BYTES ZSTD_COMPRESSBOUND(WSET_BLOCK_MAX_BYTES)
 #define CRC_OF(header) \
 	crc32_z(0, (const Bytef *)(header), offsetof(typeof(*(header)), crc))
@@ -58,7 +60,9 @@ int wset_pack_block(GByteArray *out, ZSTD_CCtx *zstd, uint32_t type,
 	g_byte_array_set_size(out, start + sizeof(header) + room);
 	stored = out->data + start + sizeof(header);
 	packed = ZSTD_compressCCtx(zstd, stored, room, data, size,
-				   COMPRESSION_LEVEL);
+				   type == WSET_BLOCK_HEAP ?
+					   HEAP_COMPRESSION_LEVEL :
+					   COMPRESSION_LEVEL);
 	if (ZSTD_isError(packed))
 		return -ENOMEM;
 	header.stored_bytes = pad(stored, packed, size);
