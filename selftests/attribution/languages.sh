@@ -41,6 +41,19 @@ test_go() {
 	names_load_archive --stacks ./archive
 }
 
+# Its function table names no inlined calls.
+test_go_stripped_and_linked_dynamically() {
+	needs go
+	GOCACHE=$PWD/cache GOPROXY=off go build -ldflags='-s -w -linkmode=external' \
+		-gcflags=-l -o archive "$samples/archive.go"
+	names_load_archive --stacks ./archive
+}
+
+test_static_c() {
+	cc -O2 -static -o archive "$samples/archive.c"
+	names_load_archive --stacks ./archive
+}
+
 test_python() {
 	names_load_archive --perf-maps "${PYTHON:-$top/build/python/python3}" "$samples/archive.py"
 }

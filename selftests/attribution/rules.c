@@ -307,6 +307,14 @@ TEST(a_site_is_outside_the_standard_library)
 		{ "shop::Cache<alloc::string::String>::fill", "/src/shop.rs",
 		  false },
 		{ "core::Engine::load(int)", "/src/engine.cc", false },
+		{ "core::load(std::vector<int>)", "", false },
+		{ "<hashbrown::map::HashMap<K,V> as core::iter::Extend<(K,V)>>::extend",
+		  "", true },
+		{ "__memset_avx2_unaligned_erms", "", true },
+		{ "memcpy", "", true },
+		{ "read", "", true },
+		{ "read_archive", "", false },
+		{ "memset_rows", "", false },
 	};
 
 	for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {

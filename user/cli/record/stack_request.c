@@ -25,6 +25,12 @@ static bool has_heap_of_its_own(const char *program)
 	       language == WSET_LANGUAGE_JAVA;
 }
 
+/* So does Go's runtime, also where cgo or PIE has it linked dynamically. */
+static bool is_go(const char *program)
+{
+	return program_has_section(program, ".go.buildinfo");
+}
+
 enum wset_heap_origin stacks_origin(const struct recorder *recorder)
 {
 	char *const *program = recorder->request->program;
@@ -36,7 +42,7 @@ enum wset_heap_origin stacks_origin(const struct recorder *recorder)
 	/* With --lines, the faults would be Valgrind's. */
 	if (recorder->track.options & WSET_OPT_HINTED_ONLY)
 		return WSET_HEAP_ALLOCATIONS;
-	if (program_is_static(program[0]) ||
+	if (program_is_static(program[0]) || is_go(program[0]) ||
 	    (perf_maps && has_heap_of_its_own(program[0])))
 		return WSET_HEAP_FAULTS;
 	return WSET_HEAP_ALLOCATIONS;

@@ -24,7 +24,7 @@ struct wanted {
 	GElf_Word crc;
 };
 
-static Elf_Data *section_data(Elf *elf, const char *name)
+Elf_Data *wset_section_data(Elf *elf, const char *name)
 {
 	Elf_Scn *section = NULL;
 	GElf_Shdr header;
@@ -57,7 +57,7 @@ static void keep_descriptor_if_split(struct wset_object *object, int fd)
 {
 	Elf *elf;
 
-	if (!section_data(object->elf, ".debug_addr"))
+	if (!wset_section_data(object->elf, ".debug_addr"))
 		return;
 	object->fd = fcntl(fd, F_DUPFD_CLOEXEC, 0);
 	elf = elf_begin(object->fd, ELF_C_READ_MMAP, NULL);
@@ -146,8 +146,8 @@ static Elf *open_debug(const struct wset_object *object, int root,
 static GBytes *link_to_shared(const struct wset_object *object,
 			      const char **path)
 {
-	Elf_Data *link =
-		section_data(object->debug ?: object->elf, ".gnu_debugaltlink");
+	Elf_Data *link = wset_section_data(object->debug ?: object->elf,
+					   ".gnu_debugaltlink");
 	size_t id_at;
 
 	*path = link ? link->d_buf : NULL;
@@ -178,7 +178,7 @@ static Elf *open_shared(const struct wset_object *object, int root,
 /* MiniDebugInfo: the symbols that were stripped, as an ELF file packed by xz. */
 static Elf *open_embedded(struct wset_object *object)
 {
-	Elf_Data *packed = section_data(object->elf, ".gnu_debugdata");
+	Elf_Data *packed = wset_section_data(object->elf, ".gnu_debugdata");
 
 	if (!packed || !packed->d_buf || !packed->d_size)
 		return NULL;
@@ -203,8 +203,8 @@ static Elf *open_embedded(struct wset_object *object)
 
 bool wset_object_has_dwarf(const struct wset_object *object)
 {
-	return section_data(object->debug, ".debug_info") ||
-	       section_data(object->elf, ".debug_info");
+	return wset_section_data(object->debug, ".debug_info") ||
+	       wset_section_data(object->elf, ".debug_info");
 }
 
 static Elf *fetch(struct wset_object *object,

@@ -37,6 +37,9 @@ struct wset_object {
 struct wset_object *wset_object_open(int fd, int root, const char *path);
 void wset_object_close(struct wset_object *object);
 
+/* NULL if there is no such section, or no @elf. */
+Elf_Data *wset_section_data(Elf *elf, const char *name);
+
 bool wset_object_has_dwarf(const struct wset_object *object);
 /* Asks the servers for the debug files that were not found. */
 void wset_object_fetch(struct wset_object *object,

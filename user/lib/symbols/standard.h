@@ -5,7 +5,7 @@
 
 #include "lib/symbols/symbols.h"
 
-/* For C++ and Rust, whose templates are in the program itself, and perf maps. */
+/* By name, since templates and static libraries are in the program itself. */
 bool wset_frame_is_standard(const struct wset_frame *frame);
 
 #endif /* WSET_LIB_SYMBOLS_STANDARD_H */

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "lib/symbols/go_functions.h"
+
 #define NAME_MAX_BYTES 2048
 
 static void read_table(GArray *spans, Elf *elf, Elf_Scn *section,
@@ -51,6 +53,8 @@ GArray *wset_symtab_read(const struct wset_object *object, unsigned int type)
 
 	read_tables(spans, object->elf, type);
 	read_tables(spans, object->debug, type);
+	if (type == STT_FUNC && !wset_section_data(object->elf, ".symtab"))
+		wset_go_functions_read(spans, object->elf);
 	g_array_sort(spans, plainest_first);
 	wset_spans_settle(spans);
 	return spans;
