@@ -83,6 +83,21 @@ bool output_open(struct output *output, const char *path)
 	return true;
 }
 
+void output_keep_from_child(const struct output *output)
+{
+	g_autoptr(GDir) descriptors = g_dir_open("/proc/self/fd", 0, NULL);
+	const char *name;
+
+	while (descriptors && (name = g_dir_read_name(descriptors))) {
+		int fd = (int)g_ascii_strtoll(name, NULL, 10);
+
+		if (fd > STDERR_FILENO && is_shared(output->fd, fd))
+			fcntl(fd, F_SETFD, FD_CLOEXEC);
+	}
+	if (output->is_stdout)
+		dup2(STDERR_FILENO, STDOUT_FILENO);
+}
+
 bool output_begin(struct output *output)
 {
 	if (!is_inherited(output) && is_regular(output->fd) &&
