@@ -17,7 +17,8 @@ $(addprefix $(OUT),preloaded harmless attached unseen): $(OUT)capture.o
 
 # What is recorded is the same in every variant, and has no frame pointers.
 SUBJECTS := subject subject-static subject-hinted operators operators.so \
-	small.so large.so hinted.so churn fragile on-musl
+	small.so large.so hinted.so churn fragile on-musl own_new.so \
+	with-own-malloc
 SUBJECT_FLAGS := -O2 -g -Wall -Wextra -Werror -pthread -fomit-frame-pointer \
 	-D_GNU_SOURCE -I$(TOP)/user
 HINTS := $(TOP)/user/runtime/libwset.a
@@ -30,7 +31,7 @@ $(SUBJECTS): subject.h
 subject-hinted hinted.so: $(HINTS)
 subject-hinted hinted.so: private EXTRA = $(WITH_HINTS)
 subject-static: private EXTRA = -static -Wl,--no-warnings
-operators.so: private EXTRA = -shared -fPIC
+operators.so own_new.so: private EXTRA = -shared -fPIC
 BALLAST_small := 200
 BALLAST_large := 2000
 BALLAST_hinted := 200
@@ -48,8 +49,13 @@ on-musl: churn.c
 churn: churn.c
 	@$(CC) $(SUBJECT_FLAGS) -o $@ churn.c
 
+with-own-malloc: churn.c own_malloc.c
+	@$(CC) $(SUBJECT_FLAGS) -o $@ $(filter %.c,$^)
+
 operators operators.so: operators.cc
-	@$(CXX) $(SUBJECT_FLAGS) -std=c++17 -o $@ operators.cc $(EXTRA)
+own_new.so: own_new.cc
+operators operators.so own_new.so:
+	@$(CXX) $(SUBJECT_FLAGS) -std=c++17 -o $@ $(filter %.cc,$^) $(EXTRA)
 
 small.so large.so hinted.so: %.so: plugin.c
 	@$(CC) $(SUBJECT_FLAGS) -shared -fPIC -DNAME=$* -DBALLAST=$(BALLAST_$*) \

@@ -7,7 +7,9 @@
 #include <pthread.h>
 #include <semaphore.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <ucontext.h>
@@ -26,6 +28,7 @@ static KEPT void take(size_t size)
 {
 	void *memory = malloc(size);
 
+	CHECK(memory);
 	USE(memory);
 	free(memory);
 }
@@ -146,6 +149,52 @@ static KEPT void small_stack(void)
 	CHECK(sizeof(stack) - unused <= ALLOWED_STACK_BYTES);
 }
 
+static KEPT void on_other_stack(void)
+{
+	take(MARK(0));
+	USE(0);
+}
+
+/* The unwind table takes this frame to lie above the new stack, where nothing is. */
+static KEPT void switched_stack(void)
+{
+	char *stack = mmap(NULL, 2 * STACK_BYTES, PROT_NONE,
+			   MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	CHECK(!mprotect(stack, STACK_BYTES, PROT_READ | PROT_WRITE));
+	/* The second time, the rules are cached. */
+	for (volatile int i = 0; i < 2; i++)
+		__asm__ volatile(
+			"mov %%rsp, %%rbx; mov %1, %%rsp; call *%0; mov %%rbx, %%rsp"
+			:
+			: "r"(on_other_stack), "r"(stack + STACK_BYTES)
+			: "rax", "rbx", "rcx", "rdx", "rsi", "rdi", "r8", "r9",
+			  "r10", "r11", "memory", "cc");
+}
+
+static KEPT void no_tsc(void)
+{
+	CHECK(!prctl(PR_SET_TSC, PR_TSC_SIGSEGV));
+	take(MARK(0));
+	fork_and_take();
+	_exit(0);
+}
+
+static KEPT void no_descriptors(void)
+{
+	CHECK(!setrlimit(RLIMIT_NOFILE, &(struct rlimit){ 0, 0 }));
+	fork_and_take();
+}
+
+/* It needs under 1 MiB besides. */
+static KEPT void fills_its_limit(void)
+{
+	struct rlimit limit;
+
+	CHECK(!getrlimit(RLIMIT_DATA, &limit));
+	take(limit.rlim_cur - (1 << 20));
+}
+
 static long mapped_pages(void)
 {
 	FILE *file = fopen("/proc/self/statm", "r");
@@ -177,6 +226,15 @@ static KEPT void unloads(void)
 	CHECK(mapped_pages() == pages);
 }
 
+/* Between them, libstdc++ comes with operators of its own. */
+static KEPT void opens_cxx(void)
+{
+	alarm(HANG_SECONDS);
+	use_library(dlopen("own_new.so", RTLD_NOW));
+	use_library(dlopen("operators.so", RTLD_NOW));
+	use_library(dlopen("own_new.so", RTLD_NOW));
+}
+
 static KEPT void bypasses(void)
 {
 	use_library(dlopen("small.so", RTLD_NOW | RTLD_DEEPBIND));
@@ -187,10 +245,19 @@ static KEPT void bypasses(void)
 int main(int argc, char **argv)
 {
 	static const struct scene scenes[] = {
-		SCENE(locked),	    SCENE(only_exits),
-		SCENE(no_sockets),  SCENE(probes),
-		SCENE(small_stack), SCENE(unloads),
-		SCENE(bypasses),    {},
+		SCENE(locked),
+		SCENE(only_exits),
+		SCENE(no_sockets),
+		SCENE(probes),
+		SCENE(small_stack),
+		SCENE(unloads),
+		SCENE(bypasses),
+		SCENE(opens_cxx),
+		SCENE(switched_stack),
+		SCENE(no_tsc),
+		SCENE(no_descriptors),
+		SCENE(fills_its_limit),
+		{},
 	};
 
 	arguments = argv + 2;

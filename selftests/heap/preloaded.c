@@ -107,10 +107,18 @@ TEST_RUN(jemallocs_operators_count)
 			 WORDS(ON_JEMALLOC, BUILT("operators")));
 }
 
+/* Its operators are not wrapped, and libstdc++ rounds aligned sizes up. */
 TEST_RUN(a_c_program_opens_a_library_that_throws)
 {
-	expect_operators(_metadata, self,
-			 WORDS(SUBJECT, "opens", BUILT("operators.so")));
+	capture_run(&self->capture,
+		    WORDS(SUBJECT, "opens", BUILT("operators.so")));
+	for (int i = 0; i < NEW_CALLS / 2; i++) {
+		EXPECT_STACK(ALLOCATION(i), "operator new*;enter;*main;*;");
+		EXPECT_EQ(1U, capture_frees(&self->capture, ALLOCATION(i)));
+	}
+	EXPECT_EQ(NEW_CALLS / 2,
+		  capture_count(&self->capture, WSET_HEAP_ALLOC,
+				(MARK(NEW_CALLS) + 63) / 64 * 64));
 }
 
 TEST_RUN(mappings_are_whole_pages)

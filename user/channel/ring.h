@@ -44,6 +44,8 @@ struct ring_slot {
 enum ring_gap {
 	RING_GAP_SANDBOX, /* descendants forked under a seccomp filter */
 	RING_GAP_BYPASS, /* libraries that will not call the wrappers */
+	RING_GAP_UNHEARD, /* descendants that could not reach the recorder */
+	RING_GAP_OWN_MALLOC, /* 1 if the program has a malloc ahead of the wrappers */
 	RING_GAPS
 };
 
@@ -52,6 +54,7 @@ struct ring {
 	uint32_t misplaced; /* it lies where the module counts it */
 	uint64_t id, parent_id; /* the latter is 0 after an exec */
 	uint64_t start_ns;
+	uint64_t made_ns; /* by its own clock; after a fork, @start_ns is the parent's */
 
 	/* The recorder's. Positions count slots, and never wrap. */
 	_Alignas(RING_CACHE_LINE) _Atomic uint64_t tail;

@@ -10,7 +10,8 @@ OBJECTS := $(patsubst %.c,%.o,$(wildcard *.c))
 PRELOAD_CFLAGS := -std=gnu11 -D_GNU_SOURCE $(IN_TARGET_CFLAGS) -fPIC \
 	-fvisibility=hidden -fno-plt -fasynchronous-unwind-tables \
 	-ftls-model=initial-exec
-LINK = $(GCC) $(CFLAGS) $(LDFLAGS) -fno-sanitize=all -shared -Wl,-z,now
+LINK = $(GCC) $(CFLAGS) $(LDFLAGS) -fno-sanitize=all -shared -Wl,-z,now \
+	-fuse-ld=bfd -Wl,-T,symbols.lds
 
 all: libwset-preload.so
 
@@ -25,7 +26,7 @@ wrap_dlopen.o: PRELOAD_CFLAGS += -O2 -foptimize-sibling-calls
 # So the library asks for no version of any symbol, and every reference is weak:
 # it is linked with empty stand-ins for libc, and for libdl, where an old glibc
 # has dlsym(). musl answers to both names. The first link only finds mistakes.
-libwset-preload.so: $(OBJECTS) libc.so.6.empty libdl.so.2.empty
+libwset-preload.so: $(OBJECTS) symbols.lds libc.so.6.empty libdl.so.2.empty
 	$(LINK) -static-libgcc -Wl,-z,defs -o $@.o $(OBJECTS)
 	$(GCC) -r -nostdlib -o $@.o $(OBJECTS) -lgcc_eh -l:libc_nonshared.a
 	objcopy $$(nm -uj $@.o | sed 's/^/--weaken-symbol=/') $@.o

@@ -81,21 +81,30 @@ bool channel_open(struct channel *channel, uint64_t parent_id,
 	int fd = own_syscall(SYS_memfd_create, (long)"wset-stacks",
 			     MFD_CLOEXEC | MFD_ALLOW_SEALING);
 	struct ring *ring = map_ring(fd);
+	bool heard;
 
 	if (ring) {
 		ring->version = RING_VERSION;
 		ring->misplaced = !area_holds(ring);
-		ring->id = mix(mix(0, own_syscall(SYS_getpid, 0)), now_ns()) |
-			   1;
+		ring->made_ns = now_ns();
+		ring->id =
+			mix(mix(0, own_syscall(SYS_getpid, 0)), ring->made_ns) |
+			1;
 		ring->parent_id = parent_id;
 		ring->start_ns = start_ns;
 	}
-	if (hand_over(ring ? fd : -1))
+	heard = hand_over(ring ? fd : -1);
+	if (heard)
 		channel->ring = ring;
 	else if (ring)
 		area_unmap(ring, sizeof(*ring));
 	own_syscall(SYS_close, fd);
-	return channel->ring;
+	return heard;
+}
+
+void channel_decline(void)
+{
+	hand_over(-1);
 }
 
 static bool is_unread(struct channel *channel, uint64_t tail)

@@ -22,8 +22,11 @@ struct ticket {
 /* Reads the environment. Returns false if it names no recorder. */
 bool channel_find_recorder(void);
 
+/* Returns whether the recorder has heard of the ring, or that there is none. */
 bool channel_open(struct channel *channel, uint64_t parent_id,
 		  uint64_t start_ns);
+/* Tells the recorder that this program will have no ring. */
+void channel_decline(void);
 
 /* If not, an event is not worth a stack, and has been counted as lost. */
 bool channel_admits(struct channel *channel);

@@ -35,13 +35,12 @@ struct extent extent_around(const void *address)
 				(uintptr_t)found.dlfo_map_end };
 }
 
-/* The fine clock may need a system call, or the TSC, which strict mode forbids. */
 uint64_t now_ns(void)
 {
 	struct timespec now;
 
-	clock_gettime(sandbox_is_closed() ? CLOCK_MONOTONIC_COARSE :
-					    CLOCK_MONOTONIC,
+	clock_gettime(sandbox_allows_fine_clock() ? CLOCK_MONOTONIC :
+						    CLOCK_MONOTONIC_COARSE,
 		      &now);
 	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
 }

@@ -11,6 +11,10 @@
 
 #define CALLER __builtin_return_address(0)
 
+/* Where the library is loaded. */
+extern const char own_header[] __asm__("__ehdr_start")
+	__attribute__((visibility("hidden")));
+
 enum allocator_call {
 	CALL_MALLOC,
 	CALL_CALLOC,

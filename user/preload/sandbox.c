@@ -14,10 +14,16 @@
 #define CALLERS_WAIT_NS (100 * NSEC_PER_MSEC)
 
 static atomic_int filters, callers;
+static atomic_bool forbids_tsc;
 
 bool sandbox_is_closed(void)
 {
 	return filters;
+}
+
+bool sandbox_allows_fine_clock(void)
+{
+	return !filters && !forbids_tsc;
 }
 
 void sandbox_inherit(unsigned long harmless)
@@ -103,6 +109,8 @@ EXPORT int prctl(int option, ...)
 	for (size_t i = 0; i < ARRAY_SIZE(arguments); i++)
 		arguments[i] = va_arg(rest, long);
 	va_end(rest);
+	if (option == PR_SET_TSC && (int)arguments[0] == PR_TSC_SIGSEGV)
+		forbids_tsc = true;
 	if (closes)
 		close_sandbox();
 	result = next()->prctl(option, arguments[0], arguments[1], arguments[2],

@@ -9,6 +9,8 @@
 #include <stdbool.h>
 
 bool sandbox_is_closed(void);
+/* It needs the TSC, which a program can forbid, or else a system call. */
+bool sandbox_allows_fine_clock(void);
 
 /* Closes it if the process has more filters than the recorder's @harmless. */
 void sandbox_inherit(unsigned long harmless);

@@ -1,9 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "preload/session.h"
 
+#include <dlfcn.h>
 #include <errno.h>
+#include <link.h>
 #include <pthread.h>
+#include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -11,6 +15,9 @@
 #include "preload/sandbox.h"
 #include "preload/unloading.h"
 #include "preload/unwinder.h"
+
+/* Ten times what the library maps, which the program then has less. */
+#define LEAST_LIMIT_BYTES (10 * (sizeof(struct ring) + sizeof(struct session)))
 
 enum state {
 	STATE_NEW,
@@ -25,6 +32,7 @@ static struct session *session;
 /* These are not. */
 static char *program;
 static struct ring *last_ring;
+static size_t last_ring_bytes; /* that are still mapped */
 static uint64_t last_ring_id;
 
 /* Runs @start once. Other threads wait for it; a signal handler cannot. */
@@ -53,10 +61,22 @@ static bool is_on(atomic_int *state, bool (*start)(void))
 	       (seen != STATE_OFF && environ && start_once(state, start));
 }
 
+static bool is_tight(int resource)
+{
+	struct rlimit limit = { RLIM_INFINITY, RLIM_INFINITY };
+
+	own_syscall(SYS_prlimit64, 0, resource, 0, (long)&limit);
+	return limit.rlim_cur < LEAST_LIMIT_BYTES;
+}
+
 static bool start_program(void)
 {
 	if (!libc_is_fit() || !channel_find_recorder())
 		return false;
+	if (is_tight(RLIMIT_AS) || is_tight(RLIMIT_DATA)) {
+		channel_decline();
+		return false;
+	}
 	session = area_map(sizeof(*session), -1);
 	program = area_map(RING_PATH_SIZE, -1);
 	if (!session || !program ||
@@ -75,21 +95,37 @@ const char *session_program(void)
 	return program;
 }
 
+/* A signal handler that forks returns to a record in the parent's ring. */
+static void trim_last_ring(size_t kept_bytes)
+{
+	if (last_ring_bytes <= kept_bytes || inside.rings)
+		return;
+	area_unmap((char *)last_ring + kept_bytes,
+		   last_ring_bytes - kept_bytes);
+	last_ring_bytes = kept_bytes;
+}
+
+/* A process that has no ring is counted in that of its last ancestor with one. */
+static bool count_ringless(enum ring_gap gap)
+{
+	if (last_ring)
+		last_ring->gaps[gap]++;
+	return false;
+}
+
 static bool start_process(void)
 {
-	if (sandbox_is_closed()) {
-		if (last_ring)
-			last_ring->gaps[RING_GAP_SANDBOX]++;
-		return false;
-	}
-	/* A signal handler that forks returns to a record in the parent's ring. */
-	if (last_ring && !inside.rings)
-		area_unmap(last_ring, sizeof(*last_ring));
-	last_ring = NULL;
+	if (sandbox_is_closed())
+		return count_ringless(RING_GAP_SANDBOX);
+	trim_last_ring(PAGE_BYTES);
 	if (!channel_open(&session->channel, last_ring_id,
 			  inside.fork_ns ? inside.fork_ns : now_ns()))
+		return count_ringless(RING_GAP_UNHEARD);
+	if (!session->channel.ring)
 		return false;
+	trim_last_ring(0);
 	last_ring = session->channel.ring;
+	last_ring_bytes = sizeof(*last_ring);
 	last_ring_id = last_ring->id;
 	return true;
 }
@@ -119,8 +155,21 @@ static void in_child(void)
 	inside.fork_ns = 0;
 }
 
+/* A program that only takes malloc's address has an undefined symbol there. */
+static bool has_own_malloc(void)
+{
+	const ElfW(Sym) *symbol = NULL;
+	Dl_info owner;
+
+	return dladdr1(malloc, &owner, (void **)&symbol, RTLD_DL_SYMENT) &&
+	       owner.dli_fbase != own_header && symbol &&
+	       symbol->st_shndx != SHN_UNDEF;
+}
+
 static __attribute__((constructor)) void session_begin(void)
 {
-	if (session_get())
-		pthread_atfork(before_fork, in_parent, in_child);
+	if (!session_get())
+		return;
+	session->channel.ring->gaps[RING_GAP_OWN_MALLOC] = has_own_malloc();
+	pthread_atfork(before_fork, in_parent, in_child);
 }

@@ -7,9 +7,6 @@
 #include "runtime/fortify.h"
 #include "runtime/tally.h"
 
-extern const char own_header[] __asm__("__ehdr_start")
-	__attribute__((visibility("hidden")));
-
 /* The loader has no name for the program itself. */
 static char program[PATH_MAX];
 static uint64_t program_hash;
@@ -39,9 +36,11 @@ static void *set_bytes(void *to, int byte, size_t size)
 static void *(*next_memmove)(void *, const void *, size_t) = move_bytes;
 static void *(*next_memset)(void *, int, size_t) = set_bytes;
 
+/* It comes first, and to look for another's mapping is an error under Memcheck. */
 static struct ledger *counting_ledger(void)
 {
-	struct ledger *ledger = libc_is_fit() ? tally_ledger() : NULL;
+	struct ledger *ledger = libc_is_fit() ? tally_ledger(ledger_open_anew) :
+						NULL;
 
 	return ledger && ledger->header.counts_calls ? ledger : NULL;
 }

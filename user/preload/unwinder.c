@@ -21,6 +21,8 @@
 #define STACK_SEED 0x737461636bULL
 /* A frame pointer that is further off is taken for some other value. */
 #define MAX_GUESSED_BYTES (16 * 1024UL)
+/* A frame that is larger is taken for a switch to another stack. */
+#define MAX_FRAME_BYTES (1UL << 20)
 
 /* One word, so that threads and signal handlers share it without a lock. */
 union cached {
@@ -42,13 +44,18 @@ struct walk {
 	bool interrupted; /* the pc is no return address */
 	/* Past a guess or a signal, an address may be wild. */
 	bool wary;
-	uintptr_t readable_page;
+	struct extent readable; /* whole pages of the stack that it is on */
 	unsigned int depth;
 	struct hash hash; /* of the frames so far */
 };
 
 static _Atomic uint64_t *cache;
 static struct extent libc, entry;
+/*
+ * What the thread's last walk read, so that the next need not ask the kernel. No
+ * unwind table says where a stack ends that was switched to by hand.
+ */
+static __thread struct extent last_stack;
 
 bool unwinder_start(void)
 {
@@ -128,17 +135,50 @@ static struct frame_rule rule_of(const struct walk *walk)
 	return cached.rule;
 }
 
+static struct extent page_around(uintptr_t address)
+{
+	uintptr_t start = address - address % PAGE_BYTES;
+
+	return (struct extent){ start, start + PAGE_BYTES };
+}
+
+/* Under a seccomp filter there is no asking, and the unwind tables are trusted. */
+static __attribute__((noinline)) bool reach(struct walk *walk,
+					    uintptr_t address)
+{
+	struct extent more = page_around(address);
+
+	if (!walk->wary && extent_holds(&last_stack, (void *)address))
+		more = last_stack;
+	else if (!more.start ||
+		 (!is_readable(address) && (walk->wary || errno != EPERM)))
+		return false;
+	if (!walk->wary && address - walk->readable.end < MAX_FRAME_BYTES) {
+		walk->readable.end = more.end;
+		last_stack = walk->readable;
+	} else {
+		walk->readable = more;
+	}
+	return true;
+}
+
 static inline bool load(struct walk *walk, uintptr_t address, uintptr_t *value)
 {
-	if (walk->wary) {
-		if (address % WORD || address < PAGE_BYTES ||
-		    (address / PAGE_BYTES != walk->readable_page &&
-		     !is_readable(address)))
-			return false;
-		walk->readable_page = address / PAGE_BYTES;
-	}
+	if (address % WORD && walk->wary)
+		return false;
+	if (!extent_holds(&walk->readable, (void *)address) &&
+	    !reach(walk, address))
+		return false;
 	*value = *(const uintptr_t *)address;
 	return true;
+}
+
+/* What the thread has read before may be gone, and a wild address point there. */
+static void become_wary(struct walk *walk)
+{
+	if (!walk->wary)
+		walk->readable = page_around(walk->at.sp - WORD);
+	walk->wary = true;
 }
 
 static inline bool leave(struct walk *walk, uintptr_t top,
@@ -155,7 +195,7 @@ static inline bool leave_handler(struct walk *walk)
 	uintptr_t saved = walk->at.sp + offsetof(ucontext_t, uc_mcontext.gregs);
 
 	walk->interrupted = true;
-	walk->wary = true;
+	become_wary(walk);
 	return load(walk, saved + REG_RIP * WORD, &walk->at.pc) &&
 	       load(walk, saved + REG_RSP * WORD, &walk->at.sp) &&
 	       load(walk, saved + REG_RBP * WORD, &walk->at.bp);
@@ -174,7 +214,7 @@ static inline bool step(struct walk *walk, struct frame_rule rule)
 	if (rule.kind == RULE_SIGNAL)
 		return leave_handler(walk);
 	if (rule.kind == RULE_NO_TABLE) {
-		walk->wary = true;
+		become_wary(walk);
 		return !is_root(walk->at.pc) && bp - sp <= MAX_GUESSED_BYTES &&
 		       leave(walk, bp + 2 * WORD, 2);
 	}
@@ -196,6 +236,7 @@ static __attribute__((noinline)) void take_plain(struct walk *walk,
 						 uint64_t *frames)
 {
 	uintptr_t pc = walk->at.pc, sp = walk->at.sp, bp = walk->at.bp;
+	uintptr_t end = walk->readable.end;
 	_Atomic uint64_t *slots = cache;
 	struct hash hash = walk->hash;
 	uint32_t salt = walk->salt;
@@ -204,6 +245,8 @@ static __attribute__((noinline)) void take_plain(struct walk *walk,
 	uintptr_t cached_pc = 0;
 
 	for (; depth < RING_STACK_DEPTH; depth++) {
+		uintptr_t top = sp;
+
 		if (pc != cached_pc) {
 			cached.word = atomic_load_explicit(
 				slot_of(slots, pc), memory_order_relaxed);
@@ -212,13 +255,17 @@ static __attribute__((noinline)) void take_plain(struct walk *walk,
 			cached_pc = pc;
 		}
 		if (__builtin_expect(cached.rule.kind != RULE_FROM_SP, false)) {
-			if (cached.rule.kind != RULE_FROM_BP)
+			if (cached.rule.kind != RULE_FROM_BP || bp < sp ||
+			    bp > end)
 				break;
-			sp = bp;
+			top = bp;
 		}
+		top += cached.rule.top * WORD;
+		if (top > end)
+			break;
 		frames[depth] = pc;
 		hash = hash_frame(hash, pc);
-		sp += cached.rule.top * WORD;
+		sp = top;
 		pc = ((const uintptr_t *)sp)[-1];
 		if (cached.rule.saved_bp)
 			bp = *((const uintptr_t *)sp - cached.rule.saved_bp);
@@ -242,7 +289,9 @@ __attribute__((noinline)) unsigned int unwinder_take(struct backtrace *trace,
 	struct walk walk = {
 		.at = { (uintptr_t)CALLER, (uintptr_t)(own + 2), own[0] },
 		.salt = generation,
-		.readable_page = (uintptr_t)own / PAGE_BYTES,
+		.readable = extent_holds(&last_stack, own) ?
+				    last_stack :
+				    page_around((uintptr_t)own),
 		.hash = { generation, ~generation },
 	};
 	unsigned int skipped = 0;

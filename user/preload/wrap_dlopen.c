@@ -5,6 +5,7 @@
  */
 #include "preload/next.h"
 #include "preload/session.h"
+#include "preload/wrap_new.h"
 
 static void note_bypass(int flags)
 {
@@ -16,6 +17,7 @@ static void note_bypass(int flags)
 
 EXPORT void *dlopen(const char *path, int flags)
 {
+	operators_settle();
 	if (path && flags & RTLD_DEEPBIND)
 		note_bypass(flags);
 	return next()->dlopen(path, flags);
@@ -23,6 +25,7 @@ EXPORT void *dlopen(const char *path, int flags)
 
 EXPORT void *dlmopen(Lmid_t space, const char *path, int flags)
 {
+	operators_settle();
 	if (path && (space != LM_ID_BASE || flags & RTLD_DEEPBIND))
 		note_bypass(flags);
 	return next()->dlmopen(space, path, flags);

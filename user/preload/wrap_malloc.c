@@ -54,7 +54,7 @@ EXPORT void *reallocarray(void *old, size_t count, size_t size)
 EXPORT void free(void *memory)
 {
 	unloading_note_free(memory, CALLER);
-	if (memory && memory != inside.freed)
+	if (memory && memory != inside.freed && !inside.starting)
 		event_free(memory);
 	next()->free(memory);
 }

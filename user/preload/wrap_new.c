@@ -4,13 +4,12 @@
  * All take at most three integers or pointers, so one signature serves, and the
  * registers that an operator has no use for are passed on unread.
  */
-#include <limits.h>
 #include <link.h>
-#include <stdio.h>
 #include <unwind.h>
 
 #include "preload/events.h"
 #include "preload/next.h"
+#include "preload/wrap_new.h"
 
 typedef void *new_fn(size_t size, uintptr_t second, uintptr_t third);
 typedef void delete_fn(void *memory, uintptr_t second, uintptr_t third);
@@ -18,92 +17,71 @@ typedef void delete_fn(void *memory, uintptr_t second, uintptr_t third);
 struct next_operator {
 	void *_Atomic function;
 	const char *symbol;
+	const void *wrapper, *stand_in;
 };
 
 /* The linker gathers them from the wrappers below. */
-#define GATHERED __attribute__((section("operators")))
+#define GATHERED __attribute__((section("operators"), aligned(sizeof(void *))))
 #pragma GCC visibility push(hidden)
 extern struct next_operator __start_operators[], __stop_operators[];
+/* These are from symbols.lds. */
+extern ElfW(Sym) own_symbols[], own_symbols_end[];
 #pragma GCC visibility pop
 
-struct nth_object {
-	unsigned int left;
-	char name[PATH_MAX];
-};
+static atomic_bool settled;
 
-static int take_nth_name(struct dl_phdr_info *info, size_t size, void *context)
+/* The loader passes over a symbol that has no value. */
+static void withdraw(const void *wrapper)
 {
-	struct nth_object *nth = context;
-
-	(void)size;
-	if (nth->left--)
-		return 0;
-	snprintf(nth->name, sizeof(nth->name), "%s", info->dlpi_name);
-	return 1;
+	for (ElfW(Sym) *symbol = own_symbols; symbol < own_symbols_end;
+	     symbol++)
+		if (own_header + symbol->st_value == wrapper)
+			symbol->st_value = 0;
 }
 
 /*
- * A C program may have opened a C++ library whose symbols it keeps local. The
- * library stays open, since the operator's address is kept.
+ * A C program has no operators, and each C++ library that it opens brings or finds
+ * its own. Only the loader knows which, so the wrappers get out of its way.
  */
-static __attribute__((noinline)) void *find_in_any_object(const char *symbol)
+__attribute__((constructor)) void operators_settle(void)
 {
-	const struct extent own = extent_around(find_in_any_object);
-	struct nth_object nth;
+	struct inside before = inside;
 
-	for (unsigned int i = 1;; i++) {
-		void *handle, *function;
-		Dl_info owner;
-
-		nth.left = i;
-		if (!dl_iterate_phdr(take_nth_name, &nth))
-			return NULL;
-		handle = dlopen(nth.name, RTLD_LAZY | RTLD_NOLOAD);
-		if (!handle)
-			continue;
-		function = dlsym(handle, symbol);
-		if (function && !extent_holds(&own, function) &&
-		    dladdr(function, &owner) &&
-		    dlopen(owner.dli_fname, RTLD_LAZY | RTLD_NOLOAD)) {
-			next()->dlclose(handle);
-			return function;
-		}
-		next()->dlclose(handle);
-	}
-}
-
-/*
- * All at once, and early: each lookup frees the message of dlerror(), which the
- * program may be about to copy with its first use of some operator.
- */
-static void find_operators(bool anywhere)
-{
-	bool was_inside = inside.allocator;
-
+	if (settled)
+		return;
+	/* The messages of failed look-ups are none of the program's memory. */
 	inside.allocator = true;
+	inside.starting = true;
 	for (struct next_operator *op = __start_operators;
 	     op < __stop_operators; op++) {
-		if (!op->function)
-			op->function = dlsym(RTLD_NEXT, op->symbol);
-		if (!op->function && !anywhere)
-			break;
-		if (!op->function)
-			op->function = find_in_any_object(op->symbol);
-	}
-	dlerror();
-	inside.allocator = was_inside;
-}
+		const void *function = dlsym(RTLD_NEXT, op->symbol);
 
-static __attribute__((constructor)) void find_operators_early(void)
-{
-	find_operators(false);
+		if (!function)
+			withdraw(op->wrapper);
+		op->function = (void *)(function ?: op->stand_in);
+	}
+	while (dlerror())
+		;
+	inside = before;
+	settled = true;
 }
 
 static void *function_of(struct next_operator *op)
 {
 	if (!op->function)
-		find_operators(true);
+		operators_settle();
 	return op->function;
+}
+
+/* For a weak reference that was bound before its wrapper was withdrawn. */
+static void *plain_new(size_t size)
+{
+	return next()->malloc(size);
+}
+
+static void plain_delete(void *memory)
+{
+	next()->free(memory);
 }
 
 /* A cleanup would do the same, but needs libgcc_s, which a program may lack. */
@@ -148,19 +126,30 @@ static void call_delete(delete_fn *function, void *memory, uintptr_t second,
 	inside.freed = outer;
 }
 
+/* The exported name may stand for another's function, so each has a second. */
+#define WRAP(name, stand_in)                                                 \
+	EXPORT typeof(wrap##name) name __attribute__((alias("wrap" #name))); \
+	static GATHERED struct next_operator next##name = { NULL, #name,     \
+							    wrap##name,      \
+							    stand_in }
+
 #define WRAP_NEW(name)                                                         \
-	static GATHERED struct next_operator next##name = { .symbol = #name }; \
-	EXPORT void *name(size_t size, uintptr_t second, uintptr_t third)      \
+	static new_fn wrap##name;                                              \
+	WRAP(name, plain_new);                                                 \
+	static void *wrap##name(size_t size, uintptr_t second,                 \
+				uintptr_t third)                               \
 	{                                                                      \
 		return call_new(function_of(&next##name), size, second, third, \
 				CALLER);                                       \
 	}
 
-#define WRAP_DELETE(name)                                                      \
-	static GATHERED struct next_operator next##name = { .symbol = #name }; \
-	EXPORT void name(void *memory, uintptr_t second, uintptr_t third)      \
-	{                                                                      \
-		call_delete(function_of(&next##name), memory, second, third);  \
+#define WRAP_DELETE(name)                                                     \
+	static delete_fn wrap##name;                                          \
+	WRAP(name, plain_delete);                                             \
+	static void wrap##name(void *memory, uintptr_t second,                \
+			       uintptr_t third)                               \
+	{                                                                     \
+		call_delete(function_of(&next##name), memory, second, third); \
 	}
 
 WRAP_NEW(_Znwm)

@@ -47,15 +47,16 @@ static inline struct ledger *ledger_map(long fd, unsigned long address)
 }
 
 /* NULL if nobody records. All copies of the runtime share one mapping. */
-static inline struct ledger *ledger_open(enum channel_service service,
-					 unsigned long address)
+typedef struct ledger *ledger_open_fn(enum channel_service service,
+				      unsigned long address);
+
+static inline struct ledger *ledger_open_anew(enum channel_service service,
+					      unsigned long address)
 {
 	union channel_key key;
 	struct ledger *ledger;
 	long fd;
 
-	if (word_is_at(address, LEDGER_MAGIC))
-		return (struct ledger *)address;
 	/* A program that has gained privilege must not trust its environment. */
 	if (!channel_read_key(&key, channel_variable(environ), service) ||
 	    raw_syscall(__NR_prctl, PR_GET_DUMPABLE, 0, 0, 0) != 1)
@@ -66,6 +67,14 @@ static inline struct ledger *ledger_open(enum channel_service service,
 	ledger = ledger_map(fd, address);
 	raw_syscall(__NR_close, fd, 0, 0, 0);
 	return ledger;
+}
+
+static inline struct ledger *ledger_open(enum channel_service service,
+					 unsigned long address)
+{
+	if (word_is_at(address, LEDGER_MAGIC))
+		return (struct ledger *)address;
+	return ledger_open_anew(service, address);
 }
 
 static inline void *ledger_at(struct ledger *ledger, uint64_t offset)

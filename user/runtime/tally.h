@@ -16,14 +16,14 @@ struct tally_site {
 };
 
 /* NULL if nobody records. It looks once, as soon as there is an environment. */
-static inline struct ledger *tally_ledger(void)
+static inline struct ledger *tally_ledger(ledger_open_fn *open_ledger)
 {
 	static struct ledger *ledger;
 	static bool looked;
 
 	if (!__atomic_load_n(&looked, __ATOMIC_ACQUIRE) && environ) {
 		struct ledger *found =
-			ledger_open(CHANNEL_SIZES, SIZES_ADDRESS);
+			open_ledger(CHANNEL_SIZES, SIZES_ADDRESS);
 
 		if (found)
 			__atomic_store_n(&ledger, found, __ATOMIC_RELAXED);

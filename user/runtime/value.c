@@ -7,7 +7,7 @@
 void wset_value(const char *name, int64_t value)
 {
 	struct tally_site site = { .call = SIZE_VALUE, .name = name ?: "" };
-	struct ledger *ledger = tally_ledger();
+	struct ledger *ledger = tally_ledger(ledger_open);
 
 	if (!ledger)
 		return;
@@ -17,7 +17,7 @@ void wset_value(const char *name, int64_t value)
 
 bool wset_calls_are_counted(void)
 {
-	const struct ledger *ledger = tally_ledger();
+	const struct ledger *ledger = tally_ledger(ledger_open);
 
 	return ledger && ledger->header.counts_calls;
 }
@@ -25,5 +25,5 @@ bool wset_calls_are_counted(void)
 /* Later, the program may have changed its environment, its root or its user. */
 static __attribute__((constructor(101))) void open_early(void)
 {
-	tally_ledger();
+	tally_ledger(ledger_open);
 }

@@ -174,7 +174,7 @@ void absentees_report(struct absentees *roll)
 	g_ptr_array_add(roll->names, NULL);
 	list = g_strjoinv(", ", (char **)roll->names->pdata);
 	why = g_strdup_printf(
-		"%s did not load the preloaded library, as when a program is static or setuid, needs musl or a glibc before 2.35, begins under a seccomp filter or in another network namespace, or its environment was cleared; use --first-touch",
+		"%s did not load the preloaded library, as when a program is static or setuid, needs musl or a glibc before 2.35, begins under a seccomp filter or in another network namespace, or its environment or LD_PRELOAD was replaced; use --first-touch",
 		list);
 	recorder_lost(roll->recorder, "programs' stacks", roll->absent, why);
 }

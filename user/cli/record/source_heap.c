@@ -14,6 +14,8 @@
 #define UPKEEP_NS (200 * NSEC_PER_MSEC)
 /* For a thread that is in the middle of an event when the recording ends. */
 #define LAST_WAIT_US 20000
+/* How far the coarse clock can lag, with room to spare. */
+#define COARSE_CLOCK_NS (50 * NSEC_PER_MSEC)
 
 struct process {
 	struct wset_ring_reader reader;
@@ -28,7 +30,7 @@ static struct {
 	GHashTable *processes; /* by PID */
 	GHashTable *pids; /* by ring id, while a child may yet name it */
 	struct absentees *absentees;
-	uint64_t upkeep_ns, lost, ringless, gaps[RING_GAPS];
+	uint64_t start_ns, upkeep_ns, lost, ringless, gaps[RING_GAPS];
 } heap;
 
 static void process_free(void *data)
@@ -71,14 +73,30 @@ static void process_end(struct process *process,
 	process_drain(process, recorder, true);
 }
 
-static void process_begin(pid_t pid, const struct wset_ring_reader *reader)
+/*
+ * A process in another time namespace has made its ring at an impossible time. How
+ * far its clock is ahead is then known to within the time that its call took.
+ */
+static uint64_t clock_lead_of(const struct ring *ring, uint64_t now_ns)
 {
+	uint64_t made_ns = ring->made_ns;
+
+	if (made_ns <= now_ns && made_ns + COARSE_CLOCK_NS >= heap.start_ns)
+		return 0;
+	return made_ns - now_ns;
+}
+
+static void process_begin(const struct arrival *arrival,
+			  const struct wset_ring_reader *reader,
+			  uint64_t lead_ns)
+{
+	pid_t pid = arrival->pid;
 	struct process *process = g_new0(struct process, 1);
 	const struct ring *ring = reader->ring;
 	pid_t parent = GPOINTER_TO_INT(g_hash_table_lookup(
 		heap.pids, GSIZE_TO_POINTER(ring->parent_id)));
 	const struct wset_heap_event first = {
-		.time_ns = ring->start_ns,
+		.time_ns = arrival->time_ns,
 		.kind = parent ? WSET_HEAP_FORK : WSET_HEAP_EXEC,
 		.pid = pid,
 		.parent = parent,
@@ -87,6 +105,7 @@ static void process_begin(pid_t pid, const struct wset_ring_reader *reader)
 	process->reader = *reader;
 	wset_ring_decoder_init(&process->decoder, heap.writer,
 			       recorder_symbolizer(), &first);
+	process->decoder.lead_ns = lead_ns;
 	g_hash_table_insert(heap.processes, GINT_TO_POINTER(pid), process);
 	g_hash_table_insert(heap.pids, GSIZE_TO_POINTER(ring->id),
 			    GINT_TO_POINTER(pid));
@@ -118,10 +137,13 @@ static void arrive(pid_t pid, int ring_fd, void *context)
 		g_hash_table_remove(heap.processes, GINT_TO_POINTER(pid));
 	}
 	if (wset_ring_open(&reader, ring_fd)) {
-		arrival.time_ns = reader.ring->start_ns;
+		uint64_t lead_ns = clock_lead_of(reader.ring, arrival.time_ns);
+
+		if (!lead_ns)
+			arrival.time_ns = reader.ring->start_ns;
 		arrival.forked = reader.ring->parent_id;
 		if (is_followed(recorder, pid))
-			process_begin(pid, &reader);
+			process_begin(&arrival, &reader, lead_ns);
 		else
 			wset_ring_close(&reader);
 	} else {
@@ -166,11 +188,19 @@ static void write_pending(struct recorder *recorder)
 		"a thread was ended as it logged an allocation, or the recorder stood still for long; that memory may be charged to the wrong stack, or to none");
 	recorder_lost(
 		recorder, "processes' stacks", heap.ringless,
-		"they could not make the preloaded library's buffer; raise ulimit -n, -f and -v");
+		"they had no room for the preloaded library's buffers; raise ulimit -n, -f, -d and -v");
 	recorder_lost(
 		recorder, "sandboxed processes' stacks",
 		follows_children(recorder) ? heap.gaps[RING_GAP_SANDBOX] : 0,
 		"they were forked under a seccomp filter, which might have killed them for calling the recorder; turn the program's sandbox off, or use --first-touch");
+	recorder_lost(
+		recorder, "forked processes' stacks",
+		follows_children(recorder) ? heap.gaps[RING_GAP_UNHEARD] : 0,
+		"they could not call the recorder, as from another network namespace or with no descriptor to spare; use --first-touch");
+	recorder_lost(
+		recorder, "programs' allocations",
+		heap.gaps[RING_GAP_OWN_MALLOC],
+		"they have a malloc of their own, as when a sanitizer or an allocator is linked in, so only their calls of mmap have stacks; use --first-touch");
 	recorder_lost(
 		recorder, "libraries' allocations", heap.gaps[RING_GAP_BYPASS],
 		"they were asked for with RTLD_DEEPBIND or dlmopen, so what they allocate has no stack, and what they free seems to be held; use --first-touch");
@@ -214,6 +244,7 @@ static bool heap_start(struct recorder *recorder)
 {
 	if (!heap.listening)
 		return true;
+	heap.start_ns = recorder_clock();
 	heap.writer =
 		wset_heap_writer_new(recorder->writer, WSET_HEAP_ALLOCATIONS);
 	heap.processes = g_hash_table_new_full(NULL, NULL, NULL, process_free);

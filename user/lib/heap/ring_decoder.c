@@ -114,8 +114,9 @@ static void take_event(struct wset_ring_decoder *decoder,
 	bool has_stack = kind == WSET_HEAP_ALLOC || kind == WSET_HEAP_MAP;
 	/* Threads read the clock before they take their turn in the ring. */
 	struct wset_heap_event event = {
-		.time_ns =
-			MAX(words[0] & ~(TIME_GRAIN_NS - 1), decoder->time_ns),
+		.time_ns = MAX((words[0] - decoder->lead_ns) &
+				       ~(TIME_GRAIN_NS - 1),
+			       decoder->time_ns),
 		.address = words[1],
 		.size = words[2],
 		.stack = WSET_NO_STACK,

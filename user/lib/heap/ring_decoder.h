@@ -12,6 +12,7 @@ struct wset_ring_decoder {
 	struct wset_symbolizer *symbolizer;
 	pid_t pid;
 	uint64_t time_ns; /* of the last event */
+	uint64_t lead_ns; /* of its clock over ours, modulo 2^64 */
 	uint64_t unusable; /* events */
 	GArray *objects;
 	GHashTable *stacks; /* from a key to its id plus 1 */
