@@ -64,7 +64,7 @@ small.so large.so hinted.so: %.so: plugin.c
 # The runtime itself under TSan. That must stay the first malloc, so the
 # wrappers get other names, and the test calls those.
 RUNTIME := $(patsubst %,tsan-%.o,area channel events frame_rule inside next \
-	sandbox session unloading unwinder wrap_malloc wrap_mmap)
+	sandbox session stack_pages unloading unwinder wrap_malloc wrap_mmap)
 WRAPPERS := malloc calloc realloc reallocarray free posix_memalign \
 	aligned_alloc memalign valloc pvalloc mmap mmap64 munmap mremap dlclose \
 	prctl syscall

@@ -158,18 +158,19 @@ static KEPT void on_other_stack(void)
 /* The unwind table takes this frame to lie above the new stack, where nothing is. */
 static KEPT void switched_stack(void)
 {
-	char *stack = mmap(NULL, 2 * STACK_BYTES, PROT_NONE,
+	char *stack = mmap(NULL, 2 * STACK_BYTES, PROT_READ | PROT_WRITE,
 			   MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
-	CHECK(!mprotect(stack, STACK_BYTES, PROT_READ | PROT_WRITE));
-	/* The second time, the rules are cached. */
-	for (volatile int i = 0; i < 2; i++)
+	/* The first time, there are only zeros. */
+	for (volatile int i = 0; i < 2; i++) {
 		__asm__ volatile(
 			"mov %%rsp, %%rbx; mov %1, %%rsp; call *%0; mov %%rbx, %%rsp"
 			:
 			: "r"(on_other_stack), "r"(stack + STACK_BYTES)
 			: "rax", "rbx", "rcx", "rdx", "rsi", "rdi", "r8", "r9",
 			  "r10", "r11", "memory", "cc");
+		CHECK(!munmap(stack + STACK_BYTES, STACK_BYTES));
+	}
 }
 
 static KEPT void no_tsc(void)

@@ -80,6 +80,12 @@ static bool sets_filter(long number, int operation)
 	return number == SYS_prctl && operation == PR_SET_SECCOMP;
 }
 
+static void note_prctl(int option, long argument)
+{
+	if (option == PR_SET_TSC && (int)argument == PR_TSC_SIGSEGV)
+		forbids_tsc = true;
+}
+
 /* libseccomp learns what the kernel has from calls that fail. */
 EXPORT long syscall(long number, ...)
 {
@@ -90,6 +96,8 @@ EXPORT long syscall(long number, ...)
 	for (size_t i = 0; i < ARRAY_SIZE(arguments); i++)
 		arguments[i] = va_arg(rest, long);
 	va_end(rest);
+	if (number == SYS_prctl)
+		note_prctl((int)arguments[0], arguments[1]);
 	if (!sets_filter(number, (int)arguments[0]))
 		return pass_on(number, arguments);
 	close_sandbox();
@@ -109,8 +117,7 @@ EXPORT int prctl(int option, ...)
 	for (size_t i = 0; i < ARRAY_SIZE(arguments); i++)
 		arguments[i] = va_arg(rest, long);
 	va_end(rest);
-	if (option == PR_SET_TSC && (int)arguments[0] == PR_TSC_SIGSEGV)
-		forbids_tsc = true;
+	note_prctl(option, arguments[0]);
 	if (closes)
 		close_sandbox();
 	result = next()->prctl(option, arguments[0], arguments[1], arguments[2],

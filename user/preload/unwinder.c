@@ -1,17 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "preload/unwinder.h"
 
-#include <errno.h>
 #include <gnu/libc-version.h>
-#include <linux/futex.h>
 #include <string.h>
 #include <sys/auxv.h>
-#include <sys/syscall.h>
 #include <ucontext.h>
 
 #include "preload/frame_rule.h"
 #include "preload/inside.h"
-#include "preload/sandbox.h"
+#include "preload/stack_pages.h"
 #include "preload/unloading.h"
 
 #define WORD sizeof(uintptr_t)
@@ -21,8 +18,6 @@
 #define STACK_SEED 0x737461636bULL
 /* A frame pointer that is further off is taken for some other value. */
 #define MAX_GUESSED_BYTES (16 * 1024UL)
-/* A frame that is larger is taken for a switch to another stack. */
-#define MAX_FRAME_BYTES (1UL << 20)
 
 /* One word, so that threads and signal handlers share it without a lock. */
 union cached {
@@ -51,11 +46,6 @@ struct walk {
 
 static _Atomic uint64_t *cache;
 static struct extent libc, entry;
-/*
- * What the thread's last walk read, so that the next need not ask the kernel. No
- * unwind table says where a stack ends that was switched to by hand.
- */
-static __thread struct extent last_stack;
 
 bool unwinder_start(void)
 {
@@ -64,7 +54,7 @@ bool unwinder_start(void)
 	entry.start = getauxval(AT_ENTRY);
 	entry.end = entry.start + ENTRY_CODE_BYTES;
 	frame_rules_start();
-	return cache;
+	return cache && stack_pages_start();
 }
 
 /* libc and the loader describe all their code, so only a real end is in them. */
@@ -74,16 +64,6 @@ static bool is_root(uintptr_t pc)
 
 	return extent_holds(&entry, code) || extent_holds(&libc, code) ||
 	       loader_holds(code);
-}
-
-/* Of its page. The kernel compares the word there, and then moves no waiter. */
-static bool is_readable(uintptr_t address)
-{
-	long word = (long)(address - address % sizeof(uint32_t));
-
-	return !own_syscall(SYS_futex, word, FUTEX_CMP_REQUEUE_PRIVATE, 0, 0,
-			    word, 0) ||
-	       errno == EAGAIN;
 }
 
 /* Whether all that is left to do there is "add $8, %rsp; ret". */
@@ -124,8 +104,8 @@ static struct frame_rule rule_of(const struct walk *walk)
 		return cached.rule;
 	if (unloading_watch((void *)instruction))
 		cached.rule = frame_rule_at(instruction);
-	else if (!walk->wary && is_readable(walk->at.pc) &&
-		 is_readable(walk->at.pc + WORD - 1) &&
+	else if (!walk->wary && page_is_readable(walk->at.pc) &&
+		 page_is_readable(walk->at.pc + WORD - 1) &&
 		 ends_trampoline(walk->at.pc))
 		cached.rule = (struct frame_rule){ .kind = RULE_TRAMPOLINE };
 	else
@@ -135,45 +115,22 @@ static struct frame_rule rule_of(const struct walk *walk)
 	return cached.rule;
 }
 
-static struct extent page_around(uintptr_t address)
-{
-	uintptr_t start = address - address % PAGE_BYTES;
-
-	return (struct extent){ start, start + PAGE_BYTES };
-}
-
-/* Under a seccomp filter there is no asking, and the unwind tables are trusted. */
-static __attribute__((noinline)) bool reach(struct walk *walk,
-					    uintptr_t address)
-{
-	struct extent more = page_around(address);
-
-	if (!walk->wary && extent_holds(&last_stack, (void *)address))
-		more = last_stack;
-	else if (!more.start ||
-		 (!is_readable(address) && (walk->wary || errno != EPERM)))
-		return false;
-	if (!walk->wary && address - walk->readable.end < MAX_FRAME_BYTES) {
-		walk->readable.end = more.end;
-		last_stack = walk->readable;
-	} else {
-		walk->readable = more;
-	}
-	return true;
-}
-
 static inline bool load(struct walk *walk, uintptr_t address, uintptr_t *value)
 {
 	if (address % WORD && walk->wary)
 		return false;
-	if (!extent_holds(&walk->readable, (void *)address) &&
-	    !reach(walk, address))
-		return false;
+	if (!extent_holds(&walk->readable, (void *)address)) {
+		if (address < PAGE_BYTES ||
+		    !(walk->wary ? page_is_readable(address) :
+				   stack_page_is_readable(address)))
+			return false;
+		walk->readable = page_around(address);
+	}
 	*value = *(const uintptr_t *)address;
 	return true;
 }
 
-/* What the thread has read before may be gone, and a wild address point there. */
+/* What was taken for the thread's own stack may have holes. */
 static void become_wary(struct walk *walk)
 {
 	if (!walk->wary)
@@ -289,9 +246,7 @@ __attribute__((noinline)) unsigned int unwinder_take(struct backtrace *trace,
 	struct walk walk = {
 		.at = { (uintptr_t)CALLER, (uintptr_t)(own + 2), own[0] },
 		.salt = generation,
-		.readable = extent_holds(&last_stack, own) ?
-				    last_stack :
-				    page_around((uintptr_t)own),
+		.readable = stack_pages_above(own),
 		.hash = { generation, ~generation },
 	};
 	unsigned int skipped = 0;

@@ -4,6 +4,7 @@
 
 #include "preload/events.h"
 #include "preload/next.h"
+#include "preload/stack_pages.h"
 
 static bool is_programs(const void *memory, const void *caller)
 {
@@ -32,6 +33,7 @@ EXPORT int munmap(void *memory, size_t size)
 	if (is_programs(memory, CALLER))
 		release = event_release_begin();
 	result = next()->munmap(memory, size);
+	stack_pages_forget();
 	event_release_end(release, result ? RING_SKIP : RING_UNMAP, memory,
 			  whole_pages(size));
 	return result;

@@ -73,10 +73,15 @@ static void *function_of(struct next_operator *op)
 	return op->function;
 }
 
-/* For a weak reference that was bound before its wrapper was withdrawn. */
+/* These three are for a reference that was bound before its wrapper was withdrawn. */
 static void *plain_new(size_t size)
 {
 	return next()->malloc(size);
+}
+
+static void *aligned_new(size_t size, size_t alignment)
+{
+	return next()->memalign(alignment, size);
 }
 
 static void plain_delete(void *memory)
@@ -133,9 +138,9 @@ static void call_delete(delete_fn *function, void *memory, uintptr_t second,
 							    wrap##name,      \
 							    stand_in }
 
-#define WRAP_NEW(name)                                                         \
+#define WRAP_NEW(name, stand_in)                                               \
 	static new_fn wrap##name;                                              \
-	WRAP(name, plain_new);                                                 \
+	WRAP(name, stand_in);                                                  \
 	static void *wrap##name(size_t size, uintptr_t second,                 \
 				uintptr_t third)                               \
 	{                                                                      \
@@ -152,14 +157,14 @@ static void call_delete(delete_fn *function, void *memory, uintptr_t second,
 		call_delete(function_of(&next##name), memory, second, third); \
 	}
 
-WRAP_NEW(_Znwm)
-WRAP_NEW(_Znam)
-WRAP_NEW(_ZnwmRKSt9nothrow_t)
-WRAP_NEW(_ZnamRKSt9nothrow_t)
-WRAP_NEW(_ZnwmSt11align_val_t)
-WRAP_NEW(_ZnamSt11align_val_t)
-WRAP_NEW(_ZnwmSt11align_val_tRKSt9nothrow_t)
-WRAP_NEW(_ZnamSt11align_val_tRKSt9nothrow_t)
+WRAP_NEW(_Znwm, plain_new)
+WRAP_NEW(_Znam, plain_new)
+WRAP_NEW(_ZnwmRKSt9nothrow_t, plain_new)
+WRAP_NEW(_ZnamRKSt9nothrow_t, plain_new)
+WRAP_NEW(_ZnwmSt11align_val_t, aligned_new)
+WRAP_NEW(_ZnamSt11align_val_t, aligned_new)
+WRAP_NEW(_ZnwmSt11align_val_tRKSt9nothrow_t, aligned_new)
+WRAP_NEW(_ZnamSt11align_val_tRKSt9nothrow_t, aligned_new)
 WRAP_DELETE(_ZdlPv)
 WRAP_DELETE(_ZdaPv)
 WRAP_DELETE(_ZdlPvm)

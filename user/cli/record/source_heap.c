@@ -75,7 +75,7 @@ static void process_end(struct process *process,
 
 /*
  * A process in another time namespace has made its ring at an impossible time. How
- * far its clock is ahead is then known to within the time that its call took.
+ * far its clock is ahead is then known to within our delay in taking its call.
  */
 static uint64_t clock_lead_of(const struct ring *ring, uint64_t now_ns)
 {
@@ -200,7 +200,7 @@ static void write_pending(struct recorder *recorder)
 	recorder_lost(
 		recorder, "programs' allocations",
 		heap.gaps[RING_GAP_OWN_MALLOC],
-		"they have a malloc of their own, as when a sanitizer or an allocator is linked in, so only their calls of mmap have stacks; use --first-touch");
+		"they have a malloc of their own, as when a sanitizer or an allocator is linked in, so what that does not pass on shows only as its calls of mmap; use --first-touch");
 	recorder_lost(
 		recorder, "libraries' allocations", heap.gaps[RING_GAP_BYPASS],
 		"they were asked for with RTLD_DEEPBIND or dlmopen, so what they allocate has no stack, and what they free seems to be held; use --first-touch");
