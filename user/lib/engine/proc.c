@@ -19,6 +19,9 @@
 #define RESET_NS 150
 #define PPM 1000000
 #define KIB 1024
+/* From this length on, a window waits until the run is so many times as long. */
+#define LONG_WINDOW_NS 2000000000ULL
+#define LONG_WINDOW_AGE 3
 /* Between cycles. */
 #define NO_LEVEL WSET_WINDOWS
 
@@ -229,14 +232,28 @@ static GPtrArray *follow(struct cycles *now, bool were_running)
 	return running;
 }
 
-/* A level gets a window once as much time has passed without one. */
+/*
+ * A level gets a window once as much time has passed without one. But a long one
+ * shuts out all others, and is lost if the program ends: so the run must be older.
+ */
+static bool is_due(const struct cycles *now, unsigned int level,
+		   uint64_t time_ns)
+{
+	uint64_t age_ns = time_ns - now->tracked->row.info.start_ns;
+	uint64_t window_ns = length_ns(now, level);
+
+	return time_ns - now->ended_ns[level] >= window_ns &&
+	       (window_ns < LONG_WINDOW_NS ||
+		age_ns >= LONG_WINDOW_AGE * window_ns);
+}
+
 static unsigned int next_depth(const struct cycles *now, uint64_t time_ns)
 {
 	unsigned int depth = WSET_WINDOWS - 1;
 
 	if (is_manual(now))
 		return 0;
-	while (depth && time_ns - now->ended_ns[depth] < length_ns(now, depth))
+	while (depth && !is_due(now, depth, time_ns))
 		depth--;
 	return depth;
 }

@@ -8,8 +8,7 @@
 #include "lib/util.h"
 
 #define SHORTEST_PHASE (1.0 / WSET_MAX_PHASES)
-/* A step is this part of its higher side, and this many standard errors. */
-#define LEAST_STEP 0.2
+/* A step is also this many standard errors. */
 #define LEAST_ERRORS 6
 /* A run that keeps changing has no phases, and is not worth more passes. */
 #define MAX_CUTS 64
@@ -52,7 +51,8 @@ static bool is_step(const struct cutter *cutter, size_t from, size_t cut,
 	double higher = fmax(mean_between(cutter, from, cut),
 			     mean_between(cutter, cut, to));
 
-	return fabs(rise_at(cutter, from, cut, to)) > LEAST_STEP * higher &&
+	return fabs(rise_at(cutter, from, cut, to)) >
+		       WSET_LEAST_STEP * higher &&
 	       weight_at(cutter, from, cut, to) >
 		       LEAST_ERRORS * cutter->deviation;
 }

@@ -8,6 +8,8 @@
 
 /* A phase lasts for more than one in so many parts of a run. */
 #define WSET_MAX_PHASES 10
+/* A step between two is over this part of the higher. */
+#define WSET_LEAST_STEP 0.2
 
 /* A part of a run, which begins at 0 and ends at 1. */
 struct wset_phase {

@@ -8,7 +8,7 @@
 
 struct wset_run_phase {
 	uint64_t from_ns, to_ns;
-	uint64_t length; /* in that time; with manual ticks, in windows */
+	uint64_t length; /* what it counts for: in ns, or with manual ticks in windows */
 	uint64_t pages; /* touched or read: the median of its windows */
 	bool is_exact;
 	bool is_whole; /* it has every regular window of the run */
@@ -20,8 +20,10 @@ struct wset_run_phases {
 	struct wset_run_phase at[WSET_MAX_PHASES];
 };
 
-/* The level whose windows tell its phases apart. */
+/* The longest level with enough windows to tell phases apart; or else level 0. */
 unsigned int wset_phase_level(const struct wset_report *report);
+/* Whether there are gaps between them, as the proc engine leaves. */
+bool wset_windows_are_sparse(const struct wset_report *report);
 struct wset_run_phases wset_run_phases_of(const struct wset_report *report);
 /* NULL if there is none. */
 const struct wset_run_phase *

@@ -3,6 +3,7 @@
 
 #include <errno.h>
 
+#include "lib/levels/run_phases.h"
 #include "lib/recording/records.h"
 #include "lib/recording/windows.h"
 
@@ -270,6 +271,19 @@ static const struct wset_sample *whole_total(const struct wset_report *report,
 	return total->end_ns >= to_ns ? total : &unknown;
 }
 
+/* Anything may have been touched between windows, so only the run bounds it. */
+static void allow_for_gaps(struct wset_sample *total,
+			   const struct wset_sample *run)
+{
+	uint64_t low = MIN(total->pages.low, run->pages.value);
+
+	total->pages = run->pages;
+	total->lines = run->lines;
+	total->pages.low = total->lines.low = low;
+	if (low < total->pages.high && total->pages.kind == WSET_KIND_EXACT)
+		total->pages.kind = WSET_KIND_BOUND;
+}
+
 static struct wset_sample total_of(const struct wset_recording *recording,
 				   const GPtrArray *windows)
 {
@@ -309,6 +323,9 @@ static struct wset_sample total_of(const struct wset_recording *recording,
 	cap(&total.lines, MIN(lines_in(total.pages.value), run->lines.value),
 	    MIN(lines_in(total.pages.high), run->lines.high));
 	cap_cache(&total, run, windows);
+	if (wset_windows_are_sparse(&recording->report) &&
+	    run->pages.high != WSET_UNBOUNDED)
+		allow_for_gaps(&total, run);
 	return total;
 }
 
