@@ -35,7 +35,7 @@ static void write_range(const struct smith *smith, struct wset_range range,
 	range.address = smith->run.address + owner * HUGE_PAGE;
 	for (unsigned int page = 0; page < pages; page++)
 		range.bitmap[page / 64] |= 1ULL << (page % 64);
-	if (pages)
+	if (pages && !smith->run.by_proc)
 		wset_write_range(smith->writer, &range);
 }
 
@@ -163,6 +163,7 @@ static void write_levels(const struct smith *smith)
 		.period_ns = run->manual ? WSET_PERIOD_MANUAL :
 					   run->period_ms * MSEC,
 		.step = run->step,
+		.engine = run->by_proc ? WSET_ENGINE_PROC : WSET_ENGINE_MODULE,
 		.start_ns = FORGE_START_NS,
 		.end_ns = time_of(smith, run->ticks),
 		.ticks = run->ticks,

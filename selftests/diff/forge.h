@@ -40,6 +40,7 @@ struct forgery {
 	unsigned int period_ms; /* 20 */
 	unsigned int step; /* 2 */
 	bool manual, attached, without_module, with_stacks, with_live;
+	bool by_proc; /* so with no addresses; but the windows have no gaps */
 	unsigned int run, runs, series;
 	uint64_t address; /* of the heap */
 	const char *command, *heap_name; /* "program", "[heap]" */

@@ -98,6 +98,67 @@ TEST_F(diff, a_real_change_comes_before_a_somewhat_larger_one_that_may_be_noise)
 		DIFF("a0,a1,a2 b0,b1,b2").out);
 }
 
+TEST_F(diff, what_cannot_be_told_from_noise_is_not_called_the_same)
+{
+	unsigned int bursts[256] = { [0 ... 15] = 300,
+				     [64 ... 79] = 300,
+				     [128 ... 143] = 300,
+				     [192 ... 207] = 300 };
+
+	FORGE("a", HOT(100), .ticks = 256, .extra = bursts);
+	EXPECT_BEGINS("Its use of memory is similar, but too noisy to judge.",
+		      DIFF("--from 0 --window 320ms a a").out);
+	EXPECT_SAYS("+0.0%  too noisy\n",
+		    DIFF("--from 0 --window 320ms a a").out);
+	EXPECT_TEXT("within noise", DIFF_JSON("--from 0 --window 320ms a a"),
+		    "answer.0.verdict");
+}
+
+TEST_F(diff, steady_growth_is_not_noise)
+{
+	unsigned int slow[64], fast[64];
+
+	for (unsigned int tick = 0; tick < 64; tick++) {
+		slow[tick] = 3 * tick;
+		fast[tick] = 6 * tick;
+	}
+	FORGE("a", HOT(10), .ticks = 64, .extra = slow);
+	FORGE("b", HOT(10), .ticks = 64, .extra = fast);
+	EXPECT_TEXT("larger", DIFF_JSON("--from 0 --window 20ms a b"),
+		    "answer.0.verdict");
+}
+
+/* B needs 400 KiB less, but a burst takes what it touches in all 600 KiB higher. */
+TEST_F(diff, what_shrank_does_not_explain_a_growth)
+{
+	FORGE("a", HOT(200));
+	FORGE("b", HOT(100), .late = 250);
+	EXPECT_BEGINS("What it touches in all grew by 600 KiB",
+		      DIFF("a b").out);
+}
+
+TEST_F(diff, a_mean_and_a_sum_of_stacks_say_what_they_are)
+{
+	FORGE("a", WITH_OWNERS, .hinted_lines = 1,
+	      .owners = { { "load", 1, 100, 50 }, { "load", 2, 100, 50 } });
+	FORGE("b", WITH_OWNERS, .hinted_lines = 2,
+	      .owners = { { "load", 1, 200, 50 }, { "load", 2, 200, 50 } });
+	EXPECT_SAYS("\nLines in 20 ms, mean of the whole run\n",
+		    DIFF("a b").out);
+	EXPECT_SAYS(" +800 KiB  load < main (2 stacks)", DIFF("a b").out);
+	EXPECT_SAYS(
+		"\"difference\":\"+800 KiB\",\"change\":\"+200.0%\",\"verdict\":\"\"",
+		DIFF("--html /dev/stdout a b").out);
+}
+
+TEST_F(diff, a_stretch_with_gaps_has_only_the_bound_of_its_run)
+{
+	FORGE("a", HOT(100), .by_proc = true, .late = 50);
+	EXPECT_EQ(150 * PAGE,
+		  integer_at(DIFF_JSON("--to 20ms a a"), "levels.1.a.mean"));
+	EXPECT_TEXT("bound", DIFF_JSON("--to 20ms a a"), "levels.1.a.kind");
+}
+
 TEST_F(diff, it_fits_a_screen_and_keeps_the_gate_and_the_cautions)
 {
 	const char *name = g_strnfill(200, 'x'), *text;

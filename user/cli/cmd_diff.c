@@ -166,9 +166,9 @@ const struct command diff_command = {
 	.summary = "Compare recordings, and tell change from noise",
 	.details =
 		"A is the baseline. It begins with what changed most, and whose that is, and fits\n"
-		"a screen. Each row has a verdict: larger, smaller, within noise, or too few\n"
-		"samples. A file from 'record --repeat' stands for all its runs, and verdicts\n"
-		"then rest on the spread between them.\n\n"
+		"a screen. Each row has a verdict: larger, smaller, within noise, too noisy, or\n"
+		"too few samples. A file from 'record --repeat' stands for all its runs, and\n"
+		"verdicts then rest on the spread between them.\n\n"
 		"--fail-over says passed, failed, or undecided and what would settle it. The exit\n"
 		"status is 1 if it failed, 3 if it is undecided with --strict, 2 on trouble, and\n"
 		"else 0.\n",

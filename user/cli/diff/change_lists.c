@@ -59,7 +59,7 @@ static void add_table(GArray *lists, const struct comparison *comparison,
 		sum += fmax(pair->change.a, pair->change.b);
 	}
 	add_list(lists,
-		 (struct change_list){ table_title(comparison, id), id, NULL },
+		 (struct change_list){ table_title(comparison, id), .id = id },
 		 table, LEAST_PART * sum);
 }
 
@@ -70,7 +70,8 @@ static void add_owners(GArray *lists, const struct comparison *comparison,
 		g_strconcat(format_subject(comparison, finding->subject).text,
 			    ", by owner", NULL);
 
-	add_list(lists, (struct change_list){ title, TABLE_MAPS, NULL },
+	add_list(lists,
+		 (struct change_list){ title, TABLE_MAPS, .are_owners = true },
 		 finding->owners,
 		 LEAST_PART * fabs(pair_difference(finding->pair)));
 }

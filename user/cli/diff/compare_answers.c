@@ -72,7 +72,8 @@ static struct wset_digest noise_of(const struct run *run,
 	     k >= 0 && digest.count < WSET_MIN_SAMPLES; k--) {
 		g_autoptr(GArray) bytes = bytes_of_windows(run, k, quantity);
 
-		digest = wset_digest_of((double *)bytes->data, bytes->len);
+		digest = wset_digest_about_trend((double *)bytes->data,
+						 bytes->len);
 	}
 	return digest;
 }

@@ -60,7 +60,7 @@ static void print_cells(FILE *out, const struct wset_pair *pair,
 	fprintf(out, " | %s | %s | %s | %s |",
 		format_side(&pair->sides[WSET_A], change->a, unit).text,
 		format_side(&pair->sides[WSET_B], change->b, unit).text,
-		format_change(change).text, format_verdict(change->verdict));
+		format_change(change).text, pair_verdict(pair));
 }
 
 static void print_ruling(FILE *out, const struct ruling *ruling)

@@ -31,7 +31,7 @@ static void print_figures(FILE *out, const struct wset_pair *pair,
 		b.text,
 		difference.text,
 		percent.text,
-		format_verdict(change->verdict),
+		pair_verdict(pair),
 	};
 
 	print_cells(out, cells, hist ? noise.text : NULL);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A comparison on one screen: what changed most, the main figures, and whose. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "cli/diff/render.h"
 #include "cli/errors.h"
@@ -10,7 +11,8 @@
 #define MOST_LIST_ROWS 5
 #define LIST_HEAD_LINES 2
 #define LIST_NAME_COLUMN 13
-#define ROW "%-21s %10s %10s %10s %8s  %s\n"
+#define SUBJECT_COLUMNS 21
+#define ROW "%-" G_STRINGIFY(SUBJECT_COLUMNS) "s %10s %10s %10s %8s  %s\n"
 
 static void print_sentences(FILE *out, const GPtrArray *sentences, size_t from,
 			    size_t to)
@@ -50,17 +52,22 @@ static void print_figures(FILE *out, const struct comparison *comparison)
 			comparison->findings.figures[subject];
 		enum table_unit unit = subject == SUBJECT_TIME ? UNIT_NS :
 								 UNIT_BYTES;
+		struct label name;
 
 		if (!pair)
 			continue;
-		fprintf(out, ROW, format_subject(comparison, subject).text,
+		name = format_subject(comparison, subject);
+		if (strlen(name.text) > SUBJECT_COLUMNS) {
+			fprintf(out, "%s\n", name.text);
+			*name.text = '\0';
+		}
+		fprintf(out, ROW, name.text,
 			format_side(&pair->sides[WSET_A], pair->change.a, unit)
 				.text,
 			format_side(&pair->sides[WSET_B], pair->change.b, unit)
 				.text,
 			format_difference(pair, unit).text,
-			format_change(&pair->change).text,
-			format_verdict(pair->change.verdict));
+			format_change(&pair->change).text, pair_verdict(pair));
 	}
 }
 

@@ -7,9 +7,8 @@
 
 #include "cli/diff/render.h"
 
-/* As parts of A's figure. */
+/* As a part of A's figure. */
 #define LEAST_REAL 0.01
-#define LEAST_DOUBTFUL 0.1
 /* By so much more than Needs, another window must change to be news. */
 #define LEAST_LEAD 0.05
 
@@ -30,7 +29,7 @@ bool pair_differs(const struct wset_pair *pair)
 		return false;
 	if (pair_stands_out(pair))
 		return part_of(pair) >= LEAST_REAL;
-	return part_of(pair) >= LEAST_DOUBTFUL &&
+	return part_of(pair) >= NOTABLE_PART &&
 	       size_of(pair) > LAYOUT_UNITS * WSET_PAGE_SIZE;
 }
 
@@ -134,7 +133,7 @@ static void consider(struct findings *findings, enum subject subject)
 
 /*
  * A figure that includes others is news only if they explain under half of it. What
- * may be noise explains no real change.
+ * may be noise explains no real change, and what shrank explains no growth.
  */
 static void consider_rest(struct findings *findings, enum subject subject)
 {
@@ -146,7 +145,8 @@ static void consider_rest(struct findings *findings, enum subject subject)
 	for (size_t i = 0; i < findings->count; i++) {
 		const struct wset_pair *other = findings->largest[i].pair;
 
-		if (pair_stands_out(other) || !pair_stands_out(pair))
+		if (pair_difference(other) * pair_difference(pair) > 0 &&
+		    (pair_stands_out(other) || !pair_stands_out(pair)))
 			explained += size_of(other);
 	}
 	if (size_of(pair) > 2 * explained)

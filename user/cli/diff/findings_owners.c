@@ -65,17 +65,32 @@ static double bytes_of(const struct share *share, const struct wset_row *row)
 	return (double)wset_row_figure(row, figure_of(share->subject));
 }
 
+/* Report names single stacks, so a sum of several must say that it is one. */
+static void count_stack(GHashTable *counts, struct wset_pair *pair)
+{
+	unsigned int count =
+		GPOINTER_TO_UINT(g_hash_table_lookup(counts, pair)) + 1;
+
+	g_hash_table_insert(counts, pair, GUINT_TO_POINTER(count));
+	pair->stacks = MAX(pair->stacks, count);
+}
+
 static void add_rows(const struct share *share, const struct wset_table *table)
 {
+	g_autoptr(GHashTable) counts = g_hash_table_new(NULL, NULL);
+
 	for (size_t i = 0; i < table->rows->len; i++) {
 		g_autofree char *name = name_of(table->rows->pdata[i]);
 		const struct wset_row *row = table->rows->pdata[i];
 		struct wset_source source = source_of_row(row);
 		struct wset_pair *pair = add(share, name, bytes_of(share, row));
 
-		if (row->depth)
-			wset_pairing_locate(share->pairing, pair,
-					    share->run->side, &source);
+		if (!row->depth)
+			continue;
+		wset_pairing_locate(share->pairing, pair, share->run->side,
+				    &source);
+		if (bytes_of(share, row) > 0)
+			count_stack(counts, pair);
 	}
 }
 

@@ -6,7 +6,15 @@
 #include "cli/diff/comparison.h"
 #include "cli/render/format.h"
 
+/* Of A's figure: a change of so much matters, even if it may be noise. */
+#define NOTABLE_PART 0.1
+
+/* As JSON has it. */
 const char *format_verdict(enum wset_verdict verdict);
+/* Within noise, but by a margin that could hide a notable change. */
+bool pair_is_too_noisy(const struct wset_pair *pair);
+/* For people, who take "within noise" for no change. */
+const char *pair_verdict(const struct wset_pair *pair);
 /* "+12.5%", or "" if A is 0 or a side is not known. */
 struct label format_change(const struct wset_change *change);
 /* Always HIST_COLUMNS wide, or else empty. */
@@ -42,6 +50,7 @@ struct change_list {
 	char *title;
 	enum table_id id; /* whose unit and names they have */
 	GPtrArray *pairs;
+	bool are_owners; /* they divide up a finding's change */
 };
 
 /* An array of them, none empty: the findings' owners, and what else changed. */

@@ -20,6 +20,18 @@ static struct label window_of(const struct comparison *comparison,
 		comparison_window(comparison, pair->sides[WSET_A].level).text);
 }
 
+/* Such a row is no median of the steady phase, as report and those above it give. */
+static const char *mean_of(const struct comparison *comparison,
+			   enum subject subject)
+{
+	if (subject <= SUBJECT_COLD ||
+	    isinf(comparison->findings.figures[subject]->window))
+		return "";
+	return comparison_first(comparison, WSET_A)->recording->narrowed ?
+		       ", mean of the stretch" :
+		       ", mean of the whole run";
+}
+
 struct label format_subject(const struct comparison *comparison,
 			    enum subject subject)
 {
@@ -36,8 +48,9 @@ struct label format_subject(const struct comparison *comparison,
 				    pair->name + 1);
 	if (subject == SUBJECT_HOLDS)
 		return format_label("%s", names[subject]);
-	return format_label("%s %s", names[subject],
-			    window_of(comparison, pair).text);
+	return format_label("%s %s%s", names[subject],
+			    window_of(comparison, pair).text,
+			    mean_of(comparison, subject));
 }
 
 static void append_subject(GString *line, const struct comparison *comparison,
@@ -57,7 +70,9 @@ static void append_subject(GString *line, const struct comparison *comparison,
 	g_string_append(line, phrases[finding->subject]);
 	if (finding->subject > SUBJECT_COLD && finding->subject != SUBJECT_PEAK)
 		g_string_append_printf(
-			line, " %s", window_of(comparison, finding->pair).text);
+			line, " %s%s",
+			window_of(comparison, finding->pair).text,
+			isinf(finding->pair->window) ? "" : ", on average,");
 }
 
 /* The owner that has most of the change, if any has much of it. */
@@ -120,6 +135,24 @@ static bool judges_memory(const struct findings *findings)
 	return false;
 }
 
+static bool answer_is_too_noisy(const struct findings *findings)
+{
+	for (enum subject subject = 0; subject <= SUBJECT_HOLDS; subject++)
+		if (findings->figures[subject] &&
+		    pair_is_too_noisy(findings->figures[subject]))
+			return true;
+	return false;
+}
+
+static const char *likeness_of(const struct wset_pair *pair)
+{
+	if (pair_is_too_noisy(pair))
+		return "is similar, but too noisy to judge";
+	return wset_change_was_judged(&pair->change) ?
+		       "is the same, within noise or 1%" :
+		       "is similar";
+}
+
 static void say_findings(struct comparison *comparison)
 {
 	const struct findings *findings = &comparison->findings;
@@ -131,6 +164,10 @@ static void say_findings(struct comparison *comparison)
 		say_once(
 			comparison->summary,
 			"Working sets are not compared, since a recording has no levels.");
+	else if (!findings->count && answer_is_too_noisy(findings))
+		say_once(
+			comparison->summary,
+			"Its use of memory is similar, but too noisy to judge.");
 	else if (!findings->count && judges_memory(findings))
 		say_once(comparison->summary,
 			 "Its use of memory is the same, within noise or 1%%.");
@@ -140,9 +177,7 @@ static void say_findings(struct comparison *comparison)
 			"Its use of memory is similar, but there are too few samples to judge.");
 	else if (needs && !pair_differs(needs))
 		say_once(comparison->summary, "What it needs %s.",
-			 wset_change_was_judged(&needs->change) ?
-				 "is the same, within noise or 1%" :
-				 "is similar");
+			 likeness_of(needs));
 }
 
 static bool has_clock_windows(const struct comparison *comparison)

@@ -24,6 +24,19 @@ const char *format_verdict(enum wset_verdict verdict)
 	return names[verdict];
 }
 
+bool pair_is_too_noisy(const struct wset_pair *pair)
+{
+	return pair->change.verdict == WSET_WITHIN_NOISE &&
+	       pair->change.margin >
+		       fmax(NOTABLE_PART * pair->change.a, pair->resolution);
+}
+
+const char *pair_verdict(const struct wset_pair *pair)
+{
+	return pair_is_too_noisy(pair) ? "too noisy" :
+					 format_verdict(pair->change.verdict);
+}
+
 struct label format_amount(double amount, enum table_unit unit)
 {
 	if (unit == UNIT_NS)
@@ -160,6 +173,8 @@ char *row_name(const struct wset_pair *pair, enum table_id id, bool whole)
 		append_stack(name, pair, whole);
 	else
 		g_string_append(name, pair->name);
+	if (pair->stacks > 1)
+		g_string_append_printf(name, " (%u stacks)", pair->stacks);
 	append_source(name, pair);
 	return g_string_free(name, false);
 }

@@ -22,7 +22,7 @@ static json_t *json_of_row(const char *name, const struct wset_pair *pair,
 	put_label(row, "b", format_side(&pair->sides[WSET_B], change->b, unit));
 	put_label(row, "difference", format_difference(pair, unit));
 	put_label(row, "change", format_change(change));
-	json_put(row, "verdict", json_text(format_verdict(change->verdict)));
+	json_put(row, "verdict", json_text(pair_verdict(pair)));
 	if (wset_change_was_judged(change) && isfinite(change->margin))
 		put_label(row, "margin", format_amount(change->margin, unit));
 	if (!isnan(pair->share))
@@ -33,9 +33,10 @@ static json_t *json_of_row(const char *name, const struct wset_pair *pair,
 	return row;
 }
 
-static void add_table(json_t *tables, const char *title, const GPtrArray *pairs,
-		      enum table_id id, bool hist)
+static void add_table(json_t *tables, const struct change_list *list, bool hist)
 {
+	const GPtrArray *pairs = list->pairs;
+	enum table_id id = list->id;
 	json_auto_t *rows = json_array();
 
 	for (size_t i = 0; i < pairs->len; i++) {
@@ -47,11 +48,16 @@ static void add_table(json_t *tables, const char *title, const GPtrArray *pairs,
 			continue;
 		row = json_of_row(name, pair, table_forms[id].unit, hist);
 		json_put(row, "path", json_text(pair->name));
+		/* A lone run has one figure for an owner; the finding has the verdict. */
+		if (list->are_owners &&
+		    pair->change.verdict == WSET_TOO_FEW_SAMPLES)
+			json_put(row, "verdict", json_string(""));
 		json_push(rows, row);
 	}
 	if (json_array_size(rows))
-		json_push(tables, json_pack("{s:o, s:O}", "title",
-					    json_text(title), "rows", rows));
+		json_push(tables,
+			  json_pack("{s:o, s:O}", "title",
+				    json_text(list->title), "rows", rows));
 }
 
 /* The main figures, and the rows that changed most. */
@@ -73,7 +79,7 @@ static json_t *leading_tables(const struct comparison *comparison)
 					  false));
 	json_push(tables, json_pack("{s:s, s:o}", "title", "", "rows", rows));
 	for (size_t left = lists->len; left; left--, list++)
-		add_table(tables, list->title, list->pairs, list->id, false);
+		add_table(tables, list, false);
 	return tables;
 }
 
@@ -85,8 +91,13 @@ static json_t *all_tables(const struct comparison *comparison, bool hist)
 		g_autofree char *title = table_title(comparison, id);
 
 		if (comparison->tables[id])
-			add_table(tables, title, comparison->tables[id]->pairs,
-				  id, hist);
+			add_table(
+				tables,
+				&(struct change_list){
+					title, id,
+					.pairs =
+						comparison->tables[id]->pairs },
+				hist);
 	}
 	return tables;
 }

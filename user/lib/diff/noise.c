@@ -8,6 +8,10 @@
 #define MIN_BATCHES 3
 #define MAX_BATCHES 8
 #define INDEPENDENT_SAMPLES_PER_BATCH 2
+/* A line is a trend if it explains so much of the samples' variance. */
+#define TREND_EXPLAINS 0.9
+/* Where a trend begins and ends is uncertain: a deviation, as a part of its rise. */
+#define TREND_DOUBT (1.0 / 30)
 
 struct moments {
 	double count, mean, squares; /* about the mean */
@@ -97,6 +101,33 @@ struct wset_digest wset_digest_of(const double *samples, size_t count)
 		fmax(variance_of_mean(batch_means(samples, count, batches)),
 		     variance_of_mean(all) * all.count / effective);
 	digest.freedom = (double)batches - 1;
+	return digest;
+}
+
+struct wset_digest wset_digest_about_trend(const double *samples, size_t count)
+{
+	struct wset_digest digest = wset_digest_of(samples, count), about;
+	double middle = ((double)count - 1) / 2, products = 0, squares = 0;
+	double slope, *rest;
+
+	if (count < WSET_MIN_SAMPLES)
+		return digest;
+	for (size_t i = 0; i < count; i++) {
+		products += ((double)i - middle) * (samples[i] - digest.mean);
+		squares += ((double)i - middle) * ((double)i - middle);
+	}
+	slope = products / squares;
+	if (slope * products <=
+	    TREND_EXPLAINS * moments_of(samples, count).squares)
+		return digest;
+	rest = g_new(double, count);
+	for (size_t i = 0; i < count; i++)
+		rest[i] = samples[i] - slope * ((double)i - middle);
+	about = wset_digest_of(rest, count);
+	g_free(rest);
+	digest.variance = about.variance +
+			  pow(TREND_DOUBT * slope * (double)count, 2);
+	digest.freedom = about.freedom;
 	return digest;
 }
 

@@ -58,6 +58,8 @@ struct wset_hist {
 };
 
 struct wset_digest wset_digest_of(const double *samples, size_t count);
+/* The same, but a steady rise or fall through the samples is not taken for noise. */
+struct wset_digest wset_digest_about_trend(const double *samples, size_t count);
 /* Of its mean; infinite with too few samples. */
 double wset_digest_margin(const struct wset_digest *digest);
 
