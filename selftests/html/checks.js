@@ -163,15 +163,33 @@ const checks = {
 		same(await browser.run(() => getComputedStyle(document.body).backgroundColor), "rgb(17, 21, 25)");
 	},
 
-	async "the advice is the whole run's, whichever stretch is chosen"(browser) {
-		const rows = fs.readFileSync("advice.txt", "utf8").split("\n")
-			.filter(line => /^(memory\.\w+ \(|= Sum)/.test(line)).map(line => line.split(/ {2,}/));
+	async "the advice is the text's, and a stretch's has the whole run's beside it"(browser) {
+		const [rows, late] = ["advice.txt", "late.txt"].map(file => fs.readFileSync(file, "utf8").split("\n")
+			.filter(line => /^(memory\.\w+ \(|= Sum)/.test(line)).map(line => line.split(/ {2,}/)));
 
 		same(rows.length, 3);
 		same((await cells(browser, "advice")).slice(-3), rows);
 		await browser.open("late.html");
-		same((await cells(browser, "advice")).slice(-3), rows);
+		same((await cells(browser, "advice")).slice(-3), late);
+		match((await browser.texts("#advice p"))[0],
+			RegExp(`must hold the whole run.* memory.high ${rows[1][2]} and memory.max ${rows[2][2]}`));
 		await expectSteady(browser);
+	},
+
+	async "the proc engine's has mappings, lines to the end, and cold in sight"(browser) {
+		await browser.open("sparse.html", { width: 390 });
+		same(await cells(browser, "referenced"), [
+			["mapping", "resident", "per 20 ms", "per 320 ms"], ["z.so", "2.00 MiB", "~256 KiB", "~1.00 MiB"],
+		]);
+		same(await browser.run(() =>
+			Chart.getChart(document.querySelector("#timeline canvas")).data.datasets[0].data.at(-1).x), 1.2);
+		ok((await browser.find("#levels th", "cold")).right < 300);
+		await expectTidy(browser, 390);
+	},
+
+	async "the heat map names no window that is longer than the run"(browser) {
+		await browser.open("brief.html");
+		match((await browser.texts("#heat p"))[0], /^[^.]* pages were touched\./);
 	},
 
 	async "figures keep their marks, and round as in the text"(browser) {

@@ -13,7 +13,7 @@ test_the_pages_in_a_browser() {
 	local name
 
 	"$here/sample" "$markup"
-	for name in a bare phased unsure; do
+	for name in a bare phased unsure sparse brief; do
 		"$wsetctl" report "$name" --html "$name.html"
 	done
 	"$wsetctl" report a --verbose --html verbose.html
@@ -21,6 +21,7 @@ test_the_pages_in_a_browser() {
 	"$wsetctl" diff --hist --html diff.html a b >diff.txt
 	"$wsetctl" report phased >phased.txt
 	"$wsetctl" report phased --advise >advice.txt
+	"$wsetctl" report phased --from 5s --window 20ms --advise >late.txt
 	timeout 300 node "$here/checks.js"
 }
 
@@ -30,6 +31,15 @@ test_the_heat_map_has_the_twelve_largest_mappings_by_address() {
 	grep -oP '<script id="data"[^>]*>\K[^<]*' page.html |
 		jq -r '.. | objects | select(.bands) | .name' >names
 	printf '%s\n' /{4..14} '[heap]' | diff - names
+}
+
+test_the_heat_map_counts_copies_and_leaves_out_what_ended_before_the_stretch() {
+	"$here/sample" name
+	"$wsetctl" report launched --from 100ms --html page.html
+	grep -oP '<script id="data"[^>]*>\K[^<]*' page.html |
+		jq -r '.. | objects | select(.bands) | "\(.name) \(.copies) \([.bands[].bytes] | add)"' |
+		sort >rows
+	printf '%s\n' '/lib 2 65536' '[heap] 1 2097152' | sort | diff - rows
 }
 
 test_a_failure_spares_the_files() {

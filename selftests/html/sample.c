@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * sample NAME: writes recordings a, b and bare, in which all is called NAME;
- * crowded, which has many mappings; phased, a cgroup's; and unsure, of estimates.
+ * crowded, which has many mappings; phased, a cgroup's; unsure, of estimates;
+ * launched, which has other processes; sparse, the proc engine's; and brief.
  */
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,6 +12,7 @@
 #include "lib/cgroup/counters.h"
 #include "lib/counts/fields.h"
 #include "lib/counts/sizes.h"
+#include "lib/recording/referenced.h"
 
 static const char *name;
 
@@ -91,6 +93,50 @@ static void add_counters(struct wset_writer *writer)
 	}
 }
 
+/* A process that has 8 pages of @path resident at one @tick. */
+static void add_process(struct wset_writer *writer, pid_t pid, const char *path,
+			unsigned int tick)
+{
+	const struct wset_process process = { .time_ns = FORGE_START_NS,
+					      .pid = pid,
+					      .origin = WSET_ORIGIN_EXEC,
+					      .comm = "other" };
+	const struct wset_mapping file = { .time_ns = FORGE_START_NS,
+					   .pid = pid,
+					   .start = GIB,
+					   .end = GIB + 8 * PAGE,
+					   .path = path };
+	const struct wset_range census = {
+		.flags = WSET_RANGE_RESIDENT,
+		.time_ns = FORGE_START_NS + 20 * MSEC * tick,
+		.pid = pid,
+		.address = GIB,
+		.bitmap = { 0xff },
+	};
+
+	wset_write_process(writer, &process);
+	wset_write_mapping(writer, &file);
+	wset_write_range(writer, &census);
+}
+
+static void add_processes(struct wset_writer *writer)
+{
+	add_process(writer, 1, "/launcher", 1);
+	add_process(writer, 2, "/lib", 1);
+	add_process(writer, 3, "/lib", 30);
+	add_process(writer, 4, "/lib", 30);
+}
+
+static void add_referenced(struct wset_writer *writer)
+{
+	g_autoptr(GArray) rows = wset_referenced_new();
+	struct wset_referenced row = { g_strdup("/lib/z.so"), 512, 0x5,
+				       .touched = { 64, 0, 256 } };
+
+	g_array_append_val(rows, row);
+	wset_write_referenced(writer, rows);
+}
+
 /* For 2.56 s it uses 3.5 of its 4 MiB, and then for 5.44 s only 1.5. */
 static void forge_phased(void)
 {
@@ -141,6 +187,19 @@ int main(int argc, char **argv)
 	forge("unsure",
 	      (struct forgery){ .doubt = 1,
 				.owners = { { "all", 1, 512, 288 } } });
+	forge("launched",
+	      (struct forgery){ .add_blocks = add_processes,
+				.owners = { { "all", 1, 512, 512 } } });
+	forge("sparse",
+	      (struct forgery){ .by_proc = true,
+				.with_live = true,
+				.ticks = 60,
+				.add_blocks = add_referenced,
+				.owners = { { "all", 1, 512, 256 } } });
+	forge("brief",
+	      (struct forgery){ .ticks = 4,
+				.flags = WSET_SAMPLE_PARTIAL,
+				.owners = { { "all", 1, 512, 256 } } });
 	forge_phased();
 	return EXIT_SUCCESS;
 }

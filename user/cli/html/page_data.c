@@ -109,9 +109,10 @@ static bool put_section(json_t *run, const struct section *section,
 	return !section->has_data(view->recording) || section->json(run, view);
 }
 
-static bool put_counts(json_t *run, const struct page_source *source)
+static bool put_small_tables(json_t *run, const struct page_source *source)
 {
-	return put_section(run, &fields_section, source->view) &&
+	return page_put_referenced(run, source) &&
+	       put_section(run, &fields_section, source->view) &&
 	       put_section(run, &sizes_section, source->view);
 }
 
@@ -164,7 +165,7 @@ static bool put_parts(json_t *run, const struct page_source *source)
 	struct job jobs[] = {
 		{ .put = page_put_owners }, { .put = page_put_limits },
 		{ .put = page_put_files },  { .put = page_put_heat },
-		{ .put = page_put_levels }, { .put = put_counts },
+		{ .put = page_put_levels }, { .put = put_small_tables },
 	};
 	bool has_all = true;
 

@@ -25,6 +25,6 @@ struct page_source {
 typedef bool page_part_fn(json_t *run, const struct page_source *source);
 
 page_part_fn page_put_levels, page_put_owners, page_put_heat, page_put_files,
-	page_put_limits;
+	page_put_limits, page_put_referenced;
 
 #endif /* WSET_CLI_HTML_PAGE_DATA_H */

@@ -16,6 +16,8 @@
 #define ENOUGH_COLUMNS 30
 #define MAX_MAPPINGS 12
 #define BANDS 48
+/* Address spaces that the answer's stretch lacks are drawn from 1 page in so many. */
+#define ABSENT_SHARE 4
 
 struct band {
 	uint64_t pages, start, end;
@@ -37,9 +39,9 @@ struct piece {
 	uint64_t bits;
 };
 
-/* One mapping's pages in an aligned 2 MiB of one process. */
+/* One mapping's pages in an aligned 2 MiB of one address space. */
 struct chunk {
-	pid_t pid;
+	uint64_t space;
 	uint64_t address;
 	uint64_t bitmap[WSET_RANGE_WORDS];
 	struct piece *pieces; /* none if the mapping has no bands */
@@ -49,7 +51,10 @@ struct chunk {
 struct heat {
 	const struct wset_owners *owners;
 	GHashTable *mappings; /* by name */
+	const struct wset_answer *answer;
+	GHashTable *present; /* the address spaces that its stretch has */
 	size_t column;
+	bool in_answer; /* the ranges at hand are of its stretch */
 };
 
 /* @part holds those pages of a range that are in @mapping. */
@@ -61,8 +66,8 @@ static int by_place(const void *left, const void *right,
 {
 	const struct chunk *x = left, *y = right;
 
-	if (x->pid != y->pid)
-		return x->pid < y->pid ? -1 : 1;
+	if (x->space != y->space)
+		return x->space < y->space ? -1 : 1;
 	return (x->address > y->address) - (x->address < y->address);
 }
 
@@ -91,7 +96,6 @@ static struct mapping *mapping_named(struct heat *heat, const char *name)
 		return mapping;
 	mapping = g_new0(struct mapping, 1);
 	mapping->name = name;
-	mapping->lowest = UINT64_MAX;
 	mapping->chunks = g_tree_new_full(by_place, NULL, free_chunk, NULL);
 	g_hash_table_insert(heat->mappings, (char *)name, mapping);
 	return mapping;
@@ -129,7 +133,8 @@ static void split_range(struct heat *heat, const struct wset_range *range,
 	for (size_t page = 0, after;
 	     (page = next_page(range->bitmap, page)) < WSET_RANGE_PAGES;
 	     page = after) {
-		struct chunk part = { .pid = range->pid,
+		struct chunk part = { .space = (uint64_t)range->execs << 32 |
+					       (uint32_t)range->pid,
 				      .address = range->address };
 		uint64_t end;
 		const char *name = wset_mapping_name(
@@ -156,14 +161,14 @@ static void split_ranges(struct heat *heat, struct wset_ranges ranges,
 		split_range(heat, &next.range, take);
 }
 
-static void note_pages(struct heat *heat G_GNUC_UNUSED, struct mapping *mapping,
+static void note_pages(struct heat *heat, struct mapping *mapping,
 		       const struct chunk *part)
 {
 	struct chunk *chunk = g_tree_lookup(mapping->chunks, part);
 
 	if (!chunk) {
 		chunk = g_new0(struct chunk, 1);
-		chunk->pid = part->pid;
+		chunk->space = part->space;
 		chunk->address = part->address;
 		g_tree_insert(mapping->chunks, chunk, chunk);
 	}
@@ -174,7 +179,8 @@ static void note_pages(struct heat *heat G_GNUC_UNUSED, struct mapping *mapping,
 		if (fresh)
 			mapping->pages += __builtin_popcountll(fresh);
 	}
-	mapping->lowest = MIN(mapping->lowest, part->address);
+	if (heat->in_answer)
+		g_hash_table_add(heat->present, GSIZE_TO_POINTER(part->space));
 }
 
 static struct band *band_of(const struct mapping *mapping, uint64_t place)
@@ -187,7 +193,7 @@ static void count_pages(struct heat *heat, struct mapping *mapping,
 {
 	const struct chunk *chunk = g_tree_lookup(mapping->chunks, part);
 
-	for (size_t i = 0; i < chunk->piece_count; i++) {
+	for (size_t i = 0; chunk && i < chunk->piece_count; i++) {
 		const struct piece *piece = &chunk->pieces[i];
 
 		piece->band->touched[heat->column] += __builtin_popcountll(
@@ -214,12 +220,14 @@ static void cut_into_bands(struct mapping *mapping, size_t bands)
 {
 	uint64_t place = 0;
 
+	mapping->lowest = UINT64_MAX;
 	mapping->band_count = MIN(bands, mapping->pages);
 	mapping->bands = g_new0(struct band, mapping->band_count);
 	for (GTreeNode *node = g_tree_node_first(mapping->chunks); node;
 	     node = g_tree_node_next(node)) {
 		struct chunk *chunk = g_tree_node_value(node);
 
+		mapping->lowest = MIN(mapping->lowest, chunk->address);
 		for (size_t page = 0; page < WSET_RANGE_PAGES; page++) {
 			uint64_t address = chunk->address +
 					   page * WSET_PAGE_SIZE;
@@ -235,6 +243,45 @@ static void cut_into_bands(struct mapping *mapping, size_t bands)
 			band->end = MAX(band->end, address + WSET_PAGE_SIZE);
 		}
 	}
+}
+
+/* Returns how many pages it has in absent address spaces, and may @drop them. */
+static uint64_t absent_pages(const struct heat *heat, struct mapping *mapping,
+			     bool drop)
+{
+	g_autoptr(GPtrArray) absent = g_ptr_array_new();
+	uint64_t pages = 0;
+
+	for (GTreeNode *node = g_tree_node_first(mapping->chunks); node;
+	     node = g_tree_node_next(node)) {
+		struct chunk *chunk = g_tree_node_value(node);
+
+		if (g_hash_table_contains(heat->present,
+					  GSIZE_TO_POINTER(chunk->space)))
+			continue;
+		pages += wset_bitmap_count(chunk->bitmap);
+		g_ptr_array_add(absent, chunk);
+	}
+	for (size_t i = 0; drop && i < absent->len; i++)
+		g_tree_remove(mapping->chunks, absent->pdata[i]);
+	return pages;
+}
+
+/* A launcher, or what ran before an exec, would take rows and swell the libraries. */
+static void drop_passers_by(const struct heat *heat)
+{
+	g_autoptr(GList) all = g_hash_table_get_values(heat->mappings);
+	uint64_t pages = 0, absent = 0;
+
+	for (GList *item = all; item; item = item->next) {
+		pages += ((struct mapping *)item->data)->pages;
+		absent += absent_pages(heat, item->data, false);
+	}
+	if (absent * ABSENT_SHARE >= pages)
+		return;
+	for (GList *item = all; item; item = item->next)
+		((struct mapping *)item->data)->pages -=
+			absent_pages(heat, item->data, true);
 }
 
 static int by_size(const void *left, const void *right)
@@ -262,8 +309,12 @@ static GList *choose_mappings(const struct heat *heat)
 	double weight = 0;
 
 	for (int i = 0; item && i < MAX_MAPPINGS; i++, item = item->next) {
-		weight += sqrt((double)((struct mapping *)item->data)->pages);
-		chosen = g_list_prepend(chosen, item->data);
+		struct mapping *mapping = item->data;
+
+		if (!mapping->pages)
+			break;
+		weight += sqrt((double)mapping->pages);
+		chosen = g_list_prepend(chosen, mapping);
 	}
 	for (item = chosen; item; item = item->next) {
 		struct mapping *mapping = item->data;
@@ -286,7 +337,7 @@ static size_t complete_windows(const struct wset_recording *recording,
 	return count;
 }
 
-/* The longest level that fills the map, or else the one that comes closest. */
+/* The longest level that fills the map, or else the shortest that comes closest. */
 static int choose_level(const struct wset_recording *recording)
 {
 	size_t most = 0;
@@ -296,12 +347,32 @@ static int choose_level(const struct wset_recording *recording)
 	     k--) {
 		size_t count = complete_windows(recording, k);
 
-		if (count > most) {
+		if (count && count >= most) {
 			most = count;
 			best = k;
 		}
 	}
 	return best;
+}
+
+static bool answer_overlaps(const struct wset_answer *answer, uint64_t from_ns,
+			    uint64_t to_ns)
+{
+	return answer->scope == WSET_SCOPE_LAST ||
+	       (to_ns > answer->from_ns && from_ns <= answer->to_ns);
+}
+
+static void note_censuses(struct heat *heat)
+{
+	const struct wset_recording *recording = heat->owners->recording;
+
+	for (size_t i = 0; i < recording->census_count; i++) {
+		const struct wset_census *census = &recording->censuses[i];
+
+		heat->in_answer = answer_overlaps(heat->answer, census->time_ns,
+						  census->time_ns);
+		split_ranges(heat, census->ranges, note_pages);
+	}
 }
 
 /* The windows of one column. */
@@ -324,6 +395,9 @@ static void visit_windows(struct heat *heat, int level, part_fn *take,
 		if (!window->complete)
 			continue;
 		heat->column = i * MIN(count, MAX_COLUMNS) / count;
+		heat->in_answer = answer_overlaps(heat->answer,
+						  window->sample->start_ns,
+						  window->sample->end_ns);
 		split_ranges(heat, window->ranges, take);
 		if (!columns)
 			continue;
@@ -354,6 +428,21 @@ static json_t *json_of_band(const struct band *band, const struct slot *columns)
 			 "percents", column_finish(&percents, 1));
 }
 
+static json_int_t count_copies(const struct mapping *mapping)
+{
+	const struct chunk *last = NULL;
+	json_int_t copies = 0;
+
+	for (GTreeNode *node = g_tree_node_first(mapping->chunks); node;
+	     node = g_tree_node_next(node)) {
+		const struct chunk *chunk = g_tree_node_value(node);
+
+		copies += !last || last->space != chunk->space;
+		last = chunk;
+	}
+	return copies;
+}
+
 static json_t *json_of_mappings(const GList *chosen, const struct slot *columns)
 {
 	json_t *mappings = json_array();
@@ -366,8 +455,9 @@ static json_t *json_of_mappings(const GList *chosen, const struct slot *columns)
 			json_push(bands,
 				  json_of_band(&mapping->bands[i], columns));
 		json_push(mappings,
-			  json_pack("{s:o, s:o}", "name",
-				    json_text(mapping->name), "bands", bands));
+			  json_pack("{s:o, s:I, s:o}", "name",
+				    json_text(mapping->name), "copies",
+				    count_copies(mapping), "bands", bands));
 	}
 	return mappings;
 }
@@ -387,6 +477,7 @@ static void put_columns(json_t *map, const struct wset_recording *recording,
 bool page_put_heat(json_t *run, const struct page_source *source)
 {
 	g_autoptr(GList) chosen = NULL;
+	g_autoptr(GHashTable) present = g_hash_table_new(NULL, NULL);
 	g_autoptr(GHashTable)
 		mappings = g_hash_table_new_full(g_str_hash, g_str_equal, NULL,
 						 free_mapping);
@@ -394,22 +485,27 @@ bool page_put_heat(json_t *run, const struct page_source *source)
 	int level = wset_recording_has_addresses(recording) ?
 			    choose_level(recording) :
 			    -1;
-	struct heat heat = { .owners = &source->owners, .mappings = mappings };
+	struct heat heat = { .owners = &source->owners,
+			     .mappings = mappings,
+			     .answer = &source->view->answer,
+			     .present = present };
 	struct slot columns[MAX_COLUMNS] = { 0 };
 	json_t *map;
 
 	if (level < 0)
 		return true;
-	for (size_t i = 0; i < recording->census_count; i++)
-		split_ranges(&heat, recording->censuses[i].ranges, note_pages);
+	note_censuses(&heat);
 	visit_windows(&heat, level, note_pages, NULL);
+	drop_passers_by(&heat);
 	chosen = choose_mappings(&heat);
 	visit_windows(&heat, level, count_pages, columns);
-	map = json_pack("{s:s, s:o, s:i}", "window",
-			format_window(&recording->report.target, level).text,
-			"mappings", json_of_mappings(chosen, columns),
-			"left_out",
-			g_hash_table_size(mappings) - g_list_length(chosen));
+	map = json_pack(
+		"{s:s?, s:o, s:i}", "window",
+		recording->report.series[level].stats.regular ?
+			format_window(&recording->report.target, level).text :
+			NULL,
+		"mappings", json_of_mappings(chosen, columns), "left_out",
+		g_hash_table_size(mappings) - g_list_length(chosen));
 	put_columns(map, recording, columns);
 	json_put(run, "heat", map);
 	return true;

@@ -39,21 +39,43 @@ static json_t *json_of_advice(const struct sizing *sizing)
 			 "notes", json_of_sentences(notes));
 }
 
-/* A limit must hold all of the run, whichever stretch or window was asked for. */
+static bool put_sizing(json_t *run, const char *key, const struct view *view,
+		       const struct wset_curves *curves)
+{
+	struct sizing sizing;
+
+	if (!sizing_advise(&sizing, view, curves))
+		return false;
+	json_put(run, key, json_of_advice(&sizing));
+	return true;
+}
+
+/* Where --advise would refuse, the page still has the whole run's. */
+static bool can_advise(const struct view *view)
+{
+	const struct wset_report *report = &view->recording->report;
+	struct wset_charges charges;
+
+	if (view->has_level && (report->target.engine != WSET_ENGINE_MODULE ||
+				!report->series[view->level].level.has_last))
+		return false;
+	return wset_charges_load(&charges, view->recording) && charges.readings;
+}
+
+/* The text's, for what was chosen; and the whole run's, which a limit must hold. */
 static bool put_advice(json_t *run, const struct view *view,
 		       const struct wset_curves *curves)
 {
 	const struct wset_recording *whole = view->recording->uncut;
 	struct view all = { .recording = whole ?: view->recording,
 			    .path = view->path };
-	struct sizing sizing;
 
 	if (!advise_section.has_data(all.recording))
 		return true;
-	if (!sizing_advise(&sizing, &all, whole ? NULL : curves))
+	if ((whole || view->has_level) && can_advise(view) &&
+	    !put_sizing(run, "chosen_advice", view, curves))
 		return false;
-	json_put(run, "advice", json_of_advice(&sizing));
-	return true;
+	return put_sizing(run, "advice", &all, whole ? NULL : curves);
 }
 
 /* The curve takes a step for each page of each shortest window. */

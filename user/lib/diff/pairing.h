@@ -39,8 +39,7 @@ struct wset_pair {
 	double window; /* a level's: in ns, or minus its ticks; the total's is infinite */
 	double resolution; /* the pairing's, unless the caller raises it */
 	bool unproven; /* as of a row's usage, in some run */
-	unsigned int
-		stacks; /* the most that one run adds up in it, if counted */
+	unsigned int stacks; /* the most that one run adds up in it */
 	/* From wset_pairing_judge(). */
 	struct wset_change change;
 	struct wset_hist hist;

@@ -42,10 +42,11 @@ function paintBands(canvas, heat, bands, span) {
  * @param {Heat} heat
  * @param {Heat["mappings"][0]} mapping
  */
-function addMapping(map, run, heat, { name, bands }) {
+function addMapping(map, run, heat, { name, copies, bands }) {
 	const canvas = make("canvas", ""), size = bands.reduce((sum, band) => sum + band.bytes, 0);
 	const label = make("div", "mapping",
-		make("span", "name", baseName(name)), make("span", "quiet", formatBytes(size)));
+		make("span", "name", baseName(name)),
+		make("span", "quiet", formatBytes(size) + (copies > 1 ? ` in ${formatCount(copies)} copies` : "")));
 	/** @type {(row: number, column: number) => string[]} */
 	const describe = (row, column) => [
 		name, `${bands[row].percents[column]}% of ${formatBytes(bands[row].bytes)} touched`,
@@ -94,9 +95,12 @@ function addHeat(parent, run) {
 	const section = addSection(parent, "heat", "Address against time");
 	const map = make("div", "map"), ruler = make("div", "ruler");
 
-	addRemark(section, `The deeper the red, the more of those pages a window of ${heat.window} touched. ` +
+	addRemark(section, "The deeper the red, the more of those pages " +
+		(heat.window ? `a window of ${heat.window} touched. ` : "were touched. ") +
 		"Addresses rise downwards, pages that were never used are left out, and small mappings are drawn taller than their share." +
-		(heat.left_out ? ` Smaller mappings not shown: ${heat.left_out}.` : ""));
+		(heat.mappings.some(mapping => mapping.copies > 1) ?
+			" Each process has a copy of its own, and a new one at each exec; sizes are their sums." : "") +
+		(heat.left_out ? ` Mappings not shown: ${heat.left_out}.` : ""));
 	section.append(map);
 	for (const mapping of heat.mappings)
 		addMapping(map, run, heat, mapping);

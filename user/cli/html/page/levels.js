@@ -6,8 +6,8 @@
 /** @type {Statistic[]} */
 const STATISTICS = [
 	["touched", "pages", "median", "hot"],
-	["95th percentile", "pages", "p95", "level-0"],
-	["most", "pages", "most", ""],
+	["touched, 95th percentile", "pages", "p95", "level-0"],
+	["touched, most", "pages", "most", ""],
 	["cache lines", "lines", "median", "hot", [2, 3]],
 	["used of huge pages", "used", "median", "level-3"],
 	["live", "live", "median", ""],
@@ -115,6 +115,12 @@ function thinOutLabels(axis) {
 }
 
 /**
+ * These come first in the table, since a narrow screen shows no more.
+ * @type {(column: number) => boolean}
+ */
+const isLeading = column => ["touched", "cold"].includes(STATISTICS[column][0]);
+
+/**
  * @param {Run} run
  * @param {LevelRow[]} rows
  * @param {Level | undefined} chosen
@@ -125,7 +131,7 @@ function makeLevelTable(run, rows, chosen) {
 		const figure = figures[i];
 
 		return figure && (figure.bytes || STATISTICS[i][1] === "cold");
-	}));
+	})).sort((a, b) => +isLeading(b) - +isLeading(a));
 
 	return make("table", "", makeHeadings(["window"], [...columns.map(i => STATISTICS[i][0]), "windows"]),
 		...rows.map(({ level, windows, figures }) => make("tr", level === chosen ? "chosen" : "",

@@ -41,6 +41,7 @@ function addExplorer(parent, run, baseline) {
 		addTimeline(parent, run);
 	addNotes(parent, run);
 	addOwners(parent, run, baseline);
+	addReferenced(parent, run);
 	addHeat(parent, run);
 	addLevels(parent, run);
 	addFiles(parent, run);

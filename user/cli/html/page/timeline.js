@@ -61,6 +61,20 @@ function pointsOf({ time, bytes }, span) {
 	});
 }
 
+/**
+ * The proc engine's windows have gaps, in which the last one stands.
+ * @param {Point[]} points
+ * @param {Span} span
+ * @returns {Point[]}
+ */
+function carriedOn(points, span) {
+	const last = points[points.length - 1];
+
+	return last && last.x < span.to ? [...points, {
+		x: span.to, y: last.y, isFaint: true, tip: () => ["not measured since:", ...last.tip()],
+	}] : points;
+}
+
 /** @type {(run: Run) => boolean} */
 const readsFiles = ({ total }) => {
 	const { cache = exactly(), pages = exactly() } = total ? total.figures : {};
@@ -80,15 +94,21 @@ function needsOverTime(run, stretch) {
 		return [];
 	const { needs, live, holds } = level.figures;
 	const apart = live && readsFiles(run);
+	/** @type {(of: Level, series: Series | undefined) => Point[]} */
+	const steps = (of, series) => {
+		const points = stepsOf(of, series, stretch);
+
+		return run.engine === "proc" ? carriedOn(points, stretch) : points;
+	};
 
 	return [
-		lineOf(`needs, per ${level.window}`, stepsOf(level, needs, stretch),
+		lineOf(`needs, per ${level.window}`, steps(level, needs),
 			apart ? "cache" : "hot", { fill: !apart && "origin" }),
-		...apart ? [lineOf("live: that, less page cache", stepsOf(level, live, stretch), "hot",
+		...apart ? [lineOf("live: that, less page cache", steps(level, live), "hot",
 			{ fill: "origin" })] : [],
-		lineOf("holds; blue is cold", stepsOf(level, holds, stretch), "cold", { fill: "-1" }),
+		lineOf("holds; blue is cold", steps(level, holds), "cold", { fill: "-1" }),
 		lineOf(`touched per ${shortest.window}`,
-			level === shortest ? [] : stepsOf(shortest, shortest.figures.pages, stretch),
+			level === shortest ? [] : steps(shortest, shortest.figures.pages),
 			"level-0", { borderWidth: 1 }),
 	];
 }
@@ -130,7 +150,8 @@ function addTimeline(parent, run) {
 	const { chart, holder, draw } = addLineChart(section, "Memory over time");
 
 	addRemark(controls, "Drag to choose a stretch; Back undoes it." +
-		(run.levels.length ? " Faint windows are cut off, and do not count." : ""));
+		(run.levels.length ? " Faint windows are cut off, and do not count." : "") +
+		(run.engine === "proc" ? " Between windows, and after the last, nothing was measured." : ""));
 	addPhases(section, run);
 	chooseByDragging(holder, () =>
 		({ ...chart.chartArea, from: chart.scales.x.min, to: chart.scales.x.max }));

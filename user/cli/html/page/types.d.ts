@@ -112,9 +112,24 @@ interface Band {
 	percents: Float64Array;
 }
 
+interface Referenced {
+	name: string;
+	resident: number;
+	/** For each window. */
+	touched: Figure[];
+}
+
+interface Advice {
+	heading: string;
+	rows: [title: string, withSwap: string, withoutSwap: string][];
+	notes: string[];
+}
+
 interface Heat extends Timed {
-	window: string;
-	mappings: { name: string; bands: Band[] }[];
+	/** Null if none was of its full length. */
+	window: string | null;
+	/** Each address space that has a mapping has a copy. */
+	mappings: { name: string; copies: number; bands: Band[] }[];
 	left_out: number;
 }
 
@@ -281,7 +296,12 @@ interface Run extends Span {
 	owners: Owners;
 	heat?: Heat;
 	files?: Files;
-	advice?: { heading: string; rows: [title: string, withSwap: string, withoutSwap: string][]; notes: string[] };
+	/** The proc engine's, in place of owners. */
+	referenced?: { windows: string[]; rows: Referenced[] };
+	/** Of the whole run. */
+	advice?: Advice;
+	/** Of the stretch or the window that the command chose. */
+	chosen_advice?: Advice;
 	/** It was left out for the time that it takes. */
 	lacks_curve?: true;
 	curve?: { with_swap: RefaultCurve; without_swap: RefaultCurve; notes: string[] };
