@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cli/launch/producers.h"
 
+#include <errno.h>
+#include <glib.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "cli/errors.h"
@@ -15,6 +18,8 @@
 #define VALGRIND_TOOL VALGRIND_DIR "/wset-amd64-linux"
 #define VALGRIND_LAUNCHER VALGRIND_DIR "/launcher"
 #define GCC_PLUGIN "gcc/wset.so"
+/* As much of a script's first line as Linux reads. */
+#define SHEBANG_BYTES 256
 
 bool valgrind_tool_is_built(void)
 {
@@ -25,6 +30,48 @@ bool valgrind_tool_is_built(void)
 bool gcc_plugin_is_built(void)
 {
 	return !access(path_of_part(GCC_PLUGIN).text, R_OK);
+}
+
+/* These three return 0, or the errno for which Valgrind could not load it. */
+static int problem_of_file(const char *path)
+{
+	struct stat file;
+
+	if (stat(path, &file) || access(path, R_OK | X_OK))
+		return errno;
+	return S_ISREG(file.st_mode) ? 0 : EACCES;
+}
+
+static int problem_of_program(const char *path)
+{
+	int problem = problem_of_file(path);
+	FILE *file = problem ? NULL : fopen(path, "re");
+	char line[SHEBANG_BYTES], interpreter[SHEBANG_BYTES];
+
+	if (!file)
+		return problem;
+	if (fgets(line, sizeof(line), file) &&
+	    sscanf(line, "#! %s", interpreter) == 1 &&
+	    problem_of_file(interpreter))
+		problem = ENOEXEC;
+	fclose(file);
+	return problem;
+}
+
+static int problem_of_command(const char *name)
+{
+	g_auto(GStrv) directories = g_strsplit(getenv("PATH") ?: "", ":", -1);
+	int problem = ENOENT;
+
+	if (strchr(name, '/'))
+		return problem_of_program(name);
+	for (char **at = directories; problem && *at; at++) {
+		g_autofree char *path = g_build_filename(*at, name, NULL);
+
+		if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
+			problem = problem_of_program(path);
+	}
+	return problem;
 }
 
 void valgrind_tool_exec(char *const *command, uint64_t tick_instructions)
@@ -44,6 +91,10 @@ void valgrind_tool_exec(char *const *command, uint64_t tick_instructions)
 	size_t words = 0;
 	char **argv;
 
+	/* Valgrind's own refusal would pass for a short run of the command. */
+	errno = problem_of_command(command[0]);
+	if (errno)
+		return;
 	while (command[words])
 		words++;
 	argv = or_out_of_memory(
