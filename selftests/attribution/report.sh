@@ -35,7 +35,7 @@ test_cold_memory_must_be_resident() {
 	report reserved --cold >text
 	has text 'resident but not touched' '^100.0% +0 B +0 B +64.0 MiB +64.0 MiB +64.0 MiB  load_archive$' \
 		'^  0.0% +4.00 KiB +4.00 KiB +0 B +256 MiB +256 MiB  reserves$' \
-		'about 256 MiB of what it holds is not resident'
+		'about 256 MiB of what it holds is not resident' '^HELD is more than was ever resident'
 	report reserved --cold --json >json
 	true_of json '[.stacks.rows[] | [.symbol, .cold_bytes, .resident_cold_bytes]] ==
 		[["load_archive", (64, 64 | mib)], ["reserves", (256 | mib) - 4096, 0]]'
@@ -66,6 +66,16 @@ Next:   wsetctl report filled --cold  # stack by stack" "$(report filled | sed -
 	report filled --json >json
 	true_of json '[.answer | .needs, .holds, .cold | .value * 4096] == [32, 72, 40 | mib]' \
 		'.answer | [.scope, .level, .windows] == ["phase", 0, 20]'
+}
+
+test_the_next_command_keeps_the_stretch_and_the_window() {
+	local options
+
+	for options in '--from 5ms --to 20ms --window 1ms' '--steady --level 0'; do
+		# shellcheck disable=SC2086
+		report filled $options >text
+		has text "^Next: +wsetctl report filled --cold $options  #"
+	done
 }
 
 test_cold_is_one_figure_in_every_table() {

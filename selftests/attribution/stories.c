@@ -82,6 +82,7 @@ static void odd_names(void)
 /* The larger block is address space that was never used. */
 static void reserve(void)
 {
+	s->peak_rss_bytes = BLOCK + PAGE;
 	script_malloc(s, "main;reserves", ARENA, 4 * BLOCK);
 	script_malloc(s, "main;load_archive", ARENA + 4 * BLOCK, BLOCK);
 	for (int i = 0; i < 2; i++) {

@@ -161,4 +161,111 @@ TEST(what_chooses_nothing_is_refused)
 	EXPECT_STATUS(2, tape_report(&tape, "--window 1s --level 2"));
 }
 
+/* 4 MiB are hot and 8 cold; every other window of 1.6 s scans 48 more. */
+static void periodic_job(struct tape *tape)
+{
+	tape->has_live = true;
+	tape_begin(tape);
+	tape_reside(tape, 0, PAGES(60));
+	for (int i = 0; i < 3; i++) {
+		tape_loop(tape, 1, 0, PAGES(52));
+		tape_loop(tape, 31, 0, PAGES(4));
+	}
+}
+
+TEST(a_periodic_job_is_needed_and_not_cold)
+{
+	struct tape tape = { 0 };
+	const char *text;
+
+	periodic_job(&tape);
+	text = tape_report(&tape, "--from 0").out;
+	EXPECT_SAYS("Needs:  52.0 MiB in a typical window of 1.6 s.\n"
+		    "Holds:  60.0 MiB resident.\nCold:   8.00 MiB",
+		    text);
+	EXPECT_SAYS("Those are means, and some windows", text);
+	/* The table's live and cold: last, median, peak; last, median. */
+	EXPECT_SAYS("4.00 MiB   52.0 MiB   52.0 MiB     56.0 MiB   8.00 MiB",
+		    text);
+	EXPECT_EQ(PAGES(4), integer_at(tape_json(&tape, ""),
+				       "targets.0.levels.2.live.median"));
+}
+
+/* Half of the windows come before its 24 MiB of data go cold. */
+TEST(what_is_held_and_not_needed_is_cold)
+{
+	struct tape tape = { .has_live = true };
+
+	tape_begin(&tape);
+	tape_loop(&tape, 32, 0, PAGES(8));
+	tape_loop(&tape, 16, 0, PAGES(32));
+	tape_loop(&tape, 48, 0, PAGES(8));
+	EXPECT_SAYS("Holds:  32.0 MiB resident.\nCold:   24.0 MiB",
+		    tape_report(&tape, "--from 0").out);
+}
+
+TEST(the_total_of_a_stretch_has_cold_memory)
+{
+	struct tape tape = { 0 };
+
+	periodic_job(&tape);
+	EXPECT_SAYS("Holds:  60.0 MiB resident.\nCold:   56.0 MiB",
+		    tape_report(&tape, "--from 1s --to 3s --level total").out);
+	EXPECT_SAYS("Holds:  60.0 MiB resident.\nCold:   at least 8.00 MiB",
+		    tape_report(&tape, "--from 1s --to 5s --level total").out);
+}
+
+TEST(without_a_cold_line_whose_says_what_it_is_of)
+{
+	struct tape tape = { 0 };
+	const char *text;
+
+	two_phases(&tape);
+	text = tape_report(&tape, "--from 4s --to 8s --level total").out;
+	EXPECT_EQ(NULL, strstr(text, "Cold:"));
+	EXPECT_SAYS("Whose:  about 8.00 MiB in [anonymous]. That is cold",
+		    text);
+}
+
+TEST(whose_says_that_shared_pages_count_in_each_process)
+{
+	struct tape tape = { .has_live = true, .has_second = true };
+	const char *whose;
+
+	tape_begin(&tape);
+	for (tape.process = 0; tape.process < 2; tape.process++) {
+		tape_map(&tape, "/lib/shared.so", 5, 0, PAGES(8), PAGES(16));
+		tape_reside(&tape, PAGES(8), PAGES(16));
+	}
+	tape.process = 0;
+	tape_loop(&tape, 64, 0, PAGES(4));
+	EXPECT_SAYS("Cold:   16.0 MiB", tape_report(&tape, "").out);
+	whose = json_string_value(json_at(tape_json(&tape, ""), "summary.3"));
+	EXPECT_SAYS("32.0 MiB in shared.so. Here a shared page counts", whose);
+}
+
+TEST(a_window_that_the_run_lacks_is_said_to_be_missing)
+{
+	struct tape tape = { 0 };
+
+	periodic_job(&tape);
+	EXPECT_SAYS("The run has no whole window",
+		    tape_report(&tape, "--window 1min").out);
+	EXPECT_SAYS("The stretch has no whole window",
+		    tape_report(&tape, "--to 3s --window 6s").out);
+	EXPECT_EQ(NULL, strstr(tape_report(&tape, "--window 6s").out,
+			       "no whole window"));
+}
+
+TEST(instructions_are_not_taken_for_time)
+{
+	struct tape tape = { .tick_instructions = 1000000 };
+
+	two_phases(&tape);
+	EXPECT_SAYS("longest steady phase in instructions, from 3.",
+		    tape_report(&tape, "").out);
+	EXPECT_SAYS("not counts of instructions",
+		    tape_report(&tape, "--to 10M").err);
+}
+
 TEST_HARNESS_MAIN

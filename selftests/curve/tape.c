@@ -211,6 +211,26 @@ static void close_cache(struct tape *tape, unsigned int level, bool kept)
 	sample->written = close_file(tape, range, tape->state->written, kept);
 }
 
+static void count_live(struct tape *tape, unsigned int level)
+{
+	const uint64_t *touched = tape->state->processes[0].touched[level];
+	const uint64_t *resident = tape->state->processes[0].resident;
+	struct wset_sample *sample = &tape->state->open[level];
+	uint64_t live = 0, cold = 0;
+
+	for (size_t w = 0; w < WORDS; w++) {
+		if (!resident[w])
+			continue;
+		live += __builtin_popcountll(resident[w] & touched[w]);
+		cold += __builtin_popcountll(resident[w] & ~touched[w]);
+	}
+	sample->has_live = true;
+	sample->live =
+		(struct wset_figure){ WSET_KIND_EXACT, live, live, live };
+	sample->cold =
+		(struct wset_figure){ WSET_KIND_EXACT, cold, cold, cold };
+}
+
 static void close_level(struct tape *tape, unsigned int level)
 {
 	struct wset_sample *sample = &tape->state->open[level];
@@ -225,6 +245,10 @@ static void close_level(struct tape *tape, unsigned int level)
 	sample->end_ns = now_ns(tape);
 	sample->shift = tape->shift - MIN(tape->shift, STEP * level);
 	sample->flags = tape->flags;
+	if (tape->has_live && tape->ticks % (1U << STEP * level))
+		sample->flags |= WSET_SAMPLE_PARTIAL;
+	else if (tape->has_live)
+		count_live(tape, level);
 	for (unsigned int i = 0; i < TAPE_PROCESSES; i++) {
 		uint64_t(*touched)[WORDS] = tape->state->processes[i].touched;
 
@@ -275,7 +299,9 @@ const char *tape_end(struct tape *tape)
 		.is_group = true,
 		.processes = 1 + tape->has_second,
 		.cgroup = "/db",
-		.period_ns = tape->period_ns,
+		.period_ns = tape->tick_instructions ? WSET_PERIOD_MANUAL :
+						       tape->period_ns,
+		.tick_instructions = tape->tick_instructions,
 		.step = STEP,
 		.seed = tape->seed,
 		.start_ns = SECOND,

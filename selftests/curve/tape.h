@@ -19,6 +19,8 @@ struct tape {
 	uint64_t seed;
 	unsigned int thinning; /* its shift */
 	bool sees_cache;
+	bool has_live; /* the first process's; open windows then end as partial */
+	uint64_t tick_instructions; /* then the period is manual */
 	bool has_second; /* a second process */
 	/* These may change from tick to tick. */
 	unsigned int process; /* the one that acts */

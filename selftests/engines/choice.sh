@@ -59,7 +59,25 @@ test_the_command_keeps_its_status_and_its_streams() {
 			sh -c "cat; $descriptors; exit 7" >out || status=$?
 		((status == 7))
 		[[ $(xargs <out) == "in $(sh -c "$descriptors" | xargs)" ]]
-		fails_with 'cannot run|not found' unprivileged wsetctl run $how -- no-such-program
+		fails_with 'cannot run' unprivileged wsetctl run $how -- no-such-program
+	done
+	# shellcheck disable=SC2016
+	fails_with 'exit status 143' unprivileged wsetctl run -- sh -c 'kill $$'
+}
+
+test_a_command_that_valgrind_cannot_run_spares_the_older_file() {
+	local case status
+
+	echo '#!/absent' >script
+	echo older >older
+	chmod 755 script
+	chmod 666 older
+	for case in no-such-program:127 ./absent:127 /:126 ./older:126 ./script:126; do
+		status=0
+		unprivileged wsetctl record -o older --lines -- "${case%:*}" 2>out || status=$?
+		((status == ${case#*:}))
+		has 'cannot run' out
+		[[ $(<older) == older ]]
 	done
 }
 

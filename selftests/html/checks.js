@@ -108,6 +108,12 @@ const checks = {
 		await expectStartup(browser);
 	},
 
+	async "of two middle windows, it needs the larger, and the rest is cold"(browser) {
+		// Two windows of the start-up, and two after it.
+		await browser.open("phased.html", { fragment: "from=0&to=5.2&level=3" });
+		same(await sizes(browser), ["3.50 MiB", "4.00 MiB", "512 KiB"]);
+	},
+
 	async "a tooltip names the line under the pointer"(browser) {
 		await browser.open("phased.html");
 		// Far from any window's end, where the finer lines have the nearest points.

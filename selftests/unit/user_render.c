@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Text and JSON of reports that are made by hand. */
+#include "cli/render/answer.h"
 #include "cli/render/json.h"
 #include "cli/render/text.h"
 #include "user_capture.h"
@@ -66,8 +67,8 @@ static void end_report(void)
 static const char *as_text(void)
 {
 	end_report();
-	return CAPTURE(
-		text_report(out, &report, g_strdup("true"), "no more", true));
+	return CAPTURE(text_report(out, &report, 0, g_strdup("true"), "no more",
+				   true));
 }
 
 static const char *as_json(void)
@@ -82,7 +83,7 @@ TEST(a_plain_table)
 	begin_report();
 	EXPECT_STREQ(
 		"PID 812 (sort), running, tracked for 80 ms\n"
-		"Needs:  2.00 MiB in a typical window of 20 ms; 4.00 MiB in the busiest.\n"
+		"Needs:  3.00 MiB in a typical window of 20 ms; 4.00 MiB in the busiest.\n"
 		"Holds:  a peak RSS of 10.0 MiB.\n"
 		"Next:   true  # no more\n\n"
 		"Touched pages (4 KiB):\n"
@@ -106,7 +107,8 @@ TEST(a_plain_table)
 static const char *as_brief_text(void)
 {
 	end_report();
-	return CAPTURE(text_report(out, &report, g_strdup("true"), "", false));
+	return CAPTURE(
+		text_report(out, &report, 0, g_strdup("true"), "", false));
 }
 
 TEST(only_verbose_text_has_empty_levels_costs_and_minor_notes)
@@ -129,9 +131,31 @@ TEST(the_answer_says_what_it_cannot_see)
 	samples[2].flags = WSET_SAMPLE_DISTURBED;
 	report.target.unseen = WSET_UNSEEN_READS;
 	as_brief_text();
-	EXPECT_CAPTURED("Needs:  2.00 MiB or more in a typical window");
+	EXPECT_CAPTURED("Needs:  3.00 MiB or more in a typical window");
 	EXPECT_CAPTURED("leaves out files that it reads");
 	EXPECT_CAPTURED("\nMay be low: accessed bits");
+}
+
+TEST(unseen_reads_do_not_turn_an_upper_bound_into_a_lower)
+{
+	begin_report();
+	for (size_t i = 0; i < SAMPLES; i++) {
+		samples[i].pages =
+			(struct wset_figure){ WSET_KIND_BOUND, 5120, 10, 5120 };
+		samples[i].has_cache = true;
+		samples[i].cache = (struct wset_figure){ WSET_KIND_ESTIMATE, 1,
+							 1, WSET_UNBOUNDED };
+	}
+	as_brief_text();
+	EXPECT_CAPTURED("Needs:  at most 20.0 MiB in");
+	EXPECT_CAPTURED("That leaves out");
+	CAPTURE(json_document_print(out, json_of_answered(&report, false)));
+	EXPECT_CAPTURED("\"value\": 5121, \"low\": 11, \"high\": null");
+	/* Of a program that mostly reads, the reads' doubt is the larger. */
+	for (size_t i = 0; i < SAMPLES; i++)
+		samples[i].cache.value = samples[i].cache.low = 20480;
+	as_brief_text();
+	EXPECT_CAPTURED("Needs:  100 MiB or more in");
 }
 
 /* Each window has @live pages left of those that it touched, and 10 MiB cold. */

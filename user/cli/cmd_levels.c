@@ -37,7 +37,7 @@ static void print_report(const struct wset_report *report, bool verbose)
 			"wsetctl record --stacks --duration 1min -o run.wset -p %s",
 			operand);
 	}
-	text_report(stdout, report, next, purpose, verbose);
+	text_report(stdout, report, 0, next, purpose, verbose);
 }
 
 static int render(struct rendering *rendering, struct wset_client *client,

@@ -41,6 +41,7 @@ struct run {
 	struct child child;
 	struct wset_channel channel;
 	uint64_t id;
+	int status; /* the command's, once it has ended */
 };
 
 static bool is_same_file(const struct stat *file, int fd)
@@ -109,8 +110,9 @@ static int print_text(const struct run *run, const struct wset_report *report)
 		text_series(run->out, report, k);
 		fputc('\n', run->out);
 	}
-	text_report(run->out, report, recording_command(run, &report->target),
-		    "whose it is", run->request->verbose);
+	text_report(run->out, report, run->status,
+		    recording_command(run, &report->target), "whose it is",
+		    run->request->verbose);
 	if (run->request->verbose && !wset_report_has_hints(report))
 		text_hints_advice(run->out);
 	if (referenced && referenced->len) {
@@ -205,7 +207,7 @@ static int track_and_report(struct run *run)
 		return EXIT_OWN_FAILURE;
 	ticks = serve_channel(run);
 	err = child_release(&run->child);
-	status = child_wait(&run->child);
+	status = run->status = child_wait(&run->child);
 	wset_channel_close(&run->channel);
 	ticks_close(ticks);
 	if (err)

@@ -96,6 +96,8 @@ static void put_answer(json_t *run, const struct view *view)
 	json_put(run, "notes", notes_of(view));
 	json_put_integer(run, "level", view->answer.level);
 	json_put(run, "has_level", json_boolean(view->has_level));
+	json_put(run, "is_summed",
+		 json_boolean(recording->report.target.processes > 1));
 	json_put(run, "narrowed", json_boolean(recording->narrowed));
 	page_put_span(run, recording,
 		      MIN(recording->from_ns, total->start_ns ?: UINT64_MAX),

@@ -60,8 +60,7 @@ static bool knows(const struct wset_answer *answer, enum wset_quantity quantity)
 	return answer->medians[quantity].windows;
 }
 
-/* Whether a reader would want both figures. */
-static bool clearly_exceeds(uint64_t larger, uint64_t smaller)
+bool answer_clearly_exceeds(uint64_t larger, uint64_t smaller)
 {
 	return larger > smaller + smaller / 10;
 }
@@ -102,7 +101,8 @@ static void describe_parts(GString *line, const struct wset_report *report,
 			line,
 			". Going by the huge pages that were split, it uses %s of its mapped memory",
 			size_of(answer, WSET_QUANTITY_USED).text);
-	if (clearly_exceeds(value_of(answer, WSET_QUANTITY_TOUCHED), needed))
+	if (answer_clearly_exceeds(value_of(answer, WSET_QUANTITY_TOUCHED),
+				   needed))
 		g_string_append_printf(
 			line,
 			". With what it frees again within a window, it touches %s",
@@ -123,8 +123,8 @@ static void add_needs(GPtrArray *lines, const struct wset_report *report,
 	g_string_printf(line, "Needs: %s %s",
 			size_of(answer, WSET_QUANTITY_NEEDED).text,
 			name_window(report, answer).text);
-	if (clearly_exceeds(answer->busiest.figure.value,
-			    value_of(answer, WSET_QUANTITY_NEEDED)))
+	if (answer_clearly_exceeds(answer->busiest.figure.value,
+				   value_of(answer, WSET_QUANTITY_NEEDED)))
 		g_string_append_printf(line, "; %s in the busiest%s",
 				       answer_size(&answer->busiest,
 						   WSET_QUANTITY_NEEDED)
@@ -137,7 +137,8 @@ static void add_needs(GPtrArray *lines, const struct wset_report *report,
 	else if (target->unseen & WSET_UNSEEN_TMPFS)
 		g_string_append(line,
 				". That leaves out what it reads on tmpfs");
-	else if (target->unseen & WSET_UNSEEN_READS)
+	else if (target->unseen & WSET_UNSEEN_READS ||
+		 answer->medians[WSET_QUANTITY_NEEDED].omits_reads)
 		g_string_append(line, ". That leaves out files that it reads");
 	if (by_proc && target->processes > 1)
 		g_string_append(line, ". Short-lived processes may be missed");
@@ -171,7 +172,7 @@ static void add_holds(GPtrArray *lines, const struct wset_target *target,
 	if (value_of(answer, WSET_QUANTITY_CACHE) >
 	    value_of(answer, WSET_QUANTITY_NEEDED) / 10)
 		g_string_append(line, ", besides the page cache");
-	if (!by_hints && clearly_exceeds(target->peak_rss_bytes, bytes))
+	if (!by_hints && answer_clearly_exceeds(target->peak_rss_bytes, bytes))
 		g_string_append_printf(
 			line, "; its RSS%s peaked at %s",
 			target->processes > 1 ? ", summed over processes," : "",
@@ -220,6 +221,15 @@ struct label answer_span(uint64_t from_ns, uint64_t to_ns, uint64_t origin_ns)
 			    time_since(to_ns, origin_ns).text);
 }
 
+const char *answer_longest_phase(const struct wset_target *target)
+{
+	if (target->tick_instructions)
+		return "its longest steady phase in instructions";
+	return target->period_ns == WSET_PERIOD_MANUAL ?
+		       "its longest steady phase in ticks" :
+		       "its longest steady phase";
+}
+
 static void list_phases(GPtrArray *lines, const struct wset_target *target,
 			const struct wset_run_phases *phases,
 			uint64_t origin_ns)
@@ -250,7 +260,8 @@ void answer_add_phases(GPtrArray *lines, const struct wset_report *report,
 	if (answer->scope == WSET_SCOPE_PHASE)
 		g_ptr_array_add(
 			lines,
-			g_strdup_printf("When: its longest steady phase, %s.",
+			g_strdup_printf("When: %s, %s.",
+					answer_longest_phase(&report->target),
 					answer_span(answer->from_ns,
 						    answer->to_ns, origin_ns)
 						.text));
@@ -323,12 +334,18 @@ static json_t *phase_array(const struct wset_run_phases *phases)
 /* As for a sample's parts, only a missing high end says that it may be low. */
 static json_t *typical_object(const struct wset_typical *typical)
 {
-	return typical->windows ?
-		       json_figure(&typical->figure,
-				   typical->figure.high == WSET_UNBOUNDED ?
-					   WSET_SAMPLE_MAY_BE_LOW :
-					   0) :
-		       json_null();
+	struct wset_figure figure = typical->figure;
+
+	if (!typical->windows)
+		return json_null();
+	/* Here no sentence says what the bound leaves out. */
+	if (typical->omits_reads) {
+		figure.kind = WSET_KIND_ESTIMATE;
+		figure.high = WSET_UNBOUNDED;
+	}
+	return json_figure(&figure, figure.high == WSET_UNBOUNDED ?
+					    WSET_SAMPLE_MAY_BE_LOW :
+					    0);
 }
 
 static json_t *answer_object(const struct wset_answer *answer)

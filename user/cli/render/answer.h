@@ -16,8 +16,12 @@ struct label answer_size(const struct wset_typical *typical,
 /* The same as a table's mark. */
 const char *answer_mark(const struct wset_typical *typical,
 			enum wset_quantity quantity);
+/* Whether a reader would want both figures. */
+bool answer_clearly_exceeds(uint64_t larger, uint64_t smaller);
 /* "from 1.2 s to 9 s", counted from @origin_ns. */
 struct label answer_span(uint64_t from_ns, uint64_t to_ns, uint64_t origin_ns);
+/* "its longest steady phase", and in what, unless that is time. */
+const char *answer_longest_phase(const struct wset_target *target);
 
 /* "Needs"; and "Holds" and "Cold", as far as the samples tell. */
 void answer_add_sizes(GPtrArray *lines, const struct wset_report *report,

@@ -10,14 +10,14 @@
 /* 'PID 812 (sort)', with its children if it has had any; or 'Cgroup /db'. */
 void text_name(FILE *out, const struct wset_target *target);
 
-/* That, with its state and for how long it was tracked, as a line. */
-void text_heading(FILE *out, const struct wset_target *target);
+/* That, with its state and for how long it was tracked, and @status unless 0, as a line. */
+void text_heading(FILE *out, const struct wset_target *target, int status);
 
 /* The tables that follow an @answer, the totals and the notes. */
 void text_levels(FILE *out, const struct wset_report *report,
 		 const struct wset_answer *answer, bool verbose);
-/* The heading, the answer and those. The middle two are as for answer_add_next(). */
-void text_report(FILE *out, const struct wset_report *report,
+/* The heading, the answer and those. @next_command and @purpose are for answer_add_next(). */
+void text_report(FILE *out, const struct wset_report *report, int status,
 		 char *next_command, const char *purpose, bool verbose);
 /* How to get exact lines; said once, after reports that had no hints. */
 void text_hints_advice(FILE *out);

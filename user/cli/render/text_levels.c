@@ -139,7 +139,7 @@ void text_name(FILE *out, const struct wset_target *target)
 	fputs(target->processes > 1 ? ") and its children" : ")", out);
 }
 
-void text_heading(FILE *out, const struct wset_target *target)
+void text_heading(FILE *out, const struct wset_target *target, int status)
 {
 	text_name(out, target);
 	fprintf(out, ", %s, tracked for %s", format_state(target->state),
@@ -148,6 +148,8 @@ void text_heading(FILE *out, const struct wset_target *target)
 	if (target->engine != WSET_ENGINE_MODULE)
 		fprintf(out, " by the %s engine",
 			wset_engine_name(target->engine));
+	if (status)
+		fprintf(out, "; exit status %d", status);
 	fputc('\n', out);
 }
 
@@ -274,7 +276,7 @@ void text_levels(FILE *out, const struct wset_report *report,
 	print_notes(&table);
 }
 
-void text_report(FILE *out, const struct wset_report *report,
+void text_report(FILE *out, const struct wset_report *report, int status,
 		 char *next_command, const char *purpose, bool verbose)
 {
 	g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
@@ -284,7 +286,7 @@ void text_report(FILE *out, const struct wset_report *report,
 	answer_add_sizes(lines, report, &answer);
 	answer_add_phases(lines, report, &answer, report->target.start_ns);
 	answer_add_next(lines, next_command, purpose);
-	text_heading(out, &report->target);
+	text_heading(out, &report->target, status);
 	answer_print(out, lines);
 	text_levels(out, report, &answer, verbose);
 }

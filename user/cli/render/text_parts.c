@@ -220,9 +220,11 @@ void text_cache_total(const struct table *table)
 		      out);
 	if (!total->cache.high && !total->written.value)
 		return;
-	fprintf(out, "Cache: %s read, so %s with the total",
-		format_part(total, WSET_PART_CACHE).text,
-		format_part(total, WSET_PART_SUM).text);
+	fprintf(out, "Cache: %s read",
+		format_part(total, WSET_PART_CACHE).text);
+	if (!wset_bound_outweighs_reads(total))
+		fprintf(out, ", so %s with the total",
+			format_part(total, WSET_PART_SUM).text);
 	if (total->written.value)
 		fprintf(out, "; %s only written",
 			format_part(total, WSET_PART_WRITTEN).text);

@@ -5,7 +5,18 @@
 
 static const char *source_of(const struct sizing *sizing)
 {
+	if (sizing->is_stretch)
+		return "stretch";
 	return sizing->is_recorded ? "recording" : "tracking";
+}
+
+static const char *way_to_more(const struct sizing *sizing)
+{
+	if (sizing->is_stretch)
+		return "Choose a longer one";
+	return sizing->is_recorded ?
+		       "Record for longer" :
+		       "Ask again after a minute or more of its heaviest load";
 }
 
 static void note_sight(GPtrArray *notes, const struct sizing *sizing)
@@ -118,11 +129,8 @@ static void note_length(GPtrArray *notes, const struct sizing *sizing)
 		notes_add(
 			notes,
 			"May be low: at %s, the %s is too short to show what is used again, so all that it saw in use counts. %s.",
-			run.text, source_of(sizing),
-			sizing->is_recorded ?
-				"Record for longer" :
-				"Ask again after a minute or more of its heaviest load");
-	else if (sizing->run_ns < WSET_SHORT_RUN_NS)
+			run.text, source_of(sizing), way_to_more(sizing));
+	else if (sizing->is_stretch || sizing->run_ns < WSET_SHORT_RUN_NS)
 		notes_add(
 			notes,
 			"The %s is only %s long. The limits hold for the load that it saw.",

@@ -56,7 +56,8 @@ bool sizing_advise(struct sizing *sizing, const struct view *view,
 	*sizing =
 		(struct sizing){ .target = &recording->report.target,
 				 .run_ns = wset_recording_stretch_ns(recording),
-				 .is_recorded = true };
+				 .is_recorded = true,
+				 .is_stretch = recording->narrowed };
 	if (!sizing_charges(&evidence->charges, view))
 		return false;
 	if (!evidence->charges.readings) {

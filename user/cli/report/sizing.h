@@ -23,6 +23,7 @@ struct sizing {
 	const struct wset_target *target;
 	uint64_t run_ns;
 	bool is_recorded; /* or else tracked, and its counters were read once */
+	bool is_stretch; /* of a recording */
 	struct wset_evidence evidence;
 	struct wset_curves curves; /* without their points */
 	unsigned int level; /* of the evidence's series */

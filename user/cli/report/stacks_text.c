@@ -201,6 +201,8 @@ static void print_reservation(FILE *out, const struct wset_table *table,
 
 static void print_notes(FILE *out, const struct stacks *stacks)
 {
+	uint64_t peak_rss =
+		stacks->view->recording->report.target.peak_rss_bytes;
 	const struct wset_table *table = stacks->table;
 
 	fputc('\n', out);
@@ -218,6 +220,11 @@ static void print_notes(FILE *out, const struct stacks *stacks)
 		print_wrapped(
 			out,
 			"A touched page is divided among its allocations by the bytes that each has there, or by the lines used if it has hints; [no allocation] is the rest. An address with several owners in a window is divided by the time that each held it. ALLOCATED is over the whole recording.");
+	if (!is_of_faults(stacks) && peak_rss &&
+	    table_sum(table, 0).held > peak_rss)
+		print_wrapped(
+			out,
+			"HELD is more than was ever resident: it has all that was allocated at any time in a window, even if never used or soon freed.");
 	table_print_residence(out, table, stacks->view);
 	table_print_notes(out, table);
 }

@@ -16,11 +16,13 @@
 
 /* The first two are from the start of the recording. 0: not given. */
 static uint64_t from_ns, to_ns, window_ns;
-static bool has_from, steady;
+/* Those three as they were typed, or NULL. */
+static const char *from_text, *to_text, *window_text;
+static bool steady;
 
 static bool take_from(struct request *request G_GNUC_UNUSED, const char *text)
 {
-	has_from = true;
+	from_text = text;
 	from_ns = 0;
 	/* Zero is no duration, but is a place to begin. */
 	if (parse_duration(text, &from_ns) == PARSE_OUT_OF_RANGE &&
@@ -31,11 +33,13 @@ static bool take_from(struct request *request G_GNUC_UNUSED, const char *text)
 
 static bool take_to(struct request *request G_GNUC_UNUSED, const char *text)
 {
+	to_text = text;
 	return take_duration("to", text, &to_ns);
 }
 
 static bool take_window(struct request *request G_GNUC_UNUSED, const char *text)
 {
+	window_text = text;
 	return take_duration("window", text, &window_ns);
 }
 
@@ -53,7 +57,7 @@ const struct option_spec stretch_options[] = {
 
 bool stretch_options_agree(const struct request *request)
 {
-	if (steady && (has_from || to_ns))
+	if (steady && (from_text || to_ns))
 		complain(
 			"--steady finds a stretch itself; leave it out, or --from and --to");
 	else if (to_ns && to_ns <= from_ns)
@@ -69,7 +73,7 @@ bool stretch_options_agree(const struct request *request)
 
 bool stretch_is_chosen(void)
 {
-	return steady || has_from || to_ns;
+	return steady || from_text || to_ns;
 }
 
 /* "--from 0" chooses the whole run, which needs no narrowing. */
@@ -91,16 +95,30 @@ static bool narrow(struct wset_recording **recording, const char *path,
 
 	if (err == -ENODATA)
 		complain(
-			"no whole window of '%s' lies in that stretch; it ran for %s, so widen --from and --to within that",
+			"no whole window of '%s' lies in that stretch; it ran for %s, so widen --from and --to within that%s",
 			path,
 			format_duration((double)wset_recording_run_ns(whole))
-				.text);
+				.text,
+			whole->report.target.engine == WSET_ENGINE_PROC ?
+				". The proc engine leaves gaps between its windows; --samples lists them" :
+				"");
 	else if (err)
 		complain("cannot narrow '%s': %s", path, strerror(-err));
 	if (err)
 		return false;
 	part->owned_uncut = whole;
 	*recording = part;
+	return true;
+}
+
+/* "10M" parses as minutes, but is how --tick-instructions takes a count. */
+static bool is_count(const char *text, const struct wset_target *target)
+{
+	if (!target->tick_instructions || !text || !g_str_has_suffix(text, "M"))
+		return false;
+	complain(
+		"--from and --to take times, not counts of instructions such as '%.64s'; the report's 'Phases' and --samples have the times",
+		text);
 	return true;
 }
 
@@ -119,6 +137,9 @@ bool stretch_apply(struct wset_recording **recording, const char *path)
 			path);
 		return false;
 	}
+	if (is_count(from_text, &report->target) ||
+	    is_count(to_text, &report->target))
+		return false;
 	if (!steady)
 		return narrow(recording, path, from_ns ? start_ns + from_ns : 0,
 			      to_ns ? start_ns + to_ns : UINT64_MAX);
@@ -158,6 +179,28 @@ bool stretch_level(const struct request *request,
 	return true;
 }
 
+static void repeat_option(GString *command, const char *name, const char *text)
+{
+	g_autofree char *quoted = text ? answer_quote(text) : NULL;
+
+	if (quoted)
+		g_string_append_printf(command, " --%s %s", name, quoted);
+}
+
+void stretch_repeat(GString *command, int level)
+{
+	repeat_option(command, "from", from_text);
+	repeat_option(command, "to", to_text);
+	if (steady)
+		g_string_append(command, " --steady");
+	if (level == WSET_ANY_LEVEL)
+		return;
+	if (window_text)
+		repeat_option(command, "window", window_text);
+	else
+		g_string_append_printf(command, " --level %d", level);
+}
+
 static struct label span_of(const struct wset_recording *recording)
 {
 	return answer_span(recording->from_ns, recording->to_ns,
@@ -173,9 +216,11 @@ void stretch_describe(GPtrArray *lines, const struct wset_recording *recording)
 	g_ptr_array_add(
 		lines,
 		g_strdup_printf(
-			"When: %s%s. Costs, peak RSS, processes, and counts of allocations, fields and sizes are of the whole run.",
-			steady ? "its longest steady phase, " : "",
-			span_of(recording).text));
+			"When: %s%s%s. Costs, peak RSS, processes, and counts of allocations, fields and sizes are of the whole run.",
+			steady ? answer_longest_phase(
+					 &recording->report.target) :
+				 "",
+			steady ? ", " : "", span_of(recording).text));
 }
 
 void stretch_put(json_t *object, const struct wset_recording *recording)

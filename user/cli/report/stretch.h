@@ -25,6 +25,8 @@ bool stretch_apply(struct wset_recording **recording, const char *path);
 bool stretch_level(const struct request *request,
 		   const struct wset_recording *recording, int *level);
 
+/* Appends the options that choose this stretch again, and @level unless it is any. */
+void stretch_repeat(GString *command, int level);
 /* Adds the answer's "When" for a stretch that was chosen. */
 void stretch_describe(GPtrArray *lines, const struct wset_recording *recording);
 /* Adds "stretch". */

@@ -151,6 +151,9 @@ static void describe_whose(GPtrArray *lines, const struct view *view)
 {
 	struct view steady;
 
+	/* A guest's memory all looks cold. */
+	if (view->recording->report.target.unseen & WSET_UNSEEN_GUEST)
+		return;
 	if (view->steady) {
 		whose_describe(lines, view->steady);
 		return;
@@ -161,11 +164,31 @@ static void describe_whose(GPtrArray *lines, const struct view *view)
 	report_view_release(&steady);
 }
 
+static bool lacks_asked_window(const struct view *view)
+{
+	return view->has_level && view->level != WSET_LEVEL_TOTAL &&
+	       view->answer.scope == WSET_SCOPE_LAST;
+}
+
+static void excuse_window(GPtrArray *lines, const struct view *view)
+{
+	const struct wset_recording *recording = view->recording;
+	char *needs = lines->pdata[0];
+
+	lines->pdata[0] = g_strdup_printf(
+		"%s The %s has no whole window of the length that was asked for (%s).",
+		needs, recording->narrowed ? "stretch" : "run",
+		format_window(&recording->report.target, view->level).text);
+	g_free(needs);
+}
+
 GPtrArray *report_sizes(const struct view *view)
 {
 	GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
 
 	answer_add_sizes(lines, &view->recording->report, &view->answer);
+	if (lines->len && lacks_asked_window(view))
+		excuse_window(lines, view);
 	if (!view->answer.medians[WSET_QUANTITY_RESIDENT].figure.value)
 		describe_cold(lines, view);
 	return lines;
@@ -230,12 +253,16 @@ static void add_next(GPtrArray *lines, const struct view *view)
 			!strcmp(view->path, "/dev/stdin");
 	g_autofree char *path = answer_quote(is_stdin ? "FILE" : view->path);
 	const char *options = "--html run.html", *purpose = "explore it";
+	bool advises = recording->report.target.cgroup[0] &&
+		       recording->has_levels;
+	GString *command;
 
 	if (any_section(SECTION_ADDED))
 		return;
-	if (recording->report.target.cgroup[0] && recording->has_levels) {
+	if (advises) {
 		options = "--advise";
-		purpose = "which limits to set";
+		purpose = recording->narrowed ? "limits for the whole run" :
+						"which limits to set";
 	} else if (stacks_section.has_data(recording)) {
 		bool knows_cold = wset_recording_has_addresses(recording);
 
@@ -245,9 +272,15 @@ static void add_next(GPtrArray *lines, const struct view *view)
 		options = "--maps";
 		purpose = "mapping by mapping";
 	}
-	answer_add_next(lines,
-			g_strdup_printf("wsetctl report %s %s", path, options),
-			purpose);
+	command = g_string_new(NULL);
+	g_string_printf(command, "wsetctl report %s %s", path, options);
+	/* A limit that fits only a stretch, or a short window, could kill. */
+	if (!advises)
+		stretch_repeat(command,
+			       view->has_level && !lacks_asked_window(view) ?
+				       (int)view->level :
+				       WSET_ANY_LEVEL);
+	answer_add_next(lines, g_string_free(command, false), purpose);
 }
 
 static void print_subject(FILE *out, const struct wset_recording *recording)

@@ -120,7 +120,7 @@ void report_print_levels(FILE *out, const struct view *view)
 
 	if (recording->has_levels && view->verbose) {
 		fputc('\n', out);
-		text_heading(out, &recording->report.target);
+		text_heading(out, &recording->report.target, 0);
 	}
 	if (recording->has_levels)
 		text_levels(out, &recording->report, &view->answer,

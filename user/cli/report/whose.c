@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "cli/render/answer.h"
 #include "cli/report/stacks.h"
 #include "lib/symbols/languages.h"
 
@@ -25,18 +26,48 @@ static void append_owner(GString *line, const struct wset_row *row)
 				       wset_base_name(site->file), site->line);
 }
 
-/* Where the run is not steady, the rows' means can be far from the median. */
-static const char *opening_of(const struct wset_table *table,
-			      const struct view *view)
+/* By the windows' own figures, which have a shared page once. 0 if they lack it. */
+static uint64_t mean_cold(const struct wset_table *table)
 {
-	uint64_t median =
+	uint64_t pages = 0, count = 0;
+
+	for (unsigned int i = 0; i < table->windows->len; i++) {
+		const struct wset_sample *window = table->windows->pdata[i];
+
+		pages += wset_sample_part(window, WSET_PART_COLD).value;
+		count += window->has_live;
+	}
+	return count ? pages * WSET_PAGE_SIZE / count : 0;
+}
+
+/* Why the rows can be far from the answer's "Cold". */
+static void append_caveats(GString *line, const struct wset_table *table,
+			   const struct view *view)
+{
+	uint64_t typical =
 		view->answer.medians[WSET_QUANTITY_COLD].figure.value *
 		WSET_PAGE_SIZE;
+	uint64_t mean = mean_cold(table) ?: typical;
 
-	return median && table_sum(table, 0).resident_cold >
-				       median + median / 10 ?
-		       "Whose: more in some windows, and on average about " :
-		       "Whose: about ";
+	if (!mean)
+		return;
+	if (table->level == view->answer.level &&
+	    (answer_clearly_exceeds(mean, typical) ||
+	     answer_clearly_exceeds(typical, mean)))
+		g_string_append_printf(
+			line, ". Those are means, and some windows have %s",
+			mean > typical ? "more" : "less");
+	if (table->resident_summed &&
+	    answer_clearly_exceeds(table_sum(table, 0).resident_cold, mean))
+		g_string_append(
+			line,
+			". Here a shared page counts in each process that maps it");
+}
+
+static bool follows_cold(const GPtrArray *lines)
+{
+	return lines->len &&
+	       g_str_has_prefix(lines->pdata[lines->len - 1], "Cold:");
 }
 
 static void describe(GPtrArray *lines, const struct wset_table *table,
@@ -56,7 +87,7 @@ static void describe(GPtrArray *lines, const struct wset_table *table,
 		if (row->usage.resident_cold <= least)
 			break;
 		g_string_append_printf(
-			line, "%s%s %s ", i ? "; " : opening_of(table, view),
+			line, "%s%s %s ", i ? "; " : "Whose: about ",
 			format_bytes(row->usage.resident_cold).text,
 			row->depth ? "from" : "in");
 		append_owner(line, row);
@@ -66,6 +97,11 @@ static void describe(GPtrArray *lines, const struct wset_table *table,
 	if (table->level != view->answer.level)
 		g_string_append_printf(line, ", %s",
 				       table_period(table, view).text);
+	if (follows_cold(lines))
+		append_caveats(line, table, view);
+	else
+		g_string_append(line,
+				". That is cold: resident, but not touched");
 	g_ptr_array_add(lines, g_strconcat(line->str, ".", NULL));
 }
 

@@ -8,13 +8,32 @@
 /* With fewer, one odd window would be the median. */
 #define ENOUGH_WINDOWS 3
 
-static struct wset_figure needed_in(const struct wset_sample *sample)
+static const struct wset_figure *mapped_in(const struct wset_sample *sample)
 {
 	/* By the end of a program's last window, it may have freed everything. */
 	bool lasts = sample->has_live && !(sample->flags & WSET_SAMPLE_PARTIAL);
 
-	return wset_figure_add(lasts ? sample->live : sample->pages,
-			       &sample->cache);
+	return lasts ? &sample->live : &sample->pages;
+}
+
+bool wset_bound_outweighs_reads(const struct wset_sample *sample)
+{
+	const struct wset_figure *mapped = mapped_in(sample);
+
+	return sample->cache.high == WSET_UNBOUNDED &&
+	       mapped->kind == WSET_KIND_BOUND &&
+	       wset_excess(mapped->value, mapped->low) > sample->cache.value;
+}
+
+static struct wset_figure needed_in(const struct wset_sample *sample)
+{
+	struct wset_figure cache = sample->cache;
+
+	if (wset_bound_outweighs_reads(sample)) {
+		cache.kind = WSET_KIND_BOUND;
+		cache.high = cache.value;
+	}
+	return wset_figure_add(*mapped_in(sample), &cache);
 }
 
 /* What live memory may be out by, cold is too, the other way. */
@@ -92,6 +111,8 @@ struct wset_typical wset_typical_of(const struct wset_sample *sample,
 	if (quantity != WSET_QUANTITY_COLD && one.figure.high == WSET_UNBOUNDED)
 		one.flags |= WSET_SAMPLE_INCOMPLETE;
 	one.are_lows = one.figure.value == one.figure.low;
+	one.omits_reads = quantity == WSET_QUANTITY_NEEDED &&
+			  wset_bound_outweighs_reads(sample);
 	return one;
 }
 
@@ -100,16 +121,21 @@ static int by_value(const void *left, const void *right)
 	return WSET_ORDER(*(const uint64_t *)left, *(const uint64_t *)right);
 }
 
-static uint64_t median_of(GArray *values)
+/* Of two in the middle, it is safer to need the larger. The rest are as in the tables. */
+static uint64_t median_of(GArray *values, enum wset_quantity quantity)
 {
+	bool larger = quantity == WSET_QUANTITY_NEEDED ||
+		      quantity == WSET_QUANTITY_LIVE ||
+		      quantity == WSET_QUANTITY_RESIDENT;
+
 	g_array_sort(values, by_value);
-	return g_array_index(values, uint64_t, (values->len - 1) / 2);
+	return g_array_index(values, uint64_t, (values->len - !larger) / 2);
 }
 
 /* The true median lies between that of the low ends and that of the high ends. */
-struct wset_typical wset_answer_median(const struct wset_answer *answer,
-				       const struct wset_series *series,
-				       enum wset_quantity quantity)
+static struct wset_typical own_median(const struct wset_answer *answer,
+				      const struct wset_series *series,
+				      enum wset_quantity quantity)
 {
 	g_autoptr(GArray) values = g_array_new(false, false, sizeof(uint64_t));
 	g_autoptr(GArray) lows = g_array_new(false, false, sizeof(uint64_t));
@@ -128,18 +154,55 @@ struct wset_typical wset_answer_median(const struct wset_answer *answer,
 		all.windows++;
 		all.flags |= one.flags;
 		all.are_lows &= one.are_lows;
+		all.omits_reads |= one.omits_reads;
 		all.figure.kind = MAX(all.figure.kind, one.figure.kind);
 	}
 	if (!all.windows)
 		return (struct wset_typical){ 0 };
-	all.figure.value = median_of(values);
-	all.figure.low = median_of(lows);
-	all.figure.high = median_of(highs);
+	all.figure.value = median_of(values, quantity);
+	all.figure.low = median_of(lows, quantity);
+	all.figure.high = median_of(highs, quantity);
 	/* Bounds among estimates bound nothing. */
 	if (all.figure.kind == WSET_KIND_BOUND &&
 	    all.figure.high != all.figure.value)
 		all.figure.kind = WSET_KIND_ESTIMATE;
 	return all;
+}
+
+/*
+ * Medians do not add up, so cold is the rest. It may be out by as much as the
+ * windows' own cold memory, or as live memory the other way.
+ */
+static struct wset_typical cold_rest(const struct wset_answer *answer,
+				     const struct wset_series *series)
+{
+	struct wset_typical rest =
+		own_median(answer, series, WSET_QUANTITY_COLD);
+	const struct wset_figure cold = rest.figure;
+	const struct wset_figure live =
+		own_median(answer, series, WSET_QUANTITY_LIVE).figure;
+	uint64_t value = wset_excess(
+		own_median(answer, series, WSET_QUANTITY_RESIDENT).figure.value,
+		live.value);
+	uint64_t below = MAX(wset_excess(cold.value, cold.low),
+			     wset_excess(live.high, live.value));
+	uint64_t above = MAX(wset_excess(cold.high, cold.value),
+			     wset_excess(live.value, live.low));
+
+	rest.figure.value = value;
+	rest.figure.low = wset_excess(value, below);
+	if (cold.high != WSET_UNBOUNDED)
+		rest.figure.high = value + above;
+	return rest;
+}
+
+struct wset_typical wset_answer_median(const struct wset_answer *answer,
+				       const struct wset_series *series,
+				       enum wset_quantity quantity)
+{
+	return quantity == WSET_QUANTITY_COLD ?
+		       cold_rest(answer, series) :
+		       own_median(answer, series, quantity);
 }
 
 static struct wset_typical busier_of(const struct wset_series *series,
@@ -191,12 +254,49 @@ static bool try_scope(struct wset_answer *answer,
 	return has_windows(answer, report);
 }
 
+/*
+ * A stretch's total does not say what was resident, but its last window does.
+ * Some of what it touched may be gone by then, so more may be cold.
+ */
+static void take_end_of_stretch(struct wset_answer *answer,
+				const struct wset_report *report)
+{
+	const struct wset_sample *total = wset_report_total(report);
+	const struct wset_sample *end = &report->series[0].level.last;
+	struct wset_typical resident =
+		wset_typical_of(end, WSET_QUANTITY_RESIDENT);
+	struct wset_figure cold = {
+		.kind = WSET_KIND_ESTIMATE,
+		.value = wset_excess(resident.figure.value, total->pages.value),
+		.low = wset_excess(resident.figure.low, total->pages.high),
+		.high = end->cold.high,
+	};
+
+	if (total->has_live || !resident.windows ||
+	    end->end_ns != total->end_ns || end->flags & WSET_SAMPLE_PARTIAL)
+		return;
+	cold.value = MIN(cold.value, cold.high);
+	cold.low = MIN(cold.low, cold.value);
+	if (cold.low == cold.high)
+		cold.kind = WSET_KIND_EXACT;
+	answer->medians[WSET_QUANTITY_RESIDENT] = resident;
+	answer->medians[WSET_QUANTITY_COLD] =
+		(struct wset_typical){ .windows = 1,
+				       .figure = cold,
+				       .flags = total->flags,
+				       .are_lows = cold.value == cold.low };
+}
+
 static void take_last(struct wset_answer *answer,
 		      const struct wset_report *report)
 {
+	const struct wset_series *series = &report->series[answer->level];
 	struct wset_sample last;
 
-	if (!report->series[answer->level].level.has_last)
+	/* A level's only window is all of the run, which has a figure already. */
+	if (!series->level.has_last ||
+	    (series->count == 1 &&
+	     report->series[WSET_LEVEL_TOTAL].level.has_last))
 		answer->level = WSET_LEVEL_TOTAL;
 	answer->scope = WSET_SCOPE_LAST;
 	last = report->series[answer->level].level.last;
@@ -228,6 +328,8 @@ struct wset_answer wset_answer_of(const struct wset_report *report, int level,
 		answer.to_ns = MAX(total->end_ns, total->start_ns);
 		if (!try_scope(&answer, report, level)) {
 			take_last(&answer, report);
+			if (is_stretch && answer.level == WSET_LEVEL_TOTAL)
+				take_end_of_stretch(&answer, report);
 			return answer;
 		}
 	}

@@ -25,6 +25,7 @@ struct wset_typical {
 	struct wset_figure figure;
 	uint32_t flags; /* as from wset_part_flags() */
 	bool are_lows; /* no window's value can be too high */
+	bool omits_reads; /* see wset_bound_outweighs_reads() */
 };
 
 /* Which windows an answer is of. */
@@ -52,13 +53,18 @@ struct wset_answer {
 struct wset_answer wset_answer_of(const struct wset_report *report, int level,
 				  bool is_stretch);
 
+/*
+ * Whether the mapped pages are an upper bound, and out by more than all the reads
+ * that were seen, while others were not. What is needed then leaves those out.
+ */
+bool wset_bound_outweighs_reads(const struct wset_sample *sample);
 struct wset_typical wset_typical_of(const struct wset_sample *sample,
 				    enum wset_quantity quantity);
 /* Whether @sample is a regular window in the answer's stretch. */
 bool wset_answer_has(const struct wset_answer *answer,
 		     const struct wset_sample *sample);
 
-/* The median, by nearest rank, over the regular windows in the answer's stretch. */
+/* Over the regular windows in the answer's stretch. Cold is resident less live. */
 struct wset_typical wset_answer_median(const struct wset_answer *answer,
 				       const struct wset_series *series,
 				       enum wset_quantity quantity);

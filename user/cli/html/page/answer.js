@@ -17,12 +17,12 @@ const inWords = figure => MARK_WORDS[figure.mark].replace("_", formatBytes(figur
  * @returns {string[]} each is "Label: text"
  */
 function sizeLines(run, { level, windows }) {
-	const needs = level && ranksOf(level.figures.needs, windows);
+	const needs = level && levelRanks(level, "needs", windows);
 
 	if (!level || !needs)
 		return ["Needs: not known, as no whole window lies in this stretch. Widen it."];
-	const [holds, cold, cache] = [level.figures.holds, level.figures.cold, level.figures.cache]
-		.map(series => medianOf(series, windows));
+	const holds = medianOf(level, "holds", windows), cold = medianOf(level, "cold", windows);
+	const cache = medianOf(level, "cache", windows);
 	const varies = needs.most.bytes > 1.1 * needs.median.bytes;
 	const readsMuch = cache && cache.bytes > needs.median.bytes / 10;
 	// What wset could not see holds for any stretch, and is said without a figure.
@@ -51,6 +51,27 @@ function makeCard(line) {
 }
 
 /**
+ * Why the owners can be far from the cold memory above them, as in cli/report/whose.c.
+ * @param {Run} run
+ * @param {Stretch} stretch
+ * @param {number} owned the cold bytes of all owners
+ * @returns {string}
+ */
+function ownersCaveats(run, { level, windows }, owned) {
+	const series = level && level.figures.cold, typical = level && medianOf(level, "cold", windows);
+
+	if (!series || !typical)
+		return "";
+	const known = windows.filter(i => series.mark[i] >= 0);
+	const mean = known.reduce((sum, i) => sum + series.bytes[i], 0) / known.length;
+	const others = mean > 1.1 * typical.bytes ? "more" : typical.bytes > 1.1 * mean ? "less" : "";
+
+	return (others && ` Those are means, and some windows have ${others}.`) +
+		(run.is_summed && owned > 1.1 * mean ?
+			" Here a shared page counts in each process that maps it." : "");
+}
+
+/**
  * @param {Run} run
  * @param {Stretch} stretch
  * @returns {(Node | string)[]} the coldest owners, each a way to its place in the flame graph
@@ -61,10 +82,7 @@ function coldOwners(run, stretch) {
 	if (!table || !table.has_resident || !isInside)
 		return [];
 	const { touched, cold } = sumOf(rows), isOwnLevel = stretch.level && table.level === stretch.level.level;
-	// Unless the stretch is steady, means can be far from the medians above them.
-	const median = stretch.level && medianOf(stretch.level.figures.cold, stretch.windows);
-	const isSteady = stretch.isOpening && !(median && median.bytes && cold.bytes > 1.1 * median.bytes);
-	const opening = isSteady ? "about" : "on average, about";
+	const opening = stretch.isOpening ? "about" : "on average, about";
 	const parts = rows.filter(row => row.cold.bytes > LEAST_OWNER * (touched.bytes + cold.bytes))
 		.sort((a, b) => b.cold.bytes - a.cold.bytes).slice(0, MAX_OWNERS).flatMap((row, i) => {
 			const frame = row.frames[row.site], name = nameWithPlace(owners, frame);
@@ -83,7 +101,9 @@ function coldOwners(run, stretch) {
 
 	if (!parts.length)
 		return [];
-	return [...parts, isOwnLevel || table.level === TOTAL_LEVEL ? "." : `, per window of ${table.window}.`];
+	if (isOwnLevel)
+		return [...parts, `.${ownersCaveats(run, stretch, cold.bytes)}`];
+	return [...parts, table.level === TOTAL_LEVEL ? "." : `, per window of ${table.window}.`];
 }
 
 /**
@@ -102,10 +122,14 @@ function addAnswer(parent, run) {
 	followStretch(run, [], stretch => {
 		const lines = stretch.isOpening ? run.answer : sizeLines(run, stretch);
 		const when = lines.find(line => line.startsWith("When:")) || `When: ${stretch.name}.`;
+		const cold = lines.find(line => line.startsWith("Cold:"));
+		const owners = cold && cold.startsWith("Cold: not known") ? [] : coldOwners(run, stretch);
 
+		if (owners.length && !cold)
+			owners.push(" That is cold: resident, but not touched.");
 		section.replaceChildren(
 			make("div", "cards", ...lines.filter(line => /^(Needs|Holds|Cold):/.test(line)).map(makeCard)),
-			make("dl", "", ...fact("Whose", ...coldOwners(run, stretch)), ...fact("When", when.slice(6)),
+			make("dl", "", ...fact("Whose", ...owners), ...fact("When", when.slice(6)),
 				...fact("Limits", ...limits.length ?
 					[`${limits.join(", ")}, without swap. `, makeBadge("whole run")] : [])));
 	});

@@ -38,7 +38,7 @@ function levelRows(run, span) {
 		const ranked = new Map();
 
 		return { level, windows: windows.length, figures: STATISTICS.map(([, name, rank]) => {
-			const ranks = ranked.get(name) || ranksOf(level.figures[name], windows);
+			const ranks = ranked.get(name) || levelRanks(level, name, windows);
 
 			ranked.set(name, ranks);
 			return ranks && ranks[rank];

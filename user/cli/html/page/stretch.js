@@ -63,9 +63,10 @@ function regularWindows(level, span) {
  * By nearest rank, as in the text. Null if no window has the figure.
  * @param {Series | undefined} series
  * @param {number[]} windows
+ * @param {boolean} takesLarger of two in the middle
  * @returns {Ranks | null}
  */
-function ranksOf(series, windows) {
+function ranksOf(series, windows, takesLarger = false) {
 	const known = series ? windows.filter(i => series.mark[i] >= 0) : [];
 
 	if (!series || !known.length)
@@ -81,11 +82,32 @@ function ranksOf(series, windows) {
 	/** @type {(percent: number) => Figure} */
 	const rank = percent => ({ bytes: sorted[Math.ceil(sorted.length * percent / 100) - 1], mark });
 
-	return { median: rank(50), p95: rank(95), most: rank(100) };
+	return {
+		median: takesLarger ? { bytes: sorted[sorted.length >> 1], mark } : rank(50),
+		p95: rank(95),
+		most: rank(100),
+	};
 }
 
-/** @type {(series: Series | undefined, windows: number[]) => Figure | null} */
-const medianOf = (series, windows) => (ranksOf(series, windows) || { median: null }).median;
+/**
+ * With the medians of lib/levels/answer.c, where cold is what is held and not live.
+ * @param {Level} level
+ * @param {FigureName} name
+ * @param {number[]} windows
+ * @returns {Ranks | null}
+ */
+function levelRanks(level, name, windows) {
+	const ranks = ranksOf(level.figures[name], windows, ["needs", "holds", "live"].includes(name));
+
+	if (!ranks || name !== "cold")
+		return ranks;
+	const holds = medianOf(level, "holds", windows), live = medianOf(level, "live", windows);
+
+	return holds && live && { ...ranks, median: { ...ranks.median, bytes: holds.bytes - live.bytes } };
+}
+
+/** @type {(level: Level, name: FigureName, windows: number[]) => Figure | null} */
+const medianOf = (level, name, windows) => (levelRanks(level, name, windows) || { median: null }).median;
 
 /** @type {(run: Run) => string} */
 const wholeName = run => run.narrowed ? `all of ${formatSpan(run)}` : "whole run";
@@ -101,7 +123,8 @@ function phaseOf(run, phase) {
 
 	if (index < 0)
 		return { from, to, key: "all", name: run.narrowed ? formatSpan(run) : "the whole run" };
-	const name = index === run.steady ? "its longest steady phase" : `phase ${index + 1}`;
+	const unit = !run.manual ? "" : run.levels[0].window.endsWith(" ins") ? " in instructions" : " in ticks";
+	const name = index === run.steady ? `its longest steady phase${unit}` : `phase ${index + 1}`;
 
 	return { from, to, key: String(index + 1), name: `${name}, ${formatSpan({ from, to })}` };
 }

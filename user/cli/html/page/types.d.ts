@@ -282,6 +282,8 @@ interface Run extends Span {
 	notes: string[];
 	level: number;
 	has_level: boolean;
+	/** Its owners are summed over processes. */
+	is_summed: boolean;
 	table_level: number;
 	steady: number;
 	phases: (Span & Figure)[];
