@@ -254,8 +254,9 @@ TEST(each_format_is_the_setting_alone)
 	done = tape_report(&tape, "--format systemd");
 	EXPECT_STREQ("MemoryHigh=112M\nMemoryMax=127M\n", done.out);
 	EXPECT_SAYS("only 3 s long", done.err);
-	EXPECT_SAYS("stretch is only 2 s long",
-		    tape_report(&tape, "--format docker --to 2s").err);
+	done = tape_report(&tape, "--format docker --to 2s");
+	EXPECT_SAYS("stretch is only 2 s long", done.err);
+	EXPECT_SAYS("rest of the run may need more", done.err);
 	EXPECT_STREQ(
 		"--memory=127M --memory-swap=127M --memory-reservation=112M\n",
 		tape_report(&tape, "--advise --format Docker").out);

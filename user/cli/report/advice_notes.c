@@ -135,6 +135,10 @@ static void note_length(GPtrArray *notes, const struct sizing *sizing)
 			notes,
 			"The %s is only %s long. The limits hold for the load that it saw.",
 			source_of(sizing), run.text);
+	if (sizing->is_stretch)
+		notes_add(
+			notes,
+			"The rest of the run may need more: a service must also get through that under its limit.");
 	if (!sizing->is_recorded)
 		notes_add(
 			notes,
