@@ -19,10 +19,11 @@ test_the_programs_output_stays_out_of_the_recording() {
 	same hello "$("$wsetctl" record -o file -- echo hello 2>said)"
 }
 
+# Each write must fail, or the recorder's status would be 1.
 test_no_descriptor_leads_into_the_recording() {
-	"$wsetctl" record -o - -- sh -c 'echo hello || :' 2>&- >closed
-	"$wsetctl" record -o named -- sh -c 'echo hello >&2 || :' 2>&-
-	"$wsetctl" record -o /dev/fd/3 -- sh -c 'echo hello >&3 || :' 3>third 2>said
+	"$wsetctl" record -o - -- sh -c '! echo hello' 2>&- >closed
+	"$wsetctl" record -o named -- sh -c '! echo hello >&2' 2>&-
+	"$wsetctl" record -o /dev/fd/3 -- sh -c '! echo hello >&3' 3>third 2>said
 	for file in closed named third; do
 		"$wsetctl" report $file --json >json
 		true_of json '.recording.truncated == false'

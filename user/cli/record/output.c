@@ -62,6 +62,20 @@ static const char *open_problem(struct output *output)
 	return NULL;
 }
 
+/* As with -o /dev/fd/3: a program that wrote to it would spoil the file. */
+static void close_others_on_exec(const struct output *output)
+{
+	g_autoptr(GDir) descriptors = g_dir_open("/proc/self/fd", 0, NULL);
+	const char *name;
+
+	while (descriptors && (name = g_dir_read_name(descriptors))) {
+		int fd = (int)g_ascii_strtoll(name, NULL, 10);
+
+		if (fd > STDERR_FILENO && is_shared(output->fd, fd))
+			fcntl(fd, F_SETFD, FD_CLOEXEC);
+	}
+}
+
 bool output_open(struct output *output, const char *path)
 {
 	const char *problem;
@@ -76,26 +90,12 @@ bool output_open(struct output *output, const char *path)
 			close(output->fd);
 		return false;
 	}
+	close_others_on_exec(output);
 	output->is_stream = lseek(output->fd, 0, SEEK_CUR) < 0;
 	output->is_stdout = is_shared(output->fd, STDOUT_FILENO);
 	output->writer = wset_writer_new(output->fd);
 	wset_writer_hold(output->writer, true);
 	return true;
-}
-
-void output_keep_from_child(const struct output *output)
-{
-	g_autoptr(GDir) descriptors = g_dir_open("/proc/self/fd", 0, NULL);
-	const char *name;
-
-	while (descriptors && (name = g_dir_read_name(descriptors))) {
-		int fd = (int)g_ascii_strtoll(name, NULL, 10);
-
-		if (fd > STDERR_FILENO && is_shared(output->fd, fd))
-			fcntl(fd, F_SETFD, FD_CLOEXEC);
-	}
-	if (output->is_stdout)
-		dup2(STDERR_FILENO, STDOUT_FILENO);
 }
 
 bool output_begin(struct output *output)

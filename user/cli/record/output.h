@@ -23,7 +23,4 @@ bool output_begin(struct output *output);
 /* One that has not begun leaves no trace. */
 bool output_close(struct output *output, const struct wset_ending *ending);
 
-/* After the fork: leaves the program no descriptor by which to spoil the file. */
-void output_keep_from_child(const struct output *output);
-
 #endif /* WSET_CLI_RECORD_OUTPUT_H */

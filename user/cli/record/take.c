@@ -201,7 +201,8 @@ static void set_up_child(void *context)
 {
 	const struct take *take = context;
 
-	output_keep_from_child(&take->output);
+	if (take->output.is_stdout)
+		dup2(STDERR_FILENO, STDOUT_FILENO);
 	for (size_t i = 0; sources[i]; i++)
 		if (sources[i]->in_child)
 			sources[i]->in_child(&take->recorder);
