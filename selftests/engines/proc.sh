@@ -1,13 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # The proc engine. The subject ends each window itself, so load changes nothing.
-# shellcheck disable=SC2317 # # Level 1 has 2 s, and would have its first window from 2 s to 4 s.
-test_a_young_run_is_not_given_up_to_a_long_window() {
-	measure --engine proc --period 500ms --exact -- sleep 4.3
-	is 0 '.levels[1].samples'
-}
-
-run_tests finds the functions
+# shellcheck disable=SC2317 # run_tests finds the functions
 # shellcheck source=selftests/engines/lib.sh
 . "$(dirname "$0")/lib.sh"
 
@@ -100,6 +94,12 @@ test_the_budget_spaces_the_readings() {
 	is 1 '.levels[0].samples'
 	measure --engine proc --period 1ms --exact -- sleep 1
 	between 2 1000 '.levels[0].samples'
+}
+
+# Level 1 has 2 s, and would have its first window from 2 s to 4 s.
+test_a_young_run_is_not_given_up_to_a_long_window() {
+	measure --engine proc --period 500ms --exact -- sleep 4.3
+	is 0 '.levels[1].samples'
 }
 
 run_tests
