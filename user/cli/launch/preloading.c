@@ -12,6 +12,7 @@
 
 #include "cli/errors.h"
 #include "cli/paths.h"
+#include "lib/symbols/object.h"
 
 #define LIBRARY "preload/libwset-preload.so"
 #define FLUSHER "flush/libwset-flush.so"
@@ -51,16 +52,8 @@ bool program_has_section(const char *program, const char *name)
 {
 	g_autofree char *path = g_find_program_in_path(program);
 	Elf *elf = open_elf(path);
-	Elf_Scn *section = NULL;
-	bool found = false;
-	size_t names = 0;
-	GElf_Shdr header;
+	bool found = wset_section_data(elf, name);
 
-	elf_getshdrstrndx(elf, &names);
-	while (!found &&
-	       gelf_getshdr(section = elf_nextscn(elf, section), &header))
-		found = !g_strcmp0(elf_strptr(elf, names, header.sh_name),
-				   name);
 	elf_end(elf);
 	return found;
 }
